@@ -1,0 +1,111 @@
+/* Streams batches from a pack. Part of libnavpack-reader. */
+#ifndef NAVPACK_READER_H
+#define NAVPACK_READER_H
+
+#include <navpack/common.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* For one thread at a time. After fork() the child goes on from the last batch handed out. */
+typedef struct navpack_reader navpack_reader;
+
+/* The caller's until released, from any thread, even after its reader has closed. */
+typedef struct navpack_batch navpack_batch;
+
+/* A dense array in C order, owned by its batch. The caller may write to `data`. */
+typedef struct navpack_tensor {
+    const char *name;
+    void *data;
+    navpack_dtype dtype;
+    int32_t ndim;
+    int64_t shape[NAVPACK_MAX_DIMS];
+} navpack_tensor;
+
+typedef enum navpack_pad {
+    NAVPACK_PAD_DEFAULT = 0, /* as the pack was built */
+    NAVPACK_PAD_LONGEST = 1, /* to the batch's longest instruction */
+    NAVPACK_PAD_MAX = 2      /* to the pack's max_len */
+} navpack_pad;
+
+/* Start from NAVPACK_READER_OPTIONS_INIT. Later releases add members at the end. */
+typedef struct navpack_reader_options {
+    uint64_t struct_size;
+    int64_t batch_size;        /* for each rank; 0 takes the pack's */
+    uint64_t seed;             /* with the epoch, decides the shuffled order */
+    int64_t limit;             /* the most batches in an epoch; negative for no limit */
+    const char *const *fields; /* tensor names, ending in NULL; NULL for the usual ones */
+    const char *const *tags;   /* only samples with any of these, ending in NULL; NULL for all */
+    navpack_pad pad;
+    navpack_dtype image_dtype; /* NAVPACK_UINT8, or a float type for values from 0 to 1 */
+    int32_t patch_size;        /* adds "path_patches"; must divide the image size; 0 for none */
+    int32_t rank;
+    int32_t world_size;
+    int32_t threads;  /* 0 takes the CPUs that the process may use, up to 8 */
+    int32_t prefetch; /* batches prepared ahead; 0 takes 2 */
+    bool shuffle;
+    bool drop_last;      /* leave out an epoch's last step if it is short */
+    bool channels_first; /* (B, C, H, W) in place of (B, H, W, C) */
+    bool reserved;       /* leave false */
+} navpack_reader_options;
+
+#define NAVPACK_READER_OPTIONS_INIT                                                                \
+    {                                                                                              \
+        sizeof(navpack_reader_options), 0, 0, -1, NULL, NULL, NAVPACK_PAD_DEFAULT, NAVPACK_UINT8,  \
+            0, 0, 1, 0, 0, false, false, false, false                                              \
+    }
+
+/* Opens one split of the pack in the folder `pack`. `options` may be NULL, and nothing that it
+ * points to is kept. Threads start with the first batch. On failure `*reader` is NULL. */
+NAVPACK_API navpack_status navpack_reader_open(navpack_reader **reader, const char *pack,
+                                               const char *split,
+                                               const navpack_reader_options *options,
+                                               navpack_error *error);
+
+/* Stops the reader's threads and frees it. Accepts NULL. */
+NAVPACK_API void navpack_reader_close(navpack_reader *reader);
+
+/* Waits for the next batch. Returns NAVPACK_END once after an epoch's last batch; the call after
+ * that starts the next epoch. Unless the result is NAVPACK_OK, `*batch` is NULL. A failure does
+ * not advance the reader, so calling again tries the same batch. */
+NAVPACK_API navpack_status navpack_reader_next(navpack_reader *reader, navpack_batch **batch,
+                                               navpack_error *error);
+
+/* The same, but returns NAVPACK_TIMEOUT if the batch takes longer. Negative waits for ever. */
+NAVPACK_API navpack_status navpack_reader_next_within(navpack_reader *reader, navpack_batch **batch,
+                                                      int milliseconds, navpack_error *error);
+
+/* The number of batches in a whole epoch, the same on every rank. */
+NAVPACK_API int64_t navpack_reader_length(const navpack_reader *reader);
+
+/* Moves to the start of `epoch`. A position just restored within that epoch is kept. */
+NAVPACK_API void navpack_reader_set_epoch(navpack_reader *reader, uint64_t epoch);
+
+/* The position after the last batch handed out, as JSON text, the same on every rank. The reader
+ * owns the text until the next call of this function. NULL if memory runs out. */
+NAVPACK_API const char *navpack_reader_state(navpack_reader *reader);
+
+/* Moves to a saved state. The batch size, ranks and threads may differ from those that saved it;
+ * another pack, split, seed or selection is refused with NAVPACK_ERROR_USAGE. */
+NAVPACK_API navpack_status navpack_reader_restore(navpack_reader *reader, const char *state,
+                                                  navpack_error *error);
+
+/* The number of samples in the batch. */
+NAVPACK_API int64_t navpack_batch_size(const navpack_batch *batch);
+
+/* The tensor of that name, or NULL if the batch has none. */
+NAVPACK_API const navpack_tensor *navpack_batch_tensor(const navpack_batch *batch,
+                                                       const char *name);
+
+/* Tensor number `index`, or NULL past the last. */
+NAVPACK_API const navpack_tensor *navpack_batch_tensor_at(const navpack_batch *batch, size_t index);
+
+/* Hands the batch's memory back for reuse. Accepts NULL. */
+NAVPACK_API void navpack_batch_release(navpack_batch *batch);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

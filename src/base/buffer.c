@@ -1,0 +1,87 @@
+#include "base/buffer.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/number.h"
+
+static bool grow(buffer *out, size_t extra)
+{
+    if (extra > SIZE_MAX / 4 - out->size)
+        return false;
+    const size_t capacity = MAX(out->size + extra + 1, MAX(out->capacity + out->capacity / 2, 64));
+    char *data = realloc(out->data, capacity);
+    if (!data)
+        return false;
+    out->data = data;
+    out->capacity = capacity;
+    return true;
+}
+
+void *buffer_extend(buffer *out, size_t size)
+{
+    if (out->failed || (size >= out->capacity - out->size && !grow(out, size))) {
+        out->failed = true;
+        return NULL;
+    }
+    char *added = out->data + out->size;
+    out->size += size;
+    out->data[out->size] = '\0';
+    return added;
+}
+
+void buffer_append(buffer *out, const void *data, size_t size)
+{
+    void *added = buffer_extend(out, size);
+    if (added && size > 0)
+        memcpy(added, data, size);
+}
+
+void buffer_put(buffer *out, const char *text)
+{
+    buffer_append(out, text, strlen(text));
+}
+
+void buffer_put_char(buffer *out, char byte)
+{
+    buffer_append(out, &byte, 1);
+}
+
+void buffer_format(buffer *out, const char *format, ...)
+{
+    const locale_t previous = uselocale(number_locale());
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+
+    char *added = buffer_extend(out, length < 0 ? SIZE_MAX : (size_t)length);
+    if (added) {
+        va_start(arguments, format);
+        vsnprintf(added, (size_t)length + 1, format, arguments);
+        va_end(arguments);
+    }
+    uselocale(previous);
+}
+
+void buffer_truncate(buffer *out, size_t size)
+{
+    if (size < out->size) {
+        out->size = size;
+        out->data[size] = '\0';
+    }
+}
+
+void buffer_clear(buffer *out)
+{
+    buffer_truncate(out, 0);
+    out->failed = false;
+}
+
+void buffer_free(buffer *out)
+{
+    free(out->data);
+    *out = (buffer){0};
+}

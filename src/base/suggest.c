@@ -1,0 +1,47 @@
+#include "base/suggest.h"
+
+#include <string.h>
+
+enum { LONGEST_COMPARED = 63 };
+
+static bool same_letter(char a, char b)
+{
+    return (a == '_' ? '-' : a) == (b == '_' ? '-' : b);
+}
+
+/* Levenshtein's distance, one row at a time. */
+static size_t edit_distance(const char *a, const char *b)
+{
+    const size_t columns = strnlen(b, LONGEST_COMPARED);
+    size_t row[LONGEST_COMPARED + 1];
+    for (size_t j = 0; j <= columns; j++)
+        row[j] = j;
+    for (size_t i = 0; i < LONGEST_COMPARED && a[i]; i++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= columns; j++) {
+            const size_t replaced = diagonal + !same_letter(a[i], b[j - 1]);
+            diagonal = row[j];
+            row[j] = MIN(replaced, MIN(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[columns];
+}
+
+void suggestion_offer(suggestion *best, const char *candidate)
+{
+    /* An abbreviation is as near as one slip of the finger. */
+    const size_t length = strlen(best->typed);
+    const bool abbreviated = length >= 3 && strncmp(best->typed, candidate, length) == 0;
+    const size_t distance = abbreviated ? 1 : edit_distance(best->typed, candidate);
+    if (!best->nearest || distance < best->distance) {
+        best->nearest = candidate;
+        best->distance = distance;
+    }
+}
+
+bool suggestion_same_name(const char *a, const char *b)
+{
+    for (; *a && same_letter(*a, *b); a++)
+        b++;
+    return *a == *b;
+}

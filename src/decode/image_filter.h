@@ -1,0 +1,14 @@
+/* Undoes PNG's row filters. */
+#ifndef DECODE_IMAGE_FILTER_H
+#define DECODE_IMAGE_FILTER_H
+
+#include "base/common.h"
+
+/* Each of the three rows must have this many bytes after it, which may be read or written. */
+enum { IMAGE_FILTER_SLACK = 16 };
+
+/* Restores `size` bytes of pixels that take `step` (3 or 4) each. False for an unknown filter. */
+bool image_unfilter(int filter, uint8_t *restrict row, const uint8_t *restrict filtered,
+                    const uint8_t *restrict above, size_t size, size_t step);
+
+#endif

@@ -1,0 +1,56 @@
+/* Reads samples from a pack's batch files. Every byte is checked before it is handed out, and
+ * every error names its file. */
+#ifndef PACK_CURSOR_H
+#define PACK_CURSOR_H
+
+#include "pack/batch_file.h"
+
+/* Checked blocks and file indexes, shared by any number of cursors and threads. */
+typedef struct block_cache block_cache;
+
+/* `pack` must outlive the cache. NULL if memory runs out. */
+block_cache *block_cache_new(const manifest *pack);
+
+/* Accepts NULL. */
+void block_cache_free(block_cache *cache);
+
+/* A place in a pack, for one thread. It holds at most one file open. */
+typedef struct cursor {
+    block_cache *cache;
+    const pack_file *file;
+    const batch_index *index;
+    uint64_t sample; /* within the file */
+    int fd;
+} cursor;
+
+static inline cursor cursor_over(block_cache *cache)
+{
+    return (cursor){.cache = cache, .fd = -1};
+}
+
+/* Closes its file. The cursor stays usable. */
+void cursor_release(cursor *at);
+
+/* `sample` must be less than the split's count. */
+MUST_USE navpack_status cursor_seek(cursor *at, const pack_split *split, uint64_t sample,
+                                    navpack_error *error);
+
+/* Some of a field's rows, counted from the start of the file. */
+typedef struct row_range {
+    uint64_t first;
+    uint64_t count;
+} row_range;
+
+/* The sample's rows in a field that the pack has. */
+MUST_USE navpack_status cursor_rows(cursor *at, size_t id, row_range *out, navpack_error *error);
+
+/* Reads rows from within the range that cursor_rows gave. */
+MUST_USE navpack_status cursor_read(cursor *at, size_t id, row_range rows, void *out,
+                                    navpack_error *error);
+
+/* The sample's whole cell, with a NUL after it; empty if the pack lacks the field. Token ids come
+ * unpadded. Lists of words, mask runs and paths are safe to use as they are. */
+MUST_USE navpack_status cursor_cell(cursor *at, size_t id, arena *memory, span *out,
+                                    navpack_error *error);
+
+#endif

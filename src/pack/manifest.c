@@ -1,0 +1,69 @@
+#include "pack/manifest.h"
+
+#include <stdlib.h>
+
+const char *const side_file_names[SIDE_FILES] = {
+    [SIDE_VOCAB] = "vocab.json",
+    [SIDE_WORD_COUNTS] = "word_counts.json",
+    [SIDE_SKIPPED] = "skipped.jsonl",
+};
+
+const char *const manifest_layout_names[] = {
+    [LAYOUT_FIXED] = "fixed", [LAYOUT_PADDED] = "padded", [LAYOUT_ROWS] = "rows", NULL};
+
+void manifest_free(manifest *pack)
+{
+    if (pack)
+        arena_free(&pack->memory);
+    free(pack);
+}
+
+bool manifest_claimed_id(span text, digest *id)
+{
+    const size_t before = strlen(MANIFEST_BEFORE_ID), digits = DIGEST_TEXT_SIZE - 1;
+    const size_t ending = before + digits + strlen(MANIFEST_AFTER_ID);
+    if (text.size < ending)
+        return false;
+    const char *at = (const char *)text.data + text.size - ending;
+    return memcmp(at, MANIFEST_BEFORE_ID, before) == 0 && digest_parse(at + before, id) &&
+           memcmp(at + before + digits, MANIFEST_AFTER_ID, strlen(MANIFEST_AFTER_ID)) == 0;
+}
+
+bool manifest_is_ours(span text)
+{
+    const size_t opening = strlen(MANIFEST_OPENING);
+    return text.size >= opening && memcmp(text.data, MANIFEST_OPENING, opening) == 0;
+}
+
+navpack_status manifest_find_split(const manifest *pack, const char *name, const pack_split **out,
+                                   navpack_error *error)
+{
+    for (size_t i = 0; i < pack->split_count; i++) {
+        *out = &pack->splits[i];
+        if (strcmp((*out)->name, name) == 0)
+            return NAVPACK_OK;
+    }
+    error_format(error, NAVPACK_ERROR_USAGE, "%s: no split is named \"%.80s\"; the pack has ",
+                 pack->folder, name);
+    for (size_t i = 0; i < pack->split_count; i++)
+        error_append(error, "%s%s", i ? ", " : "", pack->splits[i].name);
+    return NAVPACK_ERROR_USAGE;
+}
+
+uint64_t manifest_data_bytes(const manifest *pack)
+{
+    uint64_t bytes = pack->map_bytes;
+    for (size_t i = 0; i < pack->file_count; i++)
+        bytes += pack->files[i].bytes;
+    for (size_t i = 0; i < SIDE_FILES; i++)
+        bytes += pack->side_files[i].bytes;
+    return bytes;
+}
+
+navpack_status manifest_data_folder(file_path *out, const char *folder, digest id,
+                                    navpack_error *error)
+{
+    char name[sizeof DATA_FOLDER_PREFIX + DIGEST_TEXT_SIZE] = DATA_FOLDER_PREFIX;
+    digest_format(name + strlen(DATA_FOLDER_PREFIX), id);
+    return file_path_join(out, folder, name, error);
+}

@@ -1,0 +1,269 @@
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/bounds.h"
+#include "base/dtype.h"
+#include "decode/json.h"
+#include "pack/manifest.h"
+
+#define LARGEST_COUNT ((int64_t)1 << 48)
+
+/* Reads members, and remembers the first one that is not as it should be. */
+typedef struct checker {
+    const char *wrong;
+} checker;
+
+static void demand(checker *check, bool condition, const char *key)
+{
+    if (!condition && !check->wrong)
+        check->wrong = key;
+}
+
+static const value *get(checker *check, const value *dict, const char *key, value_kind kind)
+{
+    static const value stand_in = {.text = ""};
+    const value *member = value_find(dict, key);
+    demand(check, value_is(member, kind), key);
+    return value_is(member, kind) ? member : &stand_in;
+}
+
+static int64_t in_range(checker *check, const value *item, const char *key, int64_t low,
+                        int64_t high)
+{
+    const bool sound = value_is(item, VALUE_NUMBER) && item->whole && item->integer >= low &&
+                       item->integer <= high;
+    demand(check, sound, key);
+    return sound ? item->integer : low;
+}
+
+static int64_t get_integer(checker *check, const value *dict, const char *key, int64_t low,
+                           int64_t high)
+{
+    return in_range(check, value_find(dict, key), key, low, high);
+}
+
+static uint64_t get_count(checker *check, const value *dict, const char *key)
+{
+    return (uint64_t)get_integer(check, dict, key, 0, LARGEST_COUNT);
+}
+
+static int get_choice(checker *check, const value *dict, const char *key, const char *const *names)
+{
+    const char *text = get(check, dict, key, VALUE_TEXT)->text;
+    for (int i = 0; names[i]; i++) {
+        if (strcmp(text, names[i]) == 0)
+            return i;
+    }
+    demand(check, false, key);
+    return 0;
+}
+
+/* An absent flag is false, so that a later release can add one. */
+static bool get_flag(const value *dict, const char *key)
+{
+    const value *member = value_find(dict, key);
+    return value_is(member, VALUE_BOOL) && member->integer;
+}
+
+static void read_options(checker *check, manifest *pack)
+{
+    const value *options = pack->options;
+    pack->batch_size = get_integer(check, options, "batch_size", 1, LIMIT_BATCH_SIZE);
+    pack->max_len = get_integer(check, options, "max_len", 1, LIMIT_MAX_LEN);
+    pack->pad_to_max = get_choice(check, options, "pad", (const char *[]){"longest", "max", NULL});
+    pack->channels = (int)get_integer(check, options, "channels", 1, 4);
+    demand(check, pack->channels != 2, "channels");
+    pack->mask = (mask_style){
+        .size = (int)get_integer(check, options, "image_size", 1, LIMIT_CANVAS_SIDE),
+        .width = (int)get_integer(check, options, "path_width", 1, LIMIT_CANVAS_SIDE),
+        .compat = get_flag(options, "compat"),
+        .connect = get_flag(options, "connect"),
+    };
+}
+
+static void read_tokenizer(checker *check, const value *entry, tokenizer *out)
+{
+    *out = (tokenizer){
+        .kind = (tokenizer_kind)get_choice(check, entry, "kind", tokenizer_names),
+        .unknown_id = (int32_t)get_integer(check, entry, "unknown_id", 0, INT32_MAX),
+        .padding_id = (int32_t)get_integer(check, entry, "padding_id", 0, INT32_MAX),
+        .first_word_id = (int32_t)get_integer(check, entry, "first_word_id", 0, 2),
+    };
+}
+
+static void read_field(checker *check, const char *name, const value *entry, field *out)
+{
+    const value *shape = get(check, entry, "shape", VALUE_LIST);
+    *out = (field){
+        .layout = (field_layout)get_choice(check, entry, "layout", manifest_layout_names),
+        .per_step = get_choice(check, entry, "per", (const char *[]){"sample", "step", NULL}),
+        .ndim = (int32_t)MIN(shape->count, FIELD_MAX_DIMS),
+    };
+    demand(check, snprintf(out->name, sizeof out->name, "%s", name) < FIELD_NAME_SIZE, name);
+    demand(check, dtype_from_name(get(check, entry, "dtype", VALUE_TEXT)->text, &out->dtype), name);
+    demand(check, shape->count <= FIELD_MAX_DIMS && out->dtype != NAVPACK_STRING, name);
+    int64_t room = (int64_t)LIMIT_FILE_BYTES;
+    for (int i = 0; i < out->ndim; i++) {
+        out->shape[i] = in_range(check, shape->items[i], name, 1, room);
+        room /= out->shape[i];
+    }
+}
+
+/* Fields that this release does not know are left out. */
+static void read_schema(checker *check, const value *fields, schema *out)
+{
+    out->count = STANDARD_FIELDS;
+    for (size_t id = 0; id < STANDARD_FIELDS; id++) {
+        const field *known = &standard_fields[id];
+        const value *entry = value_find(fields, known->name);
+        if (entry) {
+            read_field(check, known->name, entry, &out->fields[id]);
+            demand(check, field_same_form(&out->fields[id], known), known->name);
+        }
+    }
+}
+
+static pack_file read_file(checker *check, const char *name, const value *entry)
+{
+    pack_file file = {.name = name, .bytes = get_count(check, entry, "bytes")};
+    demand(check, digest_parse(get(check, entry, "checksum", VALUE_TEXT)->text, &file.checksum),
+           name);
+    demand(check, !strchr(name, '/'), name);
+    return file;
+}
+
+static void read_split_files(checker *check, const value *files, manifest *pack, pack_split *split)
+{
+    uint64_t samples = 0;
+    split->first_file = pack->file_count;
+    for (size_t i = 0; i < files->count && pack->file_count < files->count / 2; i += 2) {
+        const value *entry = files->items[i + 1], *owner = value_find(entry, "split");
+        if (!value_is(owner, VALUE_TEXT) || strcmp(owner->text, split->name) != 0)
+            continue;
+        pack_file *file = &pack->files[pack->file_count++];
+        *file = read_file(check, files->items[i]->text, entry);
+        file->head_bytes = (uint64_t)get_integer(check, entry, "head_bytes", 0,
+                                                 (int64_t)MIN(file->bytes, LIMIT_FILE_BYTES));
+        file->samples = (uint64_t)get_integer(check, entry, "samples", 1, INT32_MAX);
+        file->first_sample = samples;
+        samples += file->samples;
+        split->file_count++;
+    }
+    demand(check, samples == split->samples, split->name);
+}
+
+static navpack_status read_contents(checker *check, const value *root, manifest *pack,
+                                    navpack_error *error)
+{
+    const value *splits = get(check, root, "splits", VALUE_DICT);
+    const value *files = get(check, root, "files", VALUE_DICT);
+    const value *maps = get(check, root, "maps", VALUE_DICT);
+    pack->png_maps = get_choice(check, maps, "store", (const char *[]){"raw", "png", NULL});
+    pack->map_count = get_count(check, maps, "count");
+    pack->map_bytes = get_count(check, maps, "bytes");
+    for (size_t i = 0; i < SIDE_FILES; i++)
+        pack->side_files[i] =
+            read_file(check, side_file_names[i], get(check, files, side_file_names[i], VALUE_DICT));
+
+    demand(check, splits->count / 2 <= LIMIT_SPLITS, "splits");
+    pack->split_count = MIN(splits->count / 2, LIMIT_SPLITS);
+    pack->splits = ARENA_NEW(&pack->memory, pack_split, pack->split_count);
+    pack->files = ARENA_NEW(&pack->memory, pack_file, files->count / 2);
+    if (!pack->splits || !pack->files)
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < pack->split_count; i++) {
+        pack_split *split = &pack->splits[i];
+        split->name = splits->items[2 * i]->text;
+        split->samples = get_count(check, splits, split->name);
+        read_split_files(check, files, pack, split);
+    }
+    return NAVPACK_OK;
+}
+
+static bool knows_field(const schema *columns, const value *name)
+{
+    for (size_t id = 0; id < columns->count && value_is(name, VALUE_TEXT); id++) {
+        if (schema_has(columns, id) && strcmp(columns->fields[id].name, name->text) == 0)
+            return true;
+    }
+    return false;
+}
+
+static navpack_status read_members(const value *root, manifest *pack, navpack_error *error)
+{
+    checker check = {0};
+    read_schema(&check, get(&check, root, "fields", VALUE_DICT), &pack->schema);
+    const value *required = get(&check, root, "requires", VALUE_LIST);
+    for (size_t i = 0; i < required->count; i++) {
+        const value *name = required->items[i];
+        if (!knows_field(&pack->schema, name))
+            return FAIL_DATA(
+                error,
+                "the pack requires \"%.80s\", which navpack %s does not know; upgrade navpack",
+                value_is(name, VALUE_TEXT) ? name->text : "", navpack_version());
+    }
+    pack->options = get(&check, root, "options", VALUE_DICT);
+    pack->counts = get(&check, root, "counts", VALUE_DICT);
+    read_options(&check, pack);
+    read_tokenizer(&check, get(&check, root, "tokenizer", VALUE_DICT), &pack->tokenizer);
+    TRY(read_contents(&check, root, pack, error));
+    if (check.wrong)
+        return FAIL_DATA(error, "\"%.80s\" is missing or has a value that this release cannot use",
+                         check.wrong);
+    return NAVPACK_OK;
+}
+
+static navpack_status parse(span text, manifest *pack, navpack_error *error)
+{
+    const value *root;
+    if (!manifest_is_ours(text))
+        return FAIL_DATA(error, "this is not a navpack manifest, or its start is damaged");
+    TRY(json_parse(text, JSON_START, &pack->memory, &root, error));
+    const value *version = value_find(root, "version");
+    if (!value_is(version, VALUE_NUMBER) || version->integer < 1)
+        return FAIL_DATA(error, "the manifest is damaged: it has no format version");
+    if (version->integer > FORMAT_VERSION)
+        return FAIL_DATA(error,
+                         "the pack has format version %" PRId64
+                         ", and navpack %s reads up to %d; upgrade navpack",
+                         version->integer, navpack_version(), FORMAT_VERSION);
+    const size_t tail = DIGEST_TEXT_SIZE - 1 + strlen(MANIFEST_AFTER_ID);
+    if (!manifest_claimed_id(text, &pack->id) ||
+        !digest_matches(digest_of(text.data, text.size - tail), pack->id))
+        return FAIL_DATA(error, "the manifest is damaged or was edited: it fails its checksum");
+    pack->text = arena_copy(&pack->memory, text.data, text.size);
+    return pack->text ? read_members(root, pack, error) : FAIL_MEMORY(error);
+}
+
+static navpack_status load(manifest *pack, const char *folder, buffer *text, navpack_error *error)
+{
+    file_path path, absolute;
+    TRY(file_path_join(&path, folder, MANIFEST_NAME, error));
+    if (file_kind_of(path.text) == FILE_ABSENT)
+        return FAIL(error, NAVPACK_ERROR_NOT_FOUND,
+                    "%s: no such file; a pack is the folder that `navpack build` wrote", path.text);
+    TRY(file_read(path.text, text, error));
+    TRY_AT(parse(buffer_span(text), pack, error), error, "%s", path.text);
+
+    /* Later reads must not depend on the working directory. */
+    if (!realpath(*folder ? folder : ".", absolute.text))
+        return FAIL_SYSTEM(error, "resolve", folder);
+    TRY(manifest_data_folder(&path, absolute.text, pack->id, error));
+    pack->folder = arena_string(&pack->memory, absolute.text);
+    pack->data_folder = arena_string(&pack->memory, path.text);
+    return pack->folder && pack->data_folder ? NAVPACK_OK : FAIL_MEMORY(error);
+}
+
+navpack_status manifest_load(manifest **out, const char *folder, navpack_error *error)
+{
+    buffer text = {0};
+    *out = calloc(1, sizeof **out);
+    const navpack_status status = *out ? load(*out, folder, &text, error) : FAIL_MEMORY(error);
+    buffer_free(&text);
+    if (status != NAVPACK_OK) {
+        manifest_free(*out);
+        *out = NULL;
+    }
+    return status;
+}

@@ -1,0 +1,94 @@
+#include "base/dtype.h"
+#include "decode/json_write.h"
+#include "pack/manifest.h"
+
+static void write_tokenizer(json_writer *json, const tokenizer *rules)
+{
+    json_open(json, "tokenizer", '{');
+    json_text(json, "kind", tokenizer_names[rules->kind]);
+    json_integer(json, "unknown_id", rules->unknown_id);
+    json_integer(json, "padding_id", rules->padding_id);
+    json_integer(json, "first_word_id", rules->first_word_id);
+    json_close(json, '}');
+}
+
+static void write_field(json_writer *json, const field *column)
+{
+    json_open(json, column->name, '{');
+    json_text(json, "dtype", dtype_name(column->dtype));
+    json_open(json, "shape", '[');
+    for (int i = 0; i < column->ndim; i++)
+        json_integer(json, NULL, column->shape[i]);
+    json_close(json, ']');
+    json_text(json, "layout", manifest_layout_names[column->layout]);
+    json_text(json, "per", column->per_step ? "step" : "sample");
+    json_close(json, '}');
+}
+
+/* `split` is NULL for a side file. */
+static void write_file(json_writer *json, const pack_file *file, const char *split)
+{
+    char checksum[DIGEST_TEXT_SIZE];
+    json_open(json, file->name, '{');
+    if (split) {
+        json_text(json, "split", split);
+        json_count(json, "samples", file->samples);
+        json_count(json, "head_bytes", file->head_bytes);
+    }
+    json_count(json, "bytes", file->bytes);
+    json_text(json, "checksum", digest_format(checksum, file->checksum));
+    json_close(json, '}');
+}
+
+static void write_contents(json_writer *json, const manifest *pack)
+{
+    json_open(json, "fields", '{');
+    for (size_t id = 0; id < pack->schema.count; id++) {
+        if (schema_has(&pack->schema, id))
+            write_field(json, &pack->schema.fields[id]);
+    }
+    json_close(json, '}');
+
+    json_open(json, "splits", '{');
+    for (size_t i = 0; i < pack->split_count; i++)
+        json_count(json, pack->splits[i].name, pack->splits[i].samples);
+    json_close(json, '}');
+
+    json_open(json, "maps", '{');
+    json_text(json, "store", pack->png_maps ? "png" : "raw");
+    json_count(json, "count", pack->map_count);
+    json_count(json, "bytes", pack->map_bytes);
+    json_close(json, '}');
+
+    json_open(json, "files", '{');
+    for (size_t i = 0; i < SIDE_FILES; i++)
+        write_file(json, &pack->side_files[i], NULL);
+    for (const pack_split *split = pack->splits; split < pack->splits + pack->split_count;
+         split++) {
+        for (size_t i = 0; i < split->file_count; i++)
+            write_file(json, &pack->files[split->first_file + i], split->name);
+    }
+    json_close(json, '}');
+}
+
+navpack_status manifest_write(const manifest *pack, const char *options, const char *counts,
+                              buffer *out, digest *id, navpack_error *error)
+{
+    buffer_clear(out);
+    json_writer json = {.out = out, .spread = 2};
+    json_open(&json, NULL, '{');
+    json_text(&json, "format", "navpack");
+    json_integer(&json, "version", FORMAT_VERSION);
+    json_raw(&json, "requires", "[]");
+    json_raw(&json, "options", options);
+    write_tokenizer(&json, &pack->tokenizer);
+    json_raw(&json, "counts", counts);
+    write_contents(&json, pack);
+
+    char digits[DIGEST_TEXT_SIZE];
+    buffer_put(out, MANIFEST_BEFORE_ID);
+    *id = digest_of(buffer_text(out), out->size);
+    buffer_put(out, digest_format(digits, *id));
+    buffer_put(out, MANIFEST_AFTER_ID);
+    return buffer_status(out, error);
+}

@@ -1,0 +1,176 @@
+#include "pack/map_file.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include "pack/safetensors.h"
+
+/* Every map file's header has this size, so its pixels start aligned and need no parsing. */
+enum { HEADER_BYTES = 128 };
+
+enum { LEDGER_WAYS = 4, MOST_LEDGER_SETS = 1 << 18 };
+
+/* A file's times are coarse, so one that changed this recently may change again unseen. */
+#define SETTLING_NANOSECONDS 20000000
+
+struct map_ledger {
+    size_t sets;
+    _Atomic uint64_t stamps[][LEDGER_WAYS];
+};
+
+static navpack_status describe(const tensor_entry *tensor, span payload, buffer *header,
+                               map_contents *out, navpack_error *error)
+{
+    safetensors_write_header(tensor, 1, header);
+    *out = (map_contents){.parts = {buffer_span(header), payload}};
+    out->name = digest_of_parts(out->parts, COUNT_OF(out->parts));
+    return buffer_status(header, error);
+}
+
+navpack_status map_file_of_pixels(const image *picture, buffer *header, map_contents *out,
+                                  navpack_error *error)
+{
+    const tensor_entry tensor = {
+        .name = "pixels",
+        .ndim = 3,
+        .shape = {(uint64_t)picture->height, (uint64_t)picture->width, (uint64_t)picture->channels},
+        .bytes = image_bytes(picture),
+    };
+    return describe(&tensor, (span){picture->pixels, tensor.bytes}, header, out, error);
+}
+
+navpack_status map_file_of_png(span png, buffer *header, map_contents *out, navpack_error *error)
+{
+    const tensor_entry tensor = {.name = "png", .ndim = 1, .shape = {png.size}, .bytes = png.size};
+    return describe(&tensor, png, header, out, error);
+}
+
+navpack_status map_file_path(file_path *out, const char *data_folder, digest name,
+                             navpack_error *error)
+{
+    char digits[DIGEST_TEXT_SIZE];
+    digest_format(digits, name);
+    return file_path_format(out, error, "%s/" MAPS_FOLDER "/%.2s/%s" TENSOR_FILE_SUFFIX,
+                            data_folder, digits, digits);
+}
+
+map_ledger *map_ledger_new(const manifest *pack)
+{
+    const size_t sets = CLAMP(2 * pack->map_count, 1, MOST_LEDGER_SETS);
+    map_ledger *ledger = calloc(1, sizeof *ledger + sets * sizeof ledger->stamps[0]);
+    if (ledger)
+        ledger->sets = sets;
+    return ledger;
+}
+
+static int64_t nanoseconds(struct timespec time)
+{
+    return (int64_t)((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec);
+}
+
+/* A number for this state of this file, or 0 if it has none that can be relied on. */
+static uint64_t stamp_of(int fd, digest name)
+{
+    struct stat info;
+    struct timespec now;
+    if (fstat(fd, &info) != 0 || clock_gettime(CLOCK_REALTIME, &now) != 0 ||
+        nanoseconds(info.st_ctim) > nanoseconds(now) - SETTLING_NANOSECONDS)
+        return 0;
+    int64_t state[7] = {(int64_t)info.st_dev, (int64_t)info.st_ino, info.st_size,
+                        nanoseconds(info.st_mtim), nanoseconds(info.st_ctim)};
+    memcpy(&state[5], name.bytes, DIGEST_BYTES);
+    return checksum_block(state, sizeof state);
+}
+
+static bool ledger_has(map_ledger *ledger, uint64_t stamp)
+{
+    for (size_t way = 0; stamp && way < LEDGER_WAYS; way++) {
+        if (atomic_load(&ledger->stamps[stamp % ledger->sets][way]) == stamp)
+            return true;
+    }
+    return false;
+}
+
+/* A stamp that is pushed out, or lost to a race, only costs another check. */
+static void ledger_add(map_ledger *ledger, uint64_t stamp)
+{
+    _Atomic uint64_t *set = ledger->stamps[stamp % ledger->sets];
+    size_t way = 0;
+    while (way + 1 < LEDGER_WAYS && atomic_load(&set[way]) != 0)
+        way++;
+    atomic_store(&set[way], stamp);
+}
+
+static navpack_status check_parts(const span *parts, size_t count, digest name,
+                                  navpack_error *error)
+{
+    if (!digest_matches(digest_of_parts(parts, count), name))
+        return FAIL_DATA(error, "the file is damaged: it fails its checksum");
+    return NAVPACK_OK;
+}
+
+static navpack_status read_pixels(int fd, uint64_t size, map_ledger *ledger, digest name,
+                                  const image *out, navpack_error *error)
+{
+    const size_t bytes = image_bytes(out);
+    if (size != HEADER_BYTES + bytes)
+        return FAIL_DATA(error, "the file is %s: it has %" PRIu64 " bytes, expected %zu",
+                         size < HEADER_BYTES + bytes ? "cut short" : "damaged", size,
+                         HEADER_BYTES + bytes);
+    const uint64_t before = ledger ? stamp_of(fd, name) : 0;
+    TRY(file_read_at(fd, NULL, HEADER_BYTES, out->pixels, bytes, error));
+    if (ledger_has(ledger, before) && stamp_of(fd, name) == before)
+        return NAVPACK_OK;
+
+    char header[HEADER_BYTES];
+    TRY(file_read_at(fd, NULL, 0, header, sizeof header, error));
+    TRY(check_parts((span[]){{header, sizeof header}, {out->pixels, bytes}}, 2, name, error));
+    if (before && stamp_of(fd, name) == before)
+        ledger_add(ledger, before);
+    return NAVPACK_OK;
+}
+
+static navpack_status decode_png(span file, digest name, buffer *scratch, const image *out,
+                                 navpack_error *error)
+{
+    image_file png;
+    TRY(check_parts(&file, 1, name, error));
+    const size_t skipped = MIN(file.size, HEADER_BYTES);
+    TRY(image_inspect((span){(const char *)file.data + skipped, file.size - skipped}, &png, error));
+    if (png.width != out->width || png.height != out->height)
+        return FAIL_DATA(error, "the map is %dx%d, expected %dx%d", png.width, png.height,
+                         out->width, out->height);
+    return image_decode(&png, out, scratch, error);
+}
+
+navpack_status map_file_read(const manifest *pack, map_ledger *ledger, digest name,
+                             map_scratch *scratch, uint8_t *pixels, navpack_error *error)
+{
+    file_path path;
+    image out = map_file_shape(pack);
+    out.pixels = pixels;
+    TRY(map_file_path(&path, pack->data_folder, name, error));
+    navpack_status status;
+    if (pack->png_maps) {
+        TRY(file_read(path.text, &scratch->file, error));
+        status = decode_png(buffer_span(&scratch->file), name, &scratch->decoder, &out, error);
+    } else {
+        int fd;
+        uint64_t size;
+        TRY(file_open(path.text, &fd, &size, error));
+        status = read_pixels(fd, size, ledger, name, &out, error);
+        file_close(&fd);
+    }
+    if (status != NAVPACK_OK)
+        error_prefix(error, "%s", path.text);
+    return status;
+}
+
+void map_scratch_free(map_scratch *scratch)
+{
+    buffer_free(&scratch->file);
+    buffer_free(&scratch->decoder);
+}

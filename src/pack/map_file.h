@@ -1,0 +1,50 @@
+/* A map file: one tensor, of pixels or of a PNG file's bytes, named by its own checksum. */
+#ifndef PACK_MAP_FILE_H
+#define PACK_MAP_FILE_H
+
+#include "decode/image.h"
+#include "pack/manifest.h"
+
+#define MAPS_FOLDER "maps"
+#define TENSOR_FILE_SUFFIX ".safetensors"
+
+/* A map file in two parts. Its header is in a buffer of the caller's. */
+typedef struct map_contents {
+    span parts[2];
+    digest name;
+} map_contents;
+
+MUST_USE navpack_status map_file_of_pixels(const image *picture, buffer *header, map_contents *out,
+                                           navpack_error *error);
+MUST_USE navpack_status map_file_of_png(span png, buffer *header, map_contents *out,
+                                        navpack_error *error);
+
+MUST_USE navpack_status map_file_path(file_path *out, const char *data_folder, digest name,
+                                      navpack_error *error);
+
+/* Remembers which map files have passed their checksum, by inode, size and times, so that a file
+ * that changes is checked again. Its size is fixed, and threads may share it. */
+typedef struct map_ledger map_ledger;
+
+/* NULL if memory runs out. Released with free(). */
+map_ledger *map_ledger_new(const manifest *pack);
+
+/* One thread's working memory. Zero it to start. */
+typedef struct map_scratch {
+    buffer file;
+    buffer decoder;
+} map_scratch;
+
+void map_scratch_free(map_scratch *scratch);
+
+/* An image of the pack's size and channels, with no pixels yet. */
+static inline image map_file_shape(const manifest *pack)
+{
+    return (image){pack->mask.size, pack->mask.size, pack->channels, NULL};
+}
+
+/* Reads a map into `pixels`. With no ledger, it is checked every time. */
+MUST_USE navpack_status map_file_read(const manifest *pack, map_ledger *ledger, digest name,
+                                      map_scratch *scratch, uint8_t *pixels, navpack_error *error);
+
+#endif

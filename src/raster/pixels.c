@@ -1,0 +1,95 @@
+#include "raster/pixels.h"
+
+#include <pthread.h>
+
+#include "base/dtype.h"
+
+/* Pixels split at a time on their way to floats: few enough to stay in the first-level cache. */
+enum { STRIP_PIXELS = 4096, MOST_CHANNELS = 4 };
+
+static uint16_t halves[UINT8_MAX + 1];
+
+static float unit(uint8_t level)
+{
+    return (float)level / 255.0F;
+}
+
+static void fill_halves(void)
+{
+    for (int level = 0; level <= UINT8_MAX; level++)
+        halves[level] = dtype_half_from_float(unit((uint8_t)level));
+}
+
+void pixels_to_float16(uint16_t *out, const uint8_t *in, size_t count)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_halves);
+    for (size_t i = 0; i < count; i++)
+        out[i] = halves[in[i]];
+}
+
+void pixels_to_float32(float *out, const uint8_t *in, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        out[i] = unit(in[i]);
+}
+
+void pixels_to_float64(double *out, const uint8_t *in, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        out[i] = unit(in[i]);
+}
+
+void pixels_split(uint8_t *out, size_t stride, const uint8_t *in, size_t count, size_t channels)
+{
+    for (size_t channel = 0; channel < channels; channel++) {
+        for (size_t i = 0; i < count; i++)
+            out[channel * stride + i] = in[i * channels + channel];
+    }
+}
+
+pixel_kernels pixels_kernels(cpu_level level)
+{
+    pixel_kernels kernels = {pixels_to_float16, pixels_to_float32, pixels_to_float64, pixels_split};
+#if HAVE_AVX2
+    if (level >= CPU_AVX2)
+        pixels_use_avx2(&kernels);
+#else
+    (void)level;
+#endif
+    return kernels;
+}
+
+static void convert_values(const pixel_kernels *kernels, void *out, navpack_dtype dtype,
+                           const uint8_t *in, size_t count)
+{
+    switch (dtype) {
+    case NAVPACK_FLOAT16: kernels->to_float16(out, in, count); break;
+    case NAVPACK_FLOAT32: kernels->to_float32(out, in, count); break;
+    case NAVPACK_FLOAT64: kernels->to_float64(out, in, count); break;
+    default: memcpy(out, in, count); break;
+    }
+}
+
+void pixels_convert(const pixel_kernels *kernels, void *out, navpack_dtype dtype,
+                    bool channels_first, const image *in)
+{
+    const size_t channels = (size_t)in->channels, pixels = image_bytes(in) / channels;
+    if (!channels_first || channels == 1) {
+        convert_values(kernels, out, dtype, in->pixels, image_bytes(in));
+        return;
+    }
+    if (dtype == NAVPACK_UINT8) {
+        kernels->split(out, pixels, in->pixels, pixels, channels);
+        return;
+    }
+    _Alignas(64) uint8_t planes[MOST_CHANNELS][STRIP_PIXELS];
+    for (size_t first = 0; first < pixels; first += STRIP_PIXELS) {
+        const size_t count = MIN(pixels - first, STRIP_PIXELS);
+        kernels->split((uint8_t *)planes, STRIP_PIXELS, in->pixels + first * channels, count,
+                       channels);
+        for (size_t channel = 0; channel < channels; channel++)
+            convert_values(kernels, (char *)out + (channel * pixels + first) * dtype_size(dtype),
+                           dtype, planes[channel], count);
+    }
+}

@@ -1,0 +1,31 @@
+/* Stored pixels to the type and layout that a trainer asks for. */
+#ifndef RASTER_PIXELS_H
+#define RASTER_PIXELS_H
+
+#include "base/cpu.h"
+#include "decode/image.h"
+
+/* Floats are float32(v) / 255, narrowed or widened. Every level gives the same bits. */
+typedef struct pixel_kernels {
+    void (*to_float16)(uint16_t *out, const uint8_t *in, size_t count);
+    void (*to_float32)(float *out, const uint8_t *in, size_t count);
+    void (*to_float64)(double *out, const uint8_t *in, size_t count);
+    /* Puts channel c of `count` pixels at out + c * stride. */
+    void (*split)(uint8_t *out, size_t stride, const uint8_t *in, size_t count, size_t channels);
+} pixel_kernels;
+
+/* The portable kernels, less those that `level` improves on. */
+pixel_kernels pixels_kernels(cpu_level level);
+
+/* `dtype` is NAVPACK_UINT8 or a float type. */
+void pixels_convert(const pixel_kernels *kernels, void *out, navpack_dtype dtype,
+                    bool channels_first, const image *in);
+
+/* For the other levels, which finish their odd ends with these. */
+void pixels_to_float16(uint16_t *out, const uint8_t *in, size_t count);
+void pixels_to_float32(float *out, const uint8_t *in, size_t count);
+void pixels_to_float64(double *out, const uint8_t *in, size_t count);
+void pixels_split(uint8_t *out, size_t stride, const uint8_t *in, size_t count, size_t channels);
+void pixels_use_avx2(pixel_kernels *kernels);
+
+#endif

@@ -1,0 +1,21 @@
+/* From a corpus's own units to pixels of the canvas, and back. */
+#ifndef RASTER_TRANSFORM_H
+#define RASTER_TRANSFORM_H
+
+#include "raster/mask.h"
+
+/* For a point (a, b) as the corpus wrote it, row = row[0] * a + row[1] * b + row[2]. */
+typedef struct transform {
+    double row[3];
+    double column[3];
+} transform;
+
+static inline void transform_invert(const transform *map, point pixel, double out[2])
+{
+    const double down = pixel.row - map->row[2], across = pixel.column - map->column[2];
+    const double determinant = map->row[0] * map->column[1] - map->row[1] * map->column[0];
+    out[0] = (down * map->column[1] - across * map->row[1]) / determinant;
+    out[1] = (across * map->row[0] - down * map->column[0]) / determinant;
+}
+
+#endif

@@ -1,0 +1,67 @@
+/* One batch in the making, as a job for the thread pool. Its tasks load a few samples each and
+ * draw their pictures in place; whichever thread ends last collates the small tensors, whose
+ * shapes depend on all the samples. */
+#ifndef READER_ASSEMBLY_H
+#define READER_ASSEMBLY_H
+
+#include "base/pool.h"
+#include "pack/cursor.h"
+#include "pack/map_file.h"
+#include "reader/batch.h"
+#include "reader/plan.h"
+
+typedef struct thread_scratch {
+    map_scratch map;
+    buffer pixels;
+} thread_scratch;
+
+/* What all of a reader's batches are made with. */
+typedef struct workshop {
+    const plan *reading;
+    block_cache *cache;
+    map_ledger *ledger;
+    slab_pool *slabs;
+    thread_scratch *scratch; /* for each thread of the pool, and then for the caller's */
+} workshop;
+
+/* May be closed whether or not this succeeds. */
+MUST_USE navpack_status workshop_open(workshop *shop, const plan *reading, navpack_error *error);
+void workshop_close(workshop *shop);
+
+typedef struct batch_row {
+    uint64_t sample;
+    bool valid;
+    arena memory;
+    span cells[STANDARD_FIELDS]; /* those that the plan reads */
+} batch_row;
+
+/* Zero it to start. It can make one batch after another. */
+typedef struct assembly {
+    pool_job job;
+    const workshop *shop;
+    batch_row *rows;
+    size_t row_count;
+    size_t row_capacity;
+    size_t rows_per_task;
+    navpack_batch *batch;
+    uint8_t *pictures[OUTPUT_PATH_PATCHES + 1]; /* the data of those tensors, or NULL */
+} assembly;
+
+/* Readies the job. The caller then sets each row's `sample` and `valid`, and submits it. */
+MUST_USE navpack_status assembly_begin(assembly *work, const workshop *shop, size_t rows,
+                                       navpack_error *error);
+
+/* Does the job on the calling thread, in place of a pool. */
+MUST_USE navpack_status assembly_run(assembly *work, navpack_error *error);
+
+/* Hands over the batch, finished or not. */
+navpack_batch *assembly_take(assembly *work);
+void assembly_free(assembly *work);
+
+/* The two stages, in pictures.c and collate.c. */
+MUST_USE navpack_status pictures_reserve(assembly *work, navpack_error *error);
+MUST_USE navpack_status pictures_draw(const assembly *work, size_t row, thread_scratch *scratch,
+                                      navpack_error *error);
+MUST_USE navpack_status collate(const assembly *work, navpack_error *error);
+
+#endif

@@ -1,0 +1,21 @@
+/* Making a batch. Each tensor has its own slab, so that keeping a small one keeps no large one. */
+#ifndef READER_BATCH_H
+#define READER_BATCH_H
+
+#include <navpack/reader.h>
+
+#include "reader/slab.h"
+
+/* An empty batch of `size` samples with room for `most_tensors`. NULL if memory runs out. */
+navpack_batch *batch_new(int64_t size, size_t most_tensors);
+
+/* Adds a tensor of the name, type and shape of `form`, with `extra` bytes after its elements.
+ * Its memory has room for `reserved` samples, so that a short batch can use a full one's slab.
+ * Returns its data, not cleared, or NULL if memory runs out. */
+void *batch_add(navpack_batch *batch, slab_pool *slabs, const navpack_tensor *form,
+                int64_t reserved, size_t extra);
+
+/* Takes a tensor's memory out of the batch. The caller releases it. */
+slab *batch_detach(navpack_batch *batch, size_t index);
+
+#endif

@@ -1,0 +1,42 @@
+/* Which items make up which batch. These are pure functions, and docs/reader.md defines them:
+ * their results may never change. */
+#ifndef READER_ORDER_H
+#define READER_ORDER_H
+
+#include "base/common.h"
+
+typedef struct order {
+    uint64_t items;
+    uint64_t batch_size;
+    uint64_t world_size;
+    uint64_t rank;
+    uint64_t seed;
+    int64_t limit; /* steps in an epoch; negative for none */
+    bool shuffle;
+    bool drop_last;
+} order;
+
+/* How far all ranks together have come. */
+typedef struct progress_mark {
+    uint64_t epoch;
+    uint64_t position;
+} progress_mark;
+
+/* SplitMix64's step: a bijection whose outputs look unrelated. */
+uint64_t order_mix(uint64_t number);
+
+/* The item at a position of an epoch. */
+uint64_t order_item(const order *plan, progress_mark at);
+
+/* How many positions the step that starts at `position` takes; 0 if the epoch is over. */
+uint64_t order_step_size(const order *plan, uint64_t position);
+
+uint64_t order_steps_in_epoch(const order *plan);
+
+/* How many of a step's positions are this rank's. It may have none in an epoch's last step. */
+uint64_t order_own_share(const order *plan, uint64_t step_size);
+
+/* The same mark, or the start of the next epoch if this one has been used up. */
+progress_mark order_normalize(const order *plan, progress_mark at);
+
+#endif

@@ -1,0 +1,30 @@
+/* Keeps the next few batches in the making. It owns all of a reader's threads and locks, so a
+ * forked child can abandon it whole and start another. */
+#ifndef READER_PREFETCH_H
+#define READER_PREFETCH_H
+
+#include "reader/order.h"
+#include "reader/selection.h"
+
+typedef struct prefetcher prefetcher;
+
+/* The three must outlive the prefetcher; only the plan need be filled in yet. */
+MUST_USE navpack_status prefetcher_open(prefetcher **out, const plan *reading,
+                                        const selection *chosen, const order *sequence,
+                                        navpack_error *error);
+
+/* Accepts NULL. */
+void prefetcher_close(prefetcher *ahead);
+
+block_cache *prefetcher_cache(const prefetcher *ahead);
+
+/* The batch of the step at `at`, which must exist. Asking for another step than the one that
+ * follows the last drops what was made ahead. A negative time waits for ever. */
+MUST_USE navpack_status prefetcher_take(prefetcher *ahead, progress_mark at, int milliseconds,
+                                        navpack_batch **batch, navpack_error *error);
+
+/* A batch of any items, made on the calling thread. */
+MUST_USE navpack_status prefetcher_fetch(prefetcher *ahead, const uint64_t *items, size_t count,
+                                         navpack_batch **batch, navpack_error *error);
+
+#endif

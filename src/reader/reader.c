@@ -1,0 +1,127 @@
+#include "reader/reader.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Threads do not survive a fork, and any of them may have held a lock. So in a new process the
+ * inherited prefetcher is left untouched, and another takes its place. */
+static navpack_status own_prefetcher(navpack_reader *reader, navpack_error *error)
+{
+    if (reader->ahead && reader->process == getpid())
+        return NAVPACK_OK;
+    reader->process = getpid();
+    return prefetcher_open(&reader->ahead, &reader->reading, &reader->chosen, &reader->sequence,
+                           error);
+}
+
+static navpack_status set_up(navpack_reader *reader, const char *folder, const char *split,
+                             const navpack_reader_options *given, navpack_error *error)
+{
+    TRY(manifest_load(&reader->pack, folder, error));
+    TRY(plan_make(&reader->reading, reader->pack, split, given, error));
+    TRY(own_prefetcher(reader, error));
+    TRY(selection_make(&reader->chosen, &reader->reading, prefetcher_cache(reader->ahead), error));
+    const navpack_reader_options *options = &reader->reading.options;
+    reader->sequence = (order){
+        .items = reader->chosen.items,
+        .batch_size = (uint64_t)options->batch_size,
+        .world_size = (uint64_t)options->world_size,
+        .rank = (uint64_t)options->rank,
+        .seed = options->seed,
+        .limit = options->limit,
+        .shuffle = options->shuffle,
+        .drop_last = options->drop_last,
+    };
+    return NAVPACK_OK;
+}
+
+navpack_status navpack_reader_open(navpack_reader **reader, const char *pack, const char *split,
+                                   const navpack_reader_options *options, navpack_error *error)
+{
+    *reader = NULL;
+    if (!pack || !split)
+        return FAIL_USAGE(error, "a reader needs a pack's folder and the name of a split");
+    navpack_reader *opened = calloc(1, sizeof *opened);
+    const navpack_status status =
+        opened ? set_up(opened, pack, split, options, error) : FAIL_MEMORY(error);
+    if (status == NAVPACK_OK)
+        *reader = opened;
+    else
+        navpack_reader_close(opened);
+    return status;
+}
+
+void navpack_reader_close(navpack_reader *reader)
+{
+    if (!reader)
+        return;
+    if (reader->process == getpid())
+        prefetcher_close(reader->ahead);
+    buffer_free(&reader->state);
+    selection_free(&reader->chosen);
+    manifest_free(reader->pack);
+    free(reader);
+}
+
+void reader_begin_pass(navpack_reader *reader)
+{
+    if (reader->begun) {
+        reader->at = (progress_mark){reader->at.epoch + 1, 0};
+        reader->restored = false;
+    }
+    reader->begun = true;
+    reader->ended = false;
+}
+
+navpack_status navpack_reader_next_within(navpack_reader *reader, navpack_batch **batch,
+                                          int milliseconds, navpack_error *error)
+{
+    *batch = NULL;
+    if (!reader->begun || reader->ended)
+        reader_begin_pass(reader);
+    reader->restored = false;
+    const uint64_t step_size = order_step_size(&reader->sequence, reader->at.position);
+    if (step_size == 0) {
+        reader->ended = true;
+        return NAVPACK_END;
+    }
+    TRY(own_prefetcher(reader, error));
+    TRY(prefetcher_take(reader->ahead, reader->at, milliseconds, batch, error));
+    reader->at.position += step_size;
+    return NAVPACK_OK;
+}
+
+navpack_status navpack_reader_next(navpack_reader *reader, navpack_batch **batch,
+                                   navpack_error *error)
+{
+    return navpack_reader_next_within(reader, batch, -1, error);
+}
+
+int64_t navpack_reader_length(const navpack_reader *reader)
+{
+    return (int64_t)order_steps_in_epoch(&reader->sequence);
+}
+
+void navpack_reader_set_epoch(navpack_reader *reader, uint64_t epoch)
+{
+    reader->restored = reader->restored && epoch == reader->at.epoch;
+    if (!reader->restored)
+        reader->at = (progress_mark){epoch, 0};
+    reader->begun = reader->ended = false;
+}
+
+navpack_status reader_fetch(navpack_reader *reader, const uint64_t *items, size_t count,
+                            navpack_batch **batch, navpack_error *error)
+{
+    *batch = NULL;
+    if (count == 0)
+        return FAIL_USAGE(error, "a batch needs at least one sample");
+    for (size_t i = 0; i < count; i++) {
+        if (items[i] >= reader->chosen.items)
+            return FAIL_USAGE(error, "there is no sample %" PRIu64 ": \"%s\" has %" PRIu64,
+                              items[i], reader->reading.split->name, reader->chosen.items);
+    }
+    TRY(own_prefetcher(reader, error));
+    return prefetcher_fetch(reader->ahead, items, count, batch, error);
+}

@@ -1,0 +1,32 @@
+/* The reader's insides, and what the Python package needs beyond the public API. */
+#ifndef READER_READER_H
+#define READER_READER_H
+
+#include <sys/types.h>
+
+#include "reader/prefetch.h"
+
+struct navpack_reader {
+    manifest *pack;
+    plan reading;
+    selection chosen;
+    order sequence;
+
+    progress_mark at; /* after the last batch handed out */
+    bool begun;       /* the epoch of `at` has been entered, so a new pass takes the next */
+    bool ended;       /* NAVPACK_END has been returned for it */
+    bool restored;    /* `at` comes from a saved state, and nothing has been read since */
+    buffer state;
+
+    prefetcher *ahead;
+    pid_t process; /* that `ahead` belongs to */
+};
+
+/* What Python's iter() does: moves to the next epoch, unless the present one is yet to begin. */
+void reader_begin_pass(navpack_reader *reader);
+
+/* A batch of these items of the selection, in this order. The reader's position stays. */
+MUST_USE navpack_status reader_fetch(navpack_reader *reader, const uint64_t *items, size_t count,
+                                     navpack_batch **batch, navpack_error *error);
+
+#endif

@@ -1,0 +1,86 @@
+/* Saving and restoring a reader's position. */
+#include "base/number.h"
+#include "decode/json.h"
+#include "decode/json_write.h"
+#include "reader/reader.h"
+
+/* The members that decide the order, which a state must share with the reader that takes it. */
+static const char *const identity_keys[] = {"pack", "split", "shuffle", "seed", "selection"};
+
+const char *navpack_reader_state(navpack_reader *reader)
+{
+    char digits[DIGEST_TEXT_SIZE];
+    const progress_mark at = order_normalize(&reader->sequence, reader->at);
+    buffer_clear(&reader->state);
+    json_writer json = {.out = &reader->state};
+    json_open(&json, NULL, '{');
+    json_count(&json, "epoch", at.epoch);
+    json_count(&json, "position", at.position);
+    json_text(&json, "pack", digest_format(digits, reader->pack->id));
+    json_text(&json, "split", reader->reading.split->name);
+    json_bool(&json, "shuffle", reader->sequence.shuffle);
+    json_count(&json, "seed", reader->sequence.seed);
+    json_text(&json, "selection", digest_format(digits, selection_digest(&reader->chosen)));
+    json_close(&json, '}');
+    return reader->state.failed ? NULL : reader->state.data;
+}
+
+static const char *scalar_text(const value *item)
+{
+    if (value_is(item, VALUE_BOOL))
+        return item->integer ? "true" : "false";
+    return value_is(item, VALUE_TEXT) || value_is(item, VALUE_NUMBER) ? item->text : NULL;
+}
+
+static bool read_count(const value *state, const char *key, uint64_t *out)
+{
+    const char *text = scalar_text(value_find(state, key));
+    return text && number_parse_unsigned(text, out);
+}
+
+static navpack_status check_identity(const value *saved, const value *own, navpack_error *error)
+{
+    for (size_t i = 0; i < COUNT_OF(identity_keys); i++) {
+        const char *key = identity_keys[i];
+        const char *found = scalar_text(value_find(saved, key));
+        const char *expected = scalar_text(value_find(own, key));
+        if (!found || !expected)
+            return FAIL_USAGE(error, "this is not a reader's state: it has no \"%s\"", key);
+        if (strcmp(found, expected) != 0)
+            return FAIL_USAGE(
+                error, "the state was saved with another %s: %.80s, where this reader has %s", key,
+                found, expected);
+    }
+    return NAVPACK_OK;
+}
+
+static navpack_status restore(navpack_reader *reader, const char *state, arena *memory,
+                              navpack_error *error)
+{
+    const value *saved, *own;
+    progress_mark at;
+    if (!state || json_parse(span_of(state), JSON_START, memory, &saved, NULL) != NAVPACK_OK)
+        return FAIL_USAGE(error, "this is not a reader's state: it is not JSON");
+    const char *own_state = navpack_reader_state(reader);
+    if (!own_state)
+        return FAIL_MEMORY(error);
+    TRY(json_parse(span_of(own_state), JSON_START, memory, &own, error));
+    TRY(check_identity(saved, own, error));
+    if (!read_count(saved, "epoch", &at.epoch) || !read_count(saved, "position", &at.position) ||
+        at.position > reader->chosen.items)
+        return FAIL_USAGE(error, "the state's epoch or position is missing or out of range");
+
+    reader->at = order_normalize(&reader->sequence, at);
+    reader->begun = reader->ended = false;
+    reader->restored = true;
+    return NAVPACK_OK;
+}
+
+navpack_status navpack_reader_restore(navpack_reader *reader, const char *state,
+                                      navpack_error *error)
+{
+    arena memory = {0};
+    const navpack_status status = restore(reader, state, &memory, error);
+    arena_free(&memory);
+    return status;
+}

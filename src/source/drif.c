@@ -1,0 +1,169 @@
+#include "source/drif.h"
+
+#include <inttypes.h>
+
+#include "base/number.h"
+#include "decode/json_write.h"
+#include "decode/utf8.h"
+
+#define ROLLOUT_PREFIX "supervised_train_data_env_"
+
+const char *const drif_meta_keys[META_KEYS] = {"set_idx", "seg_idx", "start_idx", "end_idx"};
+
+static navpack_status read_id(environment *env, navpack_error *error)
+{
+    const value *id;
+    TRY(value_require(env->entry, "id", &id, error));
+    TRY_AT(value_integer(id, &env->number, error), error, "\"id\"");
+    /* File names keep the id's spelling, leading zeros and all. */
+    if (id->kind == VALUE_TEXT) {
+        const span bare = utf8_trim((span){id->text, id->count});
+        env->id = arena_copy(env->memory, bare.data, bare.size);
+    }
+    int64_t same;
+    if (!env->id || !number_parse_integer(env->id, &same))
+        env->id = arena_format(env->memory, "%" PRId64, env->number);
+    return env->id ? NAVPACK_OK : FAIL_MEMORY(error);
+}
+
+/* Passes over an id that its split has had before. */
+static navpack_status screen(source *corpus, const source_input *input, const value *entry,
+                             bool *wanted, navpack_error *error)
+{
+    environment env = {.entry = entry, .memory = &corpus->scratch};
+    if (read_id(&env, NULL) != NAVPACK_OK)
+        return NAVPACK_OK;
+    const char *key = arena_format(env.memory, "%s/%s", input->file->split, env.id);
+    uint32_t *times = key ? table_put(&corpus->seen, key, strlen(key)) : NULL;
+    if (!times)
+        return FAIL_MEMORY(error);
+    *wanted = (*times)++ == 0;
+    return NAVPACK_OK;
+}
+
+/* The path of a file in the workspace, or NULL if memory runs out. */
+static const char *locate(const environment *env, const char *name)
+{
+    file_path path;
+    if (!name || file_path_join(&path, env->corpus->root, name, NULL) != NAVPACK_OK)
+        return NULL;
+    return arena_string(env->memory, path.text);
+}
+
+/* The pickle, unless there is only the same as JSON. */
+static const char *locate_rollout(const environment *env)
+{
+    const char *folder = env->corpus->options.rollouts;
+    const char *pickled =
+        locate(env, arena_format(env->memory, "data/%s/" ROLLOUT_PREFIX "%s", folder, env->id));
+    if (!pickled || file_kind_of(pickled) != FILE_ABSENT)
+        return pickled;
+    const char *json = arena_format(env->memory, "%s.json", pickled);
+    return !json || file_kind_of(json) != FILE_ABSENT ? json : pickled;
+}
+
+static const char *meta_of(const environment *env, const segment *part)
+{
+    buffer text = {0};
+    json_writer json = {.out = &text};
+    json_open(&json, NULL, '{');
+    json_integer(&json, "env_id", env->number);
+    for (size_t key = 0; key < META_KEYS; key++) {
+        if (part->has_meta[key])
+            json_integer(&json, drif_meta_keys[key], part->meta[key]);
+        else
+            json_text(&json, drif_meta_keys[key], NULL);
+    }
+    json_close(&json, '}');
+    const char *meta = text.failed ? NULL : arena_string(env->memory, text.data);
+    buffer_free(&text);
+    return meta;
+}
+
+static navpack_status emit_segments(const environment *env, const char *origin,
+                                    const char *map_path, sink *to, navpack_error *error)
+{
+    const double scale = env->corpus->options.scale;
+    stored_map map;
+    sample item = {.id = env->id,
+                   .numbered = true,
+                   .to_pixels = {{scale, 0, 0}, {0, scale, 0}},
+                   .map_name = source_relative(env->corpus, map_path)};
+    for (size_t i = 0; i < BUFFER_COUNT(&env->segments, segment); i++) {
+        const segment *part = &BUFFER_ITEMS(&env->segments, segment)[i];
+        if (part->path.size == 0) {
+            const char *detail = arena_format(env->memory, "%s: segment %zu", origin, i + 1);
+            TRY(detail ? to->skip(to, SKIP_EMPTY_PATH, detail, error) : FAIL_MEMORY(error));
+            continue;
+        }
+        if (!item.map)
+            TRY(to->store_map(to, map_path, &map, error));
+        item.map = &map;
+        item.instruction = part->instruction;
+        item.path = part->path;
+        item.meta = meta_of(env, part);
+        TRY(item.meta ? to->add(to, &item, error) : FAIL_MEMORY(error));
+    }
+    return NAVPACK_OK;
+}
+
+static navpack_status load_environment(environment *env, sink *to, navpack_error *error)
+{
+    TRY_AT(read_id(env, error), error, "%s", env->input->place);
+    to->label = env->id;
+    const char *rollout = locate_rollout(env);
+    const char *map = locate(env, arena_format(env->memory, "configs/env_img/%s/%s.png",
+                                               env->corpus->options.env_images, env->id));
+    if (!rollout || !map)
+        return FAIL_MEMORY(error);
+    if (file_kind_of(rollout) == FILE_ABSENT)
+        return to->skip(to, SKIP_MISSING_ROLLOUT, rollout, error);
+    if (file_kind_of(map) == FILE_ABSENT)
+        return to->skip(to, SKIP_MISSING_MAP, map, error);
+    TRY(drif_read_rollout(env, rollout, error));
+    if (env->segments.size == 0)
+        return to->skip(to, SKIP_EMPTY_ROLLOUT, rollout, error);
+    return emit_segments(env, rollout, map, to, error);
+}
+
+static navpack_status load(const source *corpus, const source_input *input, const value *entry,
+                           arena *memory, sink *to, navpack_error *error)
+{
+    environment env = {.corpus = corpus, .input = input, .entry = entry, .memory = memory};
+    const navpack_status status = load_environment(&env, to, error);
+    buffer_free(&env.segments);
+    return status;
+}
+
+static void explain_empty(const source *corpus, navpack_error *error)
+{
+    error_append(error,
+                 "; looked for data/%s/" ROLLOUT_PREFIX "ID (--rollouts) and "
+                 "configs/env_img/%s/ID.png (--env-images)",
+                 corpus->options.rollouts, corpus->options.env_images);
+}
+
+static const source_kind drif = {"drif", 1, screen, load, explain_empty};
+
+navpack_status drif_open(source *corpus, const char *folder, navpack_error *error)
+{
+    static const char *const splits[] = {"train", "dev", "test"};
+    const char *set = corpus->options.annotation_set;
+    corpus->kind = &drif;
+    corpus->root = folder;
+    corpus->screened = !corpus->options.compat;
+    corpus->limit_per_file = true;
+    for (size_t i = 0; i < COUNT_OF(splits); i++) {
+        file_path name, path;
+        TRY(file_path_format(&name, error, "configs/%s_annotations_%s.json", splits[i], set));
+        TRY(file_path_join(&path, folder, name.text, error));
+        if (file_kind_of(path.text) != FILE_ABSENT)
+            TRY(source_add_file(corpus, path.text, splits[i], error));
+    }
+    if (corpus->file_count == 0)
+        return FAIL(error, NAVPACK_ERROR_NOT_FOUND,
+                    "%s: found no configs/train_annotations_%s.json, nor one for dev or test; "
+                    "--annotation-set picks another number",
+                    folder, set);
+    return NAVPACK_OK;
+}

@@ -1,0 +1,50 @@
+/* What a source hands to a build: samples, their maps, and inputs that it had to skip. */
+#ifndef SOURCE_SAMPLE_H
+#define SOURCE_SAMPLE_H
+
+#include "base/checksum.h"
+#include "raster/transform.h"
+
+typedef struct stored_map {
+    digest name;
+    int width; /* of the original */
+    int height;
+} stored_map;
+
+/* All text is valid UTF-8. What is NULL is absent. */
+typedef struct sample {
+    const char *id;
+    bool numbered; /* the id is only a stem: the build adds "-0", "-1" and so on */
+    const char *instruction;
+    span path; /* of points */
+    transform to_pixels;
+    const stored_map *map;
+    const char *map_name; /* relative to the corpus */
+    span tags;            /* as text/words.h has them */
+    const char *meta;     /* JSON */
+} sample;
+
+typedef enum skip_reason {
+    SKIP_MISSING_ROLLOUT,
+    SKIP_MISSING_MAP,
+    SKIP_EMPTY_ROLLOUT,
+    SKIP_EMPTY_PATH,
+    SKIP_BAD_INPUT,
+    SKIP_REASONS
+} skip_reason;
+
+typedef struct sink sink;
+
+struct sink {
+    /* Of the input at hand. A source sets them as it learns them. */
+    const char *split;
+    const char *label; /* for skipped.jsonl */
+
+    /* Takes a PNG file into the pack. */
+    navpack_status (*store_map)(sink *to, const char *path, stored_map *out, navpack_error *error);
+    navpack_status (*add)(sink *to, const sample *item, navpack_error *error);
+    /* `detail` may start with the path of a file in the corpus. */
+    navpack_status (*skip)(sink *to, skip_reason reason, const char *detail, navpack_error *error);
+};
+
+#endif

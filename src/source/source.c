@@ -1,0 +1,125 @@
+#include "source/source.h"
+
+#include <inttypes.h>
+
+#include "base/file.h"
+#include "source/drif.h"
+
+navpack_status source_open(source *corpus, const char *path, const source_options *options,
+                           navpack_error *error)
+{
+    *corpus = (source){.options = *options};
+    if (file_kind_of(path) == FILE_ABSENT)
+        return FAIL(error, NAVPACK_ERROR_NOT_FOUND, "%s: no such file or folder", path);
+    return drif_open(corpus, path, error);
+}
+
+void source_close(source *corpus)
+{
+    json_stream_close(&corpus->entries);
+    buffer_free(&corpus->file_list);
+    table_free(&corpus->seen);
+    arena_free(&corpus->scratch);
+    arena_free(&corpus->memory);
+}
+
+static bool file_is_used_up(const source *corpus)
+{
+    const int64_t limit = corpus->options.read_limit;
+    return corpus->limit_per_file && limit >= 0 && corpus->entries.count >= (uint64_t)limit;
+}
+
+static navpack_status next_entry(source *corpus, navpack_error *error)
+{
+    for (;;) {
+        if (corpus->entries.file && !file_is_used_up(corpus)) {
+            const navpack_status status = json_stream_next(&corpus->entries, error);
+            if (status != NAVPACK_END)
+                return status;
+        }
+        json_stream_close(&corpus->entries);
+        if (corpus->next_file == corpus->file_count)
+            return NAVPACK_END;
+        TRY(json_stream_open(&corpus->entries, corpus->files[corpus->next_file++].path, error));
+    }
+}
+
+static const char *place_of(const source_input *input, arena *memory)
+{
+    const uint64_t entry = input->number + 1, line = input->start.line;
+    const char *path = input->file->path;
+    if (input->start.column == 1)
+        return arena_format(memory, "%s: line %" PRIu64, path, line);
+    if (line == 1)
+        return arena_format(memory, "%s: entry %" PRIu64, path, entry);
+    return arena_format(memory, "%s: entry %" PRIu64 " (line %" PRIu64 ")", path, entry, line);
+}
+
+navpack_status source_next(source *corpus, arena *memory, source_input *out, navpack_error *error)
+{
+    for (bool wanted = false; !wanted;) {
+        TRY(next_entry(corpus, error));
+        *out = (source_input){.file = &corpus->files[corpus->next_file - 1],
+                              .number = corpus->entries.count - 1,
+                              .start = corpus->entries.start,
+                              .text = buffer_span(&corpus->entries.entry)};
+        wanted = true;
+        if (corpus->screened) {
+            /* An entry that does not parse is reported when it is loaded. */
+            const value *entry;
+            arena_reset(&corpus->scratch);
+            if (json_parse(out->text, out->start, &corpus->scratch, &entry, NULL) != NAVPACK_OK)
+                entry = NULL;
+            TRY(corpus->kind->screen(corpus, out, entry, &wanted, error));
+        }
+    }
+    out->text.data = arena_copy(memory, out->text.data, out->text.size);
+    out->place = place_of(out, memory);
+    return out->text.data && out->place ? NAVPACK_OK : FAIL_MEMORY(error);
+}
+
+double source_fraction(const source *corpus)
+{
+    double done = 0, total = 0;
+    for (size_t i = 0; i < corpus->file_count; i++) {
+        const bool open = i + 1 == corpus->next_file && corpus->entries.file;
+        const double part = open ? text_file_fraction(corpus->entries.file) : i < corpus->next_file;
+        done += part * (double)corpus->files[i].bytes;
+        total += (double)corpus->files[i].bytes;
+    }
+    return total > 0 ? done / total : 1;
+}
+
+navpack_status source_load(const source *corpus, const source_input *input, arena *memory, sink *to,
+                           navpack_error *error)
+{
+    const value *entry;
+    to->split = input->file->split ? input->file->split : "train";
+    to->label = arena_format(memory, "entry %" PRIu64, input->number + 1);
+    if (!to->label)
+        return FAIL_MEMORY(error);
+    TRY_AT(json_parse(input->text, input->start, memory, &entry, error), error, "%s",
+           input->file->path);
+    return corpus->kind->load(corpus, input, entry, memory, to, error);
+}
+
+const char *source_relative(const source *corpus, const char *text)
+{
+    const size_t length = strlen(corpus->root);
+    if (length == 0 || strncmp(text, corpus->root, length) != 0)
+        return text;
+    return text + length + (text[length] == '/');
+}
+
+navpack_status source_add_file(source *corpus, const char *path, const char *split,
+                               navpack_error *error)
+{
+    int fd;
+    source_file file = {.path = arena_string(&corpus->memory, path), .split = split};
+    TRY(file_open(path, &fd, &file.bytes, error));
+    file_close(&fd);
+    buffer_append(&corpus->file_list, &file, sizeof file);
+    corpus->files = BUFFER_ITEMS(&corpus->file_list, source_file);
+    corpus->file_count = BUFFER_COUNT(&corpus->file_list, source_file);
+    return file.path ? buffer_status(&corpus->file_list, error) : FAIL_MEMORY(error);
+}

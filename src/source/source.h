@@ -1,0 +1,91 @@
+/* A corpus of any kind, as a sequence of inputs that threads can load apart from one another. */
+#ifndef SOURCE_SOURCE_H
+#define SOURCE_SOURCE_H
+
+#include "base/table.h"
+#include "decode/json_stream.h"
+#include "source/sample.h"
+
+typedef struct source_options {
+    int64_t read_limit;
+    int64_t image_size;
+    bool compat;
+    /* DRIF's. */
+    double scale;
+    const char *annotation_set;
+    const char *rollouts;
+    const char *env_images;
+} source_options;
+
+/* A file of entries. */
+typedef struct source_file {
+    const char *path;
+    const char *split; /* NULL if its name gives none */
+    uint64_t bytes;
+} source_file;
+
+/* One annotation entry or record, not yet parsed. */
+typedef struct source_input {
+    const source_file *file;
+    uint64_t number; /* in its file, from 0 */
+    json_place start;
+    span text;
+    const char *place; /* for messages, such as "FILE: entry 12" */
+} source_input;
+
+typedef struct source source;
+
+typedef struct source_kind {
+    const char *name;
+    size_t inputs_per_task;
+    /* Sees every input in order, on one thread, and may pass over it. `entry` is NULL if the
+     * input is not JSON. Not called unless the source's `screened` is set. */
+    navpack_status (*screen)(source *corpus, const source_input *input, const value *entry,
+                             bool *wanted, navpack_error *error);
+    /* On any thread. Errors start with the path of the file at fault. */
+    navpack_status (*load)(const source *corpus, const source_input *input, const value *entry,
+                           arena *memory, sink *to, navpack_error *error);
+    /* Adds to an error what a corpus with no samples was searched for. */
+    void (*explain_empty)(const source *corpus, navpack_error *error);
+} source_kind;
+
+struct source {
+    const source_kind *kind;
+    source_options options;
+    arena memory;
+    const char *root; /* the folder that the corpus's own paths start from; may be empty */
+    buffer file_list;
+    const source_file *files;
+    size_t file_count;
+    bool screened;
+    bool limit_per_file; /* each file is one split, so --read-limit can stop reading it */
+
+    size_t next_file;
+    json_stream entries;
+    table seen; /* for `screen` */
+    arena scratch;
+};
+
+/* Tells the kind of corpus at `path`. It may be closed whether or not this succeeds. */
+MUST_USE navpack_status source_open(source *corpus, const char *path, const source_options *options,
+                                    navpack_error *error);
+void source_close(source *corpus);
+
+/* The next input, whose text is put in `memory`, or NAVPACK_END. */
+MUST_USE navpack_status source_next(source *corpus, arena *memory, source_input *out,
+                                    navpack_error *error);
+
+/* About how much of the corpus source_next has given, from 0 to 1. */
+double source_fraction(const source *corpus);
+
+MUST_USE navpack_status source_load(const source *corpus, const source_input *input, arena *memory,
+                                    sink *to, navpack_error *error);
+
+/* Takes the corpus's own location off the start of a path or message. */
+const char *source_relative(const source *corpus, const char *text);
+
+/* For a kind of source as it opens. `split` is not copied. */
+MUST_USE navpack_status source_add_file(source *corpus, const char *path, const char *split,
+                                        navpack_error *error);
+
+#endif

@@ -1,0 +1,13 @@
+/* Unicode as Python sees it. All text is valid UTF-8. */
+#ifndef TEXT_UNICODE_H
+#define TEXT_UNICODE_H
+
+#include "base/buffer.h"
+
+/* Appends `text` in Normalization Form C. */
+void unicode_put_composed(buffer *out, span text);
+
+/* Appends what str.lower gives for `text`. */
+void unicode_put_lower(buffer *out, span text);
+
+#endif

@@ -1,0 +1,97 @@
+#include "text/vocabulary.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "decode/json.h"
+#include "decode/json_write.h"
+
+int64_t vocabulary_find(const vocabulary *words, span word)
+{
+    return (int64_t)table_get(&words->places, word.data, word.size) - 1;
+}
+
+navpack_status vocabulary_add(vocabulary *words, span word, uint64_t count, navpack_error *error)
+{
+    uint32_t *place = table_put(&words->places, word.data, word.size);
+    if (!place || vocabulary_size(words) >= INT32_MAX / 2)
+        return FAIL_MEMORY(error);
+    if (*place == 0) {
+        const vocabulary_entry entry = {arena_copy(&words->memory, word.data, word.size), 0};
+        buffer_append(&words->entries, &entry, sizeof entry);
+        if (!entry.word || words->entries.failed)
+            return FAIL_MEMORY(error);
+        *place = (uint32_t)vocabulary_size(words);
+    }
+    vocabulary_at(words, *place - 1)->count += count;
+    return NAVPACK_OK;
+}
+
+navpack_status vocabulary_add_new(vocabulary *words, const char *word, navpack_error *error)
+{
+    if (vocabulary_find(words, span_of(word)) >= 0)
+        return FAIL_DATA(error, "the word \"%.80s\" is listed twice", word);
+    return vocabulary_add(words, span_of(word), 0, error);
+}
+
+static navpack_status add_list(vocabulary *words, const value *list, navpack_error *error)
+{
+    TRY(value_expect(list, VALUE_LIST, error));
+    for (size_t i = 0; i < list->count; i++) {
+        const char *word;
+        TRY_AT(value_text(list->items[i], &word, error), error, "entry %zu", i + 1);
+        TRY_AT(vocabulary_add_new(words, word, error), error, "entry %zu", i + 1);
+    }
+    return NAVPACK_OK;
+}
+
+navpack_status vocabulary_add_json(vocabulary *words, span text, navpack_error *error)
+{
+    arena memory = {0};
+    const value *list;
+    navpack_status status = json_parse(text, JSON_START, &memory, &list, error);
+    if (status == NAVPACK_OK)
+        status = add_list(words, list, error);
+    arena_free(&memory);
+    return status;
+}
+
+static int commonest_first(const void *first, const void *second)
+{
+    const vocabulary_entry *a = first, *b = second;
+    if (a->count != b->count)
+        return a->count > b->count ? -1 : 1;
+    return strcmp(a->word, b->word);
+}
+
+navpack_status vocabulary_sort(vocabulary *words, size_t first, navpack_error *error)
+{
+    const size_t size = vocabulary_size(words);
+    if (first < size)
+        qsort(vocabulary_at(words, first), size - first, sizeof(vocabulary_entry), commonest_first);
+    for (size_t i = first; i < size; i++) {
+        const char *word = vocabulary_at(words, i)->word;
+        uint32_t *place = table_put(&words->places, word, strlen(word));
+        if (!place)
+            return FAIL_MEMORY(error);
+        *place = (uint32_t)i + 1;
+    }
+    return NAVPACK_OK;
+}
+
+void vocabulary_write_json(const vocabulary *words, buffer *out)
+{
+    json_writer json = {.out = out, .spread = 1};
+    json_open(&json, NULL, '[');
+    for (size_t i = 0; i < vocabulary_size(words); i++)
+        json_text(&json, NULL, vocabulary_at(words, i)->word);
+    json_close(&json, ']');
+    buffer_put_char(out, '\n');
+}
+
+void vocabulary_free(vocabulary *words)
+{
+    buffer_free(&words->entries);
+    table_free(&words->places);
+    arena_free(&words->memory);
+}

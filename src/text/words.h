@@ -1,0 +1,37 @@
+/* A list of strings, each followed by a NUL, back to back: how packs hold words and tags. */
+#ifndef TEXT_WORDS_H
+#define TEXT_WORDS_H
+
+#include <string.h>
+
+#include "base/buffer.h"
+
+/* `list` is empty or ends in a NUL. */
+#define FOR_EACH_WORD(word, list)                                                                  \
+    for (const char *word = (list).data;                                                           \
+         (size_t)((word) - (const char *)(list).data) < (list).size; (word) += strlen(word) + 1)
+
+static inline void words_add(buffer *list, span word)
+{
+    buffer_append(list, word.data, word.size);
+    buffer_put_char(list, '\0');
+}
+
+static inline size_t words_count(span list)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < list.size; i++)
+        count += ((const char *)list.data)[i] == '\0';
+    return count;
+}
+
+/* The first `count` words, or all if there are fewer. */
+static inline span words_first(span list, size_t count)
+{
+    size_t size = 0;
+    for (; count > 0 && size < list.size; count--)
+        size += strlen((const char *)list.data + size) + 1;
+    return (span){list.data, size};
+}
+
+#endif
