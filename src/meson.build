@@ -56,9 +56,12 @@ reader_sources = files(
 )
 avx2_sources = files('base/checksum_avx2.c', 'raster/pixels_avx2.c')
 
-# Resizing is among these, so that trainers do not link zimg.
+# Resizing and publishing are among these, since trainers need neither.
 builder_sources = files(
+  'raster/fit.c',
   'raster/resize.c',
+  'pack/outlet.c',
+  'pack/verify.c',
   'source/drif.c',
   'source/drif_rollout.c',
   'source/ndarray.c',
@@ -66,6 +69,35 @@ builder_sources = files(
   'source/pickle.c',
   'source/pickle_string.c',
   'source/source.c',
+  'build/advice.c',
+  'build/builder.c',
+  'build/collect.c',
+  'build/config.c',
+  'build/encoder.c',
+  'build/finish.c',
+  'build/map_store.c',
+  'build/option_table.c',
+  'build/options.c',
+  'build/publish.c',
+  'build/run.c',
+  'build/seed_vocabulary.c',
+  'build/spool.c',
+  'build/summary.c',
+  'build/survey.c',
+  'report/vocab_export.c',
+)
+
+command_sources = files(
+  'cli/arguments.c',
+  'cli/build.c',
+  'cli/dump.c',
+  'cli/info.c',
+  'cli/main.c',
+  'cli/output.c',
+  'cli/progress.c',
+  'cli/summary.c',
+  'cli/verify.c',
+  'cli/vocab.c',
 )
 
 includes = include_directories('.', '../include')
@@ -92,6 +124,8 @@ navpack_internal = declare_dependency(
   link_with: all_parts,
   dependencies: all_dependencies,
 )
+
+navpack_command = executable('navpack', command_sources, dependencies: navpack_internal, install: true)
 
 if not get_option('python')
   install_subdir('../include/navpack', install_dir: get_option('includedir'))

@@ -1,7 +1,6 @@
 #include "base/error.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -20,7 +19,7 @@ static void make_printable(char *message)
     }
 }
 
-static void format_message(char *out, size_t size, const char *format, va_list arguments)
+void error_format_line(char *out, size_t size, const char *format, va_list arguments)
 {
     const locale_t previous = uselocale(number_locale());
     vsnprintf(out, size, format, arguments);
@@ -34,7 +33,7 @@ void error_format(navpack_error *error, navpack_status code, const char *format,
         return;
     va_list arguments;
     va_start(arguments, format);
-    format_message(error->message, MESSAGE_SIZE, format, arguments);
+    error_format_line(error->message, MESSAGE_SIZE, format, arguments);
     va_end(arguments);
     error->code = code;
 }
@@ -46,7 +45,7 @@ void error_prefix(navpack_error *error, const char *format, ...)
     char place[4 * MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
-    format_message(place, sizeof place, format, arguments);
+    error_format_line(place, sizeof place, format, arguments);
     va_end(arguments);
 
     /* The cause and the end of a path say the most, so a long place loses its start. */
@@ -64,7 +63,7 @@ void error_append(navpack_error *error, const char *format, ...)
     const size_t length = strlen(error->message);
     va_list arguments;
     va_start(arguments, format);
-    format_message(error->message + length, MESSAGE_SIZE - length, format, arguments);
+    error_format_line(error->message + length, MESSAGE_SIZE - length, format, arguments);
     va_end(arguments);
 }
 

@@ -2,6 +2,8 @@
 #ifndef BASE_ERROR_H
 #define BASE_ERROR_H
 
+#include <stdarg.h>
+
 #include "base/common.h"
 
 /* Returns from the enclosing function unless `call` gives NAVPACK_OK. */
@@ -44,5 +46,8 @@ void error_append(navpack_error *error, const char *format, ...) PRINTF_LIKE(2);
 
 /* Returns whether errno says that the file does not exist. `path` may be NULL. */
 bool error_from_errno(navpack_error *error, const char *action, const char *path);
+
+/* Formats any other message in the same way. */
+void error_format_line(char *out, size_t size, const char *format, va_list arguments);
 
 #endif

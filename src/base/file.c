@@ -183,6 +183,20 @@ navpack_status file_rename(const char *from, const char *to, navpack_error *erro
     return rename(from, to) == 0 ? NAVPACK_OK : FAIL_SYSTEM(error, "move into place", to);
 }
 
+navpack_status file_link(const char *from, const char *to, navpack_error *error)
+{
+    if (link(from, to) == 0)
+        return NAVPACK_OK;
+    if (errno != EPERM && errno != EOPNOTSUPP && errno != ENOSYS && errno != EXDEV)
+        return FAIL_SYSTEM(error, "link", to);
+    buffer contents = {0};
+    navpack_status status = file_read(from, &contents, error);
+    if (status == NAVPACK_OK)
+        status = file_write(to, &(span){contents.data, contents.size}, 1, error);
+    buffer_free(&contents);
+    return status;
+}
+
 static bool make_folder(const char *path)
 {
     if (mkdir(path, 0777) == 0)

@@ -54,6 +54,9 @@ MUST_USE navpack_status file_write(const char *path, const span *parts, size_t c
 MUST_USE navpack_status file_sync(const char *path, navpack_error *error);
 MUST_USE navpack_status file_rename(const char *from, const char *to, navpack_error *error);
 
+/* Gives a file a second name; on a file system that cannot, copies it. */
+MUST_USE navpack_status file_link(const char *from, const char *to, navpack_error *error);
+
 /* Makes a folder and its parents, unless they exist. */
 MUST_USE navpack_status file_make_folders(const char *path, navpack_error *error);
 

@@ -109,7 +109,7 @@ navpack_status cursor_seek(cursor *at, const pack_split *split, uint64_t sample,
     return load_index(at, error);
 }
 
-static navpack_status read_blocks(cursor *at, uint64_t block, void *out, size_t size,
+navpack_status cursor_read_blocks(cursor *at, uint64_t block, void *out, size_t size,
                                   navpack_error *error)
 {
     TRY(ensure_open(at, error));
@@ -126,7 +126,7 @@ static navpack_status fill_slot(cursor *at, cache_slot *slot, uint64_t block, na
     if (!slot->bytes)
         return FAIL_MEMORY(error);
     const size_t size = MIN(batch_file_body_bytes(at->file) - block * BLOCK_BYTES, BLOCK_BYTES);
-    TRY(read_blocks(at, block, slot->bytes, size, error));
+    TRY(cursor_read_blocks(at, block, slot->bytes, size, error));
     slot->held = cached(at)->first_block + block + 1;
     return NAVPACK_OK;
 }
@@ -152,7 +152,7 @@ static navpack_status read_body(cursor *at, uint64_t offset, char *out, size_t s
     for (size_t taken; size > 0; offset += taken, out += taken, size -= taken) {
         const bool whole = offset % BLOCK_BYTES == 0 && size >= BLOCK_BYTES;
         taken = whole ? size - size % BLOCK_BYTES : MIN(size, BLOCK_BYTES - offset % BLOCK_BYTES);
-        TRY(whole ? read_blocks(at, offset / BLOCK_BYTES, out, taken, error)
+        TRY(whole ? cursor_read_blocks(at, offset / BLOCK_BYTES, out, taken, error)
                   : read_within_block(at, offset, out, taken, error));
     }
     return NAVPACK_OK;

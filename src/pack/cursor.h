@@ -53,4 +53,8 @@ MUST_USE navpack_status cursor_read(cursor *at, size_t id, row_range rows, void 
 MUST_USE navpack_status cursor_cell(cursor *at, size_t id, arena *memory, span *out,
                                     navpack_error *error);
 
+/* As batch_file_read_blocks, in the sample's file and past the cache. */
+MUST_USE navpack_status cursor_read_blocks(cursor *at, uint64_t block, void *out, size_t size,
+                                           navpack_error *error);
+
 #endif

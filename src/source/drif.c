@@ -135,15 +135,18 @@ static navpack_status load(const source *corpus, const source_input *input, cons
     return status;
 }
 
-static void explain_empty(const source *corpus, navpack_error *error)
+static navpack_status describe_search(source *corpus, navpack_error *error)
 {
-    error_append(error,
-                 "; looked for data/%s/" ROLLOUT_PREFIX "ID (--rollouts) and "
-                 "configs/env_img/%s/ID.png (--env-images)",
-                 corpus->options.rollouts, corpus->options.env_images);
+    const source_options *options = &corpus->options;
+    corpus->sought = arena_format(
+        &corpus->memory,
+        "; looked for each id of configs/SPLIT_annotations_%s.json in data/%s/" ROLLOUT_PREFIX
+        "ID (--rollouts) and configs/env_img/%s/ID.png (--env-images)",
+        options->annotation_set, options->rollouts, options->env_images);
+    return corpus->sought ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
-static const source_kind drif = {"drif", 1, screen, load, explain_empty};
+static const source_kind drif = {"drif", 1, screen, load};
 
 navpack_status drif_open(source *corpus, const char *folder, navpack_error *error)
 {
@@ -165,5 +168,5 @@ navpack_status drif_open(source *corpus, const char *folder, navpack_error *erro
                     "%s: found no configs/train_annotations_%s.json, nor one for dev or test; "
                     "--annotation-set picks another number",
                     folder, set);
-    return NAVPACK_OK;
+    return describe_search(corpus, error);
 }

@@ -55,7 +55,7 @@ static const char *place_of(const source_input *input, arena *memory)
     return arena_format(memory, "%s: entry %" PRIu64 " (line %" PRIu64 ")", path, entry, line);
 }
 
-navpack_status source_next(source *corpus, arena *memory, source_input *out, navpack_error *error)
+navpack_status source_next(source *corpus, source_input *out, navpack_error *error)
 {
     for (bool wanted = false; !wanted;) {
         TRY(next_entry(corpus, error));
@@ -73,9 +73,23 @@ navpack_status source_next(source *corpus, arena *memory, source_input *out, nav
             TRY(corpus->kind->screen(corpus, out, entry, &wanted, error));
         }
     }
-    out->text.data = arena_copy(memory, out->text.data, out->text.size);
-    out->place = place_of(out, memory);
-    return out->text.data && out->place ? NAVPACK_OK : FAIL_MEMORY(error);
+    return NAVPACK_OK;
+}
+
+navpack_status source_keep(source_input *input, arena *memory, navpack_error *error)
+{
+    input->text.data = arena_copy(memory, input->text.data, input->text.size);
+    input->place = place_of(input, memory);
+    return input->text.data && input->place ? NAVPACK_OK : FAIL_MEMORY(error);
+}
+
+bool source_has_train_file(const source *corpus)
+{
+    for (size_t i = 0; i < corpus->file_count; i++) {
+        if (corpus->files[i].split && strcmp(corpus->files[i].split, "train") == 0)
+            return true;
+    }
+    return false;
 }
 
 double source_fraction(const source *corpus)

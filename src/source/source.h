@@ -45,8 +45,6 @@ typedef struct source_kind {
     /* On any thread. Errors start with the path of the file at fault. */
     navpack_status (*load)(const source *corpus, const source_input *input, const value *entry,
                            arena *memory, sink *to, navpack_error *error);
-    /* Adds to an error what a corpus with no samples was searched for. */
-    void (*explain_empty)(const source *corpus, navpack_error *error);
 } source_kind;
 
 struct source {
@@ -57,6 +55,8 @@ struct source {
     buffer file_list;
     const source_file *files;
     size_t file_count;
+    const char
+        *sought; /* what the corpus is searched for, to end an error with if it has no samples */
     bool screened;
     bool limit_per_file; /* each file is one split, so --read-limit can stop reading it */
 
@@ -71,9 +71,11 @@ MUST_USE navpack_status source_open(source *corpus, const char *path, const sour
                                     navpack_error *error);
 void source_close(source *corpus);
 
-/* The next input, whose text is put in `memory`, or NAVPACK_END. */
-MUST_USE navpack_status source_next(source *corpus, arena *memory, source_input *out,
-                                    navpack_error *error);
+/* The next input, or NAVPACK_END. It can be loaded once it has been kept. */
+MUST_USE navpack_status source_next(source *corpus, source_input *out, navpack_error *error);
+MUST_USE navpack_status source_keep(source_input *input, arena *memory, navpack_error *error);
+
+bool source_has_train_file(const source *corpus);
 
 /* About how much of the corpus source_next has given, from 0 to 1. */
 double source_fraction(const source *corpus);

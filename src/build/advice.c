@@ -1,0 +1,43 @@
+/* Warnings about a corpus that packed without error, but probably not as its user meant. */
+#include <inttypes.h>
+
+#include "build/survey.h"
+
+/* Paths that all fit in this fraction of the canvas's side are crowded. */
+enum { CROWDED_DIVISOR = 32 };
+
+static void advise_on_splits(summary *result)
+{
+    for (const split_summary *split = result->splits; split < result->splits + result->split_count;
+         split++) {
+        if (split->samples == 0)
+            summary_warn(result, "the %s split is missing or has no samples, and is left empty",
+                         split->name);
+    }
+}
+
+static void advise_on_units(const survey *found, build_run *run)
+{
+    const extent *range = &found->range;
+    const double spread =
+        MAX(range->most.row - range->least.row, range->most.column - range->least.column);
+    const bool empty = 2 * run->result->odd[ODD_EMPTY_MASK] > found->paths;
+    const bool crowded =
+        spread > 0 && spread * CROWDED_DIVISOR < (double)run->options.source.image_size;
+    if (!empty && !crowded)
+        return;
+    const bool drif = strcmp(run->source_kind, "drif") == 0;
+    summary_warn(
+        run->result, "the units look wrong: %s; the points run from (%g, %g) to (%g, %g); %s",
+        empty ? "most masks are empty" : "all points crowd into a few pixels", range->low[0],
+        range->low[1], range->high[0], range->high[1],
+        drif ? "set --scale to the pixels in one unit"
+             : "unless those are pixels, give each record \"bounds\": [left, top, right, bottom]");
+}
+
+void survey_advise(const survey *found, build_run *run)
+{
+    advise_on_splits(run->result);
+    if (found->paths > 0)
+        advise_on_units(found, run);
+}

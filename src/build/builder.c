@@ -1,0 +1,128 @@
+#include "build/builder.h"
+
+#include <stdlib.h>
+
+#include "base/cpu.h"
+#include "text/words.h"
+
+navpack_builder *navpack_builder_new(void)
+{
+    navpack_builder *builder = calloc(1, sizeof *builder);
+    if (builder)
+        options_init(&builder->options);
+    return builder;
+}
+
+void navpack_builder_free(navpack_builder *builder)
+{
+    if (!builder)
+        return;
+    options_free(&builder->options);
+    buffer_free(&builder->result.warnings);
+    buffer_free(&builder->result_text);
+    free(builder);
+}
+
+navpack_status navpack_builder_set(navpack_builder *builder, const char *name, const char *text,
+                                   navpack_error *error)
+{
+    if (!name || !text)
+        return FAIL_USAGE(error, "an option needs a name and a value");
+    return options_set(&builder->options, name, text, error);
+}
+
+void navpack_builder_on_progress(navpack_builder *builder, navpack_progress_callback callback,
+                                 void *context)
+{
+    builder->callback = callback;
+    builder->context = context;
+}
+
+const char *navpack_builder_summary(const navpack_builder *builder)
+{
+    return builder->result_text.size ? builder->result_text.data : NULL;
+}
+
+void builder_begin(navpack_builder *builder, build_run *run, const char *source_path,
+                   const char *out)
+{
+    buffer_clear(&builder->result_text);
+    buffer_free(&builder->result.warnings);
+    builder->result = (summary){.seconds = -cpu_seconds()};
+    *run = (build_run){.options = builder->options,
+                       .out.lock = -1,
+                       .result = &builder->result,
+                       .callback = builder->callback,
+                       .context = builder->context};
+    run->options.data_dir = source_path ? source_path : run->options.data_dir;
+    run->options.out_path = out ? out : run->options.out_path;
+    options_complete(&run->options);
+    const span ignored = buffer_span(&builder->options.ignored);
+    FOR_EACH_WORD (name, ignored)
+        summary_warn(run->result, "--%s belongs to the trainer, and is ignored", name);
+}
+
+navpack_status builder_prepare(build_run *run, const char *kind, bool exclusive,
+                               navpack_error *error)
+{
+    if (!run->options.out_path || !*run->options.out_path)
+        return FAIL_USAGE(error, "no output folder was given: name OUT, or set --out-path");
+    run->source_kind = kind;
+    TRY(options_check_source(&run->options, kind, error));
+    options_record(&run->options, kind, &run->recorded);
+    TRY(buffer_status(&run->recorded, error));
+    TRY(run_seed_vocabulary(run, error));
+    TRY(outlet_open(&run->out, run->options.out_path, exclusive, error));
+    TRY(run_check_outlet(run, error));
+    return pool_start(&run->threads, (int)run->options.threads, error);
+}
+
+navpack_status builder_end(navpack_builder *builder, build_run *run, navpack_status outcome,
+                           navpack_error *error)
+{
+    pool_stop(run->threads);
+    outlet_close(&run->out);
+    vocabulary_free(&run->words);
+    buffer_free(&run->recorded);
+    TRY(outcome);
+    builder->result.seconds += cpu_seconds();
+    summary_write(&builder->result, &builder->result_text);
+    if (builder->result_text.failed)
+        buffer_truncate(&builder->result_text, 0);
+    return buffer_status(&builder->result_text, error);
+}
+
+static navpack_status build_whole(build_run *run, source *corpus, navpack_error *error)
+{
+    file_path folder;
+    TRY(file_path_join(&folder, run->out.work.text, SCRATCH_PREFIX "collect", error));
+    TRY(collect(run, corpus, 0, 1, folder.text, error));
+    const harvest crop = {.folders = &(const char *){folder.text},
+                          .count = 1,
+                          .train_was_given = source_has_train_file(corpus),
+                          .corpus = run->options.data_dir,
+                          .sought = corpus->sought};
+    return finish(run, &crop, error);
+}
+
+static navpack_status build(build_run *run, source *corpus, navpack_error *error)
+{
+    const build_options *options = &run->options;
+    if (!options->data_dir || !*options->data_dir || !options->out_path)
+        return FAIL_USAGE(error, "a build needs SOURCE and OUT: as arguments, as --data-dir and "
+                                 "--out-path, or from --cfg");
+    TRY(source_open(corpus, options->data_dir, &options->source, error));
+    TRY(builder_prepare(run, corpus->kind->name, true, error));
+    return build_whole(run, corpus, error);
+}
+
+navpack_status navpack_builder_run(navpack_builder *builder, const char *source_path,
+                                   const char *out, navpack_error *error)
+{
+    build_run run;
+    source corpus = {0};
+    builder_begin(builder, &run, source_path, out);
+    const navpack_status outcome = build(&run, &corpus, error);
+    source_close(&corpus);
+    return builder_end(builder, &run, outcome, error);
+}

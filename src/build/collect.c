@@ -1,0 +1,174 @@
+/* The calling thread cuts the corpus into chunks, the pool encodes them, and the calling thread
+ * appends them to the spool in order. A ring of chunks bounds the memory, and makes the first
+ * error in the corpus the one reported, however the threads run. */
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "build/encoder.h"
+#include "build/run.h"
+#include "build/spool.h"
+
+enum { CHUNKS_PER_THREAD = 4, MOST_CHUNK_INPUTS = 32 };
+
+typedef struct chunk {
+    pool_job job;
+    struct collector *owner;
+    arena texts;
+    source_input inputs[MOST_CHUNK_INPUTS];
+    uint64_t numbers[MOST_CHUNK_INPUTS];
+    size_t count;
+    double fraction; /* of the corpus that comes before it */
+    buffer entries;
+    uint64_t samples;
+} chunk;
+
+typedef struct worker {
+    encoder sink;
+    arena memory;
+} worker;
+
+typedef struct collector {
+    build_run *run;
+    source *corpus;
+    uint64_t first, stride;
+    uint64_t seen; /* inputs so far, of all shards */
+    map_store maps;
+    worker *workers;
+    chunk *ring;
+    size_t capacity;
+    size_t submitted, committed;
+    atomic_bool stopping;
+    file_path spool_path;
+    int spool;
+} collector;
+
+static navpack_status encode_input(chunk *part, size_t index, worker *own, navpack_error *error)
+{
+    const collector *all = part->owner;
+    encoder *to = &own->sink;
+    const size_t size_before = part->entries.size;
+    to->out = &part->entries;
+    to->input = part->numbers[index];
+    to->place = part->inputs[index].place;
+    to->samples = 0;
+    arena_reset(&own->memory);
+    const navpack_status status =
+        source_load(all->corpus, &part->inputs[index], &own->memory, &to->base, error);
+    if (status == NAVPACK_OK)
+        part->samples += to->samples;
+    if (status != NAVPACK_ERROR_DATA)
+        return status;
+    if (!all->run->options.skip_bad) {
+        error_append(error, " (--skip-bad skips it)");
+        return status;
+    }
+    buffer_truncate(&part->entries, size_before);
+    return to->base.skip(&to->base, SKIP_BAD_INPUT, error->message, error);
+}
+
+static navpack_status encode_chunk(void *context, size_t task, int thread, navpack_error *error)
+{
+    chunk *part = context;
+    (void)task;
+    for (size_t i = 0; i < part->count && !atomic_load(&part->owner->stopping); i++)
+        TRY(encode_input(part, i, &part->owner->workers[thread], error));
+    return NAVPACK_OK;
+}
+
+/* NAVPACK_END once the corpus has no more, though the chunk may hold its last inputs. */
+static navpack_status fill_chunk(collector *all, chunk *part, navpack_error *error)
+{
+    const size_t wanted = MIN(all->corpus->kind->inputs_per_task, MOST_CHUNK_INPUTS);
+    arena_reset(&part->texts);
+    buffer_clear(&part->entries);
+    part->count = part->samples = 0;
+    part->fraction = source_fraction(all->corpus);
+    while (part->count < wanted) {
+        source_input *input = &part->inputs[part->count];
+        TRY(source_next(all->corpus, input, error));
+        if (all->seen % all->stride == all->first) {
+            TRY(source_keep(input, &part->texts, error));
+            part->numbers[part->count++] = all->seen;
+        }
+        all->seen++;
+    }
+    return NAVPACK_OK;
+}
+
+static navpack_status commit_oldest(collector *all, navpack_error *error)
+{
+    chunk *part = &all->ring[all->committed % all->capacity];
+    TRY(run_wait(all->run, &part->job, part->fraction, error));
+    all->committed++;
+    all->run->progress.samples += part->samples;
+    return file_append(all->spool, all->spool_path.text, buffer_span(&part->entries), error);
+}
+
+static navpack_status pump(collector *all, navpack_error *error)
+{
+    navpack_error late;
+    navpack_status reading = NAVPACK_OK;
+    while (reading == NAVPACK_OK) {
+        if (all->submitted - all->committed == all->capacity)
+            TRY(commit_oldest(all, error));
+        chunk *part = &all->ring[all->submitted++ % all->capacity];
+        reading = fill_chunk(all, part, &late);
+        part->owner = all;
+        part->job = (pool_job){.run = encode_chunk, .context = part, .tasks = 1};
+        pool_submit(all->run->threads, &part->job);
+    }
+    while (all->committed < all->submitted)
+        TRY(commit_oldest(all, error));
+    if (reading != NAVPACK_END)
+        return FAIL(error, reading, "%s", late.message);
+    return file_finish(&all->spool, all->spool_path.text, error);
+}
+
+static navpack_status set_up(collector *all, const char *folder, navpack_error *error)
+{
+    const size_t threads = (size_t)all->run->options.threads;
+    all->capacity = CHUNKS_PER_THREAD * threads;
+    all->ring = calloc(all->capacity, sizeof *all->ring);
+    all->workers = calloc(threads, sizeof *all->workers);
+    if (!all->ring || !all->workers)
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < threads; i++) {
+        all->workers[i].sink = encoder_new(&all->run->rules, &all->maps);
+        all->workers[i].sink.corpus = all->corpus;
+    }
+    TRY(file_make_folders(folder, error));
+    TRY(file_path_join(&all->spool_path, folder, SPOOL_NAME, error));
+    return file_create(all->spool_path.text, &all->spool, error);
+}
+
+static void tear_down(collector *all)
+{
+    atomic_store(&all->stopping, true);
+    while (all->submitted > all->committed)
+        pool_cancel(all->run->threads, &all->ring[--all->submitted % all->capacity].job);
+    for (size_t i = 0; all->ring && i < all->capacity; i++) {
+        arena_free(&all->ring[i].texts);
+        buffer_free(&all->ring[i].entries);
+    }
+    for (int64_t i = 0; all->workers && i < all->run->options.threads; i++) {
+        encoder_free(&all->workers[i].sink);
+        arena_free(&all->workers[i].memory);
+    }
+    free(all->workers);
+    free(all->ring);
+    file_close(&all->spool);
+    map_store_free(&all->maps);
+}
+
+navpack_status collect(build_run *run, source *corpus, uint64_t first, uint64_t stride,
+                       const char *folder, navpack_error *error)
+{
+    collector all = {.run = run, .corpus = corpus, .first = first, .stride = stride, .spool = -1};
+    run->progress.phase = "collect";
+    map_store_init(&all.maps, &run->options, folder);
+    navpack_status status = set_up(&all, folder, error);
+    if (status == NAVPACK_OK)
+        status = pump(&all, error);
+    tear_down(&all);
+    return status;
+}

@@ -1,0 +1,98 @@
+/* --cfg: a YAML mapping from option names to single values. */
+#include <yaml.h>
+
+#include "build/options.h"
+
+static const char *text_of(const yaml_node_t *node)
+{
+    return (const char *)node->data.scalar.value;
+}
+
+static bool is_null(const yaml_node_t *node)
+{
+    static const char *const spellings[] = {"", "~", "null", "Null", "NULL"};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        if (strcmp(text_of(node), spellings[i]) == 0)
+            return node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+    }
+    return false;
+}
+
+static navpack_status apply_pair(build_options *options, const yaml_node_t *key,
+                                 const yaml_node_t *item, navpack_error *error)
+{
+    if (key->type != YAML_SCALAR_NODE)
+        return FAIL_USAGE(error, "expected an option's name");
+    /* A config that a trainer saved lists the configs that it came from. */
+    if (strcmp(text_of(key), "cfg") == 0)
+        return NAVPACK_OK;
+    if (item->type != YAML_SCALAR_NODE)
+        return FAIL_USAGE(error, "%.80s: expected one value, found a list or a mapping",
+                          text_of(key));
+    if (strlen(text_of(item)) != item->data.scalar.length)
+        return FAIL_USAGE(error, "%.80s: the value holds a NUL character", text_of(key));
+    return options_set_from_file(options, text_of(key), is_null(item) ? NULL : text_of(item),
+                                 error);
+}
+
+static navpack_status apply_document(build_options *options, yaml_document_t *document,
+                                     navpack_error *error)
+{
+    const yaml_node_t *root = yaml_document_get_root_node(document);
+    if (root->type == YAML_SCALAR_NODE && is_null(root))
+        return NAVPACK_OK;
+    if (root->type != YAML_MAPPING_NODE)
+        return FAIL_USAGE(error, "expected lines such as \"batch_size: 64\"");
+    const yaml_node_pair_t *end = root->data.mapping.pairs.top;
+    for (const yaml_node_pair_t *pair = root->data.mapping.pairs.start; pair < end; pair++) {
+        const yaml_node_t *key = yaml_document_get_node(document, pair->key);
+        TRY_AT(apply_pair(options, key, yaml_document_get_node(document, pair->value), error),
+               error, "line %zu", key->start_mark.line + 1);
+    }
+    return NAVPACK_OK;
+}
+
+static navpack_status fail_syntax(const yaml_parser_t *parser, navpack_error *error)
+{
+    if (parser->error == YAML_MEMORY_ERROR)
+        return FAIL_MEMORY(error);
+    if (parser->error == YAML_READER_ERROR)
+        return FAIL_USAGE(error, "byte %zu: %s; save the file as UTF-8", parser->problem_offset,
+                          parser->problem);
+    return FAIL_USAGE(error, "line %zu: not valid YAML: %s", parser->problem_mark.line + 1,
+                      parser->problem);
+}
+
+static navpack_status apply_all(build_options *options, span text, navpack_error *error)
+{
+    yaml_parser_t parser;
+    if (!yaml_parser_initialize(&parser))
+        return FAIL_MEMORY(error);
+    yaml_parser_set_input_string(&parser, text.data, text.size);
+    navpack_status status = NAVPACK_OK;
+    while (status == NAVPACK_OK) {
+        yaml_document_t document;
+        if (!yaml_parser_load(&parser, &document)) {
+            status = fail_syntax(&parser, error);
+            break;
+        }
+        status = yaml_document_get_root_node(&document) ? apply_document(options, &document, error)
+                                                        : NAVPACK_END;
+        yaml_document_delete(&document);
+    }
+    yaml_parser_delete(&parser);
+    return status == NAVPACK_END ? NAVPACK_OK : status;
+}
+
+navpack_status options_read_config(build_options *options, const char *path, navpack_error *error)
+{
+    buffer text = {0};
+    navpack_status status = text_file_read(path, &text, error);
+    if (status == NAVPACK_OK) {
+        status = apply_all(options, buffer_span(&text), error);
+        if (status != NAVPACK_OK)
+            error_prefix(error, "%s", path);
+    }
+    buffer_free(&text);
+    return status;
+}

@@ -1,0 +1,95 @@
+#include "build/encoder.h"
+
+#include "base/number.h"
+#include "build/spool.h"
+
+static navpack_status store_map(sink *to, const char *path, stored_map *out, navpack_error *error)
+{
+    encoder *own = (encoder *)to;
+    return map_store_file(own->maps, &own->map_memory, path, out, error);
+}
+
+static spool_entry entry_of(const encoder *own, int kind)
+{
+    return (spool_entry){.input = own->input,
+                         .kind = kind,
+                         .split = own->base.split,
+                         .cells = {[CELL_LABEL] = span_of(own->base.label)}};
+}
+
+static navpack_status encode_text(encoder *own, const char *instruction, span *cells,
+                                  navpack_error *error)
+{
+    buffer_clear(&own->instruction);
+    buffer_clear(&own->words);
+    tokenizer_clean(own->rules, span_of(instruction), &own->instruction);
+    tokenizer_split(own->rules, buffer_span(&own->instruction), &own->words);
+    cells[FIELD_INSTRUCTION] = buffer_span(&own->instruction);
+    cells[FIELD_COMMAND] = buffer_span(&own->words);
+    TRY(buffer_status(&own->instruction, error));
+    return buffer_status(&own->words, error);
+}
+
+static span position_of(point at, int64_t out[2])
+{
+    out[0] = number_truncate(at.row);
+    out[1] = number_truncate(at.column);
+    return (span){out, 2 * sizeof *out};
+}
+
+static navpack_status add(sink *to, const sample *item, navpack_error *error)
+{
+    encoder *own = (encoder *)to;
+    spool_entry entry = entry_of(own, ENTRY_SAMPLE);
+    span *cells = entry.cells;
+    int64_t start[2], goal[2];
+    entry.numbered = item->numbered;
+    cells[CELL_PLACE] = span_of(own->place);
+    cells[FIELD_ID] = span_of(item->id);
+    cells[FIELD_TAGS] = item->tags.size ? item->tags : span_of("");
+    cells[FIELD_META] = span_of(item->meta ? item->meta : "{}");
+    if (item->instruction)
+        TRY(encode_text(own, item->instruction, cells, error));
+    if (item->path.size > 0) {
+        const point *points = item->path.data;
+        TRY(mask_draw(&own->style, item->path, &own->canvas, &own->runs, error));
+        cells[FIELD_PATH] = item->path;
+        cells[FIELD_MASK_RUNS] = buffer_span(&own->runs);
+        cells[FIELD_START] = position_of(points[0], start);
+        cells[FIELD_GOAL] = position_of(points[item->path.size / sizeof *points - 1], goal);
+        cells[FIELD_TRANSFORM] = (span){&item->to_pixels, sizeof item->to_pixels};
+    }
+    if (item->map) {
+        cells[FIELD_MAP] = (span){&item->map->name, sizeof item->map->name};
+        cells[FIELD_MAP_NAME] = span_of(item->map_name ? item->map_name : "");
+    }
+    spool_put(own->out, &entry);
+    own->samples++;
+    return buffer_status(own->out, error);
+}
+
+static navpack_status skip(sink *to, skip_reason reason, const char *detail, navpack_error *error)
+{
+    const encoder *own = (encoder *)to;
+    spool_entry entry = entry_of(own, (int)reason);
+    entry.cells[CELL_DETAIL] = span_of(own->corpus ? source_relative(own->corpus, detail) : detail);
+    spool_put(own->out, &entry);
+    return buffer_status(own->out, error);
+}
+
+encoder encoder_new(const tokenizer *rules, map_store *maps)
+{
+    return (encoder){.base = {.store_map = store_map, .add = add, .skip = skip},
+                     .rules = rules,
+                     .style = options_mask_style(maps->options),
+                     .maps = maps};
+}
+
+void encoder_free(encoder *own)
+{
+    map_workspace_free(&own->map_memory);
+    buffer_free(&own->instruction);
+    buffer_free(&own->words);
+    buffer_free(&own->canvas);
+    buffer_free(&own->runs);
+}

@@ -1,0 +1,31 @@
+/* The sink of one thread: it tokenizes and draws each sample, and turns it into a spool entry. */
+#ifndef BUILD_ENCODER_H
+#define BUILD_ENCODER_H
+
+#include "build/map_store.h"
+#include "text/tokenizer.h"
+
+/* The caller sets `out`, `input` and `place` for each input. */
+typedef struct encoder {
+    sink base;
+    const tokenizer *rules;
+    mask_style style;
+    map_store *maps;
+
+    buffer *out;
+    uint64_t input;
+    const char *place;
+    const source *corpus; /* whose location is kept out of skips; may be NULL */
+    uint64_t samples;     /* added so far */
+
+    map_workspace map_memory;
+    buffer instruction;
+    buffer words;
+    buffer canvas;
+    buffer runs;
+} encoder;
+
+encoder encoder_new(const tokenizer *rules, map_store *maps);
+void encoder_free(encoder *own);
+
+#endif

@@ -1,0 +1,36 @@
+/* Stores each distinct map once in a collect's folder. Threads share one store. */
+#ifndef BUILD_MAP_STORE_H
+#define BUILD_MAP_STORE_H
+
+#include <pthread.h>
+
+#include "build/options.h"
+#include "raster/fit.h"
+
+typedef struct map_store {
+    const build_options *options;
+    const char *folder;
+    pthread_mutex_t lock;
+    table by_path; /* a file's place in `known`, plus 1 */
+    buffer known;  /* of stored_map */
+} map_store;
+
+/* One thread's working memory. Zero it to start. */
+typedef struct map_workspace {
+    buffer file;
+    buffer header;
+    fit_scratch fitting;
+} map_workspace;
+
+void map_store_init(map_store *store, const build_options *options, const char *folder);
+void map_store_free(map_store *store);
+void map_workspace_free(map_workspace *own);
+
+MUST_USE navpack_status map_store_file(map_store *store, map_workspace *own, const char *path,
+                                       stored_map *out, navpack_error *error);
+
+/* The same for pixels of any size, with 1, 3 or 4 channels. */
+MUST_USE navpack_status map_store_pixels(map_store *store, map_workspace *own, const image *picture,
+                                         stored_map *out, navpack_error *error);
+
+#endif

@@ -1,0 +1,90 @@
+/* The options of a build, declared once: the command line, --help, --cfg, the C API, Python's
+ * keywords and the manifest's record all come from this table. */
+#ifndef BUILD_OPTIONS_H
+#define BUILD_OPTIONS_H
+
+#include "source/source.h"
+
+enum { STORE_RAW, STORE_PNG };
+
+typedef struct build_options {
+    const char *data_dir;
+    const char *out_path;
+    int64_t batch_size;
+    int64_t max_len;
+    int64_t path_width;
+    int64_t channels;
+    const char *embedder;
+    int64_t image_store;
+    const char *vocab;
+    int64_t threads;
+    bool overwrite;
+    bool skip_bad;
+    bool quiet;
+    source_options source;
+
+    uint64_t typed; /* a bit for each option that was set directly, which a --cfg leaves alone */
+    uint64_t given; /* and for each that was set in any way */
+    buffer ignored; /* the trainer's options that were set directly, as text/words.h has them */
+    arena memory;
+} build_options;
+
+typedef enum option_kind {
+    OPTION_FLAG,    /* bool */
+    OPTION_INTEGER, /* int64_t */
+    OPTION_REAL,    /* double, above 0 */
+    OPTION_TEXT,    /* const char * */
+    OPTION_CHOICE,  /* int64_t, an index into `choices` */
+    OPTION_CONFIG,  /* names a file of other options */
+} option_kind;
+
+enum {
+    OPTION_RECORDED = 1, /* it changes values, so the manifest keeps it */
+    OPTION_DRIF = 2,     /* it means nothing to other sources */
+};
+
+typedef struct option {
+    const char *name;
+    option_kind kind;
+    unsigned traits;
+    size_t offset;
+    const char *placeholder;
+    const char *initial; /* NULL if there is none, or if it is worked out */
+    const char *help;
+    int64_t least, most;
+    const char *const *choices;
+} option;
+
+/* Ends with an option that has no name. */
+extern const option build_option_table[];
+
+void options_init(build_options *options);
+void options_free(build_options *options);
+
+/* Whether a name, of ours or of the reference's trainer, takes a value on the command line. */
+MUST_USE navpack_status options_takes_value(const char *name, bool *takes_value,
+                                            navpack_error *error);
+
+MUST_USE navpack_status options_set(build_options *options, const char *name, const char *text,
+                                    navpack_error *error);
+
+/* For config.c. `text` is NULL for YAML's null. */
+MUST_USE navpack_status options_set_from_file(build_options *options, const char *name,
+                                              const char *text, navpack_error *error);
+MUST_USE navpack_status options_read_config(build_options *options, const char *path,
+                                            navpack_error *error);
+
+/* Works out the defaults that depend on other options or on the machine. */
+void options_complete(build_options *options);
+
+/* Refuses options that this kind of source has no use for. */
+MUST_USE navpack_status options_check_source(const build_options *options, const char *kind,
+                                             navpack_error *error);
+
+bool options_pad_to_max(const build_options *options);
+mask_style options_mask_style(const build_options *options);
+
+/* Appends the JSON object that the manifest keeps. */
+void options_record(const build_options *options, const char *kind, buffer *out);
+
+#endif

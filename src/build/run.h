@@ -1,0 +1,67 @@
+/* One build, from its options to its summary: what its phases share. */
+#ifndef BUILD_RUN_H
+#define BUILD_RUN_H
+
+#include <navpack/build.h>
+
+#include "base/pool.h"
+#include "build/options.h"
+#include "build/summary.h"
+#include "pack/outlet.h"
+
+typedef struct build_run {
+    build_options options; /* completed; its text belongs to the builder */
+    const char *source_kind;
+    buffer recorded; /* the options as the manifest keeps them */
+    outlet out;
+    pool *threads;
+    summary *result;
+
+    tokenizer rules;
+    vocabulary words;
+    bool words_fixed; /* else `words` holds only those that must come first */
+
+    navpack_progress_callback callback;
+    void *context;
+    navpack_progress progress;
+    double next_report; /* in cpu_seconds */
+} build_run;
+
+/* Tells the caller of progress if it is time to. Fails if the caller cancels. */
+MUST_USE navpack_status run_tick(build_run *run, double fraction, navpack_error *error);
+
+/* Waits for a job, ticking. On failure the job is no longer running. */
+MUST_USE navpack_status run_wait(build_run *run, pool_job *job, double fraction,
+                                 navpack_error *error);
+
+/* Chooses the tokenizer, and loads the words that --vocab or the reference's old list give. */
+MUST_USE navpack_status run_seed_vocabulary(build_run *run, navpack_error *error);
+
+/* Every `stride`th input from `first` on becomes entries and maps in `folder`. */
+MUST_USE navpack_status collect(build_run *run, source *corpus, uint64_t first, uint64_t stride,
+                                const char *folder, navpack_error *error);
+
+/* The collects to finish, and what is known of their corpus. */
+typedef struct harvest {
+    const char *const *folders;
+    size_t count;
+    bool keep;            /* their maps must stay where they are too */
+    bool train_was_given; /* so a train split without samples is an error */
+    const char *corpus;   /* its path, for messages */
+    const char *sought;   /* what a corpus with no samples was searched for */
+} harvest;
+
+/* Turns collects into a pack, and publishes it. */
+MUST_USE navpack_status finish(build_run *run, const harvest *crop, navpack_error *error);
+
+/* Refuses at once to build over a pack that has other options, unless --overwrite is set. */
+MUST_USE navpack_status run_check_outlet(build_run *run, navpack_error *error);
+
+/* Syncs a folder's whole tree, on all threads. */
+MUST_USE navpack_status run_sync_tree(build_run *run, const char *folder, navpack_error *error);
+
+/* Publishes the staged data under this manifest, or finds that OUT already holds the same. */
+MUST_USE navpack_status run_publish(build_run *run, const char *staged, span manifest_text,
+                                    digest id, navpack_error *error);
+
+#endif

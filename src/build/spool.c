@@ -1,0 +1,173 @@
+#include "build/spool.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* With more spools than this, each is open only while it is read. */
+enum { MOST_OPEN_SPOOLS = 16, CELL_ALIGNMENT = 8 };
+
+#define ABSENT UINT64_MAX
+
+/* Only an input with nothing in it leaves no entry, so a longer gap than this is damage. */
+#define LONGEST_GAP ((uint64_t)1 << 28)
+
+typedef struct spool_part {
+    stream in;
+    bool open;
+    uint64_t offset; /* of the next entry */
+    uint64_t size;
+} spool_part;
+
+static size_t padded(size_t size)
+{
+    return ROUND_UP(size + 1, CELL_ALIGNMENT);
+}
+
+static uint64_t entry_checksum(const char *entry, size_t size)
+{
+    return checksum_block(entry + sizeof(uint64_t), size - sizeof(uint64_t));
+}
+
+void spool_put(buffer *out, const spool_entry *entry)
+{
+    spool_header header = {.input = entry->input, .kind = entry->kind, .numbered = entry->numbered};
+    snprintf(header.split, sizeof header.split, "%s", entry->split);
+    for (size_t id = 0; id < ENTRY_CELLS; id++) {
+        header.sizes[id] = entry->cells[id].data ? entry->cells[id].size : ABSENT;
+        header.bytes += entry->cells[id].data ? padded(entry->cells[id].size) : 0;
+    }
+    char *start = buffer_extend(out, sizeof header + header.bytes);
+    if (!start)
+        return;
+    char *at = start + sizeof header;
+    for (const span *cell = entry->cells; cell < entry->cells + ENTRY_CELLS; cell++) {
+        if (cell->data) {
+            memcpy(at, cell->data, cell->size);
+            memset(at + cell->size, 0, padded(cell->size) - cell->size);
+            at += padded(cell->size);
+        }
+    }
+    memcpy(start, &header, sizeof header);
+    header.checksum = entry_checksum(start, sizeof header + header.bytes);
+    memcpy(start, &header.checksum, sizeof header.checksum);
+}
+
+navpack_status spool_map_path(file_path *out, const char *folder, digest name, navpack_error *error)
+{
+    char digits[DIGEST_TEXT_SIZE];
+    return file_path_join(out, folder, digest_format(digits, name), error);
+}
+
+static navpack_status open_part(spool_reader *in, size_t number, navpack_error *error)
+{
+    spool_part *part = &in->parts[number];
+    file_path path;
+    if (part->open)
+        return NAVPACK_OK;
+    TRY(file_path_join(&path, in->folders[number], SPOOL_NAME, error));
+    part->open = true;
+    TRY(stream_open(&part->in, path.text, error));
+    TRY_AT(stream_skip(&part->in, part->offset, error), error, "%s", path.text);
+    return NAVPACK_OK;
+}
+
+static void close_part(spool_part *part)
+{
+    if (part->open)
+        stream_close(&part->in);
+    part->open = false;
+}
+
+navpack_status spool_open(spool_reader *in, const char *const *folders, size_t count,
+                          navpack_error *error)
+{
+    *in = (spool_reader){
+        .folders = folders, .count = count, .parts = calloc(count, sizeof(spool_part))};
+    if (!in->parts)
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < count; i++) {
+        TRY(open_part(in, i, error));
+        in->parts[i].size = in->parts[i].in.size;
+        in->bytes_total += in->parts[i].size;
+        close_part(&in->parts[i]);
+    }
+    return NAVPACK_OK;
+}
+
+void spool_close(spool_reader *in)
+{
+    for (size_t i = 0; in->parts && i < in->count; i++)
+        close_part(&in->parts[i]);
+    free(in->parts);
+    buffer_free(&in->body);
+}
+
+static navpack_status fail_damaged(navpack_error *error)
+{
+    return FAIL_DATA(error, "the file is damaged; delete its folder and run that shard again");
+}
+
+static navpack_status read_cells(spool_reader *in, stream *from, spool_entry *out,
+                                 navpack_error *error)
+{
+    const uint64_t bytes = BUFFER_ITEMS(&in->body, spool_header)->bytes;
+    char *at = buffer_extend(&in->body, bytes);
+    TRY(at ? stream_read(from, at, bytes, error) : FAIL_MEMORY(error));
+    const spool_header *header = BUFFER_ITEMS(&in->body, spool_header);
+    if (!checksum_matches(entry_checksum(in->body.data, in->body.size), header->checksum))
+        return fail_damaged(error);
+    for (size_t id = 0; id < ENTRY_CELLS; id++) {
+        if (header->sizes[id] != ABSENT) {
+            out->cells[id] = (span){at, header->sizes[id]};
+            at += padded(header->sizes[id]);
+        }
+    }
+    return NAVPACK_OK;
+}
+
+/* NAVPACK_END if this part's next entry belongs to a later input. */
+static navpack_status read_entry(spool_reader *in, spool_part *part, const char *split,
+                                 spool_entry *out, navpack_error *error)
+{
+    spool_header header;
+    TRY(stream_read_at(&part->in, part->offset, &header, sizeof header, error));
+    if (header.input < in->input || header.input - in->input > LONGEST_GAP ||
+        header.bytes > stream_remaining(&part->in) || header.split[LIMIT_SPLIT_NAME] != '\0')
+        return fail_damaged(error);
+    if (header.input > in->input)
+        return NAVPACK_END;
+    buffer_clear(&in->body);
+    buffer_append(&in->body, &header, sizeof header);
+    TRY(buffer_status(&in->body, error));
+    TRY(stream_skip(&part->in, sizeof header, error));
+
+    *out = (spool_entry){.input = header.input, .kind = header.kind, .numbered = header.numbered};
+    const bool wanted = !split || strcmp(split, header.split) == 0;
+    TRY(wanted ? read_cells(in, &part->in, out, error)
+               : stream_skip(&part->in, header.bytes, error));
+    out->split = BUFFER_ITEMS(&in->body, spool_header)->split;
+    in->bytes_read += part->in.position - part->offset;
+    part->offset = part->in.position;
+    return NAVPACK_OK;
+}
+
+navpack_status spool_next(spool_reader *in, const char *split, spool_entry *out,
+                          navpack_error *error)
+{
+    for (; in->bytes_read < in->bytes_total; in->input++) {
+        const size_t number = in->input % in->count;
+        spool_part *part = &in->parts[number];
+        navpack_status status = NAVPACK_END;
+        if (part->offset < part->size) {
+            TRY(open_part(in, number, error));
+            status = read_entry(in, part, split, out, error);
+        }
+        if (status < 0)
+            error_prefix(error, "%s/" SPOOL_NAME, in->folders[number]);
+        if (status != NAVPACK_END)
+            return status;
+        if (in->count > MOST_OPEN_SPOOLS)
+            close_part(part);
+    }
+    return NAVPACK_END;
+}

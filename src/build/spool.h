@@ -1,0 +1,70 @@
+/* The spool: what a collect leaves for the finish. It is a file of entries in input order, each a
+ * sample or a skipped input. Only the release that wrote a spool reads it. */
+#ifndef BUILD_SPOOL_H
+#define BUILD_SPOOL_H
+
+#include "base/bounds.h"
+#include "base/file.h"
+#include "base/stream.h"
+#include "pack/field.h"
+#include "source/sample.h"
+
+#define SPOOL_NAME "spool"
+
+enum { ENTRY_SAMPLE = SKIP_REASONS };
+
+/* A sample's cells are its fields, as far as a collect knows them, and then these. */
+enum {
+    CELL_PLACE = STANDARD_FIELDS, /* where the input is, for errors */
+    CELL_LABEL,                   /* how skipped.jsonl names the input */
+    CELL_DETAIL,                  /* of a skip */
+    ENTRY_CELLS
+};
+
+typedef struct spool_entry {
+    uint64_t input; /* its number in the whole corpus */
+    int kind;       /* ENTRY_SAMPLE or a skip_reason */
+    bool numbered;
+    const char *split;
+    span cells[ENTRY_CELLS]; /* with no data where absent; once read, aligned and followed by a NUL
+                              */
+} spool_entry;
+
+void spool_put(buffer *out, const spool_entry *entry);
+
+/* A collect's folder holds its spool, and its maps under their names. */
+MUST_USE navpack_status spool_map_path(file_path *out, const char *folder, digest name,
+                                       navpack_error *error);
+
+typedef struct spool_header {
+    uint64_t checksum; /* of the rest of the entry */
+    uint64_t bytes;    /* after the header */
+    uint64_t input;
+    uint64_t sizes[ENTRY_CELLS];
+    int32_t kind;
+    int32_t numbered;
+    char split[LIMIT_SPLIT_NAME + 8];
+} spool_header;
+
+/* Reads several collects' spools as one. Collect i of n holds inputs i, i + n, and so on. */
+typedef struct spool_reader {
+    const char *const *folders;
+    size_t count;
+    struct spool_part *parts;
+    uint64_t input; /* the one being read */
+    uint64_t bytes_read;
+    uint64_t bytes_total;
+    buffer body;
+} spool_reader;
+
+/* May be closed whether or not this succeeds. */
+MUST_USE navpack_status spool_open(spool_reader *in, const char *const *folders, size_t count,
+                                   navpack_error *error);
+void spool_close(spool_reader *in);
+
+/* The next entry, valid until the next call, or NAVPACK_END. If `split` is given and the entry is
+ * of another, its cells are not read. */
+MUST_USE navpack_status spool_next(spool_reader *in, const char *split, spool_entry *out,
+                                   navpack_error *error);
+
+#endif

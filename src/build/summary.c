@@ -1,0 +1,76 @@
+#include "build/summary.h"
+
+#include <stdarg.h>
+
+#include "decode/json_write.h"
+#include "text/words.h"
+
+const char *const skip_reason_names[SKIP_REASONS] = {
+    [SKIP_MISSING_ROLLOUT] = "missing_rollout",
+    [SKIP_MISSING_MAP] = "missing_map",
+    [SKIP_EMPTY_ROLLOUT] = "empty_rollout",
+    [SKIP_EMPTY_PATH] = "empty_path",
+    [SKIP_BAD_INPUT] = "bad_input",
+};
+
+const char *const oddity_names[ODDITIES] = {
+    [ODD_TRUNCATED] = "truncated",       [ODD_EMPTY_INSTRUCTION] = "empty_instructions",
+    [ODD_OFF_CANVAS] = "off_canvas",     [ODD_EMPTY_MASK] = "empty_masks",
+    [ODD_IN_PIECES] = "masks_in_pieces",
+};
+
+void summary_warn(summary *result, const char *format, ...)
+{
+    char line[sizeof(navpack_error)];
+    va_list arguments;
+    va_start(arguments, format);
+    error_format_line(line, sizeof line, format, arguments);
+    va_end(arguments);
+    words_add(&result->warnings, span_of(line));
+}
+
+static void write_count_members(json_writer *json, const summary *result)
+{
+    json_count(json, "samples", result->samples);
+    json_count(json, "batches", result->batches);
+    json_count(json, "words", result->words);
+    for (size_t i = 0; i < ODDITIES; i++)
+        json_count(json, oddity_names[i], result->odd[i]);
+    json_open(json, "skipped", '{');
+    for (size_t i = 0; i < SKIP_REASONS; i++) {
+        if (result->skipped[i] > 0)
+            json_count(json, skip_reason_names[i], result->skipped[i]);
+    }
+    json_close(json, '}');
+}
+
+void summary_write_counts(const summary *result, buffer *out)
+{
+    json_writer json = {.out = out};
+    json_open(&json, NULL, '{');
+    write_count_members(&json, result);
+    json_close(&json, '}');
+}
+
+void summary_write(const summary *result, buffer *out)
+{
+    char digits[DIGEST_TEXT_SIZE];
+    json_writer json = {.out = out};
+    json_open(&json, NULL, '{');
+    json_text(&json, "id", digest_format(digits, result->id));
+    json_open(&json, "splits", '{');
+    for (size_t i = 0; i < result->split_count; i++)
+        json_count(&json, result->splits[i].name, result->splits[i].samples);
+    json_close(&json, '}');
+    write_count_members(&json, result);
+    json_count(&json, "maps", result->maps);
+    json_count(&json, "bytes", result->bytes);
+    json_real(&json, "seconds", result->seconds);
+    json_bool(&json, "unchanged", result->unchanged);
+    json_open(&json, "warnings", '[');
+    const span warnings = buffer_span(&result->warnings);
+    FOR_EACH_WORD (warning, warnings)
+        json_text(&json, NULL, warning);
+    json_close(&json, ']');
+    json_close(&json, '}');
+}

@@ -1,0 +1,53 @@
+/* What a build found and made. A zeroed summary is an empty one. */
+#ifndef BUILD_SUMMARY_H
+#define BUILD_SUMMARY_H
+
+#include "base/bounds.h"
+#include "base/buffer.h"
+#include "source/sample.h"
+
+extern const char *const skip_reason_names[SKIP_REASONS];
+
+/* Samples that are kept, but that a user should hear of. */
+typedef enum oddity {
+    ODD_TRUNCATED,
+    ODD_EMPTY_INSTRUCTION,
+    ODD_OFF_CANVAS,
+    ODD_EMPTY_MASK,
+    ODD_IN_PIECES,
+    ODDITIES
+} oddity;
+
+extern const char *const oddity_names[ODDITIES];
+
+typedef struct split_summary {
+    char name[LIMIT_SPLIT_NAME + 1];
+    uint64_t samples;
+} split_summary;
+
+typedef struct summary {
+    split_summary splits[LIMIT_SPLITS];
+    size_t split_count;
+    uint64_t samples;
+    uint64_t batches;
+    uint64_t words;
+    uint64_t skipped[SKIP_REASONS];
+    uint64_t odd[ODDITIES];
+
+    digest id;
+    uint64_t maps;
+    uint64_t bytes;
+    double seconds;
+    bool unchanged;  /* OUT already held the same pack, or shard */
+    buffer warnings; /* as text/words.h has them */
+} summary;
+
+void summary_warn(summary *result, const char *format, ...) PRINTF_LIKE(2);
+
+/* Appends the JSON object of counts that the manifest keeps. */
+void summary_write_counts(const summary *result, buffer *out);
+
+/* Appends all of it as JSON. */
+void summary_write(const summary *result, buffer *out);
+
+#endif

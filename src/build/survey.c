@@ -1,0 +1,228 @@
+#include "build/survey.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "decode/json_write.h"
+#include "text/words.h"
+
+/* Every pack has these, in this order. Other splits follow by name. */
+static const char *const usual_splits[] = {"train", "dev", "test"};
+
+/* The share of the finish that this pass takes, roughly. */
+#define SURVEY_SHARE 0.2
+
+static navpack_status find_split(summary *result, const char *name, split_summary **out,
+                                 navpack_error *error)
+{
+    for (*out = result->splits; *out < result->splits + result->split_count; ++*out) {
+        if (strcmp((*out)->name, name) == 0)
+            return NAVPACK_OK;
+    }
+    if (result->split_count == LIMIT_SPLITS)
+        return FAIL_DATA(error, "the split \"%s\" is one more than the limit of %d", name,
+                         LIMIT_SPLITS);
+    snprintf((*out)->name, sizeof(*out)->name, "%s", name);
+    result->split_count++;
+    return NAVPACK_OK;
+}
+
+static void note_skip(survey *found, summary *result, const spool_entry *entry, int reason,
+                      const char *detail)
+{
+    json_writer json = {.out = &found->skipped};
+    json_open(&json, NULL, '{');
+    json_text(&json, "split", entry->split);
+    json_text(&json, "input", entry->cells[CELL_LABEL].data);
+    json_text(&json, "reason", skip_reason_names[reason]);
+    json_text(&json, "detail", detail);
+    json_close(&json, '}');
+    buffer_put_char(&found->skipped, '\n');
+    result->skipped[reason]++;
+}
+
+/* The first sample decides which fields the pack has. */
+static void adopt_fields(schema *fields, const span *cells)
+{
+    fields->count = STANDARD_FIELDS;
+    for (size_t id = 0; id < STANDARD_FIELDS; id++) {
+        const bool from_words =
+            id == FIELD_TOKEN_IDS || id == FIELD_LENGTH || id == FIELD_FULL_LENGTH;
+        if (cells[from_words ? FIELD_COMMAND : id].data)
+            fields->fields[id] = standard_fields[id];
+    }
+}
+
+static navpack_status check_fields(const schema *fields, const span *cells, navpack_error *error)
+{
+    static const struct {
+        field_id id;
+        const char *key;
+    } optional[] = {{FIELD_MAP, "image"}, {FIELD_INSTRUCTION, "instruction"}, {FIELD_PATH, "path"}};
+    for (size_t i = 0; i < COUNT_OF(optional); i++) {
+        const bool has = cells[optional[i].id].data != NULL;
+        if (has != schema_has(fields, optional[i].id))
+            return FAIL_DATA(error,
+                             "\"%s\" is %s, but the first sample has %s; give it on all or on none",
+                             optional[i].key, has ? "given" : "missing", has ? "none" : "one");
+    }
+    return NAVPACK_OK;
+}
+
+static navpack_status claim_id(survey *found, const spool_entry *entry, navpack_error *error)
+{
+    const span parts[] = {{entry->split, strlen(entry->split) + 1}, entry->cells[FIELD_ID]};
+    const digest key = digest_of_parts(parts, COUNT_OF(parts));
+    uint32_t *uses = table_put(&found->ids, &key, sizeof key);
+    if (!uses)
+        return FAIL_MEMORY(error);
+    if ((*uses)++ > 0)
+        return FAIL_DATA(error, "duplicate id: \"%.80s\" is already used in the split \"%s\"",
+                         (const char *)entry->cells[FIELD_ID].data, entry->split);
+    return NAVPACK_OK;
+}
+
+static navpack_status admit(survey *found, const spool_entry *entry, navpack_error *error)
+{
+    if (found->fields.count == 0)
+        adopt_fields(&found->fields, entry->cells);
+    TRY(check_fields(&found->fields, entry->cells, error));
+    return entry->numbered ? NAVPACK_OK : claim_id(found, entry, error);
+}
+
+static void widen(extent *range, point at, const transform *to_pixels)
+{
+    double original[2];
+    transform_invert(to_pixels, at, original);
+    range->least = (point){MIN(range->least.row, at.row), MIN(range->least.column, at.column)};
+    range->most = (point){MAX(range->most.row, at.row), MAX(range->most.column, at.column)};
+    for (size_t axis = 0; axis < 2; axis++) {
+        range->low[axis] = MIN(range->low[axis], original[axis]);
+        range->high[axis] = MAX(range->high[axis], original[axis]);
+    }
+}
+
+static void measure_path(survey *found, build_run *run, const span *cells)
+{
+    const mask_style style = options_mask_style(&run->options);
+    const point *points = cells[FIELD_PATH].data;
+    bool off_canvas = false;
+    for (size_t i = 0; i < cells[FIELD_PATH].size / sizeof *points; i++) {
+        off_canvas |= MIN(points[i].row, points[i].column) <= -1 ||
+                      MAX(points[i].row, points[i].column) >= style.size;
+        widen(&found->range, points[i], cells[FIELD_TRANSFORM].data);
+    }
+    found->paths++;
+    run->result->odd[ODD_OFF_CANVAS] += off_canvas;
+    run->result->odd[ODD_EMPTY_MASK] += cells[FIELD_MASK_RUNS].size == 0;
+    run->result->odd[ODD_IN_PIECES] += !style.connect && mask_has_gaps(&style, cells[FIELD_PATH]);
+}
+
+static navpack_status count_words(build_run *run, span words, navpack_error *error)
+{
+    FOR_EACH_WORD (word, words) {
+        if (!run->words_fixed || vocabulary_find(&run->words, span_of(word)) >= 0)
+            TRY(vocabulary_add(&run->words, span_of(word), 1, error));
+    }
+    return NAVPACK_OK;
+}
+
+static navpack_status refuse(survey *found, build_run *run, const spool_entry *entry,
+                             const navpack_error *cause, navpack_error *error)
+{
+    if (cause->code != NAVPACK_ERROR_DATA || !run->options.skip_bad)
+        return FAIL(error, cause->code, "%s: %s", (const char *)entry->cells[CELL_PLACE].data,
+                    cause->message);
+    uint32_t *mark = table_put(&found->refused, &entry->input, sizeof entry->input);
+    if (!mark)
+        return FAIL_MEMORY(error);
+    *mark = 1;
+    note_skip(found, run->result, entry, SKIP_BAD_INPUT, cause->message);
+    return NAVPACK_OK;
+}
+
+static navpack_status note_sample(survey *found, build_run *run, const spool_entry *entry,
+                                  navpack_error *error)
+{
+    navpack_error cause;
+    split_summary *split;
+    if (admit(found, entry, &cause) != NAVPACK_OK ||
+        find_split(run->result, entry->split, &split, &cause) != NAVPACK_OK)
+        return refuse(found, run, entry, &cause, error);
+    split->samples++;
+    run->result->samples++;
+    const span words = entry->cells[FIELD_COMMAND];
+    run->result->odd[ODD_EMPTY_INSTRUCTION] += words.data && words.size == 0;
+    if (entry->cells[FIELD_PATH].size > 0)
+        measure_path(found, run, entry->cells);
+    return split == run->result->splits ? count_words(run, words, error) : NAVPACK_OK;
+}
+
+static navpack_status read_spool(survey *found, build_run *run, spool_reader *in, bool *train_seen,
+                                 navpack_error *error)
+{
+    for (;;) {
+        spool_entry entry;
+        TRY(spool_next(in, NULL, &entry, error));
+        TRY(run_tick(run, SURVEY_SHARE * (double)in->bytes_read / (double)in->bytes_total, error));
+        *train_seen |= entry.kind != SKIP_BAD_INPUT && strcmp(entry.split, usual_splits[0]) == 0;
+        if (entry.kind == ENTRY_SAMPLE)
+            TRY(note_sample(found, run, &entry, error));
+        else
+            note_skip(found, run->result, &entry, entry.kind, entry.cells[CELL_DETAIL].data);
+    }
+}
+
+static navpack_status fail_empty(const summary *result, const harvest *crop, navpack_error *error)
+{
+    error_format(error, NAVPACK_ERROR_DATA, "%s: found no samples%s", crop->corpus,
+                 result->samples ? " in the train split" : "");
+    for (size_t i = 0; i < SKIP_REASONS; i++) {
+        if (result->skipped[i] > 0)
+            error_append(error, ", %" PRIu64 " skipped as %s", result->skipped[i],
+                         skip_reason_names[i]);
+    }
+    error_append(error, "%s", crop->sought);
+    return NAVPACK_ERROR_DATA;
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(((const split_summary *)a)->name, ((const split_summary *)b)->name);
+}
+
+navpack_status survey_take(survey *out, build_run *run, const harvest *crop, navpack_error *error)
+{
+    summary *result = run->result;
+    const size_t usual = COUNT_OF(usual_splits), seeded = vocabulary_size(&run->words);
+    split_summary *split;
+    for (size_t i = 0; i < usual; i++)
+        TRY(find_split(result, usual_splits[i], &split, error));
+    out->range = (extent){
+        {INFINITY, INFINITY}, {-INFINITY, -INFINITY}, {INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
+
+    spool_reader in;
+    bool train_given = crop->train_was_given;
+    navpack_status status = spool_open(&in, crop->folders, crop->count, error);
+    if (status == NAVPACK_OK)
+        status = read_spool(out, run, &in, &train_given, error);
+    spool_close(&in);
+    table_free(&out->ids);
+    if (status != NAVPACK_END)
+        return status;
+
+    if (result->samples == 0 || (train_given && result->splits[0].samples == 0))
+        return fail_empty(result, crop, error);
+    qsort(result->splits + usual, result->split_count - usual, sizeof *result->splits, by_name);
+    result->words = vocabulary_size(&run->words);
+    return vocabulary_sort(&run->words, seeded, error);
+}
+
+void survey_free(survey *found)
+{
+    buffer_free(&found->skipped);
+    table_free(&found->refused);
+    table_free(&found->ids);
+}

@@ -1,0 +1,78 @@
+#include <inttypes.h>
+
+#include "base/number.h"
+#include "base/suggest.h"
+#include "cli/cli.h"
+
+bool arguments_next(argument_reader *line)
+{
+    if (*line->next && !line->only_positional && strcmp(*line->next, "--") == 0) {
+        line->only_positional = true;
+        line->next++;
+    }
+    const char *argument = *line->next;
+    if (!argument)
+        return false;
+    line->next++;
+    line->name[0] = '\0';
+    line->text = argument;
+    if (line->only_positional || argument[0] != '-' || argument[1] == '\0')
+        return true;
+
+    const char *name = strcmp(argument, "-o") == 0 ? "output" : argument + 1 + (argument[1] == '-');
+    const size_t length = MAX(strcspn(name, "="), 1);
+    snprintf(line->name, sizeof line->name, "%.*s", (int)MIN(length, sizeof line->name - 1), name);
+    line->text = name[length] == '=' ? name + length + 1 : NULL;
+    return true;
+}
+
+navpack_status arguments_take_value(argument_reader *line, navpack_error *error)
+{
+    if (!line->text && *line->next && strncmp(*line->next, "--", 2) != 0)
+        line->text = *line->next++;
+    return line->text ? NAVPACK_OK : FAIL_USAGE(error, "--%s needs a value", line->name);
+}
+
+static navpack_status parse_option(argument_reader *line, const pack_option *options,
+                                   navpack_error *error)
+{
+    suggestion best = {.typed = line->name};
+    suggestion_offer(&best, "help");
+    for (const pack_option *known = options; known->name; known++) {
+        suggestion_offer(&best, known->name);
+        if (!suggestion_same_name(line->name, known->name))
+            continue;
+        if (known->is_flag && line->text)
+            return FAIL_USAGE(error, "--%s takes no value", known->name);
+        if (!known->is_flag)
+            TRY(arguments_take_value(line, error));
+        *known->value = known->is_flag ? "" : line->text;
+        return NAVPACK_OK;
+    }
+    return FAIL_USAGE(error, "unknown option --%s; the nearest is --%s", line->name, best.nearest);
+}
+
+navpack_status arguments_parse(char **arguments, const pack_option *options, const char **pack,
+                               navpack_error *error)
+{
+    argument_reader line = {.next = arguments};
+    *pack = NULL;
+    while (arguments_next(&line)) {
+        if (line.name[0])
+            TRY(parse_option(&line, options, error));
+        else if (*pack)
+            return FAIL_USAGE(error, "unexpected argument \"%s\"", line.text);
+        else
+            *pack = line.text;
+    }
+    return *pack ? NAVPACK_OK : FAIL_USAGE(error, "the pack's folder is missing; see --help");
+}
+
+navpack_status arguments_integer(const char *name, const char *text, int64_t least, int64_t *out,
+                                 navpack_error *error)
+{
+    if (text && (!number_parse_integer(text, out) || *out < least))
+        return FAIL_USAGE(error, "--%s: expected a whole number from %" PRId64 ", found \"%.80s\"",
+                          name, least, text);
+    return NAVPACK_OK;
+}

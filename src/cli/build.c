@@ -1,0 +1,78 @@
+#include "cli/cli.h"
+#include "cli/progress.h"
+#include "cli/summary.h"
+
+static void print_group(const char *heading, unsigned drif)
+{
+    printf("%s:\n", heading);
+    for (const option *entry = build_option_table; entry->name; entry++) {
+        if ((entry->traits & OPTION_DRIF) != drif)
+            continue;
+        const int width =
+            printf("  --%s %s", entry->name, entry->placeholder ? entry->placeholder : "");
+        printf("%*s%s", MAX(26 - width, 1), "", entry->help);
+        if (entry->initial)
+            printf(" (default: %s)", entry->initial);
+        putchar('\n');
+    }
+    putchar('\n');
+}
+
+static void print_options(void)
+{
+    print_group("Options", 0);
+    print_group("For DRIF workspaces", OPTION_DRIF);
+}
+
+static navpack_status parse(navpack_builder *builder, char **arguments, navpack_error *error)
+{
+    static const char *const positionals[] = {"data-dir", "out-path"};
+    argument_reader line = {.next = arguments};
+    for (size_t count = 0; arguments_next(&line);) {
+        bool takes_value = true;
+        if (!line.name[0] && count == COUNT_OF(positionals))
+            return FAIL_USAGE(error, "unexpected argument \"%s\"", line.text);
+        const char *name = line.name[0] ? line.name : positionals[count++];
+        TRY(options_takes_value(name, &takes_value, error));
+        if (takes_value)
+            TRY(arguments_take_value(&line, error));
+        TRY(navpack_builder_set(builder, name, line.text ? line.text : "true", error));
+    }
+    return NAVPACK_OK;
+}
+
+static navpack_status build(navpack_builder *builder, char **arguments, navpack_error *error)
+{
+    const build_options *options = &builder->options;
+    TRY(parse(builder, arguments, error));
+    progress_bar bar = progress_start(options->quiet);
+    navpack_builder_on_progress(builder, progress_report, &bar);
+    const navpack_status status = navpack_builder_run(builder, NULL, NULL, error);
+    progress_clear(&bar);
+    TRY(status);
+    summary_print_warnings(&builder->result);
+    if (!options->quiet)
+        summary_print(&builder->result, options->out_path, options->batch_size, options->max_len);
+    return NAVPACK_OK;
+}
+
+static navpack_status run(char **arguments, navpack_error *error)
+{
+    navpack_builder *builder = navpack_builder_new();
+    const navpack_status status = builder ? build(builder, arguments, error) : FAIL_MEMORY(error);
+    navpack_builder_free(builder);
+    return status;
+}
+
+const command command_build = {
+    .name = "build",
+    .arguments = "SOURCE OUT [OPTIONS]",
+    .purpose = "Pack a corpus into the folder OUT",
+    .print_options = print_options,
+    .details = "Flags override --cfg. The options of the reference's trainer are ignored.\n\n"
+               "Examples:\n"
+               "  navpack build workspace pack --batch-size 64 --max-len 40\n"
+               "  navpack build workspace pack --image-store png --overwrite\n"
+               "  navpack build --cfg trainer.yaml --compat\n",
+    .run = run,
+};

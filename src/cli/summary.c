@@ -1,0 +1,74 @@
+#include "cli/summary.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/number.h"
+#include "text/words.h"
+
+#define COUNT(number) number_format_count((char[NUMBER_TEXT_SIZE]){0}, number)
+
+void summary_print_warnings(const summary *result)
+{
+    const span warnings = buffer_span(&result->warnings);
+    FOR_EACH_WORD (warning, warnings)
+        fprintf(stderr, "navpack: warning: %s\n", warning);
+}
+
+static void print_skips(const summary *result, const char *out)
+{
+    char digits[DIGEST_TEXT_SIZE];
+    uint64_t total = 0;
+    for (size_t i = 0; i < SKIP_REASONS; i++)
+        total += result->skipped[i];
+    printf("  skipped    %s", COUNT(total));
+    const char *separator = " (";
+    for (size_t i = 0; i < SKIP_REASONS; i++) {
+        if (result->skipped[i] > 0) {
+            printf("%s%s %s", separator, skip_reason_names[i], COUNT(result->skipped[i]));
+            separator = ", ";
+        }
+    }
+    if (total > 0)
+        printf("), listed in %s/" DATA_FOLDER_PREFIX "%s/%s", out,
+               digest_format(digits, result->id), side_file_names[SIDE_SKIPPED]);
+    putchar('\n');
+}
+
+static void print_oddities(const summary *result)
+{
+    static const char *const phrases[ODDITIES] = {
+        [ODD_EMPTY_INSTRUCTION] = "with an empty instruction",
+        [ODD_OFF_CANVAS] = "with points off the canvas",
+        [ODD_EMPTY_MASK] = "with an empty mask",
+        [ODD_IN_PIECES] = "with a mask in pieces",
+    };
+    const char *label = "kept";
+    for (size_t i = 0; i < ODDITIES; i++) {
+        if (phrases[i] && result->odd[i] > 0) {
+            printf("  %-10s %s %s\n", label, COUNT(result->odd[i]), phrases[i]);
+            label = "";
+        }
+    }
+}
+
+void summary_print(const summary *result, const char *out, int64_t batch_size, int64_t max_len)
+{
+    char size[NUMBER_TEXT_SIZE];
+    printf(result->unchanged ? "%s already holds the same pack; nothing was changed\n"
+                             : "Packed %s\n",
+           out);
+    printf("  samples    %s", COUNT(result->samples));
+    for (size_t i = 0; i < result->split_count; i++)
+        printf("%s%s %s", i ? ", " : " (", result->splits[i].name,
+               COUNT(result->splits[i].samples));
+    printf(")\n  batches    %s of up to %" PRId64 "\n", COUNT(result->batches), batch_size);
+    printf("  words      %s\n", COUNT(result->words));
+    printf("  maps       %s\n", COUNT(result->maps));
+    print_skips(result, out);
+    printf("  truncated  %s, to --max-len %" PRId64 "\n", COUNT(result->odd[ODD_TRUNCATED]),
+           max_len);
+    print_oddities(result);
+    printf("  size       %s\n", number_format_bytes(size, result->bytes));
+    printf("  time       %.2f s\n", result->seconds);
+}

@@ -1,0 +1,42 @@
+#include "pack/verify.h"
+
+#include "base/cpu.h"
+#include "base/number.h"
+#include "cli/cli.h"
+
+static void list_file(const navpack_error *fault, void *count)
+{
+    puts(fault->message);
+    ++*(size_t *)count;
+}
+
+static navpack_status run(char **arguments, navpack_error *error)
+{
+    const char *folder;
+    manifest *pack;
+    size_t damaged = 0;
+    char size[NUMBER_TEXT_SIZE];
+    TRY(arguments_parse(arguments, (pack_option[]){{0}}, &folder, error));
+    TRY(manifest_load(&pack, folder, error));
+    const verify_listener listener = {.damaged = list_file, .context = &damaged};
+    const navpack_status status = verify_pack(pack, cpu_count(), &listener, error);
+    number_format_bytes(size, manifest_data_bytes(pack) + strlen(pack->text));
+    manifest_free(pack);
+    TRY(status);
+    fflush(stdout);
+    if (damaged > 0)
+        return FAIL_DATA(
+            error, "%s: %zu %s damaged or missing; `navpack build --overwrite` mends the pack",
+            folder, damaged, damaged == 1 ? "file is" : "files are");
+    printf("%s is intact: %s checked\n", folder, size);
+    return NAVPACK_OK;
+}
+
+const command command_verify = {
+    .name = "verify",
+    .arguments = "PACK",
+    .purpose = "Check every checksum and reference in a pack",
+    .details = "Lists each damaged or missing file, and then exits with 1.\n\n"
+               "Example:\n  navpack verify pack\n",
+    .run = run,
+};

@@ -1,0 +1,35 @@
+/* The folder that a pack is published into. All work happens in its .navpack folder, under a
+ * kernel file lock, and publishing is one rename: whenever a build dies, the folder holds the
+ * whole old pack, the whole new one, or none. */
+#ifndef PACK_OUTLET_H
+#define PACK_OUTLET_H
+
+#include "pack/manifest.h"
+
+/* Whatever in the work folder starts with this is deleted by the next exclusive holder. */
+#define SCRATCH_PREFIX "tmp-"
+
+typedef struct outlet {
+    file_path out;
+    file_path work;
+    int lock;
+    bool exclusive;
+    bool made_out;
+} outlet;
+
+/* Takes the lock, or fails with NAVPACK_ERROR_CONFLICT. Shards share it; only an exclusive holder
+ * may publish. The outlet may be closed whether or not this succeeds. */
+MUST_USE navpack_status outlet_open(outlet *to, const char *out, bool exclusive,
+                                    navpack_error *error);
+
+/* An exclusive holder also clears away its scratch files and any superseded data. */
+void outlet_close(outlet *to);
+
+/* Whether the folder holds a pack. A manifest.json that navpack did not write is a conflict. */
+MUST_USE navpack_status outlet_has_pack(const outlet *to, bool *has_pack, navpack_error *error);
+
+/* Makes `staged`, a synced data folder within the work folder, the pack with this manifest. */
+MUST_USE navpack_status outlet_publish(const outlet *to, const char *staged, span manifest_text,
+                                       digest id, navpack_error *error);
+
+#endif

@@ -1,0 +1,203 @@
+#include "pack/verify.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/pool.h"
+#include "pack/cursor.h"
+#include "pack/map_file.h"
+#include "pack/side_file.h"
+
+enum { MAPS_PER_ROUND = 64, BLOCKS_PER_READ = 64, SAMPLES_PER_TICK = 256 };
+
+typedef struct map_checker {
+    map_scratch scratch;
+    buffer pixels;
+} map_checker;
+
+typedef struct inspection {
+    const manifest *pack;
+    const verify_listener *listener;
+    bool intact;
+    vocabulary words;
+    size_t token_count; /* SIZE_MAX if the vocabulary is damaged */
+    cursor at;
+    arena memory;
+    buffer bytes;
+    table seen_maps;
+    buffer maps; /* of digest */
+
+    pool *threads;
+    map_checker *checkers; /* one for each thread */
+    size_t first_of_round;
+    navpack_error faults[MAPS_PER_ROUND];
+} inspection;
+
+/* Passes on what is no fault of the pack, and reports the rest. */
+static navpack_status judge(inspection *check, navpack_status status, const navpack_error *fault,
+                            navpack_error *error)
+{
+    if (status == NAVPACK_OK)
+        return NAVPACK_OK;
+    if (status == NAVPACK_ERROR_MEMORY || status == NAVPACK_ERROR_CANCELLED ||
+        !check->listener->damaged)
+        return FAIL(error, status, "%s", fault->message);
+    check->intact = false;
+    check->listener->damaged(fault, check->listener->context);
+    return NAVPACK_OK;
+}
+
+static navpack_status tick(const inspection *check, navpack_error *error)
+{
+    const verify_listener *listener = check->listener;
+    const double fraction = (double)check->first_of_round / (double)MAX(check->pack->map_count, 1);
+    return listener->tick ? listener->tick(fraction, listener->context, error) : NAVPACK_OK;
+}
+
+static navpack_status check_side_files(inspection *check, navpack_error *error)
+{
+    navpack_error fault;
+    for (side_file which = 0; which < SIDE_FILES; which++)
+        TRY(judge(check, side_file_read(check->pack, which, &check->bytes, &fault), &fault, error));
+    if (check->intact)
+        TRY(judge(check, side_file_read_vocabulary(check->pack, &check->words, &fault), &fault,
+                  error));
+    const size_t tokens =
+        (size_t)check->pack->tokenizer.first_word_id + vocabulary_size(&check->words);
+    check->token_count = check->intact ? tokens : SIZE_MAX;
+    return NAVPACK_OK;
+}
+
+static navpack_status note_map(inspection *check, span name, navpack_error *error)
+{
+    uint32_t *uses = table_put(&check->seen_maps, name.data, name.size);
+    if (uses && *uses == 0) {
+        *uses = 1;
+        buffer_append(&check->maps, name.data, name.size);
+    }
+    return uses ? buffer_status(&check->maps, error) : FAIL_MEMORY(error);
+}
+
+static navpack_status check_sample(inspection *check, navpack_error *error)
+{
+    const schema *columns = &check->pack->schema;
+    span cells[STANDARD_FIELDS];
+    row_range rows;
+    arena_reset(&check->memory);
+    for (size_t id = 0; id < columns->count; id++)
+        TRY(id < STANDARD_FIELDS ? cursor_cell(&check->at, id, &check->memory, &cells[id], error)
+                                 : cursor_rows(&check->at, id, &rows, error));
+    const int32_t *tokens = cells[FIELD_TOKEN_IDS].data;
+    for (size_t i = 0; i < cells[FIELD_TOKEN_IDS].size / sizeof *tokens; i++) {
+        if (tokens[i] < 0 || (size_t)tokens[i] >= check->token_count)
+            return FAIL_DATA(error, "%s/%s: the token id %d is not in the vocabulary",
+                             check->pack->data_folder, check->at.file->name, tokens[i]);
+    }
+    return cells[FIELD_MAP].size ? note_map(check, cells[FIELD_MAP], error) : NAVPACK_OK;
+}
+
+static navpack_status check_batch_file(inspection *check, const pack_split *split,
+                                       const pack_file *file, navpack_error *error)
+{
+    for (uint64_t sample = 0; sample < file->samples; sample++) {
+        if (sample % SAMPLES_PER_TICK == 0)
+            TRY(tick(check, error));
+        TRY(cursor_seek(&check->at, split, file->first_sample + sample, error));
+        TRY(check_sample(check, error));
+    }
+    /* That left out the padding, and any field that this release does not know. */
+    const size_t stride = BLOCKS_PER_READ * BLOCK_BYTES;
+    buffer_clear(&check->bytes);
+    void *blocks = buffer_extend(&check->bytes, stride);
+    for (uint64_t at = 0; blocks && at < batch_file_body_bytes(file); at += stride)
+        TRY(cursor_read_blocks(&check->at, at / BLOCK_BYTES, blocks,
+                               MIN(stride, batch_file_body_bytes(file) - at), error));
+    return buffer_status(&check->bytes, error);
+}
+
+static navpack_status check_map(void *context, size_t task, int thread, navpack_error *error)
+{
+    inspection *check = context;
+    map_checker *own = &check->checkers[thread];
+    const image shape = map_file_shape(check->pack);
+    buffer_clear(&own->pixels);
+    uint8_t *pixels = buffer_extend(&own->pixels, image_bytes(&shape));
+    if (!pixels)
+        return FAIL_MEMORY(error);
+    const digest name = BUFFER_ITEMS(&check->maps, digest)[check->first_of_round + task];
+    navpack_error *fault = &check->faults[task];
+    fault->code = map_file_read(check->pack, NULL, name, &own->scratch, pixels, fault);
+    return NAVPACK_OK;
+}
+
+static navpack_status check_maps(inspection *check, navpack_error *error)
+{
+    const size_t count = BUFFER_COUNT(&check->maps, digest);
+    navpack_error fault;
+    if (check->intact && count != check->pack->map_count)
+        TRY(judge(check,
+                  FAIL_DATA(&fault,
+                            "%s/" MANIFEST_NAME ": it counts %" PRIu64
+                            " maps, but the samples use %zu",
+                            check->pack->folder, check->pack->map_count, count),
+                  &fault, error));
+    for (; check->first_of_round < count; check->first_of_round += MAPS_PER_ROUND) {
+        pool_job round = {.run = check_map,
+                          .context = check,
+                          .tasks = MIN(count - check->first_of_round, MAPS_PER_ROUND)};
+        TRY(tick(check, error));
+        pool_submit(check->threads, &round);
+        TRY(pool_wait(check->threads, &round, -1, error));
+        for (size_t i = 0; i < round.tasks; i++)
+            TRY(judge(check, check->faults[i].code, &check->faults[i], error));
+    }
+    return NAVPACK_OK;
+}
+
+static navpack_status inspect(inspection *check, int threads, navpack_error *error)
+{
+    const manifest *pack = check->pack;
+    check->at = cursor_over(block_cache_new(pack));
+    check->checkers = calloc((size_t)threads, sizeof *check->checkers);
+    if (!check->at.cache || !check->checkers)
+        return FAIL_MEMORY(error);
+    TRY(pool_start(&check->threads, threads, error));
+    TRY(check_side_files(check, error));
+    for (const pack_split *split = pack->splits; split < pack->splits + pack->split_count;
+         split++) {
+        for (size_t i = split->first_file; i < split->first_file + split->file_count; i++) {
+            navpack_error fault;
+            TRY(judge(check, check_batch_file(check, split, &pack->files[i], &fault), &fault,
+                      error));
+        }
+    }
+    return check_maps(check, error);
+}
+
+navpack_status verify_pack(const manifest *pack, int threads, const verify_listener *listener,
+                           navpack_error *error)
+{
+    inspection *check = calloc(1, sizeof *check);
+    if (!check)
+        return FAIL_MEMORY(error);
+    check->pack = pack;
+    check->listener = listener;
+    check->intact = true;
+    const navpack_status status = inspect(check, threads, error);
+
+    pool_stop(check->threads);
+    for (int i = 0; check->checkers && i < threads; i++) {
+        map_scratch_free(&check->checkers[i].scratch);
+        buffer_free(&check->checkers[i].pixels);
+    }
+    free(check->checkers);
+    cursor_release(&check->at);
+    block_cache_free(check->at.cache);
+    buffer_free(&check->maps);
+    table_free(&check->seen_maps);
+    buffer_free(&check->bytes);
+    arena_free(&check->memory);
+    vocabulary_free(&check->words);
+    free(check);
+    return status;
+}

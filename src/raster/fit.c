@@ -1,0 +1,45 @@
+#include "raster/fit.h"
+
+#include "raster/resize.h"
+
+void fit_scratch_free(fit_scratch *scratch)
+{
+    buffer_free(&scratch->decoder);
+    buffer_free(&scratch->original);
+    buffer_free(&scratch->resized);
+}
+
+static navpack_status give_pixels(image *picture, buffer *memory, navpack_error *error)
+{
+    buffer_clear(memory);
+    picture->pixels = buffer_extend(memory, image_bytes(picture));
+    return picture->pixels ? NAVPACK_OK : FAIL_MEMORY(error);
+}
+
+static navpack_status fit_size(const image *in, fit_scratch *scratch, image *out,
+                               navpack_error *error)
+{
+    out->pixels = in->pixels;
+    if (in->width == out->width && in->height == out->height)
+        return NAVPACK_OK;
+    TRY(give_pixels(out, &scratch->resized, error));
+    return resize_image(in, out, error);
+}
+
+navpack_status fit_png(const image_file *file, fit_scratch *scratch, image *out,
+                       navpack_error *error)
+{
+    image original = {file->width, file->height, out->channels, NULL};
+    TRY(give_pixels(&original, &scratch->original, error));
+    TRY(image_decode(file, &original, &scratch->decoder, error));
+    return fit_size(&original, scratch, out, error);
+}
+
+navpack_status fit_pixels(const image *in, fit_scratch *scratch, image *out, navpack_error *error)
+{
+    image original = {in->width, in->height, out->channels, NULL};
+    TRY(give_pixels(&original, &scratch->original, error));
+    image_convert_channels(original.pixels, original.channels, in->pixels, in->channels,
+                           (size_t)in->width * (size_t)in->height);
+    return fit_size(&original, scratch, out, error);
+}
