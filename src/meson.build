@@ -127,7 +127,13 @@ navpack_internal = declare_dependency(
 
 navpack_command = executable('navpack', command_sources, dependencies: navpack_internal, install: true)
 
-if not get_option('python')
+if get_option('python')
+  if meson.version().version_compare('>=1.3')
+    subdir('python')
+  else
+    error('the Python package needs Meson 1.3; `pip install .` brings it')
+  endif
+else
   install_subdir('../include/navpack', install_dir: get_option('includedir'))
   libraries = {
     'navpack-reader': [reader_parts, reader_dependencies, 'Streams batches from navpack packs'],

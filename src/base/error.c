@@ -6,7 +6,7 @@
 
 #include "base/number.h"
 
-enum { MESSAGE_SIZE = sizeof(((navpack_error *)0)->message) };
+enum { MESSAGE_SIZE = sizeof(((navpack_error *)0)->message), LONGEST_CAUSE = 768 };
 
 /* Replaces C0 and C1 controls, which a corpus could use to drive the terminal. */
 static void make_printable(char *message)
@@ -51,7 +51,7 @@ void error_prefix(navpack_error *error, const char *format, ...)
     /* The cause and the end of a path say the most, so a long place loses its start. */
     const navpack_error cause = *error;
     const size_t length = strlen(place);
-    const size_t room = MESSAGE_SIZE - MIN(strlen(cause.message) + sizeof "...: ", 3 * 256);
+    const size_t room = MESSAGE_SIZE - MIN(strlen(cause.message) + sizeof "...: ", LONGEST_CAUSE);
     const size_t cut = length > room ? length - room : 0;
     error_format(error, cause.code, "%s%s: %s", cut ? "..." : "", place + cut, cause.message);
 }

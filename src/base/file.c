@@ -256,7 +256,7 @@ navpack_status file_list(const char *folder, file_visitor visit, void *context,
 static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *walk)
 {
     (void)info, (void)type, (void)walk;
-    remove(path);
+    (void)remove(path);
     return 0;
 }
 

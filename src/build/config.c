@@ -1,7 +1,13 @@
-/* --cfg: a YAML mapping from option names to single values. */
+#include "build/config.h"
+
 #include <yaml.h>
 
-#include "build/options.h"
+#include "decode/text_file.h"
+
+typedef struct audience {
+    config_visitor visit;
+    void *context;
+} audience;
 
 static const char *text_of(const yaml_node_t *node)
 {
@@ -18,7 +24,7 @@ static bool is_null(const yaml_node_t *node)
     return false;
 }
 
-static navpack_status apply_pair(build_options *options, const yaml_node_t *key,
+static navpack_status apply_pair(const audience *to, const yaml_node_t *key,
                                  const yaml_node_t *item, navpack_error *error)
 {
     if (key->type != YAML_SCALAR_NODE)
@@ -31,11 +37,10 @@ static navpack_status apply_pair(build_options *options, const yaml_node_t *key,
                           text_of(key));
     if (strlen(text_of(item)) != item->data.scalar.length)
         return FAIL_USAGE(error, "%.80s: the value holds a NUL character", text_of(key));
-    return options_set_from_file(options, text_of(key), is_null(item) ? NULL : text_of(item),
-                                 error);
+    return to->visit(text_of(key), is_null(item) ? NULL : text_of(item), to->context, error);
 }
 
-static navpack_status apply_document(build_options *options, yaml_document_t *document,
+static navpack_status apply_document(const audience *to, yaml_document_t *document,
                                      navpack_error *error)
 {
     const yaml_node_t *root = yaml_document_get_root_node(document);
@@ -46,8 +51,8 @@ static navpack_status apply_document(build_options *options, yaml_document_t *do
     const yaml_node_pair_t *end = root->data.mapping.pairs.top;
     for (const yaml_node_pair_t *pair = root->data.mapping.pairs.start; pair < end; pair++) {
         const yaml_node_t *key = yaml_document_get_node(document, pair->key);
-        TRY_AT(apply_pair(options, key, yaml_document_get_node(document, pair->value), error),
-               error, "line %zu", key->start_mark.line + 1);
+        TRY_AT(apply_pair(to, key, yaml_document_get_node(document, pair->value), error), error,
+               "line %zu", key->start_mark.line + 1);
     }
     return NAVPACK_OK;
 }
@@ -63,7 +68,7 @@ static navpack_status fail_syntax(const yaml_parser_t *parser, navpack_error *er
                       parser->problem);
 }
 
-static navpack_status apply_all(build_options *options, span text, navpack_error *error)
+static navpack_status apply_all(const audience *to, span text, navpack_error *error)
 {
     yaml_parser_t parser;
     if (!yaml_parser_initialize(&parser))
@@ -76,7 +81,7 @@ static navpack_status apply_all(build_options *options, span text, navpack_error
             status = fail_syntax(&parser, error);
             break;
         }
-        status = yaml_document_get_root_node(&document) ? apply_document(options, &document, error)
+        status = yaml_document_get_root_node(&document) ? apply_document(to, &document, error)
                                                         : NAVPACK_END;
         yaml_document_delete(&document);
     }
@@ -84,12 +89,13 @@ static navpack_status apply_all(build_options *options, span text, navpack_error
     return status == NAVPACK_END ? NAVPACK_OK : status;
 }
 
-navpack_status options_read_config(build_options *options, const char *path, navpack_error *error)
+navpack_status config_read(const char *path, config_visitor visit, void *context,
+                           navpack_error *error)
 {
     buffer text = {0};
     navpack_status status = text_file_read(path, &text, error);
     if (status == NAVPACK_OK) {
-        status = apply_all(options, buffer_span(&text), error);
+        status = apply_all(&(audience){visit, context}, buffer_span(&text), error);
         if (status != NAVPACK_OK)
             error_prefix(error, "%s", path);
     }

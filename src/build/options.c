@@ -6,61 +6,43 @@
 #include "base/cpu.h"
 #include "base/number.h"
 #include "base/suggest.h"
+#include "build/config.h"
 #include "decode/json_write.h"
 #include "text/words.h"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares the name
 #define FOR_EACH_OPTION(entry)                                                                     \
     for (const option *entry = build_option_table; (entry)->name; (entry)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
-/* The reference script shares its options with its trainer. These are the trainer's. */
-static const char *const trainer_flags[] = {"test", "resume", "overfit", "shuffle",
-                                            "locality-mask"};
-// clang-format off
-static const char *const trainer_values[] = {
-    "checkpoint-dir", "checkpoint-every", "cuda", "debug-image-threshold", "debug-image-top-k",
-    "dropout", "embed-dropout", "embedding-dim", "embedding-file", "encoder-type", "ff-dim",
-    "gamma", "generate-after-n", "hidden-dim", "init-scale", "learn-rate", "locality-neighborhood",
-    "lr-factor", "n-classes", "n-heads", "n-layers", "num-epochs", "num-models-to-keep",
-    "output-type", "patch-size", "pos-encoding-type", "pretrained-weights", "resolution",
-    "score-type", "seed", "small-batch-size", "split-type", "validation-limit", "warmup",
-    "zero-weight",
-};
-// clang-format on
-
-static bool listed(const char *name, const char *const *names, size_t count)
+static const option *find_in(const option *entries, suggestion *best)
 {
-    for (size_t i = 0; i < count; i++) {
-        if (suggestion_same_name(name, names[i]))
-            return true;
+    for (; entries->name; entries++) {
+        if (suggestion_same_name(best->typed, entries->name))
+            return entries;
+        suggestion_offer(best, entries->name);
     }
-    return false;
+    return NULL;
 }
 
-/* `*out` is NULL for an option of the trainer. */
-static navpack_status find(const char *name, const option **out, navpack_error *error)
+static navpack_status find(const char *name, const option **out, bool *ours, navpack_error *error)
 {
     suggestion best = {.typed = name};
-    FOR_EACH_OPTION (entry) {
-        *out = entry;
-        if (suggestion_same_name(name, entry->name))
-            return NAVPACK_OK;
-        suggestion_offer(&best, entry->name);
-    }
-    *out = NULL;
-    if (listed(name, trainer_flags, COUNT_OF(trainer_flags)) ||
-        listed(name, trainer_values, COUNT_OF(trainer_values)))
-        return NAVPACK_OK;
-    for (size_t i = 0; i < COUNT_OF(trainer_values); i++)
-        suggestion_offer(&best, trainer_values[i]);
-    return FAIL_USAGE(error, "unknown option --%.80s; the nearest is --%s", name, best.nearest);
+    *out = find_in(build_option_table, &best);
+    *ours = *out != NULL;
+    if (!*ours)
+        *out = find_in(trainer_option_table, &best);
+    return *out ? NAVPACK_OK
+                : FAIL_USAGE(error, "unknown option --%.80s; the nearest is --%s", name,
+                             best.nearest);
 }
 
 navpack_status options_takes_value(const char *name, bool *takes_value, navpack_error *error)
 {
     const option *entry;
-    TRY(find(name, &entry, error));
-    *takes_value =
-        entry ? entry->kind != OPTION_FLAG : !listed(name, trainer_flags, COUNT_OF(trainer_flags));
+    bool ours;
+    TRY(find(name, &entry, &ours, error));
+    *takes_value = entry->kind != OPTION_FLAG;
     return NAVPACK_OK;
 }
 
@@ -155,7 +137,23 @@ static navpack_status give(build_options *options, const option *entry, const ch
 {
     const char *kept = arena_string(&options->memory, text);
     TRY(kept ? assign(options, entry, kept, error) : FAIL_MEMORY(error));
-    options->given |= bit_of(entry);
+    /* A config that a trainer saved spells out every default, which asks for nothing. */
+    const bool usual = entry->kind == OPTION_FLAG
+                           ? !*((bool *)options + entry->offset)
+                           : entry->initial && strcmp(text, entry->initial) == 0;
+    options->changed = usual ? options->changed & ~bit_of(entry) : options->changed | bit_of(entry);
+    return NAVPACK_OK;
+}
+
+static navpack_status set_from_file(const char *name, const char *text, void *context,
+                                    navpack_error *error)
+{
+    build_options *options = context;
+    const option *entry;
+    bool ours;
+    TRY(find(name, &entry, &ours, error));
+    if (ours && text && *text && !(options->typed & bit_of(entry)))
+        TRY_AT(give(options, entry, text, error), error, "%s", name);
     return NAVPACK_OK;
 }
 
@@ -163,25 +161,16 @@ navpack_status options_set(build_options *options, const char *name, const char 
                            navpack_error *error)
 {
     const option *entry;
-    TRY(find(name, &entry, error));
-    if (!entry) {
-        words_add(&options->ignored, span_of(name));
+    bool ours;
+    TRY(find(name, &entry, &ours, error));
+    if (!ours) {
+        words_add(&options->ignored, span_of(entry->name));
         return buffer_status(&options->ignored, error);
     }
     if (entry->kind == OPTION_CONFIG)
-        return options_read_config(options, text, error);
+        return config_read(text, set_from_file, options, error);
     TRY_AT(give(options, entry, text, error), error, "--%s", entry->name);
     options->typed |= bit_of(entry);
-    return NAVPACK_OK;
-}
-
-navpack_status options_set_from_file(build_options *options, const char *name, const char *text,
-                                     navpack_error *error)
-{
-    const option *entry;
-    TRY(find(name, &entry, error));
-    if (entry && text && *text && !(options->typed & bit_of(entry)))
-        TRY_AT(give(options, entry, text, error), error, "%s", name);
     return NAVPACK_OK;
 }
 
@@ -203,7 +192,7 @@ navpack_status options_check_source(const build_options *options, const char *ki
                                     navpack_error *error)
 {
     FOR_EACH_OPTION (entry) {
-        if (options->given & bit_of(entry) && !applies(entry, kind))
+        if (options->changed & bit_of(entry) && !applies(entry, kind))
             return FAIL_USAGE(error, "--%s is for DRIF workspaces only", entry->name);
     }
     return NAVPACK_OK;

@@ -23,9 +23,9 @@ typedef struct build_options {
     bool quiet;
     source_options source;
 
-    uint64_t typed; /* a bit for each option that was set directly, which a --cfg leaves alone */
-    uint64_t given; /* and for each that was set in any way */
-    buffer ignored; /* the trainer's options that were set directly, as text/words.h has them */
+    uint64_t typed;   /* a bit for each option that was set directly, which a --cfg leaves alone */
+    uint64_t changed; /* and for each that is not at its default */
+    buffer ignored;   /* the trainer's options that were set directly, as text/words.h has them */
     arena memory;
 } build_options;
 
@@ -55,8 +55,11 @@ typedef struct option {
     const char *const *choices;
 } option;
 
-/* Ends with an option that has no name. */
+/* Each ends with an option that has no name. */
 extern const option build_option_table[];
+
+/* The reference script shares its options with its trainer. A build ignores these. */
+extern const option trainer_option_table[];
 
 void options_init(build_options *options);
 void options_free(build_options *options);
@@ -67,12 +70,6 @@ MUST_USE navpack_status options_takes_value(const char *name, bool *takes_value,
 
 MUST_USE navpack_status options_set(build_options *options, const char *name, const char *text,
                                     navpack_error *error);
-
-/* For config.c. `text` is NULL for YAML's null. */
-MUST_USE navpack_status options_set_from_file(build_options *options, const char *name,
-                                              const char *text, navpack_error *error);
-MUST_USE navpack_status options_read_config(build_options *options, const char *path,
-                                            navpack_error *error);
 
 /* Works out the defaults that depend on other options or on the machine. */
 void options_complete(build_options *options);

@@ -4,16 +4,15 @@
 
 #define REFERENCE_LIST "train/vocab.json"
 
-static bool is_json_list(span text)
+/* A list of words may start with a bracket too, as BERT's does with "[PAD]". */
+static bool looks_like_json(const char *text)
 {
-    const span bare = utf8_trim(text);
-    const char *start = bare.data;
-    /* A BERT vocabulary starts with "[PAD]". */
-    const span rest = utf8_trim((span){start + (bare.size > 0), bare.size - (bare.size > 0)});
-    const char next = rest.size ? *(const char *)rest.data : '\0';
-    return bare.size > 0 &&
-           (*start == '{' ? next == '"'
-                          : *start == '[' && !(next >= 'A' && next <= 'z' && next != ']'));
+    static const char spaces[] = " \t\r\n";
+    text += strspn(text, spaces);
+    if (*text != '[' && *text != '{')
+        return false;
+    text += 1 + strspn(text + 1, spaces);
+    return *text == '"' || *text == ']';
 }
 
 static navpack_status add_lines(build_run *run, char *text, size_t size, navpack_error *error)
@@ -40,7 +39,7 @@ static navpack_status read_list(build_run *run, const char *path, buffer *text,
                                 navpack_error *error)
 {
     TRY(text_file_read(path, text, error));
-    const bool json = file_has_suffix(path, ".json") || is_json_list(buffer_span(text));
+    const bool json = file_has_suffix(path, ".json") || looks_like_json(buffer_text(text));
     TRY_AT(json ? vocabulary_add_json(&run->words, buffer_span(text), error)
                 : add_lines(run, text->data, text->size, error),
            error, "%s", path);

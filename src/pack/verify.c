@@ -81,7 +81,7 @@ static navpack_status note_map(inspection *check, span name, navpack_error *erro
 static navpack_status check_sample(inspection *check, navpack_error *error)
 {
     const schema *columns = &check->pack->schema;
-    span cells[STANDARD_FIELDS];
+    span cells[STANDARD_FIELDS] = {{0}};
     row_range rows;
     arena_reset(&check->memory);
     for (size_t id = 0; id < columns->count; id++)

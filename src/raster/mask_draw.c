@@ -69,6 +69,8 @@ static void stamp_line(canvas *sheet, pixel from, pixel to)
     const bool steep = MAX(down, -down) >= MAX(across, -across);
     const int64_t distance = steep ? down : across, start = steep ? from.row : from.column;
     const int64_t steps = MAX(distance, -distance);
+    if (steps < 2)
+        return;
     const int64_t high = sheet->style->size + sheet->style->width;
     const int64_t low = sheet->style->compat ? -high : -sheet->style->width;
     const int64_t first = MAX(distance > 0 ? low - start : start - high, 1);

@@ -7,9 +7,11 @@
 #include "base/buffer.h"
 
 /* `list` is empty or ends in a NUL. */
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares the name
 #define FOR_EACH_WORD(word, list)                                                                  \
     for (const char *word = (list).data;                                                           \
          (size_t)((word) - (const char *)(list).data) < (list).size; (word) += strlen(word) + 1)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static inline void words_add(buffer *list, span word)
 {

@@ -1,0 +1,73 @@
+/* Batches to Python objects. NumPy adopts the memory through __array_interface__, because the
+ * buffer protocol is not in the stable ABI of Python 3.10. */
+#include "python/native.h"
+
+#include "base/dtype.h"
+#include "reader/batch.h"
+
+#define SLAB_CAPSULE "navpack.slab"
+
+static void release_slab(PyObject *owner)
+{
+    slab_release(PyCapsule_GetPointer(owner, SLAB_CAPSULE));
+}
+
+/* Neighbours that are one C string, as padding is, become one Python string. */
+static PyObject *list_of_strings(const char *const *strings, int64_t count)
+{
+    PyObject *list = PyList_New(count), *item = NULL;
+    for (int64_t i = 0; list && i < count; i++) {
+        item = i > 0 && strings[i] == strings[i - 1] ? Py_NewRef(item)
+                                                     : PyUnicode_FromString(strings[i]);
+        if (!item || PyList_SetItem(list, i, item) != 0)
+            Py_CLEAR(list);
+    }
+    return list;
+}
+
+static PyObject *from_strings(const navpack_tensor *tensor)
+{
+    const char *const *strings = tensor->data;
+    if (tensor->ndim == 1)
+        return list_of_strings(strings, tensor->shape[0]);
+    PyObject *rows = PyList_New(0);
+    for (int64_t row = 0; rows && row < tensor->shape[0]; row++) {
+        if (!native_append(rows,
+                           list_of_strings(strings + row * tensor->shape[1], tensor->shape[1])))
+            Py_CLEAR(rows);
+    }
+    return rows;
+}
+
+static PyObject *from_numbers(const navpack_tensor *tensor, slab *memory)
+{
+    PyObject *owner = PyCapsule_New(memory, SLAB_CAPSULE, release_slab);
+    if (!owner) {
+        slab_release(memory);
+        return NULL;
+    }
+    PyObject *shape = PyTuple_New(tensor->ndim);
+    for (int i = 0; shape && i < tensor->ndim; i++) {
+        PyObject *size = PyLong_FromLongLong(tensor->shape[i]);
+        if (!size || PyTuple_SetItem(shape, i, size) != 0)
+            Py_CLEAR(shape);
+    }
+    return Py_BuildValue("NNsN", owner, PyLong_FromVoidPtr(tensor->data), dtype_name(tensor->dtype),
+                         shape);
+}
+
+PyObject *native_from_batch(navpack_batch *batch)
+{
+    PyObject *dict = PyDict_New();
+    const navpack_tensor *tensor;
+    for (size_t i = 0; dict && (tensor = navpack_batch_tensor_at(batch, i)); i++) {
+        PyObject *item = tensor->dtype == NAVPACK_STRING
+                             ? from_strings(tensor)
+                             : from_numbers(tensor, batch_detach(batch, i));
+        if (!item || PyDict_SetItemString(dict, tensor->name, item) != 0)
+            Py_CLEAR(dict);
+        Py_XDECREF(item);
+    }
+    navpack_batch_release(batch);
+    return dict;
+}

@@ -1,0 +1,12 @@
+python = import('python').find_installation(pure: false)
+
+python.extension_module(
+  '_native',
+  files('batch.c', 'build.c', 'module.c', 'pack.c', 'reader.c'),
+  dependencies: [navpack_internal, python.dependency(include_type: 'system')],
+  limited_api: '3.10',
+  subdir: 'navpack',
+  install: true,
+)
+
+install_subdir('navpack', install_dir: python.get_install_dir(), exclude_directories: '__pycache__')

@@ -1,0 +1,41 @@
+#include "python/native.h"
+
+PyObject *native_raise(const navpack_error *error)
+{
+    if (PyErr_Occurred())
+        return NULL;
+    if (error->code == NAVPACK_ERROR_MEMORY)
+        return PyErr_NoMemory();
+    PyObject *errors = PyImport_ImportModule("navpack._errors");
+    const char *name = error->code == NAVPACK_ERROR_USAGE ? "UsageError" : "Error";
+    PyObject *type = errors ? PyObject_GetAttrString(errors, name) : NULL;
+    if (type)
+        PyErr_Format(type, "%s", error->message);
+    Py_XDECREF(type);
+    Py_XDECREF(errors);
+    return NULL;
+}
+
+bool native_append(PyObject *list, PyObject *item)
+{
+    const bool appended = list && item && PyList_Append(list, item) == 0;
+    Py_XDECREF(item);
+    return appended;
+}
+
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "navpack._native", .m_size = -1};
+
+PyMODINIT_FUNC PyInit__native(void);
+
+PyMODINIT_FUNC PyInit__native(void)
+{
+    PyMethodDef *const tables[] = {native_build_functions, native_pack_functions,
+                                   native_reader_functions};
+    PyObject *module = PyModule_Create(&definition);
+    bool filled = module && PyModule_AddStringConstant(module, "version", navpack_version()) == 0;
+    for (size_t i = 0; filled && i < COUNT_OF(tables); i++)
+        filled = PyModule_AddFunctions(module, tables[i]) == 0;
+    if (!filled)
+        Py_CLEAR(module);
+    return module;
+}

@@ -1,0 +1,29 @@
+"""Pack navigation instructions, paths and maps once; stream them to a trainer every epoch.
+
+    navpack.build("workspace", "pack", batch_size=64, max_len=40)
+    for batch in navpack.Reader("pack", "train", shuffle=True):
+        ...
+
+`navpack.torch`, `navpack.lightning` and `navpack.compat` need the extras of those names.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from navpack._build import build
+from navpack._errors import Error, UsageError
+from navpack._native import version as __version__
+from navpack._pack import Pack
+from navpack._reader import Reader
+
+__all__ = ["Error", "Pack", "Reader", "UsageError", "__version__", "build"]
+
+_SUBMODULES = {"compat", "lightning", "torch"}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """Import a submodule at its first use, so that `import navpack` needs only NumPy."""
+        if name in _SUBMODULES:
+            return importlib.import_module(f"navpack.{name}")
+        raise AttributeError(f"module 'navpack' has no attribute {name!r}")

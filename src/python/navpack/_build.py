@@ -1,0 +1,67 @@
+"""Building a pack."""
+
+import json
+import os
+import warnings
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from navpack import _native
+from navpack._errors import check_keywords
+
+StrPath = str | os.PathLike[str]
+Progress = Callable[[str, float, int], object]
+
+
+class Option(NamedTuple):
+    """A row of the C option table."""
+
+    flag: str
+    kind: str
+    initial: str | None
+    help: str | None
+
+    @property
+    def keyword(self) -> str:
+        return self.flag.replace("-", "_")
+
+
+BUILD_OPTIONS, TRAINER_OPTIONS = ([Option(*row) for row in t] for t in _native.option_tables())
+
+
+def encode_options(caller: str, options: Mapping[str, object]) -> list[tuple[str, bytes]]:
+    """Keywords as the C library takes them. None leaves an option at its default."""
+    ignored = {option.keyword for option in TRAINER_OPTIONS}
+    known = [option.keyword for option in BUILD_OPTIONS]
+    check_keywords(caller, [name for name in options if name not in ignored], known)
+    return [
+        (name, os.fsencode(value if isinstance(value, bytes | os.PathLike) else str(value)))
+        for name, value in options.items()
+        if value is not None
+    ]
+
+
+def decode_summary(text: str) -> dict[str, Any]:
+    """The summary as a dict. Its warnings are raised against the caller's caller."""
+    summary: dict[str, Any] = json.loads(text)
+    for warning in summary["warnings"]:
+        warnings.warn(warning, stacklevel=3)
+    return summary
+
+
+def build(
+    source: StrPath | None = None,
+    out: StrPath | None = None,
+    *,
+    progress: Progress | None = None,
+    **options: object,
+) -> dict[str, Any]:
+    """Pack the corpus at `source` into the folder `out`, and return the summary.
+
+    The options are those of `navpack build --help`, with underscores: `batch_size=64`,
+    `compat=True`, `cfg="trainer.yaml"`. `progress(phase, fraction, samples)` is called about ten
+    times a second. An exception from it, or Ctrl-C, stops the build and publishes nothing.
+    """
+    paths = {"data_dir": source, "out_path": out}
+    encoded = encode_options("build()", options) + encode_options("build()", paths)
+    return decode_summary(_native.build(encoded, progress))

@@ -1,0 +1,38 @@
+"""Exceptions, and the wording that several of them share."""
+
+import difflib
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+
+
+class Error(Exception):
+    """Damaged or unusable data, or a failure to read or write it. The message names the file."""
+
+    __module__ = "navpack"
+
+
+class UsageError(Error, ValueError):
+    """An argument or option has a value that cannot be used."""
+
+    __module__ = "navpack"
+
+
+def check_keywords(caller: str, given: Iterable[str], known: Collection[str]) -> None:
+    for name in given:
+        if name not in known:
+            nearest = difflib.get_close_matches(name, known, n=1)
+            hint = f"did you mean {nearest[0]!r}? " if nearest else ""
+            raise TypeError(
+                f"{caller} has no option {name!r}; {hint}The options are {', '.join(sorted(known))}"
+            )
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Say how to install what an import in the block lacks."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError(
+            f"{error}; pip install 'navpack[{extra}]' brings it", name=error.name
+        ) from error

@@ -1,0 +1,151 @@
+"""Streaming batches."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from navpack import _native
+from navpack._batch import Batch, adopt
+from navpack._build import StrPath
+from navpack._errors import UsageError, check_keywords
+from navpack._options import KEYWORDS, ReaderOptions, whole_number
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+_USE_DATASET = (
+    "A reader has threads of its own, so iterate over it or over navpack.torch.Loader directly; "
+    "for a DataLoader, use navpack.torch.Dataset"
+)
+
+
+class Reader:
+    """The batches of one split, as dicts of NumPy arrays. Each `for` loop takes the next epoch.
+
+    The arrays share the C buffers, and stay valid for as long as they are kept. A reader can be
+    pickled, and goes on from its last batch in a forked child.
+
+    Args:
+        pack: The pack's folder, or a `Pack`.
+        split: The split's name.
+
+    Keyword Args:
+        batch_size: Samples for each rank; by default the pack's.
+        pad: "longest" or "max"; by default the pack's.
+        shuffle: Give each epoch its own order, a pure function of `seed` (0) and the epoch.
+        drop_last: Leave out an epoch's last step if it is short.
+        limit: The most batches in an epoch.
+        fields: The keys wanted; only these are read.
+        tags: Read only the samples that have any of these.
+        image_dtype: "uint8", or "float16", "float32" or "float64" for values from 0 to 1.
+        channels_first: Give maps as (B, C, H, W).
+        patch_size: Add `path_patches`, with a label for each patch of this size.
+        rank, world_size: This process's share. All ranks get the same number of batches.
+        threads, prefetch: How many threads make batches, and how many batches they make ahead.
+    """
+
+    __module__ = "navpack"
+
+    def __init__(self, pack: StrPath, split: str = "train", **options: Any) -> None:
+        check_keywords("Reader", options, KEYWORDS)
+        self._options = ReaderOptions(**options)
+        self._handle = _native.reader_open(os.fsencode(pack), split, **self._options.for_native())
+        self._length, self._items, self._batch_size = _native.reader_sizes(self._handle)
+        self._path = os.path.realpath(pack)
+        self._split = split
+        self._opened_by = os.getpid()
+        self._pass = 0
+
+    def __iter__(self) -> Iterator[Batch]:
+        """Start the next epoch, or the one just opened, set or restored."""
+        self._refuse_to_repeat()
+        _native.reader_begin(self._handle)
+        self._pass += 1
+        return _Pass(self)
+
+    def __len__(self) -> int:
+        """The number of batches in a whole epoch."""
+        return self._length
+
+    def set_epoch(self, epoch: int) -> None:
+        """Make `epoch` the next one. A position just restored within it is kept."""
+        _native.reader_set_epoch(self._handle, whole_number("epoch", epoch, 0, 64))
+
+    def state_dict(self) -> dict[str, Any]:
+        """The position after the last batch handed out: plain values, the same on every rank."""
+        state: dict[str, Any] = json.loads(_native.reader_state(self._handle))
+        return state
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        """Resume from a state, with any batch size or number of ranks."""
+        _native.reader_restore(self._handle, json.dumps(dict(state)))
+
+    def close(self) -> None:
+        """Stop the threads. Batches already handed out stay valid."""
+        _native.reader_close(self._handle)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self._path, self._split, self._options.changed(), self.state_dict(), self._opened_by
+
+    def __setstate__(self, saved: tuple[Any, ...]) -> None:
+        path, split, options, state, opened_by = saved
+        Reader.__init__(self, path, split, **options)
+        self.load_state_dict(state)
+        self._opened_by = opened_by
+
+    def __repr__(self) -> str:
+        options = "".join(f", {name}={value!r}" for name, value in self._options.changed().items())
+        return (
+            f"<{type(self).__module__}.{type(self).__name__} {self._path!r}, {self._split!r}"
+            f"{options}: {self._items:,} items in {self._length:,} batches of {self._batch_size}>"
+        )
+
+    if not TYPE_CHECKING:
+
+        def __getitem__(self, index: object) -> NoReturn:
+            raise TypeError(f"a reader cannot be indexed. {_USE_DATASET}")
+
+    def _present(self, batch: Batch) -> Batch:
+        """What a subclass makes of each batch."""
+        return batch
+
+    def _refuse_to_repeat(self) -> None:
+        """A DataLoader's workers each get a fresh copy of the reader, in every epoch."""
+        data = sys.modules.get("torch.utils.data")
+        worker = data.get_worker_info() if data else None
+        if worker is None:
+            return
+        if self._opened_by != os.getpid() or self._options.world_size % worker.num_workers != 0:
+            raise UsageError(f"DataLoader workers would repeat this reader's data. {_USE_DATASET}")
+
+
+class _Pass(Iterator[Batch]):
+    """One loop over a reader. It holds no resources, so it can be abandoned at any point."""
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._number = reader._pass
+        self._ended = False
+
+    def __next__(self) -> Batch:
+        reader = self._reader
+        if self._ended:
+            raise StopIteration
+        if self._number != reader._pass:
+            raise UsageError("a later loop has taken over this reader; give each loop its own")
+        reader._refuse_to_repeat()
+        raw = _native.reader_next(reader._handle)
+        if raw is None:
+            self._ended = True
+            raise StopIteration
+        return reader._present(adopt(raw))

@@ -1,0 +1,134 @@
+"""Batches as PyTorch tensors: `Loader` for speed, `Dataset` and `collate` for a DataLoader."""
+
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from navpack import _native
+from navpack._batch import Batch, adopt
+from navpack._build import StrPath
+from navpack._errors import UsageError, check_keywords, needs_extra
+from navpack._options import KEYWORDS, dtype_name
+from navpack._reader import Reader
+
+with needs_extra("torch"):
+    import torch
+    import torch.distributed
+    import torch.utils.data
+
+__all__ = ["Dataset", "Loader", "collate"]
+
+_FLOATS = {"float16": torch.float16, "float32": torch.float32, "float64": torch.float64}
+_ORDER_KEYWORDS = {"batch_size", "shuffle", "drop_last", "limit", "rank", "world_size", "prefetch"}
+_PADDING_WORD, _USUAL_PADDING_ID = "<PAD>", 1
+
+
+def _map_arrays(batch: Mapping[str, Any], convert: Callable[[Any], Any]) -> Batch:
+    return {
+        name: convert(value) if isinstance(value, np.ndarray) else value
+        for name, value in batch.items()
+    }
+
+
+class Loader(Reader):
+    """A `navpack.Reader` whose arrays are tensors. Use it in place of a DataLoader.
+
+    It takes the reader's options. Maps are float32 from 0 to 1 unless `image_dtype` says
+    otherwise, and `rank` and `world_size` come from `torch.distributed` unless given.
+
+    Args:
+        device: Where to put the tensors. Maps travel as bytes and are converted on the device.
+    """
+
+    def __init__(
+        self,
+        pack: StrPath,
+        split: str = "train",
+        *,
+        device: torch.device | str | int | None = None,
+        **options: Any,
+    ) -> None:
+        check_keywords("Loader", options, [*KEYWORDS, "device"])
+        if torch.distributed.is_available() and torch.distributed.is_initialized():
+            options.setdefault("world_size", torch.distributed.get_world_size())
+            if options["world_size"] != 1:
+                options.setdefault("rank", torch.distributed.get_rank())
+        self._device = torch.device("cpu" if device is None else device)
+        dtype = dtype_name(options.pop("image_dtype", "float32"))
+        self._convert_to = _FLOATS.get(dtype) if self._device.type != "cpu" else None
+        super().__init__(pack, split, image_dtype="uint8" if self._convert_to else dtype, **options)
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return super().__getstate__(), self._device, self._convert_to
+
+    def __setstate__(self, saved: tuple[Any, ...]) -> None:
+        reader, self._device, self._convert_to = saved
+        super().__setstate__(reader)
+
+    def _move(self, array: Any) -> torch.Tensor:
+        tensor = torch.from_numpy(array)
+        if self._device.type != "cuda":
+            return tensor.to(self._device)
+        # Pinning copies, which frees the reader's buffer at once; PyTorch's allocator in turn
+        # keeps the pinned block until the transfer has ended.
+        return tensor.pin_memory().to(self._device, non_blocking=True)
+
+    def _present(self, batch: Batch) -> Batch:
+        batch = _map_arrays(batch, self._move)
+        if self._convert_to and "input_image" in batch:
+            # CUDA would turn a division by a plain number into a multiplication, which differs.
+            full = torch.full((1,), 255.0, dtype=torch.float32, device=self._device)
+            batch["input_image"] = (batch["input_image"] / full).to(self._convert_to)
+        return batch
+
+
+class Dataset(torch.utils.data.Dataset[Batch]):
+    """One split as a map-style dataset, for your own sampler and transforms.
+
+    A sample has a batch's keys, less the batch dimension. Give the DataLoader
+    `collate_fn=navpack.torch.collate`. It takes the reader's options that shape a sample, such
+    as `fields` and `patch_size`; maps are float32 from 0 to 1 unless asked otherwise.
+    """
+
+    def __init__(self, pack: StrPath, split: str = "train", **options: Any) -> None:
+        check_keywords("Dataset", options, set(KEYWORDS) - _ORDER_KEYWORDS)
+        options.setdefault("image_dtype", "float32")
+        self._reader = Reader(pack, split, batch_size=1, **options)
+
+    def __len__(self) -> int:
+        return len(self._reader)
+
+    def __getitem__(self, index: int) -> Batch:
+        number = operator.index(index)
+        if not -len(self) <= number < len(self):
+            raise IndexError(f"there is no sample {number}: the dataset has {len(self)}")
+        batch = adopt(_native.reader_item(self._reader._handle, number % len(self)))
+        return {name: value[0] for name, value in _map_arrays(batch, torch.from_numpy).items()}
+
+    def __repr__(self) -> str:
+        reader = self._reader
+        return f"<navpack.torch.Dataset {reader._path!r}, {reader._split!r}: {len(self):,} samples>"
+
+
+def _join(name: str, values: list[Any], padding_id: int) -> Any:
+    if name == "command":
+        width = max(map(len, values))
+        return [words + [_PADDING_WORD] * (width - len(words)) for words in values]
+    if isinstance(values[0], torch.Tensor) and values[0].ndim > 0:
+        if all(value.shape == values[0].shape for value in values):
+            return torch.utils.data.default_collate(values)
+        padding = padding_id if name == "token_ids" else 0
+        return torch.nn.utils.rnn.pad_sequence(values, batch_first=True, padding_value=padding)
+    return values if name == "meta" else torch.utils.data.default_collate(values)
+
+
+def collate(samples: Sequence[Mapping[str, Any]]) -> Batch:
+    """Pad and stack samples of a `Dataset` into the batch that a `Loader` would give."""
+    if not samples:
+        raise UsageError("a batch needs at least one sample")
+    return {
+        name: _join(name, [sample[name] for sample in samples], _USUAL_PADDING_ID)
+        for name in samples[0]
+    }
