@@ -1,0 +1,45 @@
+cmocka = dependency('cmocka', required: get_option('tests'), include_type: 'system')
+if not cmocka.found()
+  subdir_done()
+endif
+
+test_support = declare_dependency(
+  compile_args: [
+    '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures'),
+    '-DDATA_SAMPLES="@0@"'.format(meson.project_source_root() / 'data_samples'),
+  ],
+  dependencies: [cmocka, reader_dependencies],
+)
+fixture = files('support/fixture.c')
+scratch = files('support/scratch.c')
+
+# Tests of the public API link the libraries that users get.
+c_tests = {
+  'api/test_layout': [navpack_reader_public],
+  'base/test_pool': [navpack_internal],
+  'build/test_builder': [navpack_public, scratch],
+  'decode/test_image': [navpack_internal],
+  'raster/test_pixels': [navpack_internal],
+  'reader/test_batches': [navpack_reader_public, fixture],
+  'reader/test_epochs': [navpack_reader_public, fixture],
+  'reader/test_errors': [navpack_reader_public, fixture + scratch],
+  'reader/test_order': [navpack_internal],
+}
+foreach name, spec : c_tests
+  program = executable(
+    name.underscorify(),
+    name + '.c',
+    spec.get(1, []),
+    dependencies: [spec[0], test_support],
+  )
+  test(name, program, protocol: 'tap', env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'}, timeout: 300)
+endforeach
+
+foreach header : ['build', 'common', 'pack', 'reader']
+  static_library(
+    header + '-header-alone',
+    'api/header_alone.c',
+    c_args: ['-DHEADER="navpack/@0@.h"'.format(header), '-Wpedantic'],
+    include_directories: '../include',
+  )
+endforeach
