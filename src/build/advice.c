@@ -1,10 +1,12 @@
 /* Warnings about a corpus that packed without error, but probably not as its user meant. */
-#include <inttypes.h>
 
 #include "build/survey.h"
 
 /* Paths that all fit in this fraction of the canvas's side are crowded. */
 enum { CROWDED_DIVISOR = 32 };
+
+/* Masks in pieces are worth a word once they are this fraction of all. */
+enum { PIECES_DIVISOR = 5 };
 
 static void advise_on_splits(summary *result)
 {
@@ -38,6 +40,10 @@ static void advise_on_units(const survey *found, build_run *run)
 void survey_advise(const survey *found, build_run *run)
 {
     advise_on_splits(run->result);
-    if (found->paths > 0)
-        advise_on_units(found, run);
+    if (found->paths == 0)
+        return;
+    advise_on_units(found, run);
+    const uint64_t in_pieces = run->result->odd[ODD_IN_PIECES];
+    run->result->wants_lines =
+        !run->options.source.compat && in_pieces * PIECES_DIVISOR >= found->paths;
 }

@@ -113,6 +113,8 @@ static navpack_status build(build_run *run, source *corpus, navpack_error *error
                                  "--out-path, or from --cfg");
     TRY(source_open(corpus, options->data_dir, &options->source, error));
     TRY(builder_prepare(run, corpus->kind->name, true, error));
+    if (corpus->warning)
+        summary_warn(run->result, "%s", corpus->warning);
     return build_whole(run, corpus, error);
 }
 

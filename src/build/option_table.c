@@ -25,6 +25,8 @@ const option build_option_table[] = {
 
     {"path-width", OPTION_INTEGER, OPTION_RECORDED, AT(path_width), "N", "8",
      "half the side of the square drawn at each point", .least = 1, .most = LIMIT_CANVAS_SIDE},
+    {"connect", OPTION_FLAG, OPTION_RECORDED, AT(connect), NULL, NULL,
+     .help = "join a path's points by lines, for sparse waypoints"},
     {"image-size", OPTION_INTEGER, OPTION_RECORDED, AT(source.image_size), "N", "512",
      "the side of maps and masks, in pixels", .least = 1, .most = LIMIT_CANVAS_SIDE},
     {"channels", OPTION_INTEGER, OPTION_RECORDED, AT(channels), "1|3|4", "3",
@@ -40,6 +42,10 @@ const option build_option_table[] = {
      .help = "read rollouts from data/NAME/"},
     {"env-images", OPTION_TEXT, OPTION_RECORDED | OPTION_DRIF, AT(source.env_images), "NAME", "simulator",
      .help = "read maps from configs/env_img/NAME/"},
+    {"curves", OPTION_FLAG, OPTION_RECORDED | OPTION_DRIF, AT(source.curves), NULL, NULL,
+     .help = "take segments from the annotations and curves, with no rollouts"},
+    {"merge-segments", OPTION_INTEGER, OPTION_RECORDED | OPTION_DRIF, AT(source.merge_segments), "N", "1",
+     "with --curves, add a sample for every 2 to N segments in a row", .least = 1, .most = 64},
 
     {"read-limit", OPTION_INTEGER, OPTION_RECORDED, AT(source.read_limit), "N", "-1",
      "keep each split's first N entries; negative for all", .least = INT64_MIN, .most = INT64_MAX},

@@ -207,7 +207,8 @@ mask_style options_mask_style(const build_options *options)
 {
     return (mask_style){.size = (int)options->source.image_size,
                         .width = (int)options->path_width,
-                        .compat = options->source.compat};
+                        .compat = options->source.compat,
+                        .connect = options->connect};
 }
 
 static void record_one(json_writer *json, const option *entry, const void *member)

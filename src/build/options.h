@@ -13,6 +13,7 @@ typedef struct build_options {
     int64_t batch_size;
     int64_t max_len;
     int64_t path_width;
+    bool connect;
     int64_t channels;
     const char *embedder;
     int64_t image_store;

@@ -6,11 +6,9 @@
 #include "text/words.h"
 
 const char *const skip_reason_names[SKIP_REASONS] = {
-    [SKIP_MISSING_ROLLOUT] = "missing_rollout",
-    [SKIP_MISSING_MAP] = "missing_map",
-    [SKIP_EMPTY_ROLLOUT] = "empty_rollout",
-    [SKIP_EMPTY_PATH] = "empty_path",
-    [SKIP_BAD_INPUT] = "bad_input",
+    [SKIP_MISSING_ROLLOUT] = "missing_rollout", [SKIP_MISSING_CURVE] = "missing_curve",
+    [SKIP_MISSING_MAP] = "missing_map",         [SKIP_EMPTY_ROLLOUT] = "empty_rollout",
+    [SKIP_EMPTY_PATH] = "empty_path",           [SKIP_BAD_INPUT] = "bad_input",
 };
 
 const char *const oddity_names[ODDITIES] = {
@@ -67,6 +65,10 @@ void summary_write(const summary *result, buffer *out)
     json_count(&json, "bytes", result->bytes);
     json_real(&json, "seconds", result->seconds);
     json_bool(&json, "unchanged", result->unchanged);
+    json_open(&json, "suggestions", '[');
+    if (result->wants_lines)
+        json_text(&json, NULL, SUGGEST_CONNECT);
+    json_close(&json, ']');
     json_open(&json, "warnings", '[');
     const span warnings = buffer_span(&result->warnings);
     FOR_EACH_WORD (warning, warnings)

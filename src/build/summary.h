@@ -6,6 +6,8 @@
 #include "base/buffer.h"
 #include "source/sample.h"
 
+#define SUGGEST_CONNECT "many masks are in pieces; --connect joins their points by lines"
+
 extern const char *const skip_reason_names[SKIP_REASONS];
 
 /* Samples that are kept, but that a user should hear of. */
@@ -34,6 +36,7 @@ typedef struct summary {
     uint64_t skipped[SKIP_REASONS];
     uint64_t odd[ODDITIES];
 
+    bool wants_lines; /* so many masks are in pieces that --connect is worth suggesting */
     digest id;
     uint64_t maps;
     uint64_t bytes;

@@ -69,10 +69,13 @@ const command command_build = {
     .arguments = "SOURCE OUT [OPTIONS]",
     .purpose = "Pack a corpus into the folder OUT",
     .print_options = print_options,
-    .details = "Flags override --cfg. The options of the reference's trainer are ignored.\n\n"
+    .details = "SOURCE is a DRIF workspace, a file of records (JSON Lines or an array, plain or "
+               "gzipped),\n"
+               "or a folder of such files named after their splits.\n\n"
+               "Flags override --cfg. The options of the reference's trainer are ignored.\n\n"
                "Examples:\n"
                "  navpack build workspace pack --batch-size 64 --max-len 40\n"
-               "  navpack build workspace pack --image-store png --overwrite\n"
+               "  navpack build records.jsonl pack --connect --image-store png\n"
                "  navpack build --cfg trainer.yaml --compat\n",
     .run = run,
 };

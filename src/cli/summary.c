@@ -71,4 +71,6 @@ void summary_print(const summary *result, const char *out, int64_t batch_size, i
     print_oddities(result);
     printf("  size       %s\n", number_format_bytes(size, result->bytes));
     printf("  time       %.2f s\n", result->seconds);
+    if (result->wants_lines)
+        puts("Hint: " SUGGEST_CONNECT);
 }

@@ -26,9 +26,9 @@ static navpack_status read_id(environment *env, navpack_error *error)
     return env->id ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
-/* Passes over an id that its split has had before. */
-static navpack_status screen(source *corpus, const source_input *input, const value *entry,
-                             bool *wanted, navpack_error *error)
+/* Counts the repeats of an id. A repeat has instructions of its own, but no other rollout. */
+static navpack_status screen(source *corpus, source_input *input, const value *entry, bool *wanted,
+                             navpack_error *error)
 {
     environment env = {.entry = entry, .memory = &corpus->scratch};
     if (read_id(&env, NULL) != NAVPACK_OK)
@@ -37,7 +37,8 @@ static navpack_status screen(source *corpus, const source_input *input, const va
     uint32_t *times = key ? table_put(&corpus->seen, key, strlen(key)) : NULL;
     if (!times)
         return FAIL_MEMORY(error);
-    *wanted = (*times)++ == 0;
+    input->repeat = (*times)++;
+    *wanted = input->repeat == 0 || corpus->options.curves;
     return NAVPACK_OK;
 }
 
@@ -60,6 +61,18 @@ static const char *locate_rollout(const environment *env)
         return pickled;
     const char *json = arena_format(env->memory, "%s.json", pickled);
     return !json || file_kind_of(json) != FILE_ABSENT ? json : pickled;
+}
+
+/* The annotators' own curve, if there is one. */
+static const char *locate_curve(const environment *env)
+{
+    const char *drawn =
+        locate(env, arena_format(env->memory, "configs/anno_paths/anno_curve_%" PRId64 ".json",
+                                 env->number));
+    if (!drawn || file_kind_of(drawn) != FILE_ABSENT)
+        return drawn;
+    return locate(
+        env, arena_format(env->memory, "configs/paths/random_curve_%" PRId64 ".json", env->number));
 }
 
 static const char *meta_of(const environment *env, const segment *part)
@@ -96,9 +109,10 @@ static navpack_status emit_segments(const environment *env, const char *origin,
             TRY(detail ? to->skip(to, SKIP_EMPTY_PATH, detail, error) : FAIL_MEMORY(error));
             continue;
         }
-        if (!item.map)
+        if (!item.map && !env->corpus->without_maps) {
             TRY(to->store_map(to, map_path, &map, error));
-        item.map = &map;
+            item.map = &map;
+        }
         item.instruction = part->instruction;
         item.path = part->path;
         item.meta = meta_of(env, part);
@@ -109,21 +123,23 @@ static navpack_status emit_segments(const environment *env, const char *origin,
 
 static navpack_status load_environment(environment *env, sink *to, navpack_error *error)
 {
+    const source *corpus = env->corpus;
+    const bool curves = corpus->options.curves;
     TRY_AT(read_id(env, error), error, "%s", env->input->place);
     to->label = env->id;
-    const char *rollout = locate_rollout(env);
+    const char *origin = curves ? locate_curve(env) : locate_rollout(env);
     const char *map = locate(env, arena_format(env->memory, "configs/env_img/%s/%s.png",
-                                               env->corpus->options.env_images, env->id));
-    if (!rollout || !map)
+                                               corpus->options.env_images, env->id));
+    if (!origin || !map)
         return FAIL_MEMORY(error);
-    if (file_kind_of(rollout) == FILE_ABSENT)
-        return to->skip(to, SKIP_MISSING_ROLLOUT, rollout, error);
-    if (file_kind_of(map) == FILE_ABSENT)
+    if (file_kind_of(origin) == FILE_ABSENT)
+        return to->skip(to, curves ? SKIP_MISSING_CURVE : SKIP_MISSING_ROLLOUT, origin, error);
+    if (!corpus->without_maps && file_kind_of(map) == FILE_ABSENT)
         return to->skip(to, SKIP_MISSING_MAP, map, error);
-    TRY(drif_read_rollout(env, rollout, error));
+    TRY(curves ? drif_read_curve(env, origin, error) : drif_read_rollout(env, origin, error));
     if (env->segments.size == 0)
-        return to->skip(to, SKIP_EMPTY_ROLLOUT, rollout, error);
-    return emit_segments(env, rollout, map, to, error);
+        return to->skip(to, curves ? SKIP_EMPTY_PATH : SKIP_EMPTY_ROLLOUT, origin, error);
+    return emit_segments(env, origin, map, to, error);
 }
 
 static navpack_status load(const source *corpus, const source_input *input, const value *entry,
@@ -135,14 +151,53 @@ static navpack_status load(const source *corpus, const source_input *input, cons
     return status;
 }
 
+static bool has_folder(const char *workspace, const char *name)
+{
+    file_path path;
+    return file_path_join(&path, workspace, name, NULL) == NAVPACK_OK &&
+           file_kind_of(path.text) == FILE_FOLDER;
+}
+
+static navpack_status stop_at_annotations(const char *path, void *context, navpack_error *error)
+{
+    (void)context, (void)error;
+    return strstr(file_base_name(path), "_annotations_") ? NAVPACK_END : NAVPACK_OK;
+}
+
+bool drif_recognizes(const char *folder)
+{
+    file_path configs;
+    return has_folder(folder, "configs/env_img") || has_folder(folder, "configs/paths") ||
+           (has_folder(folder, "configs") &&
+            file_path_join(&configs, folder, "configs", NULL) == NAVPACK_OK &&
+            file_list(configs.text, stop_at_annotations, NULL, NULL) != NAVPACK_OK);
+}
+
 static navpack_status describe_search(source *corpus, navpack_error *error)
 {
     const source_options *options = &corpus->options;
-    corpus->sought = arena_format(
-        &corpus->memory,
-        "; looked for each id of configs/SPLIT_annotations_%s.json in data/%s/" ROLLOUT_PREFIX
-        "ID (--rollouts) and configs/env_img/%s/ID.png (--env-images)",
-        options->annotation_set, options->rollouts, options->env_images);
+    arena *memory = &corpus->memory;
+    const bool has_curves =
+        has_folder(corpus->root, "configs/paths") || has_folder(corpus->root, "configs/anno_paths");
+    const char *maps = arena_format(memory, "configs/env_img/%s", options->env_images);
+    const char *paths =
+        options->curves
+            ? "configs/anno_paths/anno_curve_ID.json or configs/paths/random_curve_ID.json"
+            : arena_format(memory, "data/%s/" ROLLOUT_PREFIX "ID (--rollouts)", options->rollouts);
+    if (!maps || !paths)
+        return FAIL_MEMORY(error);
+    corpus->sought =
+        arena_format(memory,
+                     "; for each id of configs/SPLIT_annotations_%s.json, looked for %s and "
+                     "%s/ID.png (--env-images)%s",
+                     options->annotation_set, paths, maps,
+                     has_curves && !options->curves
+                         ? "; the workspace has curves, so use --curves to build without rollouts"
+                         : "");
+    corpus->without_maps = options->curves && !has_folder(corpus->root, maps);
+    if (corpus->without_maps)
+        corpus->warning = arena_format(
+            memory, "there is no folder %s (--env-images), so the pack has no maps", maps);
     return corpus->sought ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
@@ -152,9 +207,11 @@ navpack_status drif_open(source *corpus, const char *folder, navpack_error *erro
 {
     static const char *const splits[] = {"train", "dev", "test"};
     const char *set = corpus->options.annotation_set;
+    if (corpus->options.merge_segments > 1 && !corpus->options.curves)
+        return FAIL_USAGE(error, "--merge-segments needs --curves: a rollout's segments are fixed");
     corpus->kind = &drif;
     corpus->root = folder;
-    corpus->screened = !corpus->options.compat;
+    corpus->screened = !corpus->options.compat || corpus->options.curves;
     corpus->limit_per_file = true;
     for (size_t i = 0; i < COUNT_OF(splits); i++) {
         file_path name, path;

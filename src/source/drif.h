@@ -5,6 +5,9 @@
 #include "base/file.h"
 #include "source/source.h"
 
+/* Whether a folder has what only a workspace would. */
+bool drif_recognizes(const char *folder);
+
 MUST_USE navpack_status drif_open(source *corpus, const char *folder, navpack_error *error);
 
 /* The rest is shared among the files of this source. */
@@ -34,5 +37,8 @@ typedef struct segment {
 
 /* Appends the segments of a rollout file. Errors start with its path. */
 MUST_USE navpack_status drif_read_rollout(environment *env, const char *path, navpack_error *error);
+
+/* The same from the entry's instructions and a curve file. */
+MUST_USE navpack_status drif_read_curve(environment *env, const char *path, navpack_error *error);
 
 #endif

@@ -26,6 +26,7 @@ typedef struct sample {
 
 typedef enum skip_reason {
     SKIP_MISSING_ROLLOUT,
+    SKIP_MISSING_CURVE,
     SKIP_MISSING_MAP,
     SKIP_EMPTY_ROLLOUT,
     SKIP_EMPTY_PATH,

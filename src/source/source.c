@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "source/drif.h"
+#include "source/records.h"
 
 navpack_status source_open(source *corpus, const char *path, const source_options *options,
                            navpack_error *error)
@@ -11,7 +12,8 @@ navpack_status source_open(source *corpus, const char *path, const source_option
     *corpus = (source){.options = *options};
     if (file_kind_of(path) == FILE_ABSENT)
         return FAIL(error, NAVPACK_ERROR_NOT_FOUND, "%s: no such file or folder", path);
-    return drif_open(corpus, path, error);
+    return drif_recognizes(path) ? drif_open(corpus, path, error)
+                                 : records_open(corpus, path, error);
 }
 
 void source_close(source *corpus)
@@ -108,7 +110,7 @@ navpack_status source_load(const source *corpus, const source_input *input, aren
                            navpack_error *error)
 {
     const value *entry;
-    to->split = input->file->split ? input->file->split : "train";
+    to->split = source_default_split(input->file);
     to->label = arena_format(memory, "entry %" PRIu64, input->number + 1);
     if (!to->label)
         return FAIL_MEMORY(error);

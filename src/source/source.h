@@ -15,12 +15,14 @@ typedef struct source_options {
     const char *annotation_set;
     const char *rollouts;
     const char *env_images;
+    bool curves;
+    int64_t merge_segments;
 } source_options;
 
 /* A file of entries. */
 typedef struct source_file {
     const char *path;
-    const char *split; /* NULL if its name gives none */
+    const char *split; /* NULL for a lone file; empty if its name cannot be a split's */
     uint64_t bytes;
 } source_file;
 
@@ -28,6 +30,8 @@ typedef struct source_file {
 typedef struct source_input {
     const source_file *file;
     uint64_t number; /* in its file, from 0 */
+    uint64_t
+        repeat; /* how many earlier entries of its split have its id, where `screen` counts them */
     json_place start;
     span text;
     const char *place; /* for messages, such as "FILE: entry 12" */
@@ -40,8 +44,8 @@ typedef struct source_kind {
     size_t inputs_per_task;
     /* Sees every input in order, on one thread, and may pass over it. `entry` is NULL if the
      * input is not JSON. Not called unless the source's `screened` is set. */
-    navpack_status (*screen)(source *corpus, const source_input *input, const value *entry,
-                             bool *wanted, navpack_error *error);
+    navpack_status (*screen)(source *corpus, source_input *input, const value *entry, bool *wanted,
+                             navpack_error *error);
     /* On any thread. Errors start with the path of the file at fault. */
     navpack_status (*load)(const source *corpus, const source_input *input, const value *entry,
                            arena *memory, sink *to, navpack_error *error);
@@ -57,6 +61,8 @@ struct source {
     size_t file_count;
     const char
         *sought; /* what the corpus is searched for, to end an error with if it has no samples */
+    const char *warning; /* for the summary, or NULL */
+    bool without_maps;
     bool screened;
     bool limit_per_file; /* each file is one split, so --read-limit can stop reading it */
 
@@ -74,6 +80,11 @@ void source_close(source *corpus);
 /* The next input, or NAVPACK_END. It can be loaded once it has been kept. */
 MUST_USE navpack_status source_next(source *corpus, source_input *out, navpack_error *error);
 MUST_USE navpack_status source_keep(source_input *input, arena *memory, navpack_error *error);
+
+static inline const char *source_default_split(const source_file *file)
+{
+    return file->split ? file->split : "train";
+}
 
 bool source_has_train_file(const source *corpus);
 

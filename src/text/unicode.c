@@ -64,19 +64,29 @@ static bool is_ascii(span text)
     return seen < 0x80;
 }
 
-void unicode_put_composed(buffer *out, span text)
+static void put_normalized(buffer *out, span text, utf8proc_option_t form)
 {
     if (is_ascii(text)) {
         buffer_append(out, text.data, text.size);
         return;
     }
-    uint8_t *composed;
-    const utf8proc_ssize_t size = utf8proc_map(text.data, (utf8proc_ssize_t)text.size, &composed,
-                                               UTF8PROC_STABLE | UTF8PROC_COMPOSE);
+    uint8_t *normal;
+    const utf8proc_ssize_t size =
+        utf8proc_map(text.data, (utf8proc_ssize_t)text.size, &normal, UTF8PROC_STABLE | form);
     if (size >= 0)
-        buffer_append(out, composed, (size_t)size);
+        buffer_append(out, normal, (size_t)size);
     out->failed |= size < 0;
-    free(composed);
+    free(normal);
+}
+
+void unicode_put_composed(buffer *out, span text)
+{
+    put_normalized(out, text, UTF8PROC_COMPOSE);
+}
+
+void unicode_put_decomposed(buffer *out, span text)
+{
+    put_normalized(out, text, UTF8PROC_DECOMPOSE);
 }
 
 static bool cased_letter_follows(const char *at, const char *end)

@@ -7,6 +7,9 @@
 /* Appends `text` in Normalization Form C. */
 void unicode_put_composed(buffer *out, span text);
 
+/* And in Form D. */
+void unicode_put_decomposed(buffer *out, span text);
+
 /* Appends what str.lower gives for `text`. */
 void unicode_put_lower(buffer *out, span text);
 

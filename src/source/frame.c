@@ -1,0 +1,38 @@
+#include "source/frame.h"
+
+#include <math.h>
+
+#include "source/path.h"
+
+/* A narrower frame would put its points beyond what a float holds. */
+#define NARROWEST 1e-30
+
+navpack_status frame_read(const value *bounds, frame *out, navpack_error *error)
+{
+    double edges[4];
+    if (!value_is(bounds, VALUE_LIST) || bounds->count != COUNT_OF(edges))
+        return FAIL_DATA(error, "expected four numbers: [left, top, right, bottom]");
+    for (size_t i = 0; i < COUNT_OF(edges); i++) {
+        TRY(value_finite(bounds->items[i], &edges[i], error));
+        edges[i] = path_saturate(edges[i]);
+    }
+    *out = (frame){edges[0], edges[1], edges[2], edges[3]};
+    if (fabs(out->right - out->left) < NARROWEST || fabs(out->bottom - out->top) < NARROWEST)
+        return FAIL_DATA(error, "they enclose no area; expected [left, top, right, bottom]");
+    return NAVPACK_OK;
+}
+
+transform frame_apply(const frame *edges, int size, point *points, size_t count)
+{
+    const double width = edges->right - edges->left, height = edges->bottom - edges->top;
+    for (size_t i = 0; i < count; i++) {
+        const double x = points[i].row, y = points[i].column;
+        /* Where the frame is the canvas, even a rounding could move a point to another pixel. */
+        points[i].row =
+            path_saturate(height == size ? y - edges->top : (y - edges->top) * size / height);
+        points[i].column =
+            path_saturate(width == size ? x - edges->left : (x - edges->left) * size / width);
+    }
+    return (transform){.row = {0, size / height, 0 - edges->top * size / height},
+                       .column = {size / width, 0, 0 - edges->left * size / width}};
+}
