@@ -7,6 +7,7 @@ import shlex
 import shutil
 
 import pytest
+
 from support.command import BUILD, FIXTURES, ROOT, execute
 
 LIBRARIES = ["navpack-reader", "navpack"]

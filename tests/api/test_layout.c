@@ -12,12 +12,11 @@
 
 TEST(structs_keep_their_members_in_place)
 {
-    if (sizeof(void *) != 8)
-        skip();
     assert_int_equal(sizeof(navpack_error), 1024);
     assert_member(navpack_error, code, 0, 4);
     assert_member(navpack_error, message, 4, 1020);
 
+#if UINTPTR_MAX == UINT64_MAX
     assert_member(navpack_tensor, name, 0, 8);
     assert_member(navpack_tensor, data, 8, 8);
     assert_member(navpack_tensor, dtype, 16, 4);
@@ -45,6 +44,7 @@ TEST(structs_keep_their_members_in_place)
     assert_member(navpack_reader_options, shuffle, 76, 1);
     assert_member(navpack_reader_options, drop_last, 77, 1);
     assert_member(navpack_reader_options, channels_first, 78, 1);
+#endif
 }
 
 static void assert_counts_up(const int *values, size_t bytes, int first)

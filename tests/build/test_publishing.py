@@ -1,4 +1,5 @@
 import pytest
+
 from support import model
 from support.command import build, dump, failed_build, snapshot
 

@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 from safetensors.numpy import load_file
+
 from support import model
 from support.command import build, build_arguments, dump, navpack, snapshot
 from support.packs import Pack

@@ -1,6 +1,7 @@
 import re
 
 import pytest
+
 from support import model
 from support.command import ROOT, build_arguments, failed_build, navpack, refusal
 from support.packs import Pack

@@ -2,6 +2,7 @@ import json
 import re
 
 import pytest
+
 from support import model
 from support.command import build, build_arguments, dump, navpack, refusal
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from safetensors.numpy import load_file
+
 from support import model, png
 from support.command import build, failed_build
 from support.workspace import Workspace, noise

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 import xxhash
+
 from support.command import FIXTURES, dump, refusal
 from support.packs import Pack
 

@@ -4,6 +4,7 @@ import struct
 import pytest
 import xxhash
 from safetensors.numpy import load_file
+
 from support.command import build
 from support.workspace import varied_workspace
 

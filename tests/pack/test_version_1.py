@@ -3,6 +3,7 @@
 import json
 
 import pytest
+
 from support.command import FIXTURES, dump, navpack
 from support.packs import Pack
 

@@ -2,6 +2,7 @@ import itertools
 
 import numpy as np
 import pytest
+
 from support import model
 from support.command import build
 from support.workspace import Workspace

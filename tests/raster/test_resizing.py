@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from PIL import Image
+
 from support.command import build
 from support.workspace import noise
 

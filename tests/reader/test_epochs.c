@@ -4,10 +4,12 @@
 
 #include "support/fixture.h"
 
+/* ThreadSanitizer stops a forked child that starts threads. That test is left out and not skipped,
+ * since Meson takes the line that cmocka 1.1 prints for a skip as a failure. */
 #if defined(__SANITIZE_THREAD__)
 #define CHILD_MAY_START_THREADS false
 #elif defined(__has_feature)
-#define CHILD_MAY_START_THREADS !__has_feature(thread_sanitizer)
+#define CHILD_MAY_START_THREADS (!__has_feature(thread_sanitizer))
 #else
 #define CHILD_MAY_START_THREADS true
 #endif
@@ -254,6 +256,7 @@ TEST(waits_that_time_out_lose_no_batch)
     navpack_reader_close(reader);
 }
 
+#if CHILD_MAY_START_THREADS
 /* The child's exit status: cmocka's assertions would go on to run the other tests in it. */
 static int read_on_in_child(navpack_reader *reader, navpack_batch *inherited)
 {
@@ -272,9 +275,6 @@ static int read_on_in_child(navpack_reader *reader, navpack_batch *inherited)
 
 TEST(parent_and_child_both_go_on_after_a_fork)
 {
-    /* ThreadSanitizer stops a child that starts threads. */
-    if (!(CHILD_MAY_START_THREADS))
-        skip();
     navpack_reader *reader = open_shuffled();
     navpack_batch *batch = next_batch(reader);
 #ifdef __SANITIZE_ADDRESS__
@@ -292,6 +292,7 @@ TEST(parent_and_child_both_go_on_after_a_fork)
     assert_rest_of_epoch(reader, 0, BATCH);
     navpack_reader_close(reader);
 }
+#endif
 
 int main(void)
 {
@@ -308,7 +309,9 @@ int main(void)
         cmocka_unit_test(a_state_is_the_same_on_all_ranks_and_restores_on_another_world_size),
         cmocka_unit_test(another_runs_state_is_refused_and_moves_nothing),
         cmocka_unit_test(waits_that_time_out_lose_no_batch),
+#if CHILD_MAY_START_THREADS
         cmocka_unit_test(parent_and_child_both_go_on_after_a_fork),
+#endif
     };
     return cmocka_run_group_tests(tests, fixture_load, fixture_unload);
 }

@@ -3,6 +3,7 @@ import pickle
 
 import numpy as np
 import pytest
+
 from support import model
 from support.command import build, build_arguments, failed_build, navpack, refusal
 from support.packs import Pack

@@ -7,6 +7,7 @@ import random
 
 import numpy as np
 import pytest
+
 from support import model
 from support.command import build, failed_build
 from support.workspace import noise, step

@@ -5,6 +5,7 @@ import sys
 import unicodedata
 
 import pytest
+
 from support import model
 from support.command import build
 

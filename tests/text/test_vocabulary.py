@@ -1,6 +1,7 @@
 import json
 
 import pytest
+
 from support import model
 from support.command import build, build_arguments, failed_build, navpack
 from support.packs import Pack
