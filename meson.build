@@ -57,3 +57,7 @@ subdir('src')
 if get_option('tests').allowed() and not get_option('python')
   subdir('tests')
 endif
+
+if not get_option('python')
+  subdir('bench')
+endif

@@ -1,0 +1,1 @@
+"""The benchmark behind bench/run. Its sections are listed in main.py."""

@@ -1,0 +1,85 @@
+"""Measure navpack beside its peers, and print Markdown tables."""
+
+import argparse
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from harness import building, reading, workload
+from harness.context import Context
+from harness.files import cached, remove
+from harness.process import BENCH, BenchError, run, say
+from harness.report import Target, hardware, print_targets
+from harness.truth import BATCH_SIZE, environments
+
+# A section prints its tables and returns its targets.
+SECTIONS: dict[str, Callable[[Context], list[Target]]] = {
+    "reading": reading.reading,
+    "floats": reading.floats,
+    "fields": reading.fields,
+    "first": reading.first,
+    "trainer": reading.trainer,
+    "building": building.building,
+    "threads": building.threads,
+    "scaling": building.scaling,
+}
+
+
+def absolute(text: str) -> Path:
+    return Path(text).resolve()
+
+
+def parse_arguments(build: Path) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    add = parser.add_argument
+    add("--workspace", type=absolute, metavar="DIR", help="a DRIF workspace; its pickles are run")
+    add("--envs", type=int, default=389, metavar="N", help="environments to generate without one")
+    add("--reference", type=absolute, metavar="PATH", help="good_robot's navigation_data.py")
+    add("--runs", type=int, default=3, metavar="N", help="rounds (default: 3)")
+    add("--only", default=",".join(SECTIONS), metavar="SECTION,...", help=", ".join(SECTIONS))
+    add("--no-peers", action="store_true", help="leave out the other loaders")
+    add("--scratch", type=absolute, default=build / "bench-scratch", metavar="DIR", help="caches")
+    args = parser.parse_args()
+    args.only = args.only.split(",")
+    for name in args.only:
+        if name not in SECTIONS:
+            parser.error(f"there is no section {name!r}; choose from {', '.join(SECTIONS)}")
+    if args.runs < 1 or args.envs < 1:
+        parser.error("--runs and --envs must be at least 1")
+    if args.reference and not args.reference.is_file():
+        parser.error(f"{args.reference} is not a file")
+    if args.workspace and not environments(args.workspace, "train"):
+        parser.error(f"{args.workspace} has no train environment with a map and a rollout")
+    return args
+
+
+def measure(args: argparse.Namespace, build: Path) -> None:
+    run(["ninja", "-C", build, "src/navpack"])
+    workspace = args.workspace or cached(
+        args.scratch / f"workspace-{args.envs}-{workload.fingerprint(workload.GENERATOR)}",
+        partial(workload.generate, args.envs),
+    )
+    context = Context(build, args.scratch, workspace, args.reference, args.runs, not args.no_peers)
+    count = sum(len(environments(workspace, split)) for split in workload.SPLITS)
+    print(f"{hardware()}.")
+    print(f"{count} environments, batches of {BATCH_SIZE}, medians of {args.runs} rounds.")
+    targets = []
+    try:
+        for name in args.only:
+            say(f"Section {name}")
+            targets += SECTIONS[name](context)
+    finally:
+        remove(context.output)
+    if targets:
+        print_targets(targets)
+
+
+def main() -> int:
+    build = Path(os.environ.get("NAVPACK_BUILD", BENCH.parent / "build")).resolve()
+    try:
+        measure(parse_arguments(build), build)
+    except BenchError as error:
+        say(f"bench: {error}")
+        return 1
+    return 0
