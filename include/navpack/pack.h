@@ -30,6 +30,18 @@ NAVPACK_API int64_t navpack_pack_token_count(const navpack_pack *pack);
 /* The token that has this id, or NULL if none has. */
 NAVPACK_API const char *navpack_pack_token(const navpack_pack *pack, int64_t id);
 
+/* Tokenizes UTF-8 text exactly as the build did, truncation included. `*count` becomes the number
+ * of ids, of which the first `capacity` are written; the pack's max_len is always enough. */
+NAVPACK_API navpack_status navpack_pack_encode(const navpack_pack *pack, const char *text,
+                                               int64_t *ids, size_t capacity, size_t *count,
+                                               navpack_error *error);
+
+/* Joins the tokens of these ids, less padding, [CLS] and [SEP]. As with snprintf, `text` gets at
+ * most `capacity` bytes, its NUL included, and `*length` becomes the length of the whole text. */
+NAVPACK_API navpack_status navpack_pack_decode(const navpack_pack *pack, const int64_t *ids,
+                                               size_t count, char *text, size_t capacity,
+                                               size_t *length, navpack_error *error);
+
 /* The text of manifest.json: options, fields and counts. */
 NAVPACK_API const char *navpack_pack_manifest(const navpack_pack *pack);
 

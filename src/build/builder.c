@@ -69,9 +69,10 @@ navpack_status builder_prepare(build_run *run, const char *kind, bool exclusive,
         return FAIL_USAGE(error, "no output folder was given: name OUT, or set --out-path");
     run->source_kind = kind;
     TRY(options_check_source(&run->options, kind, error));
+    TRY(run_seed_vocabulary(run, error));
     options_record(&run->options, kind, &run->recorded);
     TRY(buffer_status(&run->recorded, error));
-    TRY(run_seed_vocabulary(run, error));
+
     TRY(outlet_open(&run->out, run->options.out_path, exclusive, error));
     TRY(run_check_outlet(run, error));
     return pool_start(&run->threads, (int)run->options.threads, error);

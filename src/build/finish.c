@@ -78,9 +78,13 @@ static navpack_status encode_words(finisher *end, span *cells, int64_t lengths[2
 {
     build_run *run = end->run;
     const size_t max_len = (size_t)run->options.max_len;
-    lengths[1] = (int64_t)tokenizer_encode(&run->rules, &run->words, cells[FIELD_COMMAND], max_len,
-                                           &end->token_ids);
-    lengths[0] = (int64_t)BUFFER_COUNT(&end->token_ids, int32_t);
+    buffer *ids = &end->token_ids;
+    tokenizer_encode(&run->rules, &run->words,
+                     (split_text){cells[FIELD_INSTRUCTION], cells[FIELD_COMMAND]}, ids);
+    lengths[1] = (int64_t)BUFFER_COUNT(ids, int32_t);
+    lengths[0] = (int64_t)tokenizer_truncate(&run->rules, BUFFER_ITEMS(ids, int32_t),
+                                             (size_t)lengths[1], max_len);
+    buffer_truncate(ids, (size_t)lengths[0] * sizeof(int32_t));
     run->result->odd[ODD_TRUNCATED] += lengths[1] > lengths[0];
     cells[FIELD_COMMAND] = words_first(cells[FIELD_COMMAND], max_len);
     cells[FIELD_TOKEN_IDS] = buffer_span(&end->token_ids);

@@ -1,5 +1,6 @@
 #include "base/bounds.h"
 #include "build/options.h"
+#include "text/tokenizer.h"
 
 #define AT(member) offsetof(build_options, member)
 
@@ -20,8 +21,16 @@ const option build_option_table[] = {
      "tokens kept of each instruction", .least = 1, .most = LIMIT_MAX_LEN},
     {"embedder", OPTION_TEXT, 0, AT(embedder), "NAME", "random",
      .help = "a name with \"bert\" in it pads every batch to --max-len"},
+    {"tokenizer", OPTION_CHOICE, OPTION_RECORDED, AT(tokenizer), "whitespace|words|wordpiece", "whitespace",
+     "words splits off punctuation; wordpiece needs --vocab", .choices = tokenizer_names},
+    {"cased", OPTION_FLAG, OPTION_RECORDED, AT(cased), NULL, NULL,
+     .help = "keep letter case"},
+    {"no-special-tokens", OPTION_FLAG, OPTION_RECORDED, AT(no_special_tokens), NULL, NULL,
+     .help = "with wordpiece, leave out [CLS] and [SEP]"},
     {"vocab", OPTION_TEXT, 0, AT(vocab), "FILE", NULL,
-     .help = "fix the vocabulary: a JSON list, or one word a line"},
+     .help = "fix the vocabulary: a JSON list, one word a line, or another pack"},
+    {"min-count", OPTION_INTEGER, OPTION_RECORDED, AT(min_count), "N", "1",
+     "leave rarer words out of the vocabulary", .least = 1, .most = INT64_MAX},
 
     {"path-width", OPTION_INTEGER, OPTION_RECORDED, AT(path_width), "N", "8",
      "half the side of the square drawn at each point", .least = 1, .most = LIMIT_CANVAS_SIDE},

@@ -198,6 +198,15 @@ navpack_status options_check_source(const build_options *options, const char *ki
     return NAVPACK_OK;
 }
 
+bool options_changed(const build_options *options, const void *member)
+{
+    FOR_EACH_OPTION (entry) {
+        if ((const char *)options + entry->offset == member && options->changed & bit_of(entry))
+            return true;
+    }
+    return false;
+}
+
 bool options_pad_to_max(const build_options *options)
 {
     return strstr(options->embedder, "bert") != NULL;

@@ -18,6 +18,10 @@ typedef struct build_options {
     const char *embedder;
     int64_t image_store;
     const char *vocab;
+    int64_t tokenizer;
+    bool cased;
+    bool no_special_tokens;
+    int64_t min_count;
     int64_t threads;
     bool overwrite;
     bool skip_bad;
@@ -78,6 +82,9 @@ void options_complete(build_options *options);
 /* Refuses options that this kind of source has no use for. */
 MUST_USE navpack_status options_check_source(const build_options *options, const char *kind,
                                              navpack_error *error);
+
+/* Whether the option that is kept in this member of `options` is not at its default. */
+bool options_changed(const build_options *options, const void *member);
 
 bool options_pad_to_max(const build_options *options);
 mask_style options_mask_style(const build_options *options);

@@ -34,7 +34,8 @@ MUST_USE navpack_status run_tick(build_run *run, double fraction, navpack_error 
 MUST_USE navpack_status run_wait(build_run *run, pool_job *job, double fraction,
                                  navpack_error *error);
 
-/* Chooses the tokenizer, and loads the words that --vocab or the reference's old list give. */
+/* Settles the tokenizer and its options, and loads the words that --vocab or the reference's old
+ * list give. */
 MUST_USE navpack_status run_seed_vocabulary(build_run *run, navpack_error *error);
 
 /* Every `stride`th input from `first` on becomes entries and maps in `folder`. */

@@ -1,6 +1,8 @@
 /* The words that a build starts with. */
 #include "build/run.h"
 #include "decode/utf8.h"
+#include "pack/side_file.h"
+#include "text/wordpiece.h"
 
 #define REFERENCE_LIST "train/vocab.json"
 
@@ -21,14 +23,19 @@ static navpack_status add_lines(build_run *run, char *text, size_t size, navpack
     for (char *line = text, *end; line < text + size; line = end + 1, number++) {
         end = memchr(line, '\n', (size_t)(text + size - line));
         end = end ? end : text + size;
-        const span word = utf8_trim((span){line, (size_t)(end - line)});
+        /* A piece's id is its line's number, so none may be trimmed away or passed over. */
+        const bool exact = run->rules.kind == TOKENIZER_WORDPIECE;
+        const span whole = {line, (size_t)(end - line) - (end > line && end[-1] == '\r')};
+        const span word = exact ? whole : utf8_trim(whole);
+        if (exact && word.size == 0 && end + strspn(end, "\r\n") < text + size)
+            return FAIL_DATA(error, "line %zu is empty", number);
         TRY_AT(utf8_check(word, error), error, "line %zu", number);
         line += (const char *)word.data - line;
         line[word.size] = '\0';
         /* A list of all the ids starts with the two that every pack has. */
         const char *special = tokenizer_token(&run->rules, &run->words, (int64_t)number - 1);
         const bool implied =
-            number <= (size_t)run->rules.first_word_id && strcmp(line, special) == 0;
+            !exact && number <= (size_t)run->rules.first_word_id && strcmp(line, special) == 0;
         if (word.size > 0 && !implied)
             TRY_AT(vocabulary_add_new(&run->words, line, error), error, "line %zu", number);
     }
@@ -46,11 +53,53 @@ static navpack_status read_list(build_run *run, const char *path, buffer *text,
     return NAVPACK_OK;
 }
 
+/* Words are of no use without the tokenizer that made them, so that comes too. */
+static navpack_status adopt_pack(build_run *run, const manifest *other, navpack_error *error)
+{
+    build_options *options = &run->options;
+    const tokenizer *rules = &other->tokenizer;
+    if ((options_changed(options, &options->tokenizer) && options->tokenizer != rules->kind) ||
+        (options->cased && !rules->cased) || (options->no_special_tokens && rules->special_tokens))
+        return FAIL_USAGE(error,
+                          "%s: the pack was built with another tokenizer (%s); leave out "
+                          "--tokenizer, --cased and --no-special-tokens to use it",
+                          options->vocab, tokenizer_names[rules->kind]);
+    if (rules->compat != options->source.compat)
+        summary_warn(run->result,
+                     "%s was built %s --compat, so some texts will tokenize differently",
+                     options->vocab, rules->compat ? "with" : "without");
+    run->rules = *rules;
+    run->rules.compat = options->source.compat;
+    options->tokenizer = rules->kind;
+    options->cased = rules->cased;
+    options->no_special_tokens = rules->kind == TOKENIZER_WORDPIECE && !rules->special_tokens;
+    TRY(side_file_read_vocabulary(other, &run->words, error));
+    for (size_t i = 0; i < vocabulary_size(&run->words); i++)
+        vocabulary_at(&run->words, i)->count = 0;
+    return NAVPACK_OK;
+}
+
+static navpack_status read_fixed(build_run *run, const char *path, buffer *text,
+                                 navpack_error *error)
+{
+    if (file_kind_of(path) == FILE_FOLDER) {
+        manifest *other;
+        TRY(manifest_load(&other, path, error));
+        const navpack_status status = adopt_pack(run, other, error);
+        manifest_free(other);
+        return status;
+    }
+    TRY(read_list(run, path, text, error));
+    if (run->rules.kind == TOKENIZER_WORDPIECE)
+        TRY_AT(wordpiece_adopt(&run->rules, &run->words, error), error, "%s", path);
+    return NAVPACK_OK;
+}
+
 static navpack_status seed(build_run *run, buffer *text, navpack_error *error)
 {
     run->words_fixed = run->options.vocab != NULL;
     if (run->words_fixed)
-        return read_list(run, run->options.vocab, text, error);
+        return read_fixed(run, run->options.vocab, text, error);
 
     /* On resume the reference's trainer copies this list over its checkpoint's, so a new order
      * would ruin the model. */
@@ -67,10 +116,25 @@ static navpack_status seed(build_run *run, buffer *text, navpack_error *error)
 
 navpack_status run_seed_vocabulary(build_run *run, navpack_error *error)
 {
+    const build_options *options = &run->options;
+    const bool pieces = options->tokenizer == TOKENIZER_WORDPIECE;
+    if (pieces && !options->vocab)
+        return FAIL_USAGE(error,
+                          "--tokenizer wordpiece needs --vocab, with a BERT model's vocab.txt");
+    if (options->vocab && options->min_count > 1)
+        return FAIL_USAGE(error, "--min-count cannot change the list that --vocab fixes");
+    run->rules = tokenizer_of_kind((tokenizer_kind)options->tokenizer);
+    run->rules.compat = options->source.compat;
+    run->rules.cased = options->cased;
+    run->rules.special_tokens = pieces && !options->no_special_tokens;
+
     buffer text = {0};
-    run->rules =
-        tokenizer_of_kind(run->options.source.compat ? TOKENIZER_COMPAT : TOKENIZER_WHITESPACE);
     const navpack_status status = seed(run, &text, error);
     buffer_free(&text);
-    return status;
+    TRY(status);
+    if (options->no_special_tokens && run->rules.kind != TOKENIZER_WORDPIECE)
+        return FAIL_USAGE(error, "--no-special-tokens is for --tokenizer wordpiece");
+    if (run->rules.special_tokens && options->max_len < 2)
+        return FAIL_USAGE(error, "--max-len 1 has no room for [CLS] and [SEP]");
+    return NAVPACK_OK;
 }

@@ -120,13 +120,24 @@ static void measure_path(survey *found, build_run *run, const span *cells)
     run->result->odd[ODD_IN_PIECES] += !style.connect && mask_has_gaps(&style, cells[FIELD_PATH]);
 }
 
-static navpack_status count_words(build_run *run, span words, navpack_error *error)
+static navpack_status count_words(survey *found, build_run *run, const span *cells,
+                                  navpack_error *error)
 {
-    FOR_EACH_WORD (word, words) {
-        if (!run->words_fixed || vocabulary_find(&run->words, span_of(word)) >= 0)
+    if (!run->words_fixed) {
+        FOR_EACH_WORD (word, cells[FIELD_COMMAND])
             TRY(vocabulary_add(&run->words, span_of(word), 1, error));
+        return NAVPACK_OK;
     }
-    return NAVPACK_OK;
+    const split_text text = {cells[FIELD_INSTRUCTION], cells[FIELD_COMMAND]};
+    tokenizer_encode(&run->rules, &run->words, text, &found->token_ids);
+    const size_t added = run->rules.special_tokens;
+    for (size_t i = added; i + added < BUFFER_COUNT(&found->token_ids, int32_t); i++) {
+        const int32_t place =
+            BUFFER_ITEMS(&found->token_ids, int32_t)[i] - run->rules.first_word_id;
+        if (place >= 0 && (size_t)place < vocabulary_size(&run->words))
+            vocabulary_at(&run->words, (size_t)place)->count++;
+    }
+    return buffer_status(&found->token_ids, error);
 }
 
 static navpack_status refuse(survey *found, build_run *run, const spool_entry *entry,
@@ -157,7 +168,8 @@ static navpack_status note_sample(survey *found, build_run *run, const spool_ent
     run->result->odd[ODD_EMPTY_INSTRUCTION] += words.data && words.size == 0;
     if (entry->cells[FIELD_PATH].size > 0)
         measure_path(found, run, entry->cells);
-    return split == run->result->splits ? count_words(run, words, error) : NAVPACK_OK;
+    return words.data && split == run->result->splits ? count_words(found, run, entry->cells, error)
+                                                      : NAVPACK_OK;
 }
 
 static navpack_status read_spool(survey *found, build_run *run, spool_reader *in, bool *train_seen,
@@ -216,13 +228,15 @@ navpack_status survey_take(survey *out, build_run *run, const harvest *crop, nav
     if (result->samples == 0 || (train_given && result->splits[0].samples == 0))
         return fail_empty(result, crop, error);
     qsort(result->splits + usual, result->split_count - usual, sizeof *result->splits, by_name);
+    TRY(vocabulary_sort(&run->words, seeded, (uint64_t)run->options.min_count, error));
     result->words = vocabulary_size(&run->words);
-    return vocabulary_sort(&run->words, seeded, error);
+    return NAVPACK_OK;
 }
 
 void survey_free(survey *found)
 {
     buffer_free(&found->skipped);
+    buffer_free(&found->token_ids);
     table_free(&found->refused);
     table_free(&found->ids);
 }

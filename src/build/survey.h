@@ -18,6 +18,7 @@ typedef struct survey {
     buffer skipped; /* the text of skipped.jsonl */
     table refused;  /* the inputs whose samples are left out */
     table ids;
+    buffer token_ids;
     extent range;
     uint64_t paths;
 } survey;

@@ -2,6 +2,8 @@
 #include "cli/progress.h"
 #include "cli/summary.h"
 
+enum { HELP_COLUMN = 26 };
+
 static void print_group(const char *heading, unsigned drif)
 {
     printf("%s:\n", heading);
@@ -10,7 +12,8 @@ static void print_group(const char *heading, unsigned drif)
             continue;
         const int width =
             printf("  --%s %s", entry->name, entry->placeholder ? entry->placeholder : "");
-        printf("%*s%s", MAX(26 - width, 1), "", entry->help);
+        printf("%s%*s%s", width < HELP_COLUMN ? "" : "\n",
+               HELP_COLUMN - (width < HELP_COLUMN ? width : 0), "", entry->help);
         if (entry->initial)
             printf(" (default: %s)", entry->initial);
         putchar('\n');

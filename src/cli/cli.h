@@ -16,7 +16,8 @@ typedef struct command {
     navpack_status (*run)(char **arguments, navpack_error *error);
 } command;
 
-extern const command command_build, command_info, command_dump, command_vocab, command_verify;
+extern const command command_build, command_info, command_dump, command_vocab, command_show,
+    command_verify;
 
 /* Walks a command line. */
 typedef struct argument_reader {

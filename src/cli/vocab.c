@@ -1,32 +1,78 @@
+#include <inttypes.h>
+
 #include "cli/cli.h"
-#include "reader/pack_handle.h"
+#include "report/embedding.h"
 #include "report/vocab_export.h"
+
+static double percent(uint64_t part, uint64_t whole)
+{
+    return 100.0 * (double)part / (double)MAX(whole, 1);
+}
+
+static navpack_status write_embedding(const navpack_pack *pack, const char *vectors, int64_t seed,
+                                      const char *output, buffer *npy, navpack_error *error)
+{
+    embedding_coverage found;
+    TRY(embedding_export(pack, vectors, (uint64_t)seed, npy, &found, error));
+    TRY(output_write(output, npy, error));
+    printf("Wrote %s: %" PRId64 " x %zu\nCoverage: %" PRIu64 " of %" PRIu64
+           " words (%.1f%%), which make %.1f%% of the train split's text\n",
+           output, navpack_pack_token_count(pack), found.dimensions, found.words_found, found.words,
+           percent(found.words_found, found.words), percent(found.uses_found, found.uses));
+    if (pack->manifest->tokenizer.kind == TOKENIZER_WHITESPACE &&
+        percent(found.words_found, found.words) < 90)
+        puts("Hint: --tokenizer words builds a pack whose words have no punctuation attached");
+    return NAVPACK_OK;
+}
+
+static navpack_status write_words(const navpack_pack *pack, const char *format, const char *output,
+                                  buffer *text, navpack_error *error)
+{
+    TRY(vocab_export(pack, format, text, error));
+    return output_write(output, text, error);
+}
 
 static navpack_status run(char **arguments, navpack_error *error)
 {
-    const char *folder, *format = "json", *output = NULL;
-    const pack_option options[] = {{"format", &format, false}, {"output", &output, false}, {0}};
-    navpack_pack *pack;
-    buffer text = {0};
+    const char *folder, *format = NULL, *output = NULL, *vectors = NULL, *seed_text = NULL;
+    const pack_option options[] = {{"format", &format, false},
+                                   {"output", &output, false},
+                                   {"embedding-file", &vectors, false},
+                                   {"seed", &seed_text, false},
+                                   {0}};
+    int64_t seed = 0;
     TRY(arguments_parse(arguments, options, &folder, error));
+    TRY(arguments_integer("seed", seed_text, 0, &seed, error));
+    if (vectors && (format || !output || strcmp(output, "-") == 0))
+        return FAIL_USAGE(error, "--embedding-file takes -o FILE.npy, and no --format");
+
+    navpack_pack *pack;
+    buffer bytes = {0};
     TRY(navpack_pack_open(&pack, folder, error));
-    navpack_status status = vocab_export(pack, format, &text, error);
-    if (status == NAVPACK_OK)
-        status = output_write(output, &text, error);
-    buffer_free(&text);
+    const navpack_status status =
+        vectors ? write_embedding(pack, vectors, seed, output, &bytes, error)
+                : write_words(pack, format ? format : "json", output, &bytes, error);
+    buffer_free(&bytes);
     navpack_pack_close(pack);
     return status;
 }
 
 const command command_vocab = {
     .name = "vocab",
-    .arguments = "PACK [--format json|txt] [-o FILE]",
-    .purpose = "Export the vocabulary",
+    .arguments = "PACK [--format FORMAT | --embedding-file FILE [--seed N]] [-o FILE]",
+    .purpose = "Export the vocabulary, a tokenizer or an embedding table",
     .details =
         "Formats:\n"
-        "  json  a list of the words; word i has id i + 2, after <UNK> and <PAD> (the default)\n"
-        "  txt   the same words, one a line\n\n"
-        "Example:\n"
-        "  navpack vocab pack --format txt -o words.txt\n",
+        "  json       a list of the words; word i has id i + 2, or i with WordPiece (the default)\n"
+        "  txt        the same words, one a line\n"
+        "  tsv        id, word and count in train, safe to open in a spreadsheet\n"
+        "  tokenizer  a tokenizer.json with which Hugging Face's tokenizers gives the pack's "
+        "ids\n\n"
+        "--embedding-file reads GloVe or word2vec text, gzipped or not, and writes a float32 "
+        "NumPy\n"
+        "matrix with a row for each id. Missing words get random rows, decided by --seed (0).\n\n"
+        "Examples:\n"
+        "  navpack vocab pack --format txt -o words.txt\n"
+        "  navpack vocab pack --embedding-file glove.6B.300d.txt -o table.npy\n",
     .run = run,
 };

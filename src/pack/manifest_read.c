@@ -89,7 +89,17 @@ static void read_tokenizer(checker *check, const value *entry, tokenizer *out)
         .unknown_id = (int32_t)get_integer(check, entry, "unknown_id", 0, INT32_MAX),
         .padding_id = (int32_t)get_integer(check, entry, "padding_id", 0, INT32_MAX),
         .first_word_id = (int32_t)get_integer(check, entry, "first_word_id", 0, 2),
+        .cased = get_flag(entry, "cased"),
+        .special_tokens = value_find(entry, "start_id") != NULL,
     };
+    if (out->special_tokens) {
+        out->start_id = (int32_t)get_integer(check, entry, "start_id", 0, INT32_MAX);
+        out->end_id = (int32_t)get_integer(check, entry, "end_id", 0, INT32_MAX);
+    }
+    demand(check,
+           out->first_word_id == 0 ||
+               (out->first_word_id == 2 && out->unknown_id == 0 && out->padding_id == 1),
+           "first_word_id");
 }
 
 static void read_field(checker *check, const char *name, const value *entry, field *out)
@@ -207,6 +217,7 @@ static navpack_status read_members(const value *root, manifest *pack, navpack_er
     pack->counts = get(&check, root, "counts", VALUE_DICT);
     read_options(&check, pack);
     read_tokenizer(&check, get(&check, root, "tokenizer", VALUE_DICT), &pack->tokenizer);
+    pack->tokenizer.compat = pack->mask.compat;
     TRY(read_contents(&check, root, pack, error));
     if (check.wrong)
         return FAIL_DATA(error, "\"%.80s\" is missing or has a value that this release cannot use",

@@ -6,9 +6,14 @@ static void write_tokenizer(json_writer *json, const tokenizer *rules)
 {
     json_open(json, "tokenizer", '{');
     json_text(json, "kind", tokenizer_names[rules->kind]);
+    json_bool(json, "cased", rules->cased);
     json_integer(json, "unknown_id", rules->unknown_id);
     json_integer(json, "padding_id", rules->padding_id);
     json_integer(json, "first_word_id", rules->first_word_id);
+    if (rules->special_tokens) {
+        json_integer(json, "start_id", rules->start_id);
+        json_integer(json, "end_id", rules->end_id);
+    }
     json_close(json, '}');
 }
 

@@ -49,6 +49,47 @@ static PyObject *pack_words(PyObject *module, PyObject *handle)
     return words;
 }
 
+/* Gives the int64 ids as bytes. */
+static PyObject *pack_encode(PyObject *module, PyObject *arguments)
+{
+    const navpack_pack *pack;
+    const char *text;
+    navpack_error error;
+    (void)module;
+    if (!PyArg_ParseTuple(arguments, "O&s", native_to_pack, &pack, &text))
+        return NULL;
+    size_t count = (size_t)pack->manifest->max_len;
+    int64_t *ids = malloc(count * sizeof *ids);
+    const navpack_status status =
+        ids ? navpack_pack_encode(pack, text, ids, count, &count, &error) : FAIL_MEMORY(&error);
+    PyObject *result =
+        status == NAVPACK_OK
+            ? PyBytes_FromStringAndSize((const char *)ids, (Py_ssize_t)(count * sizeof *ids))
+            : native_raise(&error);
+    free(ids);
+    return result;
+}
+
+/* Takes the int64 ids as bytes. */
+static PyObject *pack_decode(PyObject *module, PyObject *arguments)
+{
+    const navpack_pack *pack;
+    const char *bytes;
+    Py_ssize_t size;
+    navpack_error error;
+    (void)module;
+    if (!PyArg_ParseTuple(arguments, "O&y#", native_to_pack, &pack, &bytes, &size))
+        return NULL;
+    buffer text = {0};
+    const navpack_status status =
+        tokenizer_decode(&pack->manifest->tokenizer, &pack->words, (const void *)bytes,
+                         (size_t)size / sizeof(int64_t), &text, &error);
+    PyObject *result =
+        status == NAVPACK_OK ? PyUnicode_FromString(buffer_text(&text)) : native_raise(&error);
+    buffer_free(&text);
+    return result;
+}
+
 /* The words and mask runs that --compat gives for a text and points, with no pack. */
 static PyObject *compat_sample(PyObject *module, PyObject *arguments)
 {
@@ -59,7 +100,7 @@ static PyObject *compat_sample(PyObject *module, PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "sy#ii", &text, &points, &point_bytes, &style.size,
                           &style.width))
         return NULL;
-    const tokenizer rules = tokenizer_of_kind(TOKENIZER_COMPAT);
+    const tokenizer rules = {.compat = true};
     buffer words = {0}, path = {0}, canvas = {0}, runs = {0};
     tokenizer_split(&rules, span_of(text), &words);
     buffer_append(&path, points, (size_t)point_bytes);
@@ -78,6 +119,8 @@ static PyObject *compat_sample(PyObject *module, PyObject *arguments)
 PyMethodDef native_pack_functions[] = {
     {"pack_open", pack_open, METH_VARARGS, NULL},
     {"pack_words", pack_words, METH_O, NULL},
+    {"pack_encode", pack_encode, METH_VARARGS, NULL},
+    {"pack_decode", pack_decode, METH_VARARGS, NULL},
     {"compat_sample", compat_sample, METH_VARARGS, NULL},
     {0},
 };

@@ -65,7 +65,8 @@ static bool collate_texts(const assembly *work, output_id id)
 
 static bool collate_words(const assembly *work, output_id id)
 {
-    const size_t width = padded_width(work, id);
+    /* WordPiece has more tokens than words, and both are padded alike. */
+    const size_t width = MAX(padded_width(work, id), padded_width(work, OUTPUT_TOKEN_IDS));
     const char **words =
         add(work, id, NAVPACK_STRING, 2, width, text_bytes(work, id) + sizeof VOCABULARY_PADDING);
     if (!words)
@@ -92,7 +93,7 @@ static bool collate_tokens(const assembly *work, output_id id)
         const int32_t *tokens = cell_of(work, id, row).data;
         const size_t length = count_of(work, id, row);
         for (size_t i = 0; i < width; i++)
-            *out++ = i < length ? tokens[i] : padding;
+            *out++ = id == OUTPUT_ATTENTION_MASK ? i < length : i < length ? tokens[i] : padding;
     }
     return out != NULL;
 }
@@ -137,13 +138,13 @@ static bool collate_as_stored(const assembly *work, output_id id)
 }
 
 static bool (*const collators[OUTPUTS])(const assembly *, output_id) = {
-    [OUTPUT_START] = collate_as_stored,     [OUTPUT_GOAL] = collate_as_stored,
-    [OUTPUT_TOKEN_IDS] = collate_tokens,    [OUTPUT_LENGTH] = collate_numbers,
-    [OUTPUT_COMMAND] = collate_words,       [OUTPUT_ID] = collate_texts,
-    [OUTPUT_INSTRUCTION] = collate_texts,   [OUTPUT_INDEX] = collate_numbers,
-    [OUTPUT_VALID] = collate_flags,         [OUTPUT_PATH] = collate_paths,
-    [OUTPUT_PATH_LENGTH] = collate_numbers, [OUTPUT_META] = collate_texts,
-    [OUTPUT_IMAGE_NAME] = collate_texts,
+    [OUTPUT_START] = collate_as_stored,  [OUTPUT_GOAL] = collate_as_stored,
+    [OUTPUT_TOKEN_IDS] = collate_tokens, [OUTPUT_ATTENTION_MASK] = collate_tokens,
+    [OUTPUT_LENGTH] = collate_numbers,   [OUTPUT_COMMAND] = collate_words,
+    [OUTPUT_ID] = collate_texts,         [OUTPUT_INSTRUCTION] = collate_texts,
+    [OUTPUT_INDEX] = collate_numbers,    [OUTPUT_VALID] = collate_flags,
+    [OUTPUT_PATH] = collate_paths,       [OUTPUT_PATH_LENGTH] = collate_numbers,
+    [OUTPUT_META] = collate_texts,       [OUTPUT_IMAGE_NAME] = collate_texts,
 };
 
 navpack_status collate(const assembly *work, navpack_error *error)

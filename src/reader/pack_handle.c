@@ -1,7 +1,9 @@
 #include "reader/pack_handle.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
+#include "decode/utf8.h"
 #include "pack/side_file.h"
 
 static navpack_status load(navpack_pack *pack, const char *path, navpack_error *error)
@@ -52,6 +54,39 @@ int64_t navpack_pack_token_count(const navpack_pack *pack)
 const char *navpack_pack_token(const navpack_pack *pack, int64_t id)
 {
     return tokenizer_token(&pack->manifest->tokenizer, &pack->words, id);
+}
+
+navpack_status navpack_pack_encode(const navpack_pack *pack, const char *text, int64_t *ids,
+                                   size_t capacity, size_t *count, navpack_error *error)
+{
+    tokenized result = {0};
+    *count = 0;
+    TRY(utf8_check(span_of(text), error));
+    const navpack_status status =
+        tokenizer_run(&pack->manifest->tokenizer, &pack->words, span_of(text),
+                      (size_t)pack->manifest->max_len, &result, error);
+    if (status == NAVPACK_OK)
+        *count = BUFFER_COUNT(&result.ids, int32_t);
+    for (size_t i = 0; i < MIN(*count, capacity); i++)
+        ids[i] = BUFFER_ITEMS(&result.ids, int32_t)[i];
+    tokenized_free(&result);
+    return status;
+}
+
+navpack_status navpack_pack_decode(const navpack_pack *pack, const int64_t *ids, size_t count,
+                                   char *text, size_t capacity, size_t *length,
+                                   navpack_error *error)
+{
+    buffer joined = {0};
+    const navpack_status status = count == 0
+                                      ? NAVPACK_OK
+                                      : tokenizer_decode(&pack->manifest->tokenizer, &pack->words,
+                                                         ids, count, &joined, error);
+    *length = joined.size;
+    if (capacity > 0)
+        snprintf(text, capacity, "%s", buffer_text(&joined));
+    buffer_free(&joined);
+    return status;
 }
 
 const char *navpack_pack_manifest(const navpack_pack *pack)

@@ -18,6 +18,7 @@ const output outputs[OUTPUTS] = {
     [OUTPUT_START] = {"start_position", FIELD_START, false},
     [OUTPUT_GOAL] = {"goal_position", FIELD_GOAL, false},
     [OUTPUT_TOKEN_IDS] = {"token_ids", FIELD_TOKEN_IDS, false},
+    [OUTPUT_ATTENTION_MASK] = {"attention_mask", FIELD_TOKEN_IDS, true},
     [OUTPUT_LENGTH] = {"length", FIELD_TOKEN_IDS, false},
     [OUTPUT_COMMAND] = {"command", FIELD_COMMAND, false},
     [OUTPUT_ID] = {"id", FIELD_ID, false},
@@ -113,11 +114,13 @@ static navpack_status request(plan *reading, const char *name, navpack_error *er
 static navpack_status choose_outputs(plan *reading, navpack_error *error)
 {
     const navpack_reader_options *options = &reading->options;
+    const bool pieces = reading->pack->tokenizer.kind == TOKENIZER_WORDPIECE;
     for (const char *const *name = options->fields; name && *name; name++)
         TRY(request(reading, *name, error));
     if (!options->fields) {
         for (output_id id = 0; id < OUTPUTS; id++)
             reading->gives[id] = can_give(reading, id) && !outputs[id].on_request;
+        reading->gives[OUTPUT_ATTENTION_MASK] = pieces && can_give(reading, OUTPUT_ATTENTION_MASK);
         if (options->patch_size)
             TRY(request(reading, outputs[OUTPUT_PATH_PATCHES].name, error));
     }
@@ -132,6 +135,7 @@ static navpack_status choose_outputs(plan *reading, navpack_error *error)
         if (reading->gives[id] && outputs[id].source != NO_FIELD)
             reading->reads[outputs[id].source] = true;
     }
+    reading->reads[FIELD_TOKEN_IDS] |= pieces && reading->gives[OUTPUT_COMMAND];
     return NAVPACK_OK;
 }
 

@@ -15,6 +15,7 @@ typedef enum output_id {
     OUTPUT_START,
     OUTPUT_GOAL,
     OUTPUT_TOKEN_IDS,
+    OUTPUT_ATTENTION_MASK,
     OUTPUT_LENGTH,
     OUTPUT_COMMAND,
     OUTPUT_ID,

@@ -80,11 +80,6 @@ static size_t first_nearest(const curve *line, double x, double z)
     return nearest;
 }
 
-static bool is_ascii_punctuation(char byte)
-{
-    return byte && strchr("!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~", byte);
-}
-
 static navpack_status clean_text(const value *item, arena *memory, const char **out,
                                  navpack_error *error)
 {
@@ -93,7 +88,7 @@ static navpack_status clean_text(const value *item, arena *memory, const char **
     if (!spaced)
         return FAIL_MEMORY(error);
     for (char *at = spaced; *at; at++)
-        *at = (char)(is_ascii_punctuation(*at) ? ' ' : *at);
+        *at = (char)((uint8_t)*at < 0x80 && unicode_is_punctuation((uint8_t)*at) ? ' ' : *at);
     buffer lower = {0};
     unicode_put_lower(&lower, utf8_trim(span_of(spaced)));
     *out = lower.failed ? NULL : arena_string(memory, buffer_text(&lower));

@@ -1,11 +1,16 @@
 #include "text/tokenizer.h"
 
+#include <inttypes.h>
+
 #include "decode/utf8.h"
 #include "text/unicode.h"
+#include "text/wordpiece.h"
 #include "text/words.h"
 
-const char *const tokenizer_names[] = {
-    [TOKENIZER_WHITESPACE] = "whitespace", [TOKENIZER_COMPAT] = "compat", NULL};
+const char *const tokenizer_names[] = {[TOKENIZER_WHITESPACE] = "whitespace",
+                                       [TOKENIZER_WORDS] = "words",
+                                       [TOKENIZER_WORDPIECE] = "wordpiece",
+                                       NULL};
 
 tokenizer tokenizer_of_kind(tokenizer_kind kind)
 {
@@ -24,7 +29,7 @@ static span take_run(span *text, bool spaces)
 
 void tokenizer_clean(const tokenizer *rules, span text, buffer *out)
 {
-    if (rules->kind == TOKENIZER_COMPAT) {
+    if (rules->compat) {
         buffer_append(out, text.data, text.size);
         return;
     }
@@ -36,34 +41,102 @@ void tokenizer_clean(const tokenizer *rules, span text, buffer *out)
     }
 }
 
+static void add_parts(span word, buffer *words)
+{
+    const char *part = word.data, *end = part + word.size;
+    for (const char *at = part; at < end;) {
+        const char *start = at;
+        if (!unicode_is_punctuation(utf8_next(&at, end)))
+            continue;
+        if (start > part)
+            words_add(words, (span){part, (size_t)(start - part)});
+        words_add(words, (span){start, (size_t)(at - start)});
+        part = at;
+    }
+    if (end > part)
+        words_add(words, (span){part, (size_t)(end - part)});
+}
+
+static void add_word(const tokenizer *rules, span word, buffer *lower, buffer *words)
+{
+    if (!rules->cased) {
+        buffer_clear(lower);
+        unicode_put_lower(lower, word);
+        words->failed |= lower->failed;
+        word = buffer_span(lower);
+    }
+    if (rules->kind == TOKENIZER_WORDS)
+        add_parts(word, words);
+    else
+        words_add(words, word);
+}
+
 void tokenizer_split(const tokenizer *rules, span text, buffer *words)
 {
-    (void)rules;
+    buffer lower = {0};
     for (bool after_word = false; text.size > 0; after_word = true) {
-        /* One space after a word only ends it. A cleaned text has no other white space. */
+        /* One space after a word only ends it. Without `compat` there is no other white space. */
         span gap = take_run(&text, true);
         if (after_word && *(const char *)gap.data == ' ')
             gap = (span){(const char *)gap.data + 1, gap.size - 1};
         if (gap.size > 0)
             words_add(words, gap);
-        if (text.size > 0) {
-            unicode_put_lower(words, take_run(&text, false));
-            buffer_put_char(words, '\0');
-        }
+        if (text.size > 0)
+            add_word(rules, take_run(&text, false), &lower, words);
     }
+    buffer_free(&lower);
 }
 
-size_t tokenizer_encode(const tokenizer *rules, const vocabulary *known, span words, size_t max_len,
-                        buffer *ids)
+void tokenizer_encode(const tokenizer *rules, const vocabulary *known, split_text text, buffer *ids)
 {
     buffer_clear(ids);
-    const span kept = words_first(words, max_len);
-    FOR_EACH_WORD (word, kept) {
-        const int64_t place = vocabulary_find(known, span_of(word));
-        const int32_t id = place < 0 ? rules->unknown_id : rules->first_word_id + (int32_t)place;
-        buffer_append(ids, &id, sizeof id);
+    if (rules->special_tokens)
+        buffer_append(ids, &rules->start_id, sizeof rules->start_id);
+    if (rules->kind == TOKENIZER_WORDPIECE) {
+        wordpiece_encode(rules, known, text.instruction, ids);
+    } else {
+        FOR_EACH_WORD (word, text.words) {
+            const int64_t place = vocabulary_find(known, span_of(word));
+            const int32_t id =
+                place < 0 ? rules->unknown_id : rules->first_word_id + (int32_t)place;
+            buffer_append(ids, &id, sizeof id);
+        }
     }
-    return words_count(words);
+    if (rules->special_tokens)
+        buffer_append(ids, &rules->end_id, sizeof rules->end_id);
+}
+
+size_t tokenizer_truncate(const tokenizer *rules, int32_t *ids, size_t count, size_t max_len)
+{
+    if (count > max_len && rules->special_tokens)
+        ids[max_len - 1] = rules->end_id;
+    return MIN(count, max_len);
+}
+
+navpack_status tokenizer_run(const tokenizer *rules, const vocabulary *known, span text,
+                             size_t max_len, tokenized *out, navpack_error *error)
+{
+    buffer_clear(&out->instruction);
+    buffer_clear(&out->words);
+    tokenizer_clean(rules, text, &out->instruction);
+    tokenizer_split(rules, buffer_span(&out->instruction), &out->words);
+    if (out->instruction.failed || out->words.failed)
+        return FAIL_MEMORY(error);
+    tokenizer_encode(rules, known,
+                     (split_text){buffer_span(&out->instruction), buffer_span(&out->words)},
+                     &out->ids);
+    const size_t kept = tokenizer_truncate(rules, BUFFER_ITEMS(&out->ids, int32_t),
+                                           BUFFER_COUNT(&out->ids, int32_t), max_len);
+    buffer_truncate(&out->ids, kept * sizeof(int32_t));
+    buffer_truncate(&out->words, words_first(buffer_span(&out->words), max_len).size);
+    return buffer_status(&out->ids, error);
+}
+
+void tokenized_free(tokenized *result)
+{
+    buffer_free(&result->instruction);
+    buffer_free(&result->words);
+    buffer_free(&result->ids);
 }
 
 const char *tokenizer_token(const tokenizer *rules, const vocabulary *known, int64_t id)
@@ -75,4 +148,23 @@ const char *tokenizer_token(const tokenizer *rules, const vocabulary *known, int
     if (id == rules->unknown_id)
         return VOCABULARY_UNKNOWN;
     return id == rules->padding_id ? VOCABULARY_PADDING : NULL;
+}
+
+navpack_status tokenizer_decode(const tokenizer *rules, const vocabulary *known, const int64_t *ids,
+                                size_t count, buffer *out, navpack_error *error)
+{
+    const size_t marker = strlen(WORDPIECE_CONTINUATION);
+    for (const int64_t *id = ids; id < ids + count; id++) {
+        const char *token = tokenizer_token(rules, known, *id);
+        if (!token)
+            return FAIL_USAGE(error, "no token has the id %" PRId64, *id);
+        if (*id == rules->padding_id ||
+            (rules->special_tokens && (*id == rules->start_id || *id == rules->end_id)))
+            continue;
+        const bool continues = rules->kind == TOKENIZER_WORDPIECE && out->size > 0 &&
+                               strncmp(token, WORDPIECE_CONTINUATION, marker) == 0;
+        buffer_put(out, out->size > 0 && !continues ? " " : "");
+        buffer_put(out, continues ? token + marker : token);
+    }
+    return buffer_status(out, error);
 }

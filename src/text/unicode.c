@@ -12,10 +12,6 @@ enum {
     FINAL_SIGMA = 0x3c2,
 };
 
-typedef struct code_range {
-    int32_t first, last;
-} code_range;
-
 /* Unicode's Cased and Case_Ignorable properties, where a general category does not give them. */
 static const code_range other_cased[] = {
     {0xaa, 0xaa},       {0xba, 0xba},       {0x2160, 0x217f},   {0x24b6, 0x24e9},
@@ -28,7 +24,7 @@ static const code_range other_case_ignorable[] = {
     {0xfe55, 0xfe55}, {0xff07, 0xff07}, {0xff0e, 0xff0e}, {0xff1a, 0xff1a},
 };
 
-static bool in_ranges(int32_t code, const code_range *ranges, size_t count)
+bool unicode_in_ranges(int32_t code, const code_range *ranges, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         if (code >= ranges[i].first && code <= ranges[i].last)
@@ -37,11 +33,19 @@ static bool in_ranges(int32_t code, const code_range *ranges, size_t count)
     return false;
 }
 
+bool unicode_is_punctuation(int32_t code)
+{
+    if (code < 0x80)
+        return code > 0 && strchr("!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~", code);
+    const utf8proc_category_t category = utf8proc_category(code);
+    return category >= UTF8PROC_CATEGORY_PC && category <= UTF8PROC_CATEGORY_PO;
+}
+
 static bool is_cased(int32_t code)
 {
     const utf8proc_category_t category = utf8proc_category(code);
     return (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LT) ||
-           in_ranges(code, other_cased, COUNT_OF(other_cased));
+           unicode_in_ranges(code, other_cased, COUNT_OF(other_cased));
 }
 
 static bool is_case_ignorable(int32_t code)
@@ -52,7 +56,7 @@ static bool is_case_ignorable(int32_t code)
     case UTF8PROC_CATEGORY_CF:
     case UTF8PROC_CATEGORY_LM:
     case UTF8PROC_CATEGORY_SK: return true;
-    default: return in_ranges(code, other_case_ignorable, COUNT_OF(other_case_ignorable));
+    default: return unicode_in_ranges(code, other_case_ignorable, COUNT_OF(other_case_ignorable));
     }
 }
 

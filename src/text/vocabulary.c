@@ -64,9 +64,11 @@ static int commonest_first(const void *first, const void *second)
     return strcmp(a->word, b->word);
 }
 
-navpack_status vocabulary_sort(vocabulary *words, size_t first, navpack_error *error)
+navpack_status vocabulary_sort(vocabulary *words, size_t first, uint64_t least,
+                               navpack_error *error)
 {
     const size_t size = vocabulary_size(words);
+    size_t kept = MIN(first, size);
     if (first < size)
         qsort(vocabulary_at(words, first), size - first, sizeof(vocabulary_entry), commonest_first);
     for (size_t i = first; i < size; i++) {
@@ -74,8 +76,9 @@ navpack_status vocabulary_sort(vocabulary *words, size_t first, navpack_error *e
         uint32_t *place = table_put(&words->places, word, strlen(word));
         if (!place)
             return FAIL_MEMORY(error);
-        *place = (uint32_t)i + 1;
+        *place = vocabulary_at(words, i)->count >= least ? (uint32_t)++kept : 0;
     }
+    buffer_truncate(&words->entries, kept * sizeof(vocabulary_entry));
     return NAVPACK_OK;
 }
 

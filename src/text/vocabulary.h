@@ -45,8 +45,10 @@ MUST_USE navpack_status vocabulary_add_new(vocabulary *words, const char *word,
 /* Adds the words of a JSON list, which must all be new. */
 MUST_USE navpack_status vocabulary_add_json(vocabulary *words, span text, navpack_error *error);
 
-/* Orders the words from place `first` on by falling count, ties in byte order. */
-MUST_USE navpack_status vocabulary_sort(vocabulary *words, size_t first, navpack_error *error);
+/* Orders the words from place `first` on by falling count, ties in byte order, and drops those of
+ * them with a count below `least`. */
+MUST_USE navpack_status vocabulary_sort(vocabulary *words, size_t first, uint64_t least,
+                                        navpack_error *error);
 
 /* Appends the words as a JSON list. */
 void vocabulary_write_json(const vocabulary *words, buffer *out);

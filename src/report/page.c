@@ -1,0 +1,196 @@
+#include "report/page.h"
+
+#include <inttypes.h>
+
+#include "base/number.h"
+#include "decode/utf8.h"
+#include "report/overlay.h"
+#include "report/split_table.h"
+
+enum { GALLERY_PICTURES = 24, PICTURE_PIXELS = 320, CHART_PIXELS = 160 };
+
+static const char page_start[] =
+    "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; "
+    "style-src 'unsafe-inline'\">\n"
+    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+    "<title>navpack report</title>\n<style>\n"
+    "body { font: 15px/1.45 system-ui, sans-serif; color: #222; max-width: 72rem; margin: 2rem "
+    "auto; padding: 0 1rem }\n"
+    "h2 { margin-top: 2rem; font-size: 1.15rem }\n"
+    "small, .axis { color: #666 }\n"
+    "table { border-collapse: collapse; font-variant-numeric: tabular-nums }\n"
+    "th, td { padding: .25rem .9rem; text-align: right; border-bottom: 1px solid #ddd }\n"
+    "th:first-child, td:first-child { text-align: left; padding-left: 0 }\n"
+    ".chart, .axis { display: flex; align-items: flex-end; gap: 2px; font-size: 11px }\n"
+    ".chart div, .axis div { flex: 1 1 0; min-width: 0 }\n"
+    ".chart div { background: #3b75af }\n"
+    ".chart .over { background: #e61e6e }\n"
+    ".chart hr { align-self: stretch; margin: 0; border: 0; border-left: 2px dashed #222 }\n"
+    ".words span { display: inline-block; margin: 0 .4rem .4rem 0; padding: .1rem .5rem; "
+    "background: #eef1f5; white-space: pre }\n"
+    ".gallery { display: grid; grid-template-columns: repeat(auto-fill, minmax(260px, 1fr)); gap: "
+    "1.2rem }\n"
+    "figure { margin: 0; overflow-wrap: anywhere }\n"
+    "img { width: 100%; border: 1px solid #ccc }\n"
+    "</style>\n";
+
+/* Everything that comes from a corpus goes through here. */
+static void put_text(buffer *out, const char *text)
+{
+    for (const char *at = text, *end = text + strlen(text); at < end;) {
+        const int32_t code = utf8_next(&at, end);
+        if (code > 0 && code < 0x80 && strchr("<>&\"'", code))
+            buffer_put(out, code == '<'   ? "&lt;"
+                            : code == '>' ? "&gt;"
+                            : code == '&' ? "&amp;"
+                            : code == '"' ? "&quot;"
+                                          : "&#39;");
+        else
+            utf8_put(out, code < 0x20 && !utf8_is_space(code) ? 0xfffd : code);
+    }
+}
+
+static void put_base64(buffer *out, span bytes)
+{
+    static const char alphabet[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t at = 0; at < bytes.size; at += 3) {
+        uint8_t three[3] = {0};
+        const size_t taken = MIN(bytes.size - at, 3);
+        memcpy(three, (const char *)bytes.data + at, taken);
+        const int bits = three[0] << 16 | three[1] << 8 | three[2];
+        char four[] = "====";
+        for (size_t i = 0; i <= taken; i++)
+            four[i] = alphabet[bits >> (18 - 6 * i) & 63];
+        buffer_put(out, four);
+    }
+}
+
+static void write_splits(const figures *found, buffer *out)
+{
+    table_row row;
+    buffer_put(out, "<h2>Splits</h2>\n<table>\n");
+    for (size_t number = 0; split_table_row(found, number, &row); number++) {
+        buffer_put(out, "<tr>");
+        for (size_t i = 0; i < row.count; i++) {
+            buffer_put(out, number == 0 ? "<th>" : "<td>");
+            put_text(out, row.cells[i]);
+        }
+        buffer_put_char(out, '\n');
+    }
+    buffer_put(out, "</table>\n");
+}
+
+static void write_lengths(const figures *found, buffer *out)
+{
+    const histogram bars = figures_histogram(found);
+    const uint64_t max_len = (uint64_t)found->pack->manifest->max_len;
+    buffer_format(out,
+                  "<h2>Tokens in an instruction</h2>\n<p><code>--max-len %" PRIu64
+                  "</code> cuts %" PRIu64 " of %" PRIu64
+                  " instructions%s. The tallest bar holds %" PRIu64 ".\n<div class=\"chart\">\n",
+                  max_len, found->all.truncated, found->all.samples,
+                  found->all.truncated ? ": those beyond the dashed line" : "", bars.tallest);
+    for (size_t bin = 0; bin < bars.bins; bin++) {
+        buffer_format(out,
+                      "<div%s style=\"height: %" PRIu64 "px\" title=\"%" PRIu64 " to %" PRIu64
+                      " tokens: %" PRIu64 "\"></div>%s\n",
+                      bars.first[bin] > max_len ? " class=\"over\"" : "",
+                      DIVIDE_UP(bars.count[bin] * CHART_PIXELS, MAX(bars.tallest, 1)),
+                      bars.first[bin], bars.last[bin], bars.count[bin],
+                      bars.last[bin] == max_len ? "<hr>" : "");
+    }
+    buffer_put(out, "</div>\n<div class=\"axis\">");
+    for (size_t bin = 0; bin < bars.bins; bin++)
+        buffer_format(out, "<div>%" PRIu64 "</div>", bars.first[bin]);
+    buffer_put(out, "</div>\n");
+}
+
+static void write_words(const figures *found, buffer *out)
+{
+    buffer_put(out, "<h2>Commonest words in train</h2>\n<p class=\"words\">");
+    for (size_t i = 0; i < found->commonest_count; i++) {
+        buffer_put(out, "<span>");
+        put_text(out, found->commonest[i]->word);
+        buffer_format(out, " <small>%" PRIu64 "</small></span>\n", found->commonest[i]->count);
+    }
+}
+
+static void write_skips(const manifest *pack, buffer *out)
+{
+    const value *skips = value_find(pack->counts, "skipped");
+    const size_t count = value_is(skips, VALUE_DICT) ? skips->count : 0;
+    buffer_format(out, "<h2>Skipped inputs</h2>\n<p>%s\n<table>\n",
+                  count ? "The pack's <code>skipped.jsonl</code> lists each." : "None.");
+    for (size_t i = 0; i < count; i += 2) {
+        buffer_put(out, "<tr><td>");
+        put_text(out, skips->items[i]->text);
+        buffer_format(out, "<td>%" PRId64 "\n",
+                      skips->items[i + 1]->whole ? skips->items[i + 1]->integer : 0);
+    }
+    buffer_put(out, "</table>\n");
+}
+
+static void write_figure(const overlay *picture, const overlay_request *request, buffer *out)
+{
+    buffer_put(out, "<figure><img alt=\"The path over its map\" src=\"data:image/png;base64,");
+    put_base64(out, buffer_span(&picture->png));
+    buffer_put(out, "\"><figcaption><small>");
+    put_text(out, request->split->name);
+    buffer_format(out, " %" PRIu64 ", id ", request->sample);
+    put_text(out, picture->id);
+    buffer_put(out, "</small><br><bdi>");
+    put_text(out, picture->instruction);
+    buffer_put(out, "</bdi></figcaption></figure>\n");
+}
+
+static navpack_status write_gallery(const manifest *pack, const pack_split *split, int64_t first,
+                                    uint64_t most, buffer *out, navpack_error *error)
+{
+    const uint64_t start = MIN((uint64_t)MAX(first, 0), split->samples),
+                   count = MIN(most, split->samples - start);
+    overlay picture = {0};
+    navpack_status status = NAVPACK_OK;
+    for (uint64_t i = 0; i < count && status == NAVPACK_OK; i++) {
+        const overlay_request request = {split, first < 0 ? i * split->samples / count : start + i,
+                                         NULL, PICTURE_PIXELS};
+        status = overlay_make(pack, &request, &picture, error);
+        if (status == NAVPACK_OK)
+            write_figure(&picture, &request, out);
+    }
+    overlay_free(&picture);
+    return status;
+}
+
+navpack_status page_write(const figures *found, const pack_split *only, int64_t first, buffer *out,
+                          navpack_error *error)
+{
+    const manifest *pack = found->pack->manifest;
+    char digits[DIGEST_TEXT_SIZE], size[NUMBER_TEXT_SIZE];
+    buffer_put(out, page_start);
+    buffer_put(out, "<h1>");
+    put_text(out, file_base_name(pack->folder));
+    buffer_format(
+        out, "</h1>\n<p><small>Pack %s: %s, %" PRIu64 " maps of %d&times;%d, %zu words</small>\n",
+        digest_format(digits, pack->id), number_format_bytes(size, manifest_data_bytes(pack)),
+        pack->map_count, pack->mask.size, pack->mask.size, vocabulary_size(&found->pack->words));
+    write_splits(found, out);
+    write_lengths(found, out);
+    write_words(found, out);
+    write_skips(pack, out);
+
+    size_t filled = 0;
+    for (size_t i = 0; i < pack->split_count; i++)
+        filled += pack->splits[i].samples > 0;
+    const uint64_t each = only ? GALLERY_PICTURES : MAX(GALLERY_PICTURES / MAX(filled, 1), 1);
+    buffer_put(out, "<h2>Samples</h2>\n<p>The mask is pink, and the start is the yellow dot.\n<div "
+                    "class=\"gallery\">\n");
+    for (const pack_split *split = pack->splits; split < pack->splits + pack->split_count;
+         split++) {
+        if (!only || split == only)
+            TRY(write_gallery(pack, split, first, each, out, error));
+    }
+    buffer_put(out, "</div>\n</html>\n");
+    return buffer_status(out, error);
+}

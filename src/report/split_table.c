@@ -1,0 +1,46 @@
+#include "report/split_table.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "base/number.h"
+
+/* The cell to fill; NULL in the row of headings, which this fills. */
+static char *next_cell(table_row *row, bool is_heading, const char *heading)
+{
+    char *cell = row->cells[row->count++];
+    snprintf(cell, sizeof row->cells[0], "%s", heading);
+    return is_heading ? NULL : cell;
+}
+
+static void put_count(char *cell, uint64_t count)
+{
+    if (cell)
+        number_format_count(cell, count);
+}
+
+static void put_share(char *cell, double share)
+{
+    const int hundredths = isnan(share) ? 0 : (int)(share * 10000 + 0.5);
+    if (cell && isnan(share))
+        snprintf(cell, NUMBER_TEXT_SIZE, "-");
+    else if (cell)
+        snprintf(cell, NUMBER_TEXT_SIZE, "%d.%02d%%", hundredths / 100, hundredths % 100);
+}
+
+bool split_table_row(const figures *found, size_t number, table_row *out)
+{
+    const manifest *pack = found->pack->manifest;
+    const bool heading = number == 0, is_split = !heading && number <= pack->split_count;
+    const split_figures *split = is_split ? &found->splits[number - 1] : &found->all;
+    out->count = 0;
+    next_cell(out, true, heading ? "split" : is_split ? pack->splits[number - 1].name : "(all)");
+    put_count(next_cell(out, heading, "samples"), split->samples);
+    put_count(next_cell(out, heading, "truncated"), split->truncated);
+    put_share(next_cell(out, heading, "unknown words"), figures_unknown_rate(split));
+    put_count(next_cell(out, heading, "empty masks"), split->empty_masks);
+    put_share(next_cell(out, heading, "path pixels"), figures_pixel_share(found, split));
+    if (found->patch_size)
+        put_share(next_cell(out, heading, "path patches"), figures_patch_share(found, split));
+    return number <= pack->split_count + 1;
+}

@@ -1,0 +1,17 @@
+/* The table of figures by split, which the terminal and the HTML page both show. */
+#ifndef REPORT_SPLIT_TABLE_H
+#define REPORT_SPLIT_TABLE_H
+
+#include "report/figures.h"
+
+enum { MOST_TABLE_COLUMNS = 7 };
+
+typedef struct table_row {
+    size_t count;
+    char cells[MOST_TABLE_COLUMNS][LIMIT_SPLIT_NAME + 1];
+} table_row;
+
+/* Row 0 has the headings, and the last the totals. False past that. */
+bool split_table_row(const figures *found, size_t number, table_row *out);
+
+#endif
