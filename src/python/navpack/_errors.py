@@ -4,6 +4,8 @@ import difflib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 
+_ADVICE = "; pip install "
+
 
 class Error(Exception):
     """Damaged or unusable data, or a failure to read or write it. The message names the file."""
@@ -33,6 +35,7 @@ def needs_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise ModuleNotFoundError(
-            f"{error}; pip install 'navpack[{extra}]' brings it", name=error.name
-        ) from error
+        # One extra's import may fail inside another's; the outer one is what the user asked for.
+        problem = str(error).partition(_ADVICE)[0]
+        message = f"{problem}{_ADVICE}'navpack[{extra}]' brings it"
+        raise ModuleNotFoundError(message, name=error.name) from error

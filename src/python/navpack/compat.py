@@ -14,7 +14,7 @@ import numpy.typing as npt
 from navpack import _native
 from navpack._batch import Batch
 from navpack._build import StrPath, build
-from navpack._errors import UsageError, needs_extra
+from navpack._errors import Error, UsageError, needs_extra
 from navpack._options import whole_number
 from navpack._pack import Pack
 from navpack._parser import configure_parser
@@ -123,9 +123,7 @@ class NavigationDatasetReader:
     @property
     def path_dict(self) -> dict[str, Path]:
         """The folder of each split's files. That of "train" holds vocab.json."""
-        if not (self.out_path / "manifest.json").exists():
-            return {split: self.out_path / split for split in _SPLITS}
-        return dict.fromkeys(_SPLITS, Pack(self.out_path)._data_folder)
+        return dict.fromkeys(_SPLITS, self._open_pack()._data_folder)
 
     def preprocess_batches(self) -> None:
         """Build the pack with `--compat`, replacing an earlier one as the reference does."""
@@ -141,7 +139,7 @@ class NavigationDatasetReader:
 
     def read(self, split: str, limit: int | None = None) -> Iterator[Batch]:
         """One epoch, or its first `limit` batches. NumPy's global seed decides the shuffle."""
-        pack = Pack(self.out_path)
+        pack = self._open_pack()
         self._warn_of_differences(pack)
         shuffle = self.shuffle and split == "train"
         with Loader(
@@ -151,7 +149,7 @@ class NavigationDatasetReader:
             image_dtype="float64",
             pad="longest",
             shuffle=shuffle,
-            seed=int(np.random.randint(2**31)) if shuffle else 0,  # noqa: NPY002
+            seed=int(np.random.randint(2**31)) if shuffle else 0,
             limit=limit,
             world_size=1,
             prefetch=1,
@@ -163,10 +161,19 @@ class NavigationDatasetReader:
                     self.pad_command(batch["command"], self.max_len)
                 yield batch
 
+    def _open_pack(self) -> Pack:
+        if not (self.out_path / "manifest.json").exists():
+            raise Error(
+                f"{self.out_path} holds no pack; make one with `navpack build --cfg CONFIG "
+                "--compat`, or with preprocess_batches()"
+            )
+        return Pack(self.out_path)
+
     def _warn_of_differences(self, pack: Pack) -> None:
         if not pack.options["compat"]:
             warnings.warn(
-                f"{pack.path} was built without --compat, so some of its values are not the reference's",
+                f"{pack.path} was built without --compat, "
+                "so some of its values are not the reference's",
                 stacklevel=3,
             )
         if pack.options["path_width"] != self.path_width:

@@ -22,7 +22,7 @@ __all__ = ["Dataset", "Loader", "collate"]
 
 _FLOATS = {"float16": torch.float16, "float32": torch.float32, "float64": torch.float64}
 _ORDER_KEYWORDS = {"batch_size", "shuffle", "drop_last", "limit", "rank", "world_size", "prefetch"}
-_PADDING_WORD, _USUAL_PADDING_ID = "<PAD>", 1
+_PADDING_WORD, _PADDING_ID = "<PAD>", 1
 
 
 def _map_arrays(batch: Mapping[str, Any], convert: Callable[[Any], Any]) -> Batch:
@@ -40,6 +40,7 @@ class Loader(Reader):
 
     Args:
         device: Where to put the tensors. Maps travel as bytes and are converted on the device.
+            On CUDA they pass through pinned memory; that has been simulated, not run on a GPU.
     """
 
     def __init__(
@@ -112,14 +113,14 @@ class Dataset(torch.utils.data.Dataset[Batch]):
         return f"<navpack.torch.Dataset {reader._path!r}, {reader._split!r}: {len(self):,} samples>"
 
 
-def _join(name: str, values: list[Any], padding_id: int) -> Any:
+def _join(name: str, values: list[Any]) -> Any:
     if name == "command":
         width = max(map(len, values))
         return [words + [_PADDING_WORD] * (width - len(words)) for words in values]
     if isinstance(values[0], torch.Tensor) and values[0].ndim > 0:
         if all(value.shape == values[0].shape for value in values):
             return torch.utils.data.default_collate(values)
-        padding = padding_id if name == "token_ids" else 0
+        padding = _PADDING_ID if name == "token_ids" else 0
         return torch.nn.utils.rnn.pad_sequence(values, batch_first=True, padding_value=padding)
     return values if name == "meta" else torch.utils.data.default_collate(values)
 
@@ -128,7 +129,4 @@ def collate(samples: Sequence[Mapping[str, Any]]) -> Batch:
     """Pad and stack samples of a `Dataset` into the batch that a `Loader` would give."""
     if not samples:
         raise UsageError("a batch needs at least one sample")
-    return {
-        name: _join(name, [sample[name] for sample in samples], _USUAL_PADDING_ID)
-        for name in samples[0]
-    }
+    return {name: _join(name, [sample[name] for sample in samples]) for name in samples[0]}
