@@ -1,0 +1,234 @@
+#!/usr/bin/env python3
+"""Train a small model to draw the path that an instruction describes, and report its dev F1.
+
+    python data_samples/make_samples.py W --envs 1000
+    navpack build W PACK --image-size 128 --path-width 2
+    python examples/torch/train.py PACK
+    python examples/torch/train.py PACK --scramble
+    torchrun --nproc-per-node 2 examples/torch/train.py PACK --batch-size 16
+
+With --scramble each sample gets another's instruction. That control shows how much of the score
+comes from the map and the start alone.
+"""
+
+import argparse
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+import torch.distributed as dist
+from torch import Tensor, nn
+from torch.nn import functional
+
+import navpack
+from navpack.torch import Loader
+
+Batch = dict[str, Any]
+
+INPUT_FIELDS = ["input_image", "token_ids", "length", "start_position"]
+TRAIN_FIELDS = [*INPUT_FIELDS, "path_patches", "goal_position", "valid"]
+DEV_FIELDS = [*INPUT_FIELDS, "path_patches", "path_state", "valid"]
+
+PATH_WEIGHT = 3.0  # of a patch on the path, against 1 for the many that are off it
+GOAL_WEIGHT = 0.1
+
+
+@dataclass(frozen=True)
+class ModelConfig:
+    token_count: int
+    channels: int
+    patch_size: int
+    width: int = 48
+    places: int = 3
+
+
+class Prediction(NamedTuple):
+    """Logits for each patch, (B, H/p, W/p)."""
+
+    path: Tensor
+    goal: Tensor
+
+
+class PathModel(nn.Module):
+    """Finds the places that the instruction names, then scores each patch by where it lies
+    relative to them and to the start. The first place is trained to be the goal."""
+
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__()
+        self.config = config
+        width, places = config.width, config.places
+        self.embedding = nn.Embedding(config.token_count, width)
+        self.recurrence = nn.GRU(width, width, batch_first=True, bidirectional=True)
+        self.word_scores = nn.Linear(2 * width, places)
+        self.query = nn.Linear(2 * width, width)
+        self.map_features = nn.Sequential(
+            nn.Conv2d(config.channels, width, config.patch_size, stride=config.patch_size),
+            nn.ReLU(),
+            nn.Conv2d(width, width, 3, padding=1),
+            nn.ReLU(),
+            nn.Conv2d(width, width, 1),
+        )
+        self.geometry = nn.Linear(3 * places + 1, width)
+        self.manner = nn.Linear(places * width, width)
+        self.head = nn.Sequential(
+            nn.ReLU(), nn.Linear(width, width), nn.ReLU(), nn.Linear(width, 1)
+        )
+
+    def read(self, token_ids: Tensor, length: Tensor) -> Tensor:
+        """A query for each place, (B, places, width)."""
+        packed = nn.utils.rnn.pack_padded_sequence(
+            self.embedding(token_ids), length.clamp(min=1).cpu(), True, enforce_sorted=False
+        )
+        words, lengths = nn.utils.rnn.pad_packed_sequence(self.recurrence(packed)[0], True)
+        padding = (torch.arange(words.shape[1]) >= lengths[:, None]).to(words.device)
+        weights = self.word_scores(words).masked_fill(padding[..., None], -torch.inf).softmax(1)
+        queries: Tensor = self.query(weights.transpose(1, 2) @ words)
+        return queries
+
+    def forward(self, batch: Batch) -> Prediction:
+        image = batch["input_image"]
+        queries = self.read(batch["token_ids"], batch["length"])
+        features = self.map_features(4 * (image - image.mean((2, 3), keepdim=True)))
+        count, _, side, _ = features.shape
+        matches = queries @ features.flatten(2)
+
+        axis = (torch.arange(side, device=image.device) + 0.5) / side
+        centres = torch.cartesian_prod(axis, axis)
+        start = batch["start_position"] / image.shape[-1]
+        layout = relative_layout(centres, start, matches.softmax(-1) @ centres)
+        path = self.head(self.geometry(10 * layout) + self.manner(queries.flatten(1))[:, None])
+        return Prediction(path.view(count, side, side), matches[:, 0].view(count, side, side))
+
+
+def relative_layout(centres: Tensor, start: Tensor, places: Tensor) -> Tensor:
+    """Each patch's distance from the start and, for each place, its distance from that, the
+    detour through it, and its offset from the straight way. (B, patches, 3 * places + 1)."""
+    patch = (centres - start[:, None])[:, :, None]
+    place = (places - start[:, None])[:, None]
+    from_start, from_place, direct = (v.norm(dim=-1) for v in (patch, patch - place, place))
+    offset = (patch[..., 0] * place[..., 1] - patch[..., 1] * place[..., 0]) / (direct + 0.05)
+    return torch.cat([from_start, from_place, from_start + from_place - direct, offset], dim=-1)
+
+
+def loss_of(prediction: Prediction, batch: Batch, patch_size: int) -> Tensor:
+    target = batch["path_patches"].float()
+    path = functional.binary_cross_entropy_with_logits(
+        prediction.path, target, pos_weight=target.new_tensor(PATH_WEIGHT), reduction="none"
+    )
+    side = target.shape[-1]
+    row, column = (batch["goal_position"] // patch_size).clamp(0, side - 1).unbind(1)
+    goal = functional.cross_entropy(
+        prediction.goal.flatten(1), row * side + column, reduction="none"
+    )
+    # A rank with nothing left in an epoch's last step gets a stand-in, which is not valid.
+    loss: Tensor = ((path.mean((1, 2)) + GOAL_WEIGHT * goal) * batch["valid"]).mean()
+    return loss
+
+
+def prepare(batch: Batch, scramble: bool) -> Batch:
+    if not scramble:
+        return batch
+    return batch | {name: batch[name].roll(1, 0) for name in ("token_ids", "length")}
+
+
+def overlap(predicted: Tensor, true: Tensor) -> Tensor:
+    """F1's numerator and denominator, which can be summed over batches and ranks."""
+    return torch.stack([2 * (predicted & true).sum(), predicted.sum() + true.sum()])
+
+
+@torch.no_grad()
+def evaluate(
+    model: PathModel, loader: Loader, device: torch.device, scramble: bool
+) -> dict[str, float]:
+    """F1 by patch and by pixel, over the whole split."""
+    model.eval()
+    size = model.config.patch_size
+    totals = torch.zeros(2, 2, dtype=torch.int64, device=device)
+    for batch in loader:
+        valid = batch["valid"]
+        patches = model(prepare(batch, scramble)).path[valid] > 0
+        pixels = patches.repeat_interleave(size, 1).repeat_interleave(size, 2)
+        totals[0] += overlap(patches, batch["path_patches"][valid].bool())
+        totals[1] += overlap(pixels, batch["path_state"][valid].bool())
+    if dist.is_initialized():
+        dist.all_reduce(totals)
+    by_patch, by_pixel = (totals[:, 0] / totals[:, 1].clamp(min=1)).tolist()
+    return {"patch": by_patch, "pixel": by_pixel}
+
+
+def open_split(args: argparse.Namespace, split: str, fields: list[str]) -> Loader:
+    # Dev is shuffled too, so that a scrambled instruction comes from another map.
+    return Loader(
+        args.pack,
+        split,
+        fields=fields,
+        batch_size=args.batch_size,
+        patch_size=args.patch_size,
+        channels_first=True,
+        shuffle=True,
+        seed=args.seed,
+        device=args.device,
+    )
+
+
+def train(args: argparse.Namespace) -> None:
+    torch.manual_seed(args.seed)
+    pack = navpack.Pack(args.pack)
+    train_loader = open_split(args, "train", TRAIN_FIELDS)
+    dev_loader = open_split(args, "dev", DEV_FIELDS)
+    config = ModelConfig(pack.token_count, pack.options["channels"], args.patch_size)
+    model = PathModel(config).to(args.device)
+    replica = nn.parallel.DistributedDataParallel(model) if dist.is_initialized() else model
+    optimizer = torch.optim.AdamW(model.parameters())
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimizer, args.learning_rate, total_steps=args.epochs * len(train_loader)
+    )
+
+    for epoch in range(1, args.epochs + 1):
+        model.train()
+        for batch in train_loader:
+            optimizer.zero_grad()
+            loss = loss_of(replica(prepare(batch, args.scramble)), batch, args.patch_size)
+            torch.autograd.backward(loss)
+            optimizer.step()
+            schedule.step()
+        scores = evaluate(model, dev_loader, args.device, args.scramble)
+        if not dist.is_initialized() or dist.get_rank() == 0:
+            report = ", ".join(f"by {unit} {score:.3f}" for unit, score in scores.items())
+            print(f"epoch {epoch}: dev F1 {report}", flush=True)
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("pack", type=Path, metavar="PACK")
+    parser.add_argument("--epochs", type=int, default=5)
+    parser.add_argument("--batch-size", type=int, default=32, help="for each process")
+    parser.add_argument("--patch-size", type=int, default=8)
+    parser.add_argument("--learning-rate", type=float, default=5e-3)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--device", type=torch.device, default="cpu")
+    parser.add_argument("--scramble", action="store_true", help="swap instructions, as a control")
+    return parser.parse_args()
+
+
+def main() -> None:
+    args = parse_arguments()
+    if dist.is_torchelastic_launched():
+        if args.device.type == "cuda":
+            torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
+        dist.init_process_group("nccl" if args.device.type == "cuda" else "gloo")
+    try:
+        train(args)
+    except navpack.Error as error:
+        raise SystemExit(f"train.py: {error}") from None
+    finally:
+        if dist.is_initialized():
+            dist.destroy_process_group()
+
+
+if __name__ == "__main__":
+    main()
