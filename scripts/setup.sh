@@ -1,4 +1,4 @@
-# Sourced by ./dev: system packages, the virtual environment and build folders.
+# Sourced by ./dev: system packages, the Python environments and build folders.
 # shellcheck shell=bash
 
 # Debian's names. Each has a probe in have_package.
@@ -8,6 +8,10 @@ TEST_PACKAGES=(libcmocka-dev python3-venv python3-dev)
 
 VENV=build/venv
 PYTHON=$VENV/bin/python
+HEAVY_ENV=build/venv-all
+HEAVY_PYTHON=$HEAVY_ENV/bin/python
+PIP=(-m pip --quiet --disable-pip-version-check)
+export PIP_ROOT_USER_ACTION=ignore
 
 say() {
     printf '\n== %s\n' "$*"
@@ -66,28 +70,97 @@ is_current() {
     [[ -f $1 && $(<"$1") == "$2" ]]
 }
 
-# need_python REQUIREMENTS: makes $PYTHON, with the packages of that file.
+# install_requirements ENV FILE...: installs each file that has changed since it was last installed.
+install_requirements() {
+    local file stamp
+    for file in "${@:2}"; do
+        stamp=$1/${file//\//-}.stamp
+        if ! is_current "$stamp" "$(<"$file")"; then
+            say "Installing $file in $1/"
+            "$1/bin/python" "${PIP[@]}" install -r "$file"
+            cp "$file" "$stamp"
+        fi
+    done
+}
+
+python_origin() {
+    echo "$PWD $(python3 -c 'import sys; print(sys.executable, sys.version)')"
+}
+
+# need_python REQUIREMENTS...: makes $PYTHON, with the packages of those files.
 need_python() {
-    local origin stamp=$VENV/${1//\//-}.stamp
-    origin="$PWD $(python3 -c 'import sys; print(sys.executable, sys.version)')"
-    if ! is_current "$VENV/origin.stamp" "$origin"; then
+    if ! is_current "$VENV/origin.stamp" "$(python_origin)"; then
         say "Making a virtual environment in $VENV/"
         python3 -m venv --clear "$VENV"
-        echo "$origin" >"$VENV/origin.stamp"
+        python_origin >"$VENV/origin.stamp"
     fi
-    if ! is_current "$stamp" "$(<"$1")"; then
-        say "Installing $1 in $VENV/"
-        "$PYTHON" -m pip install --quiet --disable-pip-version-check -r "$1"
-        cp "$1" "$stamp"
+    install_requirements "$VENV" "$@"
+}
+
+# pip's PyTorch for Linux brings gigabytes of CUDA libraries; conda-forge has one without them.
+make_conda_environment() {
+    local conda version
+    version=$(python3 -c 'import sys; print("%d.%d" % sys.version_info[:2])')
+    for conda in micromamba mamba conda; do
+        have "$conda" || continue
+        say "Making an environment with a CPU build of PyTorch in $HEAVY_ENV/, using $conda"
+        "$conda" create --quiet --yes --prefix "$PWD/$HEAVY_ENV" --override-channels \
+            --channel conda-forge "python=$version" pip pytorch-cpu && return
+        echo "dev: $conda failed" >&2
+        rm -rf "$HEAVY_ENV"
+    done
+    return 1
+}
+
+# need_heavy_python: makes $HEAVY_PYTHON, with PyTorch and the other large packages.
+need_heavy_python() {
+    if ! is_current "$HEAVY_ENV/origin.stamp" "$(python_origin)"; then
+        rm -rf "$HEAVY_ENV"
+        if ! make_conda_environment; then
+            say "Making a virtual environment in $HEAVY_ENV/"
+            python3 -m venv "$HEAVY_ENV"
+        fi
+        python_origin >"$HEAVY_ENV/origin.stamp"
+    fi
+    install_requirements "$HEAVY_ENV" tests/requirements.txt tests/python/heavy/requirements.txt
+}
+
+# with_new_meson COMMAND...: the Python package needs a later Meson than the system may have.
+with_new_meson() {
+    PATH=$PWD/$VENV/bin:$PATH "$@"
+}
+
+# need_wheel DIR [MESON_OPTION...]: makes the package's wheel in DIR/wheel/, if its sources changed.
+need_wheel() {
+    local dir=$1 wanted
+    shift
+    need_python tests/python/requirements.txt
+    wanted="$(python_origin) $* $(find include src meson.build meson_options.txt pyproject.toml \
+        -type f -not -name '*.pyc' -exec cksum {} + | sort | cksum)"
+    if ! is_current "$dir/wheel/sources.stamp" "$wanted"; then
+        say "Building the Python package in $dir/python/"
+        rm -rf "$dir/wheel"
+        with_new_meson "$PYTHON" "${PIP[@]}" wheel . --no-deps --no-build-isolation \
+            --wheel-dir "$dir/wheel" --config-settings=build-dir="$dir/python" \
+            "${@/#/--config-settings=setup-args=}"
+        echo "$wanted" >"$dir/wheel/sources.stamp"
     fi
 }
 
-# build_in DIR [MESON_OPTION...]: configures DIR if need be, and compiles.
-build_in() {
+# need_navpack ENV: installs the package there. Its ABI is stable, so one wheel suits every ENV.
+need_navpack() {
+    need_wheel build
+    if ! is_current "$1/navpack.stamp" "$(<build/wheel/sources.stamp)"; then
+        "$1/bin/python" "${PIP[@]}" install --no-deps --force-reinstall build/wheel/*.whl
+        cp build/wheel/sources.stamp "$1/navpack.stamp"
+    fi
+}
+
+# configure_in DIR [MESON_OPTION...]: configures DIR if need be.
+configure_in() {
     local dir=$1 stamp=$1/meson-private/dev.stamp wanted
     shift
     wanted="$PWD $(meson --version) ${CC:-} ${CFLAGS:-} ${LDFLAGS:-} $*"
-    say "Building in $dir/"
     if ! is_current "$stamp" "$wanted" || ! ninja -C "$dir" build.ninja >/dev/null 2>&1; then
         # Unlike `meson setup --wipe`, this keeps the objects and the virtual environment, and it
         # works whichever version of Meson was here before.
@@ -96,10 +169,21 @@ build_in() {
         meson setup "$dir" "$@" >"$dir/setup.log" 2>&1 || die "$(<"$dir/setup.log")"
         echo "$wanted" >"$stamp"
     fi
+}
+
+# compile_in DIR [TARGET...]
+compile_in() {
     # On a terminal Ninja keeps to one line; elsewhere only its diagnostics are worth having.
     if [[ -t 1 ]]; then
-        ninja -C "$dir"
+        ninja -C "$@"
     else
-        ninja -C "$dir" | sed '/^\[[0-9]*\/[0-9]*\] /d; /^ninja: Entering/d'
+        ninja -C "$@" | sed '/^\[[0-9]*\/[0-9]*\] /d; /^ninja: Entering/d'
     fi
+}
+
+# build_in DIR [MESON_OPTION...]: configures DIR if need be, and compiles.
+build_in() {
+    say "Building in $1/"
+    configure_in "$@"
+    compile_in "$1"
 }

@@ -1,0 +1,114 @@
+"""navpack.lightning.DataModule under a real Trainer."""
+
+import lightning.pytorch as lightning
+import pytest
+import torch
+
+import navpack
+from batches import chunks, shuffled
+from navpack.lightning import DataModule
+from support import model
+
+pytestmark = pytest.mark.filterwarnings("ignore:::lightning")
+
+EPOCHS = 3
+
+
+class Recorder(lightning.LightningModule):
+    def __init__(self):
+        super().__init__()
+        self.weight = torch.nn.Parameter(torch.ones(1))
+        self.trained, self.validated, self.tested = [], [], []
+
+    def training_step(self, batch):
+        self.trained.append((self.current_epoch, batch["index"].tolist()))
+        return self.weight * batch["input_image"].mean()
+
+    def validation_step(self, batch):
+        self.validated += batch["id"]
+
+    def test_step(self, batch):
+        self.tested += batch["id"]
+
+    def configure_optimizers(self):
+        return torch.optim.SGD(self.parameters(), 0.1)
+
+
+def trainer(**options):
+    quiet = {"logger": False, "enable_progress_bar": False, "enable_model_summary": False}
+    checkpoints = "callbacks" in options
+    return lightning.Trainer(
+        accelerator="cpu", max_epochs=EPOCHS, enable_checkpointing=checkpoints, **quiet, **options
+    )
+
+
+def fit(pack, folder, resume=None, when=None, **options):
+    """The epoch and indices of each step. Checkpoints in `folder` are named after their step."""
+    saver = lightning.callbacks.ModelCheckpoint(
+        folder, "{step}", save_top_k=-1, auto_insert_metric_name=False, **when or {}
+    )
+    module = Recorder()
+    trainer(callbacks=[saver], **options).fit(module, DataModule(pack), ckpt_path=resume)
+    return module.trained
+
+
+@pytest.fixture
+def steps(samples):
+    return [(epoch, step) for epoch in range(EPOCHS) for step in shuffled(len(samples), epoch)]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"limit_val_batches": 0}, {"reload_dataloaders_every_n_epochs": 1}],
+    ids=["plain", "no validation", "reloading"],
+)
+def test_a_checkpoint_of_any_step_resumes_with_the_rest(pack, tmp_path, steps, options):
+    assert fit(pack, tmp_path, when={"every_n_train_steps": 1}, **options) == steps
+    epoch = len(steps) // EPOCHS
+    for done in (1, epoch - 1, epoch, epoch + 1, 2 * epoch):
+        resume = tmp_path / f"{done}.ckpt"
+        assert fit(pack, tmp_path / f"from-{done}", resume, **options) == steps[done:], done
+
+
+@pytest.mark.parametrize("after_validation", [False, True])
+def test_a_checkpoint_of_an_epochs_end_resumes_with_the_next(
+    pack, tmp_path, steps, after_validation
+):
+    fit(pack, tmp_path, when={"save_on_train_epoch_end": not after_validation})
+    done = len(steps) // EPOCHS
+    assert fit(pack, tmp_path / "later", tmp_path / f"{done}.ckpt") == steps[done:]
+
+
+def test_a_checkpoint_of_a_validation_within_an_epoch_resumes(pack, tmp_path, steps):
+    assert fit(pack, tmp_path, val_check_interval=2) == steps
+    assert fit(pack, tmp_path / "later", tmp_path / "2.ckpt", val_check_interval=2) == steps[2:]
+
+
+def test_a_run_resumes_twice_in_one_epoch(pack, tmp_path, steps):
+    each = {"every_n_train_steps": 1}
+    fit(pack, tmp_path / "a", when=each, max_steps=1)
+    assert fit(pack, tmp_path / "b", tmp_path / "a/1.ckpt", each, max_steps=3) == steps[1:3]
+    assert fit(pack, tmp_path / "c", tmp_path / "b/3.ckpt") == steps[3:]
+
+
+def test_evaluation_takes_whole_splits_in_order(pack, source):
+    module, data = Recorder(), DataModule(pack, batch_size=64, drop_last=True)
+    trainer().validate(module, data, verbose=False)
+    trainer().test(module, data, verbose=False)
+    for found, split in (module.validated, "dev"), (module.tested, "test"):
+        assert found == [sample["id"] for sample in model.samples(source, split)]
+
+
+@pytest.mark.filterwarnings("ignore:.*split")
+def test_a_pack_with_no_dev_samples_trains(workspace, out):
+    workspace.add_instructions(1, ["left", "right", "stop"])
+    navpack.build(workspace.root, out, image_size=64, batch_size=2)
+    module = Recorder()
+    trainer().fit(module, DataModule(out, shuffle=False))
+    assert [step for _, step in module.trained] == chunks(range(3), 2) * EPOCHS
+    assert module.validated == []
+
+
+def test_a_wrong_keyword_is_refused_at_once(pack):
+    with pytest.raises(TypeError, match="did you mean 'batch_size'"):
+        DataModule(pack, batchsize=2)

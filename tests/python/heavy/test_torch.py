@@ -1,0 +1,129 @@
+"""navpack.torch: Loader, Dataset and collate."""
+
+import pickle
+
+import numpy as np
+import pytest
+import torch
+from torch.utils.data import DataLoader, IterableDataset
+
+import navpack
+from batches import BATCH_SIZE, assert_same, chunks, expected_batch, indices, shuffled
+from navpack.torch import Dataset, Loader, collate
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+
+
+def assert_tensors(batch, expected):
+    arrays = {k: v.numpy() if isinstance(expected[k], np.ndarray) else v for k, v in batch.items()}
+    assert_same(arrays, expected)
+
+
+class Wrapper(IterableDataset):
+    def __init__(self, batches):
+        self.batches = batches
+
+    def __iter__(self):
+        return iter(self.batches)
+
+
+class ShardedByWorker(IterableDataset):
+    def __init__(self, pack):
+        self.pack = pack
+
+    def __iter__(self):
+        worker = torch.utils.data.get_worker_info()
+        return iter(Loader(self.pack, rank=worker.id, world_size=worker.num_workers))
+
+
+@pytest.mark.parametrize(
+    ("options", "dtype"), [({}, "float32"), ({"image_dtype": torch.uint8}, "uint8")]
+)
+def test_a_loader_gives_the_batches_as_tensors(pack, samples, options, dtype):
+    batches = list(Loader(pack, shuffle=True, **options))
+    for batch, chosen in zip(batches, shuffled(len(samples)), strict=True):
+        assert_tensors(batch, expected_batch(samples, chosen, image_dtype=dtype))
+
+
+def test_tensors_share_the_readers_memory(pack):
+    array = np.zeros(3, np.uint8)
+    assert Loader(pack)._present({"x": array})["x"].data_ptr() == array.ctypes.data
+
+
+@pytest.mark.parametrize("dtype", [torch.uint8, torch.float16, torch.float32, torch.float64])
+def test_every_tensor_reaches_the_device_also_after_pickling(pack, dtype):
+    loader = pickle.loads(pickle.dumps(Loader(pack, device="meta", image_dtype=dtype)))
+    batch = next(iter(loader))
+    assert {value.device.type for value in batch.values() if torch.is_tensor(value)} == {"meta"}
+    assert (batch["input_image"].dtype, batch["path_state"].dtype) == (dtype, torch.uint8)
+
+
+class FakeCuda(torch.overrides.TorchFunctionMode):
+    """Keeps tensors on the CPU, and records what would have been sent to a GPU."""
+
+    def __init__(self):
+        super().__init__()
+        self.pinned, self.sent = [], []
+
+    def __torch_function__(self, function, types, arguments=(), keywords=None):
+        keywords = dict(keywords or {})
+        if function is torch.Tensor.pin_memory:
+            self.pinned.append(arguments[0].clone())
+            return self.pinned[-1]
+        if function is torch.Tensor.to and isinstance(arguments[1], torch.device):
+            self.sent.append(arguments[0])
+            return arguments[0]
+        keywords.pop("device", None)
+        return function(*arguments, **keywords)
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])
+def test_maps_go_to_cuda_as_pinned_bytes_and_get_the_same_values(pack, samples, dtype):
+    loader = Loader(pack, device="cuda", image_dtype=dtype)
+    with FakeCuda() as cuda:
+        batch = next(iter(loader))
+    assert_tensors(batch, expected_batch(samples, range(4), image_dtype=dtype))
+    assert list(map(id, cuda.sent)) == list(map(id, cuda.pinned))
+    assert [tensor.dtype for tensor in cuda.sent if tensor.ndim == 4] == [torch.uint8]
+
+
+@pytest.mark.parametrize("context", [None, "fork", "spawn"])
+def test_a_dataset_and_collate_give_a_loaders_batches(pack, samples, context):
+    workers = {"num_workers": 2, "multiprocessing_context": context} if context else {}
+    dataset = Dataset(pack)
+    assert dataset[-1]["id"] == samples[-1]["id"]
+    loader = DataLoader(dataset, BATCH_SIZE, collate_fn=collate, **workers)
+    for batch, chosen in zip(loader, chunks(range(len(samples))), strict=True):
+        assert_tensors(batch, expected_batch(samples, chosen, image_dtype="float32"))
+
+
+def test_collate_pads_paths_with_zeros_and_keeps_meta_apart(pack, samples):
+    dataset = Dataset(pack, fields=["path", "meta"])
+    batch = collate(list(dataset))
+    assert batch["meta"] == [sample["meta"] for sample in samples]
+    for found, sample in zip(batch["path"], samples, strict=True):
+        padding = [[0, 0]] * (len(found) - len(sample["path"]))
+        assert torch.equal(found, torch.tensor(sample["path"] + padding))
+
+
+def test_a_dataset_refuses_a_bad_index_and_options_of_order(pack, samples):
+    with pytest.raises(IndexError, match=f"has {len(samples)}"):
+        Dataset(pack)[len(samples)]
+    with pytest.raises(TypeError, match="no option 'shuffle'"):
+        Dataset(pack, shuffle=True)
+
+
+@pytest.mark.parametrize("wrap", [lambda reader: reader, Wrapper, lambda r: Wrapper(iter(r))])
+@pytest.mark.parametrize("kind", [navpack.Reader, Loader])
+def test_workers_that_would_repeat_the_data_are_sent_to_dataset(pack, kind, wrap):
+    loader = DataLoader(wrap(kind(pack)), None, num_workers=2, multiprocessing_context="fork")
+    with pytest.raises((TypeError, navpack.UsageError), match=r"navpack\.torch\.Dataset") as e:
+        list(loader)
+    # Left in a cycle, the iterator would be collected after its queues, and wait for its workers.
+    e.value.__traceback__ = None
+
+
+def test_workers_may_each_open_their_own_share(pack, samples):
+    loader = DataLoader(ShardedByWorker(pack), None, num_workers=2, multiprocessing_context="fork")
+    found = indices({"index": batch["index"][batch["valid"]]} for batch in loader)
+    assert sorted(index for step in found for index in step) == list(range(len(samples)))
