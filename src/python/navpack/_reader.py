@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
+import threading
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -136,16 +137,20 @@ class _Pass(Iterator[Batch]):
         self._reader = reader
         self._number = reader._pass
         self._ended = False
+        # One for each process, since a fork may inherit a lock that another thread held.
+        self._locks: dict[int, threading.RLock] = {}
 
     def __next__(self) -> Batch:
         reader = self._reader
-        if self._ended:
-            raise StopIteration
-        if self._number != reader._pass:
-            raise UsageError("a later loop has taken over this reader; give each loop its own")
-        reader._refuse_to_repeat()
-        raw = _native.reader_next(reader._handle)
-        if raw is None:
-            self._ended = True
-            raise StopIteration
+        # The C reader goes on into the next epoch if a second thread asks after the end.
+        with self._locks.setdefault(os.getpid(), threading.RLock()):
+            if self._ended:
+                raise StopIteration
+            if self._number != reader._pass:
+                raise UsageError("a later loop has taken over this reader; give each loop its own")
+            reader._refuse_to_repeat()
+            raw = _native.reader_next(reader._handle)
+            if raw is None:
+                self._ended = True
+                raise StopIteration
         return reader._present(adopt(raw))
