@@ -72,6 +72,14 @@ def open_ffcv(data: Path, workers: int) -> Epoch:
     from ffcv.fields.ndarray import NDArrayDecoder
     from ffcv.loader import Loader, OrderOption
 
+    class ParallelDecoder(NDArrayDecoder):  # type: ignore[misc]
+        """Shares the copying among the workers, as FFCV's decoder of raw images does."""
+
+        def generate_code(self) -> object:
+            code = super().generate_code()
+            code.is_parallel = True
+            return code
+
     loader = Loader(
         str(data / "train.beton"),
         batch_size=BATCH_SIZE,
@@ -79,7 +87,7 @@ def open_ffcv(data: Path, workers: int) -> Epoch:
         os_cache=True,
         order=OrderOption.RANDOM,
         drop_last=False,
-        pipelines={name: [NDArrayDecoder()] for name in LAYOUT},
+        pipelines={name: [ParallelDecoder()] for name in LAYOUT},
     )
     return lambda: loader
 
