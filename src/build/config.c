@@ -57,15 +57,18 @@ static navpack_status apply_document(const audience *to, yaml_document_t *docume
     return NAVPACK_OK;
 }
 
-static navpack_status fail_syntax(const yaml_parser_t *parser, navpack_error *error)
+static navpack_status fail_syntax(const yaml_parser_t *parser, span text, navpack_error *error)
 {
     if (parser->error == YAML_MEMORY_ERROR)
         return FAIL_MEMORY(error);
     if (parser->error == YAML_READER_ERROR)
         return FAIL_USAGE(error, "byte %zu: %s; save the file as UTF-8", parser->problem_offset,
                           parser->problem);
-    return FAIL_USAGE(error, "line %zu: not valid YAML: %s", parser->problem_mark.line + 1,
-                      parser->problem);
+    const bool odd_space =
+        memchr(text.data, '\t', text.size) || memmem(text.data, text.size, "\xc2\xa0", 2);
+    return FAIL_USAGE(error, "line %zu: not valid YAML: %s%s", parser->problem_mark.line + 1,
+                      parser->problem,
+                      odd_space ? "; replace the file's tabs and no-break spaces by spaces" : "");
 }
 
 static navpack_status apply_all(const audience *to, span text, navpack_error *error)
@@ -78,7 +81,7 @@ static navpack_status apply_all(const audience *to, span text, navpack_error *er
     while (status == NAVPACK_OK) {
         yaml_document_t document;
         if (!yaml_parser_load(&parser, &document)) {
-            status = fail_syntax(&parser, error);
+            status = fail_syntax(&parser, text, error);
             break;
         }
         status = yaml_document_get_root_node(&document) ? apply_document(to, &document, error)

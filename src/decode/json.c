@@ -109,6 +109,21 @@ static navpack_status lift_number(parser *json, navpack_error *error)
     return NAVPACK_OK;
 }
 
+/* Names what other languages allow between strings, and JSON does not. */
+static navpack_status check_habit(const char *at, navpack_error *error)
+{
+    if (*at == '#' || *at == '/')
+        return FAIL_DATA(error, "not valid JSON: it cannot hold comments");
+    if (*at == '\'')
+        return FAIL_DATA(error, "not valid JSON: text needs double quotes");
+    if (*at != ',')
+        return NAVPACK_OK;
+    const char next = at[1 + strspn(at + 1, " \t\r\n")];
+    if (next == ']' || next == '}' || next == '\0')
+        return FAIL_DATA(error, "not valid JSON: a comma has nothing after it");
+    return NAVPACK_OK;
+}
+
 static navpack_status check_text(parser *json, navpack_error *error)
 {
     int64_t depth = 0;
@@ -121,6 +136,7 @@ static navpack_status check_text(parser *json, navpack_error *error)
         } else if (byte >= 0x7f || (byte < 0x20 && byte != '\n' && byte != '\r' && byte != '\t')) {
             return FAIL_DATA(error, "not valid JSON: byte 0x%02X outside any string", byte);
         } else {
+            TRY(check_habit(json->at, error));
             depth += (byte == '[' || byte == '{') - (byte == ']' || byte == '}');
             if (depth > LIMIT_JSON_DEPTH)
                 return FAIL_DATA(error, "nested deeper than the limit of %d", LIMIT_JSON_DEPTH);

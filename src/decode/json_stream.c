@@ -15,7 +15,9 @@ typedef struct scan {
     bool multiline; /* its first bracket ends a line, as when it is pretty-printed */
     bool complete;
     int64_t depth;
+    int64_t lists;  /* how much of the depth is arrays */
     size_t visible; /* bytes that are not white space */
+    char last;      /* of those */
 } scan;
 
 static bool is_space(int byte)
@@ -54,6 +56,11 @@ static navpack_status peek_visible(json_stream *in, const char *also, int *byte,
     }
 }
 
+static bool value_may_follow(const scan *state)
+{
+    return state->last == ':' || (state->lists > 0 && (state->last == '[' || state->last == ','));
+}
+
 static bool ends_before(const scan *state, char byte, uint64_t column)
 {
     if (state->complete)
@@ -64,13 +71,17 @@ static bool ends_before(const scan *state, char byte, uint64_t column)
         return !state->in_string && state->depth == 0 && (byte == ',' || byte == ']');
     if (byte == '\n')
         return state->in_string || state->depth <= 0;
-    return byte == '{' && column == 1 && !state->multiline;
+    /* An entry that was cut short must not take the following ones with it. */
+    return byte == '{' && column == 1 && !(state->multiline && value_may_follow(state));
 }
 
 static void take_byte(scan *state, char byte)
 {
     state->multiline |= byte == '\n' && state->visible == 1;
-    state->visible += !is_space(byte);
+    if (!is_space(byte)) {
+        state->visible++;
+        state->last = byte;
+    }
     if (state->in_string) {
         state->in_string = state->escaped || byte != '"';
         state->escaped = !state->escaped && byte == '\\';
@@ -78,7 +89,9 @@ static void take_byte(scan *state, char byte)
         state->in_string = true;
     } else if (byte == '{' || byte == '[') {
         state->depth++;
+        state->lists += byte == '[';
     } else if (byte == '}' || byte == ']') {
+        state->lists -= byte == ']';
         state->complete = --state->depth <= 0;
     }
 }
