@@ -9,11 +9,17 @@
 #include "text/unicode.h"
 #include "text/words.h"
 
+/* pandas writes NaN where a value is absent. */
+static bool is_gap(const value *item)
+{
+    return value_is(item, VALUE_NULL) || (value_is(item, VALUE_NUMBER) && isnan(item->real));
+}
+
 navpack_status record_optional(const value *record, const char *key, const value **out,
                                navpack_error *error)
 {
     TRY(value_member(record, key, out, error));
-    if (value_is(*out, VALUE_NUMBER) && isnan((*out)->real))
+    if (is_gap(*out))
         *out = NULL;
     return NAVPACK_OK;
 }
@@ -38,8 +44,10 @@ navpack_status record_tags(const value *item, arena *memory, buffer *out, navpac
 {
     const bool is_list = item->kind == VALUE_LIST;
     for (size_t i = 0; i < (is_list ? item->count : 1); i++) {
-        const char *tag;
-        TRY(record_name(is_list ? item->items[i] : item, memory, &tag, error));
+        const value *member = is_list ? item->items[i] : item;
+        const char *tag = "";
+        if (!is_gap(member))
+            TRY(record_name(member, memory, &tag, error));
         if (*tag)
             words_add(out, span_of(tag));
     }
