@@ -21,11 +21,12 @@ typedef struct canvas {
 } canvas;
 
 /* A very distant point is pulled in along its own direction, which keeps the lines to it true
- * and the arithmetic on it from overflowing. */
+ * and the arithmetic on it from overflowing. A coordinate that is not distant keeps its place. */
 static pixel pixel_of(point at)
 {
     const double excess = fmax(fmax(fabs(at.row), fabs(at.column)) / 0x1p60, 1);
-    return (pixel){(int64_t)(at.row / excess), (int64_t)(at.column / excess)};
+    return (pixel){(int64_t)(fabs(at.row) < 0x1p31 ? at.row : at.row / excess),
+                   (int64_t)(fabs(at.column) < 0x1p31 ? at.column : at.column / excess)};
 }
 
 static int slice_bound(const mask_style *style, int64_t bound)
