@@ -4,7 +4,7 @@
 # Debian's names. Each has a probe in have_package.
 BUILD_PACKAGES=(build-essential meson ninja-build pkg-config libpng-dev libcjson-dev
     libutf8proc-dev libxxhash-dev libyaml-dev libdeflate-dev zlib1g-dev libzimg-dev)
-TEST_PACKAGES=(libcmocka-dev python3-venv python3-dev)
+TEST_PACKAGES=(libcmocka-dev python3-venv python3-dev locales)
 
 VENV=build/venv
 PYTHON=$VENV/bin/python
@@ -39,6 +39,9 @@ have_package() {
     libdeflate-dev) pkg-config --exists libdeflate || "${CC:-cc}" -E - <<<'#include <libdeflate.h>' ;;
     # Where apt cannot install these three, Meson builds them from subprojects/.
     libcjson-dev | libutf8proc-dev | libxxhash-dev) pkg-config --exists "${1%-dev}" || ! have apt-get ;;
+    libclang-rt-dev) clang -fsanitize=fuzzer,address -x c -o /dev/null - <<<'int LLVMFuzzerTestOneInput(void) { return 0; }' ;;
+    # Only the tests of a decimal-comma locale use it, and they can be skipped.
+    locales) [[ -f /usr/share/i18n/locales/de_DE ]] || ! have apt-get ;;
     python3-venv) python3 -c 'import ensurepip, venv' ;;
     python3-dev) [[ -f $(python3 -c 'import sysconfig as s; print(s.get_path("include"))')/Python.h ]] ;;
     *) have "$1" ;;

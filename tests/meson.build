@@ -1,3 +1,5 @@
+subdir('fuzz')
+
 cmocka = dependency('cmocka', required: get_option('tests'), include_type: 'system')
 if not cmocka.found()
   subdir_done()

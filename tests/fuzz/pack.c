@@ -1,0 +1,106 @@
+/* The input is a pack's files, in the order of `names`, with SEPARATOR between them. Checksums
+ * always match in this build, so the pack and its one map are both named by zeros. */
+#include <navpack/pack.h>
+#include <navpack/reader.h>
+
+#include "base/dtype.h"
+#include "harness.h"
+#include "pack/verify.h"
+
+#define SEPARATOR "<next file>"
+#define ZEROS "00000000000000000000000000000000"
+#define DATA "data-" ZEROS "/"
+
+/* Larger maps are valid, but only slow. */
+enum { LARGEST_SIDE = 128, MOST_BATCHES = 8 };
+
+static const char *const names[] = {
+    "manifest.json",
+    DATA "vocab.json",
+    DATA "word_counts.json",
+    DATA "skipped.jsonl",
+    DATA "train-00000.safetensors",
+    DATA "dev-00000.safetensors",
+    DATA "maps/00/" ZEROS ".safetensors",
+};
+
+static navpack_status unpack(span input, navpack_error *error)
+{
+    const char *at = input.data, *end = at + input.size;
+    TRY(file_make_folders(DATA "maps/00", error));
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *stop = memmem(at, (size_t)(end - at), SEPARATOR, strlen(SEPARATOR));
+        fuzz_write(names[i], (span){at, (size_t)((stop ? stop : end) - at)});
+        at = stop ? stop + strlen(SEPARATOR) : end;
+    }
+    return NAVPACK_OK;
+}
+
+static void touch_tensor(const navpack_tensor *tensor)
+{
+    size_t count = 1;
+    for (int32_t axis = 0; axis < tensor->ndim; axis++)
+        count *= (size_t)tensor->shape[axis];
+    if (tensor->dtype != NAVPACK_STRING)
+        fuzz_touch((span){tensor->data, count * dtype_size(tensor->dtype)});
+    for (size_t i = 0; i < count && tensor->dtype == NAVPACK_STRING; i++)
+        fuzz_touch(span_of(((const char *const *)tensor->data)[i]));
+}
+
+static navpack_status read_epoch(navpack_reader_options options, navpack_error *error)
+{
+    navpack_reader *reader;
+    navpack_batch *batch;
+    navpack_status status;
+    options.batch_size = 4;
+    options.limit = MOST_BATCHES;
+    options.threads = 1;
+    TRY(navpack_reader_open(&reader, ".", "train", &options, error));
+    while ((status = navpack_reader_next(reader, &batch, error)) == NAVPACK_OK) {
+        for (size_t i = 0; navpack_batch_tensor_at(batch, i); i++)
+            touch_tensor(navpack_batch_tensor_at(batch, i));
+        navpack_batch_release(batch);
+    }
+    navpack_reader_close(reader);
+    return status == NAVPACK_END ? NAVPACK_OK : status;
+}
+
+static navpack_status read_words(navpack_error *error)
+{
+    navpack_pack *pack;
+    TRY(navpack_pack_open(&pack, ".", error));
+    for (int64_t id = 0; navpack_pack_token(pack, id); id++)
+        fuzz_touch(span_of(navpack_pack_token(pack, id)));
+    navpack_pack_close(pack);
+    return NAVPACK_OK;
+}
+
+/* Only the usual epoch decides the result. The rest must merely do no harm. */
+static navpack_status read_all(const manifest *pack, size_t choice, navpack_error *error)
+{
+    navpack_reader_options options = NAVPACK_READER_OPTIONS_INIT;
+    if (pack->mask.size > LARGEST_SIDE)
+        return NAVPACK_OK;
+    const navpack_status status = read_epoch(options, error);
+    options.shuffle = true;
+    options.image_dtype = NAVPACK_FLOAT32;
+    options.channels_first = true;
+    options.patch_size = 4;
+    options.fields = (const char *const[]){"input_image", "path", "path_patches", "meta", NULL};
+    options.tags = choice % 2 ? (const char *const[]){"near", NULL} : NULL;
+    read_epoch(options, NULL);
+    read_words(NULL);
+    fuzz_expect(verify_pack(pack, 1, &(verify_listener){0}, NULL) != NAVPACK_ERROR_MEMORY,
+                "a small pack is verified in little memory");
+    return status;
+}
+
+navpack_status fuzz_one(span input, navpack_error *error)
+{
+    manifest *pack;
+    TRY(unpack(input, error));
+    TRY(manifest_load(&pack, ".", error));
+    const navpack_status status = read_all(pack, input.size, error);
+    manifest_free(pack);
+    return status;
+}

@@ -1,0 +1,77 @@
+"""Writes valid inputs for the fuzz targets to start from. Usage: seeds.py FOLDER"""
+
+import gzip
+import json
+import pickle
+import sys
+from collections import OrderedDict
+from pathlib import Path
+
+import numpy as np
+
+FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
+
+
+def pickles():
+    line = np.arange(6).reshape(3, 2)
+    paths = [
+        line / 3,
+        np.asfortranarray(line.astype(">f4")),
+        line.astype("f2"),
+        line.astype(np.longdouble),
+        line.astype("i2"),
+        line.astype(object),
+        [line[0], (np.float32(1), "2.5")],
+    ]
+    for protocol in range(6):
+        for path in paths:
+            step = {"instruction": "Go to the café\n", "seg_path": path, "env_id": np.int64(0)}
+            yield pickle.dumps([step, step], protocol)
+        nested = {"seg_path": [[1, 2**70]], "seg_idx": 1}
+        extra = [b"\xff" * 300, bytearray(2), {1}, frozenset("a"), OrderedDict(a=None), True]
+        step = {"instruction": np.str_("stop " * 60), "metadata": nested, "extra": extra}
+        yield pickle.dumps([[step]], protocol)
+        yield pickle.dumps(np.arange(8, dtype="u1").reshape(2, 2, 2).transpose(1, 0, 2), protocol)
+
+
+def records():
+    entries = [
+        {"instruction": "Turn left at the Cafe\u0301 😀", "path": [[1, 2], [60.5, "3e1"]]},
+        {"id": 7.0, "Split": "val", "instruction": "ΟΔΟΣ", "path": [[0, 1]], "image": ".\\records"},
+        {"instruction": "", "path": [[-1e30, 4], [1, 1]], "bounds": [0, 9, 9, 0], "x": np.nan},
+        {"instruction": "a", "path": [[0, 0]], "tags": ["a", 1], "meta": {"b": [None], "a": {}}},
+    ]
+    lines = "\n".join(json.dumps(entry) for entry in entries)
+    yield from (json.dumps(entry, ensure_ascii=False).encode() for entry in entries)
+    yield from (lines.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "utf-16-be"))
+    yield gzip.compress(lines.encode(), mtime=0)
+    yield json.dumps(entries).encode()
+    yield "\r\n".join(json.dumps(entry, indent=1) for entry in entries).encode()
+
+
+def packs():
+    """In the form that pack.c describes."""
+    names = ["vocab.json", "word_counts.json", "skipped.jsonl"]
+    names += ["train-00000.safetensors", "dev-00000.safetensors"]
+    for folder in (FIXTURES / "pack-v1", FIXTURES / "pack-v1-png"):
+        (data,) = folder.glob("data-*")
+        maps = sorted(data.glob("maps/*/*"))
+        files = [folder / "manifest.json", *(data / name for name in names), maps[0]]
+        joined = b"<next file>".join(file.read_bytes() for file in files)
+        for file in maps:
+            joined = joined.replace(bytes.fromhex(file.stem), bytes(16))
+        yield joined.replace(data.name.removeprefix("data-").encode(), b"0" * 32)
+
+
+TARGETS = {"pack": packs, "pickle": pickles, "records": records}
+
+
+def write(target, folder):
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate(TARGETS[target]()):
+        (folder / f"seed-{number}").write_bytes(seed)
+
+
+if __name__ == "__main__":
+    for name in TARGETS:
+        write(name, Path(sys.argv[1]) / name)
