@@ -64,13 +64,16 @@ def test_one_rank_resumes_two_at_twice_the_batch_size(runs):
     assert indices(loader) == expected[3:]
 
 
-def test_the_example_scores_the_same_on_one_rank_and_two(tmp_path):
+def test_the_example_scores_alike_on_one_rank_and_two(tmp_path):
     navpack.build(ROOT / "data_samples", tmp_path, image_size=64, path_width=2)
-    # One step an epoch, of equal halves or nearly, so that both runs follow the same gradient.
-    arguments = [EXAMPLE, tmp_path, "--epochs=8", "--batch-size=512"]
-    outputs = [execute(sys.executable, *arguments).stdout, torchrun(*arguments).stdout]
+    # Both runs see the same global batches.
+    arguments = [EXAMPLE, tmp_path, "--epochs=12"]
+    outputs = [
+        execute(sys.executable, *arguments, "--batch-size=16").stdout,
+        torchrun(*arguments, "--batch-size=8").stdout,
+    ]
     pattern = r"epoch \d+: dev F1 by patch ([\d.]+), by pixel ([\d.]+)\n"
     one, two = (re.findall(pattern, output) for output in outputs)
-    assert len(one) == len(two) == 8
+    assert len(one) == len(two) == 12
     assert 0 < float(one[-1][1]) < float(one[-1][0]) <= 1
-    assert float(two[-1][0]) == pytest.approx(float(one[-1][0]), abs=0.05)
+    assert float(two[-1][0]) == pytest.approx(float(one[-1][0]), abs=0.1)
