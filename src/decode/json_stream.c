@@ -16,6 +16,7 @@ typedef struct scan {
     bool complete;
     int64_t depth;
     int64_t lists;  /* how much of the depth is arrays */
+    size_t values;  /* commas and opening brackets */
     size_t visible; /* bytes that are not white space */
     char last;      /* of those */
 } scan;
@@ -87,8 +88,11 @@ static void take_byte(scan *state, char byte)
         state->escaped = !state->escaped && byte == '\\';
     } else if (byte == '"') {
         state->in_string = true;
+    } else if (byte == ',') {
+        state->values++;
     } else if (byte == '{' || byte == '[') {
         state->depth++;
+        state->values++;
         state->lists += byte == '[';
     } else if (byte == '}' || byte == ']') {
         state->lists -= byte == ']';
@@ -115,6 +119,10 @@ static navpack_status read_entry(json_stream *in, navpack_error *error)
             return FAIL_DATA(error,
                              "%s: line %" PRIu64 ": the entry is over the limit of %zu bytes",
                              in->path, in->start.line, LIMIT_ENTRY_BYTES);
+        if (state.values > LIMIT_ENTRY_VALUES)
+            return FAIL_DATA(error,
+                             "%s: line %" PRIu64 ": the entry is over the limit of %zu values",
+                             in->path, in->start.line, LIMIT_ENTRY_VALUES);
         buffer_append(&in->entry, bytes, taken);
         text_file_pass(in->file, taken);
     }

@@ -173,6 +173,11 @@ def test_an_entry_that_inflates_past_the_limit_is_refused(file, out):
     assert f"line 1: the entry is over the limit of {64 * MIB}" in failed_build(file, out)
 
 
+def test_an_entry_of_too_many_values_is_refused_before_it_is_parsed(file, out):
+    write(file, b'{"x": [' + b"0," * 2**22)
+    assert f"line 1: the entry is over the limit of {2**22} values" in failed_build(file, out)
+
+
 def test_too_many_splits_are_refused(file, out):
     message = failed_build(write(file, lines(record(split=f"s{i}") for i in range(254))), out)
     assert "line 254" in message
