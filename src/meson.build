@@ -25,12 +25,14 @@ reader_sources = files(
   'decode/text_file.c',
   'decode/utf8.c',
   'decode/value.c',
+  'text/directions.c',
   'text/tokenizer.c',
   'text/unicode.c',
   'text/vocabulary.c',
   'text/wordpiece.c',
   'raster/mask_draw.c',
   'raster/mask_runs.c',
+  'raster/orient.c',
   'raster/pixels.c',
   'pack/batch_file_read.c',
   'pack/batch_file_write.c',
@@ -46,6 +48,7 @@ reader_sources = files(
   'reader/batch.c',
   'reader/collate.c',
   'reader/order.c',
+  'reader/outputs.c',
   'reader/pack_handle.c',
   'reader/pictures.c',
   'reader/plan.c',
@@ -54,8 +57,9 @@ reader_sources = files(
   'reader/selection.c',
   'reader/slab.c',
   'reader/state.c',
+  'reader/vary.c',
 )
-avx2_sources = files('base/checksum_avx2.c', 'raster/pixels_avx2.c')
+avx2_sources = files('base/checksum_avx2.c', 'raster/orient_avx2.c', 'raster/pixels_avx2.c')
 
 # Resizing and publishing are among these, since trainers need neither.
 builder_sources = files(
@@ -65,6 +69,7 @@ builder_sources = files(
   'pack/verify.c',
   'source/drif.c',
   'source/drif_curves.c',
+  'source/drif_heading.c',
   'source/drif_rollout.c',
   'source/frame.c',
   'source/ndarray.c',
@@ -84,6 +89,7 @@ builder_sources = files(
   'build/map_store.c',
   'build/option_table.c',
   'build/options.c',
+  'build/prepare.c',
   'build/publish.c',
   'build/run.c',
   'build/seed_vocabulary.c',

@@ -29,6 +29,16 @@ typedef enum navpack_pad {
     NAVPACK_PAD_MAX = 2      /* to the pack's max_len */
 } navpack_pad;
 
+typedef enum navpack_connect {
+    NAVPACK_CONNECT_DEFAULT = 0, /* as the pack was built */
+    NAVPACK_CONNECT_ON = 1,
+    NAVPACK_CONNECT_OFF = 2
+} navpack_connect;
+
+/* Bits of `augment`. */
+#define NAVPACK_AUGMENT_ROTATE 1U /* quarter turns */
+#define NAVPACK_AUGMENT_FLIP 2U   /* mirrorings */
+
 /* Start from NAVPACK_READER_OPTIONS_INIT. Later releases add members at the end. */
 typedef struct navpack_reader_options {
     uint64_t struct_size;
@@ -48,12 +58,23 @@ typedef struct navpack_reader_options {
     bool drop_last;      /* leave out an epoch's last step if it is short */
     bool channels_first; /* (B, C, H, W) in place of (B, H, W, C) */
     bool reserved;       /* leave false */
+
+    /* These give what a build with them would. 0 takes the pack's. */
+    int32_t path_width;
+    navpack_connect connect;
+    int32_t max_len;    /* at most the pack's */
+    int32_t image_size; /* a divisor of the pack's */
+
+    /* Pairs of words that a mirroring swaps, ending in NULL; NULL for left and right and the like.
+     */
+    const char *const *mirror_words;
+    uint64_t augment; /* each sample's change is decided by the seed, the epoch and its index */
 } navpack_reader_options;
 
 #define NAVPACK_READER_OPTIONS_INIT                                                                \
     {                                                                                              \
         sizeof(navpack_reader_options), 0, 0, -1, NULL, NULL, NAVPACK_PAD_DEFAULT, NAVPACK_UINT8,  \
-            0, 0, 1, 0, 0, false, false, false, false                                              \
+            0, 0, 1, 0, 0, false, false, false, false, 0, NAVPACK_CONNECT_DEFAULT, 0, 0, NULL, 0   \
     }
 
 /* Opens one split of the pack in the folder `pack`. `options` may be NULL, and nothing that it

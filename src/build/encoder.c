@@ -37,12 +37,31 @@ static span position_of(point at, int64_t out[2])
     return (span){out, 2 * sizeof *out};
 }
 
+/* `ends` is where the start and the goal are kept. */
+static navpack_status encode_route(encoder *own, const sample *item, int64_t ends[2][2],
+                                   span *cells, navpack_error *error)
+{
+    static const bool no = false;
+    const point *points = item->path.data;
+    const point last =
+        item->start_only ? (point){-1, -1} : points[item->path.size / sizeof *points - 1];
+    cells[FIELD_PATH] = (span){points, item->start_only ? 0 : item->path.size};
+    TRY(mask_draw(&own->style, cells[FIELD_PATH], &own->canvas, &own->runs, error));
+    cells[FIELD_MASK_RUNS] = buffer_span(&own->runs);
+    cells[FIELD_START] = position_of(points[0], ends[0]);
+    cells[FIELD_GOAL] = position_of(last, ends[1]);
+    cells[FIELD_TRANSFORM] = (span){&item->to_pixels, sizeof item->to_pixels};
+    cells[FIELD_HEADING] = (span){item->heading, sizeof *item->heading};
+    cells[FIELD_HAS_PATH] = (span){item->start_only ? &no : NULL, sizeof no};
+    return NAVPACK_OK;
+}
+
 static navpack_status add(sink *to, const sample *item, navpack_error *error)
 {
     encoder *own = (encoder *)to;
     spool_entry entry = entry_of(own, ENTRY_SAMPLE);
     span *cells = entry.cells;
-    int64_t start[2], goal[2];
+    int64_t ends[2][2];
     entry.numbered = item->numbered;
     cells[CELL_PLACE] = span_of(own->place);
     cells[FIELD_ID] = span_of(item->id);
@@ -50,15 +69,8 @@ static navpack_status add(sink *to, const sample *item, navpack_error *error)
     cells[FIELD_META] = span_of(item->meta ? item->meta : "{}");
     if (item->instruction)
         TRY(encode_text(own, item->instruction, cells, error));
-    if (item->path.size > 0) {
-        const point *points = item->path.data;
-        TRY(mask_draw(&own->style, item->path, &own->canvas, &own->runs, error));
-        cells[FIELD_PATH] = item->path;
-        cells[FIELD_MASK_RUNS] = buffer_span(&own->runs);
-        cells[FIELD_START] = position_of(points[0], start);
-        cells[FIELD_GOAL] = position_of(points[item->path.size / sizeof *points - 1], goal);
-        cells[FIELD_TRANSFORM] = (span){&item->to_pixels, sizeof item->to_pixels};
-    }
+    if (item->path.size > 0)
+        TRY(encode_route(own, item, ends, cells, error));
     if (item->map) {
         cells[FIELD_MAP] = (span){&item->map->name, sizeof item->map->name};
         cells[FIELD_MAP_NAME] = span_of(item->map_name ? item->map_name : "");

@@ -109,12 +109,13 @@ static navpack_status write_sample(finisher *end, pack_split *split, const spool
 {
     span cells[MOST_FIELDS];
     int64_t lengths[2];
-    memcpy(cells, entry->cells, STANDARD_FIELDS * sizeof *cells);
+    for (size_t id = 0; id < STANDARD_FIELDS; id++)
+        cells[id] = entry->cells[id].data ? entry->cells[id] : field_default(id);
     if (entry->numbered)
         TRY(number_id(end, &cells[FIELD_ID], error));
-    if (cells[FIELD_COMMAND].data)
+    if (entry->cells[FIELD_COMMAND].data)
         TRY(encode_words(end, cells, lengths, error));
-    if (cells[FIELD_MAP].data)
+    if (entry->cells[FIELD_MAP].data)
         TRY(place_map(end, entry, error));
     if (batch_writer_is_full(&end->writer, cells))
         TRY(write_batch_file(end, split, error));

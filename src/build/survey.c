@@ -162,6 +162,11 @@ static navpack_status note_sample(survey *found, build_run *run, const spool_ent
     if (admit(found, entry, &cause) != NAVPACK_OK ||
         find_split(run->result, entry->split, &split, &cause) != NAVPACK_OK)
         return refuse(found, run, entry, &cause, error);
+    /* These two are stored only if some sample needs them. */
+    for (field_id id = FIELD_HEADING; id <= FIELD_HAS_PATH; id++) {
+        if (entry->cells[id].data)
+            found->fields.fields[id] = standard_fields[id];
+    }
     split->samples++;
     run->result->samples++;
     const span words = entry->cells[FIELD_COMMAND];

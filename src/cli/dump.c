@@ -36,7 +36,10 @@ static void write_path(json_writer *json, const span *cells)
     json_integer(json, NULL, start[0]);
     json_integer(json, NULL, start[1]);
     json_close(json, ']');
-    json_count(json, "mask_pixels", mask_runs_pixels(cells[FIELD_MASK_RUNS]));
+    if (cells[FIELD_PATH].size > 0)
+        json_count(json, "mask_pixels", mask_runs_pixels(cells[FIELD_MASK_RUNS]));
+    else
+        json_text(json, "mask_pixels", NULL);
 }
 
 static navpack_status dump_sample(dumper *dump, const pack_split *split, uint64_t sample,

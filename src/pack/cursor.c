@@ -222,9 +222,11 @@ navpack_status cursor_cell(cursor *at, size_t id, arena *memory, span *out, navp
 {
     const manifest *pack = at->cache->pack;
     row_range rows;
-    *out = span_of("");
-    if (!schema_has(&pack->schema, id))
-        return NAVPACK_OK;
+    if (!schema_has(&pack->schema, id)) {
+        const span usual = field_default(id);
+        *out = (span){arena_copy(memory, usual.data, usual.size), usual.size};
+        return out->data ? NAVPACK_OK : FAIL_MEMORY(error);
+    }
     TRY(cursor_rows(at, id, &rows, error));
     const size_t size = rows.count * field_row_bytes(&pack->schema.fields[id]);
     char *cell = arena_alloc(memory, size + 1, 1);

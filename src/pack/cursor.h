@@ -48,8 +48,8 @@ MUST_USE navpack_status cursor_rows(cursor *at, size_t id, row_range *out, navpa
 MUST_USE navpack_status cursor_read(cursor *at, size_t id, row_range rows, void *out,
                                     navpack_error *error);
 
-/* The sample's whole cell, with a NUL after it; empty if the pack lacks the field. Token ids come
- * unpadded. Lists of words, mask runs and paths are safe to use as they are. */
+/* The sample's whole cell, with a NUL after it; field_default if the pack lacks the field. Token
+ * ids come unpadded. Lists of words, mask runs and paths are safe to use as they are. */
 MUST_USE navpack_status cursor_cell(cursor *at, size_t id, arena *memory, span *out,
                                     navpack_error *error);
 

@@ -1,5 +1,7 @@
 #include "pack/field.h"
 
+#include <math.h>
+
 #include "base/checksum.h"
 #include "base/dtype.h"
 
@@ -28,7 +30,18 @@ const field standard_fields[STANDARD_FIELDS] = {
     [FIELD_MAP_NAME] = SCALARS("map_name", NAVPACK_UINT8, LAYOUT_ROWS),
     [FIELD_TAGS] = SCALARS("tags", NAVPACK_UINT8, LAYOUT_ROWS),
     [FIELD_META] = SCALARS("meta", NAVPACK_UINT8, LAYOUT_ROWS),
+    [FIELD_HEADING] = SCALARS("start_heading", NAVPACK_FLOAT32, LAYOUT_FIXED),
+    [FIELD_HAS_PATH] = SCALARS("has_path", NAVPACK_BOOL, LAYOUT_FIXED),
 };
+
+span field_default(size_t id)
+{
+    static const float no_heading = NAN;
+    static const bool has_path = true;
+    if (id == FIELD_HEADING)
+        return (span){&no_heading, sizeof no_heading};
+    return id == FIELD_HAS_PATH ? (span){&has_path, sizeof has_path} : span_of("");
+}
 
 size_t field_row_bytes(const field *column)
 {

@@ -38,6 +38,8 @@ typedef enum field_id {
     FIELD_MAP_NAME,
     FIELD_TAGS,
     FIELD_META,
+    FIELD_HEADING,
+    FIELD_HAS_PATH,
     STANDARD_FIELDS,
     MOST_FIELDS = 256
 } field_id;
@@ -54,6 +56,10 @@ static inline bool schema_has(const schema *columns, size_t id)
 {
     return columns->fields[id].name[0] != '\0';
 }
+
+/* What stands for a cell that a sample or a whole pack lacks: no heading, and a path. Else empty.
+ */
+span field_default(size_t id);
 
 size_t field_row_bytes(const field *column);
 

@@ -1,5 +1,8 @@
 #include "raster/fit.h"
 
+#include <inttypes.h>
+
+#include "base/bounds.h"
 #include "raster/resize.h"
 
 void fit_scratch_free(fit_scratch *scratch)
@@ -42,4 +45,19 @@ navpack_status fit_pixels(const image *in, fit_scratch *scratch, image *out, nav
     image_convert_channels(original.pixels, original.channels, in->pixels, in->channels,
                            (size_t)in->width * (size_t)in->height);
     return fit_size(&original, scratch, out, error);
+}
+
+navpack_status fit_describe(const uint8_t *pixels, int64_t width, int64_t height, int64_t channels,
+                            image *out, navpack_error *error)
+{
+    if (MIN(width, height) < 1 || MAX(width, height) > LIMIT_IMAGE_SIDE ||
+        (size_t)(width * height) > LIMIT_IMAGE_PIXELS ||
+        (channels != 1 && channels != 3 && channels != 4))
+        return FAIL_USAGE(error,
+                          "an image must have 1, 3 or 4 channels and 1 to %d pixels a side; found "
+                          "a height of %" PRId64 ", a width of %" PRId64 " and %" PRId64
+                          " channels",
+                          LIMIT_IMAGE_SIDE, height, width, channels);
+    *out = (image){(int)width, (int)height, (int)channels, (uint8_t *)pixels};
+    return NAVPACK_OK;
 }

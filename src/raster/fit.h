@@ -19,4 +19,8 @@ MUST_USE navpack_status fit_png(const image_file *file, fit_scratch *scratch, im
 MUST_USE navpack_status fit_pixels(const image *in, fit_scratch *scratch, image *out,
                                    navpack_error *error);
 
+/* Checks the size of pixels that a caller gave, and describes them. */
+MUST_USE navpack_status fit_describe(const uint8_t *pixels, int64_t width, int64_t height,
+                                     int64_t channels, image *out, navpack_error *error);
+
 #endif

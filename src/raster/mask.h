@@ -3,6 +3,7 @@
 #define RASTER_MASK_H
 
 #include "base/buffer.h"
+#include "raster/symmetry.h"
 
 /* In pixels of the canvas, not yet cut to whole numbers. */
 typedef struct point {
@@ -36,9 +37,9 @@ bool mask_runs_valid(span runs, int size);
 uint64_t mask_runs_pixels(span runs);
 
 /* Fills size x size bytes with 0 and 1. */
-void mask_runs_expand(span runs, int size, uint8_t *out);
+void mask_runs_expand(span runs, int size, symmetry change, uint8_t *out);
 
 /* Fills (size / patch) squared bytes: 1 where the patch holds a set pixel. */
-void mask_runs_patches(span runs, int size, int patch, uint8_t *out);
+void mask_runs_patches(span runs, int size, int patch, symmetry change, uint8_t *out);
 
 #endif

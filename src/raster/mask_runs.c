@@ -20,22 +20,36 @@ uint64_t mask_runs_pixels(span runs)
     return pixels;
 }
 
-void mask_runs_expand(span runs, int size, uint8_t *out)
+/* Sets `count` pixels of a row, from `column` on, wherever the walk takes them. */
+static void set_stretch(uint8_t *out, pixel_walk walk, int row, int column, int count)
 {
-    const mask_run *run = runs.data;
-    memset(out, 0, (size_t)size * (size_t)size);
-    for (size_t i = 0; i < runs.size / sizeof *run; i++)
-        memset(out + run[i].start, 1, (size_t)run[i].length);
+    uint8_t *first = out + walk.origin + row * walk.down + column * walk.across;
+    if (walk.across == 1 || walk.across == -1) {
+        memset(walk.across > 0 ? first : first - (count - 1), 1, (size_t)count);
+        return;
+    }
+    for (int i = 0; i < count; i++)
+        first[i * walk.across] = 1;
 }
 
-void mask_runs_patches(span runs, int size, int patch, uint8_t *out)
+void mask_runs_expand(span runs, int size, symmetry change, uint8_t *out)
+{
+    const mask_run *run = runs.data;
+    const pixel_walk walk = symmetry_walk(change, size);
+    memset(out, 0, (size_t)size * (size_t)size);
+    for (size_t i = 0; i < runs.size / sizeof *run; i++)
+        set_stretch(out, walk, run[i].start / size, run[i].start % size, run[i].length);
+}
+
+void mask_runs_patches(span runs, int size, int patch, symmetry change, uint8_t *out)
 {
     const mask_run *run = runs.data;
     const int side = size / patch;
+    const pixel_walk walk = symmetry_walk(change, side);
     memset(out, 0, (size_t)side * (size_t)side);
     for (size_t i = 0; i < runs.size / sizeof *run; i++) {
-        const int row = run[i].start / size / patch, column = run[i].start % size;
-        for (int at = column / patch; at * patch < column + run[i].length; at++)
-            out[row * side + at] = 1;
+        const int column = run[i].start % size, first = column / patch;
+        set_stretch(out, walk, run[i].start / size / patch, first,
+                    (column + run[i].length - 1) / patch - first + 1);
     }
 }

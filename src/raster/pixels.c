@@ -50,7 +50,8 @@ void pixels_split(uint8_t *out, size_t stride, const uint8_t *in, size_t count, 
 
 pixel_kernels pixels_kernels(cpu_level level)
 {
-    pixel_kernels kernels = {pixels_to_float16, pixels_to_float32, pixels_to_float64, pixels_split};
+    pixel_kernels kernels = {pixels_to_float16, pixels_to_float32, pixels_to_float64, pixels_split,
+                             pixels_gather};
 #if HAVE_AVX2
     if (level >= CPU_AVX2)
         pixels_use_avx2(&kernels);

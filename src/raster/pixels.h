@@ -4,6 +4,7 @@
 
 #include "base/cpu.h"
 #include "decode/image.h"
+#include "raster/symmetry.h"
 
 /* Floats are float32(v) / 255, narrowed or widened. Every level gives the same bits. */
 typedef struct pixel_kernels {
@@ -12,6 +13,8 @@ typedef struct pixel_kernels {
     void (*to_float64)(double *out, const uint8_t *in, size_t count);
     /* Puts channel c of `count` pixels at out + c * stride. */
     void (*split)(uint8_t *out, size_t stride, const uint8_t *in, size_t count, size_t channels);
+    /* Fills a square picture in order, with the pixels that the walk visits. */
+    void (*gather)(uint8_t *out, const image *in, pixel_walk walk);
 } pixel_kernels;
 
 /* The portable kernels, less those that `level` improves on. */
@@ -21,11 +24,22 @@ pixel_kernels pixels_kernels(cpu_level level);
 void pixels_convert(const pixel_kernels *kernels, void *out, navpack_dtype dtype,
                     bool channels_first, const image *in);
 
+enum { PIXELS_SLACK = 16 };
+
+/* Turns or mirrors a square picture, which has PIXELS_SLACK readable bytes after it. */
+void pixels_orient(const pixel_kernels *kernels, uint8_t *out, const image *in, symmetry change);
+
+/* Averages blocks of `divisor` pixels a side, rounding halves up. `sums` has room for a row's
+ * values. `out` may be the picture's own pixels. */
+void pixels_shrink(uint8_t *out, const image *in, int divisor, uint32_t *sums);
+
 /* For the other levels, which finish their odd ends with these. */
 void pixels_to_float16(uint16_t *out, const uint8_t *in, size_t count);
 void pixels_to_float32(float *out, const uint8_t *in, size_t count);
 void pixels_to_float64(double *out, const uint8_t *in, size_t count);
 void pixels_split(uint8_t *out, size_t stride, const uint8_t *in, size_t count, size_t channels);
+void pixels_gather(uint8_t *out, const image *in, pixel_walk walk);
+void pixels_gather_avx2(uint8_t *out, const image *in, pixel_walk walk);
 void pixels_use_avx2(pixel_kernels *kernels);
 
 #endif

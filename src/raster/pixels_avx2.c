@@ -83,5 +83,5 @@ static void split(uint8_t *out, size_t stride, const uint8_t *in, size_t count, 
 
 void pixels_use_avx2(pixel_kernels *kernels)
 {
-    *kernels = (pixel_kernels){to_float16, to_float32, to_float64, split};
+    *kernels = (pixel_kernels){to_float16, to_float32, to_float64, split, pixels_gather_avx2};
 }

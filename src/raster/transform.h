@@ -2,6 +2,8 @@
 #ifndef RASTER_TRANSFORM_H
 #define RASTER_TRANSFORM_H
 
+#include <math.h>
+
 #include "raster/mask.h"
 
 /* For a point (a, b) as the corpus wrote it, row = row[0] * a + row[1] * b + row[2]. */
@@ -16,6 +18,13 @@ static inline void transform_invert(const transform *map, point pixel, double ou
     const double determinant = map->row[0] * map->column[1] - map->row[1] * map->column[0];
     out[0] = (down * map->column[1] - across * map->row[1]) / determinant;
     out[1] = (across * map->row[0] - down * map->column[0]) / determinant;
+}
+
+/* An angle from above -pi up to pi. NaN stays NaN. */
+static inline float transform_wrap_angle(double radians)
+{
+    const float wrapped = (float)remainder(radians, 2 * M_PI);
+    return wrapped <= (float)-M_PI ? (float)M_PI : wrapped;
 }
 
 #endif

@@ -20,12 +20,20 @@ navpack_status workshop_open(workshop *shop, const plan *reading, navpack_error 
                                                                        : FAIL_MEMORY(error);
 }
 
+static void free_scratch(thread_scratch *scratch)
+{
+    buffer *buffers[] = {&scratch->pixels[0], &scratch->pixels[1], &scratch->sums,
+                         &scratch->canvas,    &scratch->runs,      &scratch->rewritten};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        buffer_free(buffers[i]);
+    map_scratch_free(&scratch->map);
+    tokenized_free(&scratch->text);
+}
+
 void workshop_close(workshop *shop)
 {
-    for (int i = 0; shop->scratch && i <= shop->reading->options.threads; i++) {
-        map_scratch_free(&shop->scratch[i].map);
-        buffer_free(&shop->scratch[i].pixels);
-    }
+    for (int i = 0; shop->scratch && i <= shop->reading->options.threads; i++)
+        free_scratch(&shop->scratch[i]);
     free(shop->scratch);
     slab_pool_close(shop->slabs);
     free(shop->ledger);
@@ -38,10 +46,18 @@ static navpack_status load_row(const plan *reading, cursor *at, batch_row *row,
     arena_reset(&row->memory);
     TRY(cursor_seek(at, reading->split, row->sample, error));
     for (size_t id = 0; id < STANDARD_FIELDS; id++) {
+        row->cells[id] = span_of("");
         if (reading->reads[id])
             TRY(cursor_cell(at, id, &row->memory, &row->cells[id], error));
     }
     return NAVPACK_OK;
+}
+
+static navpack_status make_row(const assembly *work, size_t row, int thread, navpack_error *error)
+{
+    thread_scratch *scratch = &work->shop->scratch[thread];
+    TRY(vary_row(work->shop->reading, &work->rows[row], scratch, error));
+    return pictures_draw(work, row, scratch, error);
 }
 
 static navpack_status run_task(void *context, size_t task, int thread, navpack_error *error)
@@ -55,7 +71,7 @@ static navpack_status run_task(void *context, size_t task, int thread, navpack_e
     for (size_t row = first; row < end && status == NAVPACK_OK; row++) {
         status = load_row(shop->reading, &at, &work->rows[row], error);
         if (status == NAVPACK_OK)
-            status = pictures_draw(work, row, &shop->scratch[thread], error);
+            status = make_row(work, row, thread, error);
     }
     cursor_release(&at);
     return status;
@@ -101,6 +117,21 @@ navpack_status assembly_run(assembly *work, navpack_error *error)
 {
     for (size_t task = 0; task < work->job.tasks; task++)
         TRY(run_task(work, task, work->shop->reading->options.threads, error));
+    return collate(work, error);
+}
+
+navpack_status assembly_run_given(assembly *work, const span *cells, navpack_error *error)
+{
+    batch_row *row = work->rows;
+    row->valid = true;
+    row->pixels = cells[FIELD_MAP].data;
+    for (size_t id = 0; id < STANDARD_FIELDS; id++) {
+        row->cells[id] =
+            (span){arena_copy(&row->memory, cells[id].data, cells[id].size), cells[id].size};
+        if (!row->cells[id].data)
+            return FAIL_MEMORY(error);
+    }
+    TRY(make_row(work, 0, 0, error));
     return collate(work, error);
 }
 

@@ -12,7 +12,12 @@
 
 typedef struct thread_scratch {
     map_scratch map;
-    buffer pixels;
+    buffer pixels[2];
+    buffer sums;
+    buffer canvas;
+    buffer runs;
+    buffer rewritten;
+    tokenized text;
 } thread_scratch;
 
 /* What all of a reader's batches are made with. */
@@ -31,6 +36,8 @@ void workshop_close(workshop *shop);
 typedef struct batch_row {
     uint64_t sample;
     bool valid;
+    symmetry change;
+    const uint8_t *pixels; /* if not NULL, the map, in place of the pack's */
     arena memory;
     span cells[STANDARD_FIELDS]; /* those that the plan reads */
 } batch_row;
@@ -47,20 +54,26 @@ typedef struct assembly {
     uint8_t *pictures[OUTPUT_PATH_PATCHES + 1]; /* the data of those tensors, or NULL */
 } assembly;
 
-/* Readies the job. The caller then sets each row's `sample` and `valid`, and submits it. */
+/* Readies the job. The caller then sets each row's `sample`, `valid` and `change`, and submits it.
+ */
 MUST_USE navpack_status assembly_begin(assembly *work, const workshop *shop, size_t rows,
                                        navpack_error *error);
 
 /* Does the job on the calling thread, in place of a pool. */
 MUST_USE navpack_status assembly_run(assembly *work, navpack_error *error);
 
+/* The same for one row of given cells, whose FIELD_MAP holds pixels. */
+MUST_USE navpack_status assembly_run_given(assembly *work, const span *cells, navpack_error *error);
+
 /* Hands over the batch, finished or not. */
 navpack_batch *assembly_take(assembly *work);
 void assembly_free(assembly *work);
 
-/* The two stages, in pictures.c and collate.c. */
+/* The stages, in vary.c, pictures.c and collate.c. */
+MUST_USE navpack_status vary_row(const plan *reading, batch_row *row, thread_scratch *scratch,
+                                 navpack_error *error);
 MUST_USE navpack_status pictures_reserve(assembly *work, navpack_error *error);
-MUST_USE navpack_status pictures_draw(const assembly *work, size_t row, thread_scratch *scratch,
+MUST_USE navpack_status pictures_draw(const assembly *work, size_t number, thread_scratch *scratch,
                                       navpack_error *error);
 MUST_USE navpack_status collate(const assembly *work, navpack_error *error);
 

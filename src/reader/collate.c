@@ -30,7 +30,7 @@ static size_t padded_width(const assembly *work, output_id id)
 {
     const plan *reading = work->shop->reading;
     const bool to_max = id != OUTPUT_PATH && reading->options.pad == NAVPACK_PAD_MAX;
-    size_t width = to_max ? (size_t)reading->pack->max_len : 0;
+    size_t width = to_max ? (size_t)reading->options.max_len : 0;
     for (size_t row = 0; row < work->row_count; row++)
         width = MAX(width, count_of(work, id, row));
     return width;
@@ -44,10 +44,11 @@ static size_t text_bytes(const assembly *work, output_id id)
     return bytes;
 }
 
-/* Copies a cell and its NUL to `*store`, and moves that past them. */
+/* Copies a cell and a NUL to `*store`, and moves that past them. */
 static span keep_text(char **store, span cell)
 {
-    const span kept = {memcpy(*store, cell.data, cell.size + 1), cell.size};
+    const span kept = {memcpy(*store, cell.data, cell.size), cell.size};
+    (*store)[cell.size] = '\0';
     *store += cell.size + 1;
     return kept;
 }
@@ -111,11 +112,20 @@ static bool collate_paths(const assembly *work, output_id id)
     return out != NULL;
 }
 
+static int64_t number_of(const assembly *work, output_id id, size_t row)
+{
+    switch (id) {
+    case OUTPUT_INDEX: return (int64_t)work->rows[row].sample;
+    case OUTPUT_ROTATION: return work->rows[row].change.turns;
+    default: return (int64_t)count_of(work, id, row);
+    }
+}
+
 static bool collate_numbers(const assembly *work, output_id id)
 {
     int64_t *out = add(work, id, NAVPACK_INT64, 1, 0, 0);
     for (size_t row = 0; out && row < work->row_count; row++)
-        out[row] = (int64_t)(id == OUTPUT_INDEX ? work->rows[row].sample : count_of(work, id, row));
+        out[row] = number_of(work, id, row);
     return out != NULL;
 }
 
@@ -123,7 +133,7 @@ static bool collate_flags(const assembly *work, output_id id)
 {
     bool *out = add(work, id, NAVPACK_BOOL, 1, 0, 0);
     for (size_t row = 0; out && row < work->row_count; row++)
-        out[row] = work->rows[row].valid;
+        out[row] = id == OUTPUT_VALID ? work->rows[row].valid : work->rows[row].change.flipped;
     return out != NULL;
 }
 
@@ -138,13 +148,25 @@ static bool collate_as_stored(const assembly *work, output_id id)
 }
 
 static bool (*const collators[OUTPUTS])(const assembly *, output_id) = {
-    [OUTPUT_START] = collate_as_stored,  [OUTPUT_GOAL] = collate_as_stored,
-    [OUTPUT_TOKEN_IDS] = collate_tokens, [OUTPUT_ATTENTION_MASK] = collate_tokens,
-    [OUTPUT_LENGTH] = collate_numbers,   [OUTPUT_COMMAND] = collate_words,
-    [OUTPUT_ID] = collate_texts,         [OUTPUT_INSTRUCTION] = collate_texts,
-    [OUTPUT_INDEX] = collate_numbers,    [OUTPUT_VALID] = collate_flags,
-    [OUTPUT_PATH] = collate_paths,       [OUTPUT_PATH_LENGTH] = collate_numbers,
-    [OUTPUT_META] = collate_texts,       [OUTPUT_IMAGE_NAME] = collate_texts,
+    [OUTPUT_START] = collate_as_stored,
+    [OUTPUT_GOAL] = collate_as_stored,
+    [OUTPUT_TOKEN_IDS] = collate_tokens,
+    [OUTPUT_ATTENTION_MASK] = collate_tokens,
+    [OUTPUT_LENGTH] = collate_numbers,
+    [OUTPUT_COMMAND] = collate_words,
+    [OUTPUT_ID] = collate_texts,
+    [OUTPUT_INSTRUCTION] = collate_texts,
+    [OUTPUT_INDEX] = collate_numbers,
+    [OUTPUT_VALID] = collate_flags,
+    [OUTPUT_PATH] = collate_paths,
+    [OUTPUT_PATH_LENGTH] = collate_numbers,
+    [OUTPUT_META] = collate_texts,
+    [OUTPUT_IMAGE_NAME] = collate_texts,
+    [OUTPUT_HEADING] = collate_as_stored,
+    [OUTPUT_HAS_PATH] = collate_as_stored,
+    [OUTPUT_TRANSFORM] = collate_as_stored,
+    [OUTPUT_ROTATION] = collate_numbers,
+    [OUTPUT_FLIPPED] = collate_flags,
 };
 
 navpack_status collate(const assembly *work, navpack_error *error)

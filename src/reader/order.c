@@ -40,6 +40,11 @@ uint64_t order_item(const order *plan, progress_mark at)
     return item;
 }
 
+uint64_t order_chance(const order *plan, uint64_t epoch, uint64_t sample)
+{
+    return order_mix(order_mix(order_mix(~plan->seed) ^ epoch) ^ sample);
+}
+
 static uint64_t full_step(const order *plan)
 {
     return plan->batch_size * plan->world_size;

@@ -28,6 +28,9 @@ uint64_t order_mix(uint64_t number);
 /* The item at a position of an epoch. */
 uint64_t order_item(const order *plan, progress_mark at);
 
+/* Bits for a sample's random choices in an epoch, whichever rank or batch it falls to. */
+uint64_t order_chance(const order *plan, uint64_t epoch, uint64_t sample);
+
 /* How many positions the step that starts at `position` takes; 0 if the epoch is over. */
 uint64_t order_step_size(const order *plan, uint64_t position);
 

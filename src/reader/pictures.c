@@ -5,7 +5,7 @@
 static navpack_tensor picture_form(const plan *reading, output_id id, int64_t rows)
 {
     const navpack_reader_options *options = &reading->options;
-    const int64_t size = reading->pack->mask.size, channels = reading->pack->channels;
+    const int64_t size = reading->mask.size, channels = reading->pack->channels;
     const char *name = outputs[id].name;
     if (id != OUTPUT_IMAGE) {
         const int64_t side = id == OUTPUT_PATH_PATCHES ? size / options->patch_size : size;
@@ -31,40 +31,78 @@ navpack_status pictures_reserve(assembly *work, navpack_error *error)
     return NAVPACK_OK;
 }
 
-static navpack_status draw_map(const assembly *work, size_t row, thread_scratch *scratch,
-                               navpack_error *error)
+static uint8_t *scratch_pixels(buffer *memory, const image *shape)
 {
-    const plan *reading = work->shop->reading;
-    const navpack_reader_options *options = &reading->options;
-    image map = map_file_shape(reading->pack);
-    uint8_t *out =
-        work->pictures[OUTPUT_IMAGE] + row * image_bytes(&map) * dtype_size(options->image_dtype);
+    buffer_clear(memory);
+    return buffer_extend(memory, image_bytes(shape) + PIXELS_SLACK);
+}
 
-    /* Where the batch holds what the file holds, the kernel's copy is the only one. */
-    const bool as_stored = options->image_dtype == NAVPACK_UINT8 && !options->channels_first;
-    buffer_clear(&scratch->pixels);
-    map.pixels = as_stored ? out : buffer_extend(&scratch->pixels, image_bytes(&map));
-    if (!map.pixels)
+static navpack_status load_map(const workshop *shop, const batch_row *row, thread_scratch *scratch,
+                               const image *map, navpack_error *error)
+{
+    if (row->pixels) {
+        memcpy(map->pixels, row->pixels, image_bytes(map));
+        return NAVPACK_OK;
+    }
+    const digest *name = row->cells[FIELD_MAP].data;
+    return map_file_read(shop->reading->pack, shop->ledger, *name, &scratch->map, map->pixels,
+                         error);
+}
+
+static navpack_status shrink_map(image *map, int divisor, buffer *sums, navpack_error *error)
+{
+    buffer_clear(sums);
+    if (!buffer_extend(sums, (size_t)map->width * (size_t)map->channels * sizeof(uint32_t)))
         return FAIL_MEMORY(error);
-    const digest *name = work->rows[row].cells[FIELD_MAP].data;
-    TRY(map_file_read(reading->pack, work->shop->ledger, *name, &scratch->map, map.pixels, error));
-    if (!as_stored)
+    pixels_shrink(map->pixels, map, divisor, BUFFER_ITEMS(sums, uint32_t));
+    map->width = map->height = map->width / divisor;
+    return NAVPACK_OK;
+}
+
+/* Each step writes straight into the batch if no other follows it. So where the batch holds what
+ * the file holds, the kernel's copy is the only one. */
+static navpack_status draw_map(const workshop *shop, const batch_row *row, thread_scratch *scratch,
+                               uint8_t *out, navpack_error *error)
+{
+    const plan *reading = shop->reading;
+    const navpack_reader_options *options = &reading->options;
+    const bool converts = options->image_dtype != NAVPACK_UINT8 || options->channels_first;
+    const bool turns = !symmetry_is_identity(row->change), shrinks = reading->divisor > 1;
+    image map = map_file_shape(reading->pack);
+    map.pixels = converts || turns || shrinks ? scratch_pixels(&scratch->pixels[0], &map) : out;
+    TRY(map.pixels ? load_map(shop, row, scratch, &map, error) : FAIL_MEMORY(error));
+    if (shrinks)
+        TRY(shrink_map(&map, reading->divisor, &scratch->sums, error));
+    if (turns) {
+        uint8_t *turned = converts ? scratch_pixels(&scratch->pixels[1], &map) : out;
+        if (!turned)
+            return FAIL_MEMORY(error);
+        pixels_orient(&reading->kernels, turned, &map, row->change);
+        map.pixels = turned;
+    }
+    if (map.pixels != out)
         pixels_convert(&reading->kernels, out, options->image_dtype, options->channels_first, &map);
     return NAVPACK_OK;
 }
 
-navpack_status pictures_draw(const assembly *work, size_t row, thread_scratch *scratch,
+navpack_status pictures_draw(const assembly *work, size_t number, thread_scratch *scratch,
                              navpack_error *error)
 {
     const plan *reading = work->shop->reading;
-    const span runs = work->rows[row].cells[FIELD_MASK_RUNS];
-    const int size = reading->pack->mask.size, patch = reading->options.patch_size;
+    const batch_row *row = &work->rows[number];
+    const span runs = row->cells[FIELD_MASK_RUNS];
+    const int size = reading->mask.size, patch = reading->options.patch_size;
     const size_t pixels = (size_t)size * (size_t)size;
     if (reading->gives[OUTPUT_PATH_STATE])
-        mask_runs_expand(runs, size, work->pictures[OUTPUT_PATH_STATE] + row * pixels);
+        mask_runs_expand(runs, size, row->change,
+                         work->pictures[OUTPUT_PATH_STATE] + number * pixels);
     if (reading->gives[OUTPUT_PATH_PATCHES])
-        mask_runs_patches(runs, size, patch,
+        mask_runs_patches(runs, size, patch, row->change,
                           work->pictures[OUTPUT_PATH_PATCHES] +
-                              row * (pixels / (size_t)(patch * patch)));
-    return reading->gives[OUTPUT_IMAGE] ? draw_map(work, row, scratch, error) : NAVPACK_OK;
+                              number * (pixels / (size_t)(patch * patch)));
+    if (!reading->gives[OUTPUT_IMAGE])
+        return NAVPACK_OK;
+    const size_t bytes =
+        pixels * (size_t)reading->pack->channels * dtype_size(reading->options.image_dtype);
+    return draw_map(work->shop, row, scratch, work->pictures[OUTPUT_IMAGE] + number * bytes, error);
 }

@@ -3,33 +3,17 @@
 #include <inttypes.h>
 
 #include "base/bounds.h"
+#include "decode/utf8.h"
+#include "pack/side_file.h"
+#include "text/directions.h"
+#include "text/unicode.h"
 
 /* Reading is bound by memory, which a few threads saturate. */
 enum { MOST_DEFAULT_THREADS = 8, DEFAULT_PREFETCH = 2, MOST_PREFETCH = 1024 };
 
-_Static_assert(offsetof(navpack_reader_options, reserved) + sizeof(bool) ==
+_Static_assert(offsetof(navpack_reader_options, augment) + sizeof(uint64_t) ==
                    sizeof(navpack_reader_options),
                "tail padding would be mistaken for the members that a later release adds");
-
-const output outputs[OUTPUTS] = {
-    [OUTPUT_IMAGE] = {"input_image", FIELD_MAP, false},
-    [OUTPUT_PATH_STATE] = {"path_state", FIELD_MASK_RUNS, false},
-    [OUTPUT_PATH_PATCHES] = {"path_patches", FIELD_MASK_RUNS, true},
-    [OUTPUT_START] = {"start_position", FIELD_START, false},
-    [OUTPUT_GOAL] = {"goal_position", FIELD_GOAL, false},
-    [OUTPUT_TOKEN_IDS] = {"token_ids", FIELD_TOKEN_IDS, false},
-    [OUTPUT_ATTENTION_MASK] = {"attention_mask", FIELD_TOKEN_IDS, true},
-    [OUTPUT_LENGTH] = {"length", FIELD_TOKEN_IDS, false},
-    [OUTPUT_COMMAND] = {"command", FIELD_COMMAND, false},
-    [OUTPUT_ID] = {"id", FIELD_ID, false},
-    [OUTPUT_INSTRUCTION] = {"instruction", FIELD_INSTRUCTION, false},
-    [OUTPUT_INDEX] = {"index", NO_FIELD, false},
-    [OUTPUT_VALID] = {"valid", NO_FIELD, false},
-    [OUTPUT_PATH] = {"path", FIELD_PATH, true},
-    [OUTPUT_PATH_LENGTH] = {"path_length", FIELD_PATH, true},
-    [OUTPUT_META] = {"meta", FIELD_META, true},
-    [OUTPUT_IMAGE_NAME] = {"image_name", FIELD_MAP_NAME, true},
-};
 
 static navpack_status copy_options(navpack_reader_options *out, const navpack_reader_options *given,
                                    navpack_error *error)
@@ -61,6 +45,14 @@ static void fill_defaults(navpack_reader_options *options, const manifest *pack)
         options->batch_size = pack->batch_size;
     if (options->pad == NAVPACK_PAD_DEFAULT)
         options->pad = pack->pad_to_max ? NAVPACK_PAD_MAX : NAVPACK_PAD_LONGEST;
+    if (options->path_width == 0)
+        options->path_width = pack->mask.width;
+    if (options->connect == NAVPACK_CONNECT_DEFAULT)
+        options->connect = pack->mask.connect ? NAVPACK_CONNECT_ON : NAVPACK_CONNECT_OFF;
+    if (options->max_len == 0)
+        options->max_len = (int32_t)pack->max_len;
+    if (options->image_size == 0)
+        options->image_size = pack->mask.size;
     if (options->threads == 0)
         options->threads = MIN(cpu_count(), MOST_DEFAULT_THREADS);
     if (options->prefetch == 0)
@@ -85,58 +77,41 @@ static navpack_status check_options(const navpack_reader_options *options, int i
     return NAVPACK_OK;
 }
 
-static bool can_give(const plan *reading, output_id id)
+static navpack_status plan_masks(plan *out, navpack_error *error)
 {
-    return outputs[id].source == NO_FIELD ||
-           schema_has(&reading->pack->schema, (size_t)outputs[id].source);
-}
-
-static navpack_status request(plan *reading, const char *name, navpack_error *error)
-{
-    for (output_id id = 0; id < OUTPUTS; id++) {
-        if (can_give(reading, id) && strcmp(name, outputs[id].name) == 0) {
-            reading->gives[id] = true;
-            return NAVPACK_OK;
-        }
-    }
-    error_format(error, NAVPACK_ERROR_USAGE, "%s: no field is named \"%.80s\"; the pack gives",
-                 reading->pack->folder, name);
-    const char *separator = " ";
-    for (output_id id = 0; id < OUTPUTS; id++) {
-        if (can_give(reading, id)) {
-            error_append(error, "%s%s", separator, outputs[id].name);
-            separator = ", ";
-        }
-    }
-    return NAVPACK_ERROR_USAGE;
-}
-
-static navpack_status choose_outputs(plan *reading, navpack_error *error)
-{
-    const navpack_reader_options *options = &reading->options;
-    const bool pieces = reading->pack->tokenizer.kind == TOKENIZER_WORDPIECE;
-    for (const char *const *name = options->fields; name && *name; name++)
-        TRY(request(reading, *name, error));
-    if (!options->fields) {
-        for (output_id id = 0; id < OUTPUTS; id++)
-            reading->gives[id] = can_give(reading, id) && !outputs[id].on_request;
-        reading->gives[OUTPUT_ATTENTION_MASK] = pieces && can_give(reading, OUTPUT_ATTENTION_MASK);
-        if (options->patch_size)
-            TRY(request(reading, outputs[OUTPUT_PATH_PATCHES].name, error));
-    }
-    if (reading->gives[OUTPUT_PATH_PATCHES] && !options->patch_size)
-        return FAIL_USAGE(error, "the field \"path_patches\" needs a patch_size");
-
-    /* Padding must never pass for data. */
-    reading->gives[OUTPUT_PATH_LENGTH] |= reading->gives[OUTPUT_PATH];
-    reading->gives[OUTPUT_VALID] |= options->world_size > 1;
-
-    for (output_id id = 0; id < OUTPUTS; id++) {
-        if (reading->gives[id] && outputs[id].source != NO_FIELD)
-            reading->reads[outputs[id].source] = true;
-    }
-    reading->reads[FIELD_TOKEN_IDS] |= pieces && reading->gives[OUTPUT_COMMAND];
+    const navpack_reader_options *options = &out->options;
+    const mask_style *built = &out->pack->mask;
+    TRY(check_range("path_width", options->path_width, 1, LIMIT_CANVAS_SIDE, error));
+    TRY(check_range("connect", options->connect, NAVPACK_CONNECT_ON, NAVPACK_CONNECT_OFF, error));
+    if (options->image_size < 1 || built->size % options->image_size != 0)
+        return FAIL_USAGE(
+            error, "image_size must divide the pack's %d, found %d; another size takes a new build",
+            built->size, options->image_size);
+    out->mask = (mask_style){options->image_size, options->path_width, built->compat,
+                             options->connect == NAVPACK_CONNECT_ON};
+    out->divisor = built->size / options->image_size;
+    out->redraws =
+        out->divisor > 1 || out->mask.width != built->width || out->mask.connect != built->connect;
     return NAVPACK_OK;
+}
+
+static navpack_status plan_augmentation(plan *out, navpack_error *error)
+{
+    const char *const *words = out->options.mirror_words;
+    if (out->options.augment & ~(uint64_t)(NAVPACK_AUGMENT_ROTATE | NAVPACK_AUGMENT_FLIP))
+        return FAIL_USAGE(error, "augment takes only rotate and flip");
+    if (!words)
+        buffer_append(&out->mirror_pairs, directions_usual_pairs.data, directions_usual_pairs.size);
+    for (size_t i = 0; words && words[i]; i++) {
+        if (!*words[i] || (i % 2 == 0 && !words[i + 1]) ||
+            utf8_check(span_of(words[i]), NULL) != NAVPACK_OK)
+            return FAIL_USAGE(error, "mirror_words must be pairs of words");
+        unicode_put_lower(&out->mirror_pairs, span_of(words[i]));
+        buffer_put_char(&out->mirror_pairs, '\0');
+    }
+    if (out->options.augment && out->reads[FIELD_INSTRUCTION])
+        TRY(side_file_read_vocabulary(out->pack, &out->words, error));
+    return buffer_status(&out->mirror_pairs, error);
 }
 
 navpack_status plan_make(plan *out, const manifest *pack, const char *split,
@@ -146,6 +121,16 @@ navpack_status plan_make(plan *out, const manifest *pack, const char *split,
     TRY(manifest_find_split(pack, split, &out->split, error));
     TRY(copy_options(&out->options, options, error));
     fill_defaults(&out->options, pack);
-    TRY(check_options(&out->options, pack->mask.size, error));
-    return choose_outputs(out, error);
+    TRY(check_range("max_len", out->options.max_len,
+                    MIN(1 + pack->tokenizer.special_tokens, pack->max_len), pack->max_len, error));
+    TRY(plan_masks(out, error));
+    TRY(check_options(&out->options, out->mask.size, error));
+    TRY(plan_choose_outputs(out, error));
+    return plan_augmentation(out, error);
+}
+
+void plan_free(plan *reading)
+{
+    buffer_free(&reading->mirror_pairs);
+    vocabulary_free(&reading->words);
 }

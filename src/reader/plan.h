@@ -14,6 +14,8 @@ typedef enum output_id {
     OUTPUT_PATH_PATCHES,
     OUTPUT_START,
     OUTPUT_GOAL,
+    OUTPUT_HEADING,
+    OUTPUT_HAS_PATH,
     OUTPUT_TOKEN_IDS,
     OUTPUT_ATTENTION_MASK,
     OUTPUT_LENGTH,
@@ -26,6 +28,9 @@ typedef enum output_id {
     OUTPUT_PATH_LENGTH,
     OUTPUT_META,
     OUTPUT_IMAGE_NAME,
+    OUTPUT_TRANSFORM,
+    OUTPUT_ROTATION,
+    OUTPUT_FLIPPED,
     OUTPUTS
 } output_id;
 
@@ -44,12 +49,26 @@ typedef struct plan {
     const pack_split *split;
     navpack_reader_options options; /* its pointers are valid only while the reader opens */
     pixel_kernels kernels;
+    mask_style mask; /* of the batches, which may not be the pack's */
+    int divisor;     /* of the pack's image size */
+    bool redraws;    /* masks are drawn anew from their paths */
+    buffer mirror_pairs;
+    vocabulary words; /* loaded only if an augmentation may rewrite text */
     bool gives[OUTPUTS];
     bool reads[MOST_FIELDS];
 } plan;
 
-/* `options` may be NULL, or from an earlier release. */
+/* `options` may be NULL, or from an earlier release. The plan must be freed whether or not this
+ * succeeds. */
 MUST_USE navpack_status plan_make(plan *out, const manifest *pack, const char *split,
                                   const navpack_reader_options *options, navpack_error *error);
+
+void plan_free(plan *reading);
+
+/* For plan.c: decides what the batches have, and which fields that takes. */
+MUST_USE navpack_status plan_choose_outputs(plan *reading, navpack_error *error);
+
+/* Leaves only the outputs that can be made of those cells that have data. */
+void plan_keep_only(plan *reading, const span *cells);
 
 #endif

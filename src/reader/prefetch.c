@@ -63,10 +63,15 @@ static pending *ring_at(prefetcher *ahead, size_t age)
     return &ahead->ring[(ahead->oldest + age) % ahead->capacity];
 }
 
-static void aim_row(const prefetcher *ahead, batch_row *row, uint64_t item, bool valid)
+static void aim_row(const prefetcher *ahead, batch_row *row, uint64_t epoch, uint64_t item,
+                    bool valid)
 {
+    const uint64_t augment = ahead->shop.reading->options.augment;
     row->sample = selection_sample(ahead->chosen, item);
     row->valid = valid;
+    const uint64_t chance = augment ? order_chance(ahead->sequence, epoch, row->sample) : 0;
+    row->change = (symmetry){augment & NAVPACK_AUGMENT_ROTATE ? (int)(chance % 4) : 0,
+                             augment & NAVPACK_AUGMENT_FLIP && chance / 4 % 2};
 }
 
 static navpack_status submit_upcoming(prefetcher *ahead, navpack_error *error)
@@ -81,7 +86,7 @@ static navpack_status submit_upcoming(prefetcher *ahead, navpack_error *error)
     /* A rank with no share repeats the step's first item, so that all ranks stay in step. */
     progress_mark own = {at.epoch, at.position + (share ? sequence->rank : 0)};
     for (size_t row = 0; row < next->work.row_count; row++, own.position += sequence->world_size)
-        aim_row(ahead, &next->work.rows[row], order_item(sequence, own), share > 0);
+        aim_row(ahead, &next->work.rows[row], at.epoch, order_item(sequence, own), share > 0);
     next->at = at;
     pool_submit(ahead->threads, &next->work.job);
     ahead->count++;
@@ -132,13 +137,13 @@ navpack_status prefetcher_take(prefetcher *ahead, progress_mark at, int millisec
     return status;
 }
 
-navpack_status prefetcher_fetch(prefetcher *ahead, const uint64_t *items, size_t count,
-                                navpack_batch **batch, navpack_error *error)
+navpack_status prefetcher_fetch(prefetcher *ahead, uint64_t epoch, const uint64_t *items,
+                                size_t count, navpack_batch **batch, navpack_error *error)
 {
     assembly *work = &ahead->on_demand;
     TRY(assembly_begin(work, &ahead->shop, count, error));
     for (size_t row = 0; row < count; row++)
-        aim_row(ahead, &work->rows[row], items[row], true);
+        aim_row(ahead, &work->rows[row], epoch, items[row], true);
     TRY(assembly_run(work, error));
     *batch = assembly_take(work);
     return NAVPACK_OK;

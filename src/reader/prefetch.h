@@ -24,7 +24,7 @@ MUST_USE navpack_status prefetcher_take(prefetcher *ahead, progress_mark at, int
                                         navpack_batch **batch, navpack_error *error);
 
 /* A batch of any items, made on the calling thread. */
-MUST_USE navpack_status prefetcher_fetch(prefetcher *ahead, const uint64_t *items, size_t count,
-                                         navpack_batch **batch, navpack_error *error);
+MUST_USE navpack_status prefetcher_fetch(prefetcher *ahead, uint64_t epoch, const uint64_t *items,
+                                         size_t count, navpack_batch **batch, navpack_error *error);
 
 #endif

@@ -60,6 +60,7 @@ void navpack_reader_close(navpack_reader *reader)
         prefetcher_close(reader->ahead);
     buffer_free(&reader->state);
     selection_free(&reader->chosen);
+    plan_free(&reader->reading);
     manifest_free(reader->pack);
     free(reader);
 }
@@ -123,5 +124,5 @@ navpack_status reader_fetch(navpack_reader *reader, const uint64_t *items, size_
                               items[i], reader->reading.split->name, reader->chosen.items);
     }
     TRY(own_prefetcher(reader, error));
-    return prefetcher_fetch(reader->ahead, items, count, batch, error);
+    return prefetcher_fetch(reader->ahead, reader->at.epoch, items, count, batch, error);
 }

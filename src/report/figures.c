@@ -53,7 +53,7 @@ static navpack_status measure_mask(gatherer *all, split_figures *out, navpack_er
     out->empty_masks += runs.size == 0;
     out->path_pixels += mask_runs_pixels(runs);
     if (all->patches.size > 0)
-        mask_runs_patches(runs, pack->mask.size, all->found->patch_size,
+        mask_runs_patches(runs, pack->mask.size, all->found->patch_size, (symmetry){0},
                           BUFFER_ITEMS(&all->patches, uint8_t));
     for (size_t i = 0; i < all->patches.size; i++)
         out->path_patches += (uint64_t)all->patches.data[i];

@@ -86,7 +86,7 @@ static navpack_status paint(painter *brush, const overlay_request *request, over
 
     uint8_t *mask = arena_alloc(&out->memory, (size_t)size, (size_t)size);
     TRY(mask ? paint_map(brush, cells[FIELD_MAP], &out->memory, error) : FAIL_MEMORY(error));
-    mask_runs_expand(cells[FIELD_MASK_RUNS], size, mask);
+    mask_runs_expand(cells[FIELD_MASK_RUNS], size, (symmetry){0}, mask);
     paint_mask(&brush->canvas, mask);
     for (size_t at = 0; request->prediction && at < (size_t)size * (size_t)size; at++)
         blend(&brush->canvas, at, prediction_colour, request->prediction[at] * TINT / OPAQUE);

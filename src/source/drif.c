@@ -115,6 +115,7 @@ static navpack_status emit_segments(const environment *env, const char *origin,
         }
         item.instruction = part->instruction;
         item.path = part->path;
+        item.heading = drif_heading(env, part);
         item.meta = meta_of(env, part);
         TRY(item.meta ? to->add(to, &item, error) : FAIL_MEMORY(error));
     }
@@ -127,6 +128,7 @@ static navpack_status load_environment(environment *env, sink *to, navpack_error
     const bool curves = corpus->options.curves;
     TRY_AT(read_id(env, error), error, "%s", env->input->place);
     to->label = env->id;
+    TRY_AT(drif_read_headings(env->entry, NULL, error), error, "%s", env->input->place);
     const char *origin = curves ? locate_curve(env) : locate_rollout(env);
     const char *map = locate(env, arena_format(env->memory, "configs/env_img/%s/%s.png",
                                                corpus->options.env_images, env->id));
@@ -225,5 +227,6 @@ navpack_status drif_open(source *corpus, const char *folder, navpack_error *erro
                     "%s: found no configs/train_annotations_%s.json, nor one for dev or test; "
                     "--annotation-set picks another number",
                     folder, set);
+    TRY(drif_index_headings(corpus, error));
     return describe_search(corpus, error);
 }

@@ -41,4 +41,12 @@ MUST_USE navpack_status drif_read_rollout(environment *env, const char *path, na
 /* The same from the entry's instructions and a curve file. */
 MUST_USE navpack_status drif_read_curve(environment *env, const char *path, navpack_error *error);
 
+MUST_USE navpack_status drif_index_headings(source *corpus, navpack_error *error);
+
+/* Appends a float for each instruction of an entry; with no `out`, only checks them. */
+MUST_USE navpack_status drif_read_headings(const value *entry, buffer *out, navpack_error *error);
+
+/* NULL if the annotations give none. */
+const float *drif_heading(const environment *env, const segment *part);
+
 #endif

@@ -7,19 +7,31 @@
 /* A narrower frame would put its points beyond what a float holds. */
 #define NARROWEST 1e-30
 
+navpack_status frame_make(const double edges[4], frame *out, navpack_error *error)
+{
+    *out = (frame){path_saturate(edges[0]), path_saturate(edges[1]), path_saturate(edges[2]),
+                   path_saturate(edges[3])};
+    if (!isfinite(edges[0] + edges[1] + edges[2] + edges[3]) ||
+        fabs(out->right - out->left) < NARROWEST || fabs(out->bottom - out->top) < NARROWEST)
+        return FAIL_DATA(error, "they enclose no area; expected [left, top, right, bottom]");
+    return NAVPACK_OK;
+}
+
 navpack_status frame_read(const value *bounds, frame *out, navpack_error *error)
 {
     double edges[4];
     if (!value_is(bounds, VALUE_LIST) || bounds->count != COUNT_OF(edges))
         return FAIL_DATA(error, "expected four numbers: [left, top, right, bottom]");
-    for (size_t i = 0; i < COUNT_OF(edges); i++) {
+    for (size_t i = 0; i < COUNT_OF(edges); i++)
         TRY(value_finite(bounds->items[i], &edges[i], error));
-        edges[i] = path_saturate(edges[i]);
-    }
-    *out = (frame){edges[0], edges[1], edges[2], edges[3]};
-    if (fabs(out->right - out->left) < NARROWEST || fabs(out->bottom - out->top) < NARROWEST)
-        return FAIL_DATA(error, "they enclose no area; expected [left, top, right, bottom]");
-    return NAVPACK_OK;
+    return frame_make(edges, out, error);
+}
+
+float frame_heading(const frame *image_edges, double degrees)
+{
+    const double radians = fmod(degrees, 360) * (M_PI / 180);
+    return transform_wrap_angle(
+        atan2(sin(radians) / image_edges->right, -cos(radians) / image_edges->bottom));
 }
 
 transform frame_apply(const frame *edges, int size, point *points, size_t count)

@@ -1,5 +1,6 @@
 /* One record to one sample. */
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/file.h"
@@ -19,6 +20,7 @@ typedef struct record {
     const char *image; /* as written, but with forward slashes; or NULL */
     bool has_bounds;
     frame edges;
+    double degrees; /* the heading, or NaN */
     buffer points, tags, meta;
     navpack_error *error;
 } record;
@@ -82,11 +84,33 @@ static navpack_status read_labels(record *at)
     return NAVPACK_OK;
 }
 
+static navpack_status read_points(record *at)
+{
+    const value *path, *start;
+    TRY(record_optional(at->entry, "path", &path, at->error));
+    TRY(record_optional(at->entry, "start", &start, at->error));
+    if (!path && !start)
+        return FAIL_DATA(
+            at->error,
+            "\"path\" is missing; a record without an answer has \"start\" in its place");
+    if (path)
+        TRY_AT(path_read(NULL, path, 1, &at->points, at->error), at->error, "\"path\"");
+    at->item.start_only = start && at->points.size == 0;
+    if (at->item.start_only) {
+        const value lone = {.kind = VALUE_LIST, .count = 1, .items = (value **)&start};
+        TRY_AT(path_read(NULL, &lone, 1, &at->points, at->error), at->error, "\"start\"");
+    }
+    return NAVPACK_OK;
+}
+
 static navpack_status read_route(record *at)
 {
-    const value *path, *bounds;
-    TRY(value_require(at->entry, "path", &path, at->error));
-    TRY_AT(path_read(NULL, path, 1, &at->points, at->error), at->error, "\"path\"");
+    const value *bounds, *heading;
+    TRY(read_points(at));
+    TRY(record_optional(at->entry, "heading", &heading, at->error));
+    at->degrees = NAN;
+    if (heading)
+        TRY_AT(value_finite(heading, &at->degrees, at->error), at->error, "\"heading\"");
     TRY(record_optional(at->entry, "bounds", &bounds, at->error));
     at->has_bounds = bounds != NULL;
     if (bounds)
@@ -173,8 +197,12 @@ static navpack_status emit(record *at, sink *to)
             return to->skip(to, SKIP_MISSING_MAP, at->item.map_name, at->error);
         TRY(to->store_map(to, path.text, &map, at->error));
     }
-    const frame edges = at->has_bounds ? at->edges : frame_of_pixels(map.width, map.height);
+
+    const frame image_edges = frame_of_pixels(map.width, map.height);
+    const float heading = frame_heading(&image_edges, at->degrees);
+    const frame edges = at->has_bounds ? at->edges : image_edges;
     sample item = at->item;
+    item.heading = isnan(heading) ? NULL : &heading;
     item.map = at->image ? &map : NULL;
     item.to_pixels = frame_apply(&edges, size, BUFFER_ITEMS(&at->points, point),
                                  BUFFER_COUNT(&at->points, point));

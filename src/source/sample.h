@@ -16,7 +16,9 @@ typedef struct sample {
     const char *id;
     bool numbered; /* the id is only a stem: the build adds "-0", "-1" and so on */
     const char *instruction;
-    span path; /* of points */
+    span path;            /* of points */
+    bool start_only;      /* `path` holds only where to start: the answer is not known */
+    const float *heading; /* in radians, from the row axis toward the column axis */
     transform to_pixels;
     const stored_map *map;
     const char *map_name; /* relative to the corpus */

@@ -20,6 +20,8 @@ void source_close(source *corpus)
 {
     json_stream_close(&corpus->entries);
     buffer_free(&corpus->file_list);
+    table_free(&corpus->heading_places);
+    buffer_free(&corpus->headings);
     table_free(&corpus->seen);
     arena_free(&corpus->scratch);
     arena_free(&corpus->memory);

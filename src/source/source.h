@@ -66,6 +66,9 @@ struct source {
     bool screened;
     bool limit_per_file; /* each file is one split, so --read-limit can stop reading it */
 
+    table heading_places; /* DRIF's, for drif_heading.c */
+    buffer headings;
+
     size_t next_file;
     json_stream entries;
     table seen; /* for `screen` */

@@ -1,0 +1,44 @@
+/* Makes a batch of one from new inputs, as a pack's own samples were made. Part of libnavpack. */
+#ifndef NAVPACK_PREPARE_H
+#define NAVPACK_PREPARE_H
+
+#include <navpack/pack.h>
+#include <navpack/reader.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Start from NAVPACK_INPUT_INIT. What stays NULL is left out of the batch. Later releases add
+ * members at the end. */
+typedef struct navpack_input {
+    uint64_t struct_size;
+    const char *image_path; /* a PNG file, */
+    const uint8_t *pixels;  /* or `height` rows of `width` pixels, with no gaps */
+    int64_t width;
+    int64_t height;
+    int64_t channels; /* 1, 3 or 4 */
+    const char *instruction;
+    const double
+        *start; /* two numbers in the corpus's units: DRIF's metres, or a record's x and y */
+    const double *bounds;  /* a record's four */
+    const double *heading; /* a record's: degrees clockwise from the image's top */
+} navpack_input;
+
+#define NAVPACK_INPUT_INIT                                                                         \
+    {                                                                                              \
+        sizeof(navpack_input), NULL, NULL, 0, 0, 0, NULL, NULL, NULL, NULL                         \
+    }
+
+/* `options` may be NULL; those that shape a sample apply, such as `image_dtype` and `max_len`. The
+ * batch has no path, mask or goal. The caller releases it. On failure `*batch` is NULL. */
+NAVPACK_API navpack_status navpack_pack_prepare(const navpack_pack *pack,
+                                                const navpack_input *input,
+                                                const navpack_reader_options *options,
+                                                navpack_batch **batch, navpack_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,68 @@
+/* Turning, mirroring and shrinking maps. */
+#include "raster/pixels.h"
+
+/* With the number of channels known, each copy is a few moves. */
+static inline void gather_fixed(uint8_t *out, const uint8_t *in, pixel_walk walk, size_t size,
+                                size_t channels)
+{
+    /* In tiles, so that a walk down the columns stays within the cache. */
+    enum { TILE = 16 };
+    for (size_t top = 0; top < size; top += TILE) {
+        for (size_t left = 0; left < size; left += TILE) {
+            for (size_t row = top; row < MIN(top + TILE, size); row++) {
+                ptrdiff_t from =
+                    walk.origin + (ptrdiff_t)row * walk.down + (ptrdiff_t)left * walk.across;
+                for (size_t column = left; column < MIN(left + TILE, size);
+                     column++, from += walk.across)
+                    memcpy(out + (row * size + column) * channels, in + (size_t)from * channels,
+                           channels);
+            }
+        }
+    }
+}
+
+void pixels_gather(uint8_t *out, const image *in, pixel_walk walk)
+{
+    const size_t size = (size_t)in->width, channels = (size_t)in->channels;
+    if (walk.across == 1) {
+        for (size_t row = 0; row < size; row++)
+            memcpy(out + row * size * channels,
+                   in->pixels + (size_t)(walk.origin + (ptrdiff_t)row * walk.down) * channels,
+                   size * channels);
+    } else if (channels == 1) {
+        gather_fixed(out, in->pixels, walk, size, 1);
+    } else if (channels == 3) {
+        gather_fixed(out, in->pixels, walk, size, 3);
+    } else {
+        gather_fixed(out, in->pixels, walk, size, 4);
+    }
+}
+
+void pixels_orient(const pixel_kernels *kernels, uint8_t *out, const image *in, symmetry change)
+{
+    kernels->gather(out, in, symmetry_walk(symmetry_inverse(change), in->width));
+}
+
+void pixels_shrink(uint8_t *out, const image *in, int divisor, uint32_t *sums)
+{
+    const size_t block = (size_t)divisor, channels = (size_t)in->channels,
+                 row_bytes = (size_t)in->width * channels;
+    const uint64_t area = block * block;
+    const uint8_t *row = in->pixels;
+    for (int top = 0; top < in->height; top += divisor) {
+        memset(sums, 0, row_bytes * sizeof *sums);
+        for (size_t y = 0; y < block; y++, row += row_bytes) {
+            for (size_t i = 0; i < row_bytes; i++)
+                sums[i] += row[i];
+        }
+        for (size_t left = 0; left < row_bytes; left += block * channels) {
+            for (size_t channel = 0; channel < channels; channel++) {
+                uint64_t sum = area / 2;
+                for (size_t x = 0; x < block; x++)
+                    sum += sums[left + x * channels + channel];
+                /* Sizes are mostly powers of two, and dividing is the slowest step here. */
+                *out++ = (uint8_t)(area & (area - 1) ? sum / area : sum >> __builtin_ctzll(area));
+            }
+        }
+    }
+}

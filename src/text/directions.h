@@ -1,0 +1,15 @@
+/* Rewrites the words of an instruction that a turn or a mirroring of its map makes untrue. */
+#ifndef TEXT_DIRECTIONS_H
+#define TEXT_DIRECTIONS_H
+
+#include "base/buffer.h"
+
+/* The pairs that a mirroring swaps unless others are given, as text/words.h has them. */
+extern const span directions_usual_pairs;
+
+/* Appends `text` as it reads once its map is mirrored left to right, if `flipped`, and then turned
+ * counterclockwise. North is the map's top. `pairs` are in lower case; a word that is in several
+ * goes by the first. Only whole words change, and they keep their capitals. */
+void directions_rewrite(span text, span pairs, bool flipped, int turns, buffer *out);
+
+#endif
