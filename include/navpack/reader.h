@@ -39,6 +39,17 @@ typedef enum navpack_connect {
 #define NAVPACK_AUGMENT_ROTATE 1U /* quarter turns */
 #define NAVPACK_AUGMENT_FLIP 2U   /* mirrorings */
 
+/* Makes the reader's items windows of steps, as robomimic's SequenceDataset has them. */
+typedef struct navpack_window {
+    int32_t seq_length;   /* steps from the item's own on; 0 gives whole episodes */
+    int32_t frame_stack;  /* steps up to and with the item's own */
+    bool pad_seq_length;  /* windows may run past an episode's end, repeating its last step */
+    bool pad_frame_stack; /* and may start before its first */
+    bool next_obs;        /* also give the "next_obs" fields */
+    bool goal;            /* also give "goal_obs": the next_obs of the episode's last window */
+    int32_t reserved;     /* leave 0 */
+} navpack_window;
+
 /* Start from NAVPACK_READER_OPTIONS_INIT. Later releases add members at the end. */
 typedef struct navpack_reader_options {
     uint64_t struct_size;
@@ -69,12 +80,19 @@ typedef struct navpack_reader_options {
      */
     const char *const *mirror_words;
     uint64_t augment; /* each sample's change is decided by the seed, the epoch and its index */
+
+    navpack_window window;
+    /* Pairs of a step field, or a group such as "obs", and its rule, ending in NULL. The rules are
+     * "standard", "min_max" and "gaussian". The statistics are the train split's, */
+    const char *const *normalize;
+    const char *const *normalize_tags; /* or of its samples with any of these tags */
 } navpack_reader_options;
 
 #define NAVPACK_READER_OPTIONS_INIT                                                                \
     {                                                                                              \
         sizeof(navpack_reader_options), 0, 0, -1, NULL, NULL, NAVPACK_PAD_DEFAULT, NAVPACK_UINT8,  \
-            0, 0, 1, 0, 0, false, false, false, false, 0, NAVPACK_CONNECT_DEFAULT, 0, 0, NULL, 0   \
+            0, 0, 1, 0, 0, false, false, false, false, 0, NAVPACK_CONNECT_DEFAULT, 0, 0, NULL, 0,  \
+            {0, 1, true, true, false, false, 0}, NULL, NULL                                        \
     }
 
 /* Opens one split of the pack in the folder `pack`. `options` may be NULL, and nothing that it
@@ -99,6 +117,9 @@ NAVPACK_API navpack_status navpack_reader_next_within(navpack_reader *reader, na
 
 /* The number of batches in a whole epoch, the same on every rank. */
 NAVPACK_API int64_t navpack_reader_length(const navpack_reader *reader);
+
+/* How many samples are left out because they have too few steps for one window. */
+NAVPACK_API int64_t navpack_reader_too_short(const navpack_reader *reader);
 
 /* Moves to the start of `epoch`. A position just restored within that epoch is kept. */
 NAVPACK_API void navpack_reader_set_epoch(navpack_reader *reader, uint64_t epoch);

@@ -43,6 +43,23 @@ bool dtype_from_name(const char *name, navpack_dtype *out)
     return false;
 }
 
+double dtype_read(const void *array, navpack_dtype dtype, size_t index)
+{
+    switch (dtype) {
+    case NAVPACK_INT8: return ((const int8_t *)array)[index];
+    case NAVPACK_UINT16: return ((const uint16_t *)array)[index];
+    case NAVPACK_INT16: return ((const int16_t *)array)[index];
+    case NAVPACK_UINT32: return ((const uint32_t *)array)[index];
+    case NAVPACK_INT32: return ((const int32_t *)array)[index];
+    case NAVPACK_UINT64: return (double)((const uint64_t *)array)[index];
+    case NAVPACK_INT64: return (double)((const int64_t *)array)[index];
+    case NAVPACK_FLOAT16: return dtype_half_to_float(((const uint16_t *)array)[index]);
+    case NAVPACK_FLOAT32: return ((const float *)array)[index];
+    case NAVPACK_FLOAT64: return ((const double *)array)[index];
+    default: return ((const uint8_t *)array)[index];
+    }
+}
+
 enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7c00, HALF_NAN = 0x7e00, HALF_FRACTION_BITS = 10 };
 
 uint16_t dtype_half_from_float(float number)

@@ -1,12 +1,19 @@
 #include "build/encoder.h"
 
 #include "base/number.h"
-#include "build/spool.h"
+#include "build/step_cell.h"
 
 static navpack_status store_map(sink *to, const char *path, stored_map *out, navpack_error *error)
 {
     encoder *own = (encoder *)to;
     return map_store_file(own->maps, &own->map_memory, path, out, error);
+}
+
+static navpack_status store_pixels(sink *to, const image *picture, stored_map *out,
+                                   navpack_error *error)
+{
+    encoder *own = (encoder *)to;
+    return map_store_pixels(own->maps, &own->map_memory, picture, out, error);
 }
 
 static spool_entry entry_of(const encoder *own, int kind)
@@ -75,6 +82,13 @@ static navpack_status add(sink *to, const sample *item, navpack_error *error)
         cells[FIELD_MAP] = (span){&item->map->name, sizeof item->map->name};
         cells[FIELD_MAP_NAME] = span_of(item->map_name ? item->map_name : "");
     }
+    if (item->steps.count > 0) {
+        TRY(step_cell_write(&item->steps, &own->steps, error));
+        cells[CELL_STEPS] = buffer_span(&own->steps);
+        cells[FIELD_STEP_LENGTH] = (span){&item->steps.length, sizeof item->steps.length};
+    }
+    if (own->gate)
+        TRY_AT(admission_check(own->gate, &entry, error), error, "%s", own->place);
     spool_put(own->out, &entry);
     own->samples++;
     return buffer_status(own->out, error);
@@ -91,10 +105,11 @@ static navpack_status skip(sink *to, skip_reason reason, const char *detail, nav
 
 encoder encoder_new(const tokenizer *rules, map_store *maps)
 {
-    return (encoder){.base = {.store_map = store_map, .add = add, .skip = skip},
-                     .rules = rules,
-                     .style = options_mask_style(maps->options),
-                     .maps = maps};
+    return (encoder){
+        .base = {.store_pixels = store_pixels, .store_map = store_map, .add = add, .skip = skip},
+        .rules = rules,
+        .style = options_mask_style(maps->options),
+        .maps = maps};
 }
 
 void encoder_free(encoder *own)
@@ -104,4 +119,5 @@ void encoder_free(encoder *own)
     buffer_free(&own->words);
     buffer_free(&own->canvas);
     buffer_free(&own->runs);
+    buffer_free(&own->steps);
 }

@@ -2,6 +2,7 @@
 #ifndef BUILD_ENCODER_H
 #define BUILD_ENCODER_H
 
+#include "build/admission.h"
 #include "build/map_store.h"
 #include "text/tokenizer.h"
 
@@ -16,6 +17,7 @@ typedef struct encoder {
     uint64_t input;
     const char *place;
     const source *corpus; /* whose location is kept out of skips; may be NULL */
+    admission *gate;      /* if not NULL, samples are checked at once, not only by the finish */
     uint64_t samples;     /* added so far */
 
     map_workspace map_memory;
@@ -23,6 +25,7 @@ typedef struct encoder {
     buffer words;
     buffer canvas;
     buffer runs;
+    buffer steps;
 } encoder;
 
 encoder encoder_new(const tokenizer *rules, map_store *maps);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "build/step_cell.h"
 #include "build/survey.h"
 #include "pack/batch_file.h"
 #include "pack/map_file.h"
@@ -111,6 +112,10 @@ static navpack_status write_sample(finisher *end, pack_split *split, const spool
     int64_t lengths[2];
     for (size_t id = 0; id < STANDARD_FIELDS; id++)
         cells[id] = entry->cells[id].data ? entry->cells[id] : field_default(id);
+    const field *form;
+    for (span steps = entry->cells[CELL_STEPS], *cell = cells + STANDARD_FIELDS;
+         step_cell_next(&steps, &form, cell);)
+        cell++;
     if (entry->numbered)
         TRY(number_id(end, &cells[FIELD_ID], error));
     if (entry->cells[FIELD_COMMAND].data)
@@ -159,7 +164,7 @@ static navpack_status write_data(finisher *end, navpack_error *error)
 {
     const build_run *run = end->run;
     manifest *pack = &end->pack;
-    pack->schema = end->found.fields;
+    pack->schema = end->found.gate.fields;
     pack->tokenizer = run->rules;
     pack->png_maps = run->options.image_store == STORE_PNG;
     pack->batch_size = run->options.batch_size;

@@ -86,7 +86,7 @@ static image wanted_shape(const map_store *store)
 navpack_status map_store_file(map_store *store, map_workspace *own, const char *path,
                               stored_map *out, navpack_error *error)
 {
-    if (recall(store, path, out))
+    if (!store->rereads && recall(store, path, out))
         return NAVPACK_OK;
     image_file png;
     image fitted = wanted_shape(store);
@@ -100,7 +100,8 @@ navpack_status map_store_file(map_store *store, map_workspace *own, const char *
         TRY_AT(fit_png(&png, &own->fitting, &fitted, error), error, "%s", path);
         TRY(store_fitted(store, own, &fitted, out, error));
     }
-    remember(store, path, out);
+    if (!store->rereads)
+        remember(store, path, out);
     return NAVPACK_OK;
 }
 

@@ -10,6 +10,7 @@
 typedef struct map_store {
     const build_options *options;
     const char *folder;
+    bool rereads; /* a file may have changed since it was stored */
     pthread_mutex_t lock;
     table by_path; /* a file's place in `known`, plus 1 */
     buffer known;  /* of stored_map */

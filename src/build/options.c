@@ -180,6 +180,7 @@ void options_complete(build_options *options)
         options->threads = cpu_count();
     if (options->source.scale == 0)
         options->source.scale = 100.0 * (double)options->source.image_size / 512;
+    options->source.steps |= options->source.step_frames;
     options->source.read_limit = MAX(options->source.read_limit, -1);
 }
 

@@ -18,6 +18,7 @@ enum {
     CELL_PLACE = STANDARD_FIELDS, /* where the input is, for errors */
     CELL_LABEL,                   /* how skipped.jsonl names the input */
     CELL_DETAIL,                  /* of a skip */
+    CELL_STEPS,                   /* as build/step_cell.h has them */
     ENTRY_CELLS
 };
 

@@ -43,55 +43,6 @@ static void note_skip(survey *found, summary *result, const spool_entry *entry, 
     result->skipped[reason]++;
 }
 
-/* The first sample decides which fields the pack has. */
-static void adopt_fields(schema *fields, const span *cells)
-{
-    fields->count = STANDARD_FIELDS;
-    for (size_t id = 0; id < STANDARD_FIELDS; id++) {
-        const bool from_words =
-            id == FIELD_TOKEN_IDS || id == FIELD_LENGTH || id == FIELD_FULL_LENGTH;
-        if (cells[from_words ? FIELD_COMMAND : id].data)
-            fields->fields[id] = standard_fields[id];
-    }
-}
-
-static navpack_status check_fields(const schema *fields, const span *cells, navpack_error *error)
-{
-    static const struct {
-        field_id id;
-        const char *key;
-    } optional[] = {{FIELD_MAP, "image"}, {FIELD_INSTRUCTION, "instruction"}, {FIELD_PATH, "path"}};
-    for (size_t i = 0; i < COUNT_OF(optional); i++) {
-        const bool has = cells[optional[i].id].data != NULL;
-        if (has != schema_has(fields, optional[i].id))
-            return FAIL_DATA(error,
-                             "\"%s\" is %s, but the first sample has %s; give it on all or on none",
-                             optional[i].key, has ? "given" : "missing", has ? "none" : "one");
-    }
-    return NAVPACK_OK;
-}
-
-static navpack_status claim_id(survey *found, const spool_entry *entry, navpack_error *error)
-{
-    const span parts[] = {{entry->split, strlen(entry->split) + 1}, entry->cells[FIELD_ID]};
-    const digest key = digest_of_parts(parts, COUNT_OF(parts));
-    uint32_t *uses = table_put(&found->ids, &key, sizeof key);
-    if (!uses)
-        return FAIL_MEMORY(error);
-    if ((*uses)++ > 0)
-        return FAIL_DATA(error, "duplicate id: \"%.80s\" is already used in the split \"%s\"",
-                         (const char *)entry->cells[FIELD_ID].data, entry->split);
-    return NAVPACK_OK;
-}
-
-static navpack_status admit(survey *found, const spool_entry *entry, navpack_error *error)
-{
-    if (found->fields.count == 0)
-        adopt_fields(&found->fields, entry->cells);
-    TRY(check_fields(&found->fields, entry->cells, error));
-    return entry->numbered ? NAVPACK_OK : claim_id(found, entry, error);
-}
-
 static void widen(extent *range, point at, const transform *to_pixels)
 {
     double original[2];
@@ -159,14 +110,9 @@ static navpack_status note_sample(survey *found, build_run *run, const spool_ent
 {
     navpack_error cause;
     split_summary *split;
-    if (admit(found, entry, &cause) != NAVPACK_OK ||
+    if (admission_check(&found->gate, entry, &cause) != NAVPACK_OK ||
         find_split(run->result, entry->split, &split, &cause) != NAVPACK_OK)
         return refuse(found, run, entry, &cause, error);
-    /* These two are stored only if some sample needs them. */
-    for (field_id id = FIELD_HEADING; id <= FIELD_HAS_PATH; id++) {
-        if (entry->cells[id].data)
-            found->fields.fields[id] = standard_fields[id];
-    }
     split->samples++;
     run->result->samples++;
     const span words = entry->cells[FIELD_COMMAND];
@@ -226,7 +172,7 @@ navpack_status survey_take(survey *out, build_run *run, const harvest *crop, nav
     if (status == NAVPACK_OK)
         status = read_spool(out, run, &in, &train_given, error);
     spool_close(&in);
-    table_free(&out->ids);
+    table_free(&out->gate.ids);
     if (status != NAVPACK_END)
         return status;
 
@@ -243,5 +189,5 @@ void survey_free(survey *found)
     buffer_free(&found->skipped);
     buffer_free(&found->token_ids);
     table_free(&found->refused);
-    table_free(&found->ids);
+    table_free(&found->gate.ids);
 }

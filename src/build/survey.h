@@ -3,8 +3,8 @@
 #ifndef BUILD_SURVEY_H
 #define BUILD_SURVEY_H
 
+#include "build/admission.h"
 #include "build/run.h"
-#include "build/spool.h"
 
 /* The range of the paths' points. */
 typedef struct extent {
@@ -14,10 +14,10 @@ typedef struct extent {
 
 /* Zero it to start. */
 typedef struct survey {
-    schema fields;
+    admission gate;
     buffer skipped; /* the text of skipped.jsonl */
     table refused;  /* the inputs whose samples are left out */
-    table ids;
+
     buffer token_ids;
     extent range;
     uint64_t paths;

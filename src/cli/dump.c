@@ -60,6 +60,8 @@ static navpack_status dump_sample(dumper *dump, const pack_split *split, uint64_
         write_text(&json, cells);
     if (schema_has(&dump->pack->schema, FIELD_START))
         write_path(&json, cells);
+    if (cells[FIELD_STEP_LENGTH].size > 0)
+        json_integer(&json, "step_length", *(const int64_t *)cells[FIELD_STEP_LENGTH].data);
     write_words(&json, "tags", cells[FIELD_TAGS]);
     json_raw(&json, "meta", cells[FIELD_META].size ? cells[FIELD_META].data : "{}");
     json_close(&json, '}');

@@ -72,6 +72,11 @@ static navpack_status ensure_open(cursor *at, navpack_error *error)
     return at->fd >= 0 ? NAVPACK_OK : batch_file_open(at->cache->pack, at->file, &at->fd, error);
 }
 
+const manifest *cursor_pack(const cursor *at)
+{
+    return at->cache->pack;
+}
+
 void cursor_release(cursor *at)
 {
     file_close(&at->fd);
@@ -158,7 +163,7 @@ static navpack_status read_body(cursor *at, uint64_t offset, char *out, size_t s
     return NAVPACK_OK;
 }
 
-static navpack_status fail_cell(const cursor *at, size_t id, navpack_error *error)
+navpack_status cursor_fail(const cursor *at, size_t id, navpack_error *error)
 {
     const manifest *pack = at->cache->pack;
     return FAIL_DATA(error, "%s/%s: sample %" PRIu64 ": its \"%s\" is not valid", pack->data_folder,
@@ -183,14 +188,14 @@ navpack_status cursor_rows(cursor *at, size_t id, row_range *out, navpack_error 
         TRY(read_body(at, column->offsets_offset + at->sample * sizeof *ends, (char *)ends,
                       sizeof ends, error));
         if (ends[0] > ends[1] || ends[1] > column->rows)
-            return fail_cell(at, id, error);
+            return cursor_fail(at, id, error);
         *out = (row_range){ends[0], ends[1] - ends[0]};
     } else if (layout == LAYOUT_PADDED) {
         uint64_t length = UINT64_MAX;
         if (schema_has(&pack->schema, FIELD_LENGTH))
             TRY(cursor_read(at, FIELD_LENGTH, *out, &length, error));
         if (length > MIN(column->rows, (uint64_t)pack->max_len))
-            return fail_cell(at, id, error);
+            return cursor_fail(at, id, error);
         *out = (row_range){at->sample * column->rows, length};
     }
     return NAVPACK_OK;
@@ -235,5 +240,5 @@ navpack_status cursor_cell(cursor *at, size_t id, arena *memory, span *out, navp
     TRY(cursor_read(at, id, rows, cell, error));
     cell[size] = '\0';
     *out = (span){cell, size};
-    return is_safe(pack, id, *out) ? NAVPACK_OK : fail_cell(at, id, error);
+    return is_safe(pack, id, *out) ? NAVPACK_OK : cursor_fail(at, id, error);
 }

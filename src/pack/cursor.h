@@ -28,6 +28,11 @@ static inline cursor cursor_over(block_cache *cache)
     return (cursor){.cache = cache, .fd = -1};
 }
 
+const manifest *cursor_pack(const cursor *at);
+
+/* Reports that the sample's cell of this field makes no sense. */
+MUST_USE navpack_status cursor_fail(const cursor *at, size_t id, navpack_error *error);
+
 /* Closes its file. The cursor stays usable. */
 void cursor_release(cursor *at);
 

@@ -32,6 +32,7 @@ const field standard_fields[STANDARD_FIELDS] = {
     [FIELD_META] = SCALARS("meta", NAVPACK_UINT8, LAYOUT_ROWS),
     [FIELD_HEADING] = SCALARS("start_heading", NAVPACK_FLOAT32, LAYOUT_FIXED),
     [FIELD_HAS_PATH] = SCALARS("has_path", NAVPACK_BOOL, LAYOUT_FIXED),
+    [FIELD_STEP_LENGTH] = SCALARS("step_length", NAVPACK_INT64, LAYOUT_FIXED),
 };
 
 span field_default(size_t id)

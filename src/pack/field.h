@@ -19,6 +19,7 @@ typedef struct field {
     field_layout layout;
     int32_t ndim; /* of one row */
     bool per_step;
+    uint16_t follows; /* in a loaded manifest, the id of the field that this one may repeat; or 0 */
     int64_t shape[FIELD_MAX_DIMS];
 } field;
 
@@ -40,13 +41,15 @@ typedef enum field_id {
     FIELD_META,
     FIELD_HEADING,
     FIELD_HAS_PATH,
+    FIELD_STEP_LENGTH,
     STANDARD_FIELDS,
     MOST_FIELDS = 256
 } field_id;
 
 extern const field standard_fields[STANDARD_FIELDS];
 
-/* A pack's fields. A standard field is at its id, whether the pack has it or not. */
+/* A pack's fields. A standard field is at its id, whether the pack has it or not.
+ * Step fields come after them. */
 typedef struct schema {
     size_t count;
     field fields[MOST_FIELDS];

@@ -5,7 +5,7 @@
 #include "base/bounds.h"
 #include "base/dtype.h"
 #include "decode/json.h"
-#include "pack/manifest.h"
+#include "pack/steps.h"
 
 #define LARGEST_COUNT ((int64_t)1 << 48)
 
@@ -120,6 +120,29 @@ static void read_field(checker *check, const char *name, const value *entry, fie
     }
 }
 
+static void read_step_fields(checker *check, const value *fields, schema *out)
+{
+    for (size_t i = 0; i < fields->count && schema_has(out, FIELD_STEP_LENGTH); i += 2) {
+        const char *name = fields->items[i]->text;
+        const value *per = value_find(fields->items[i + 1], "per");
+        if (!value_is(per, VALUE_TEXT) || strcmp(per->text, "step") != 0)
+            continue;
+        demand(check, out->count < MOST_FIELDS, "fields");
+        if (out->count == MOST_FIELDS)
+            break;
+        read_field(check, name, fields->items[i + 1], &out->fields[out->count]);
+        demand(check, *name && out->fields[out->count++].layout == LAYOUT_ROWS, name);
+    }
+    for (field *next = out->fields + STANDARD_FIELDS; next < out->fields + out->count; next++) {
+        const char *followed = steps_followed_name(next->name);
+        for (size_t id = STANDARD_FIELDS; followed && id < out->count; id++) {
+            if (strcmp(out->fields[id].name, followed) == 0 &&
+                field_same_form(&out->fields[id], next))
+                next->follows = (uint16_t)id;
+        }
+    }
+}
+
 /* Fields that this release does not know are left out. */
 static void read_schema(checker *check, const value *fields, schema *out)
 {
@@ -132,6 +155,7 @@ static void read_schema(checker *check, const value *fields, schema *out)
             demand(check, field_same_form(&out->fields[id], known), known->name);
         }
     }
+    read_step_fields(check, fields, out);
 }
 
 static pack_file read_file(checker *check, const char *name, const value *entry)

@@ -7,6 +7,7 @@
 #include "pack/cursor.h"
 #include "pack/map_file.h"
 #include "pack/side_file.h"
+#include "pack/steps.h"
 
 enum { MAPS_PER_ROUND = 64, BLOCKS_PER_READ = 64, SAMPLES_PER_TICK = 256 };
 
@@ -82,11 +83,14 @@ static navpack_status check_sample(inspection *check, navpack_error *error)
 {
     const schema *columns = &check->pack->schema;
     span cells[STANDARD_FIELDS] = {{0}};
-    row_range rows;
+    uint64_t steps;
+    char none;
+    TRY(steps_length(&check->at, &steps, error));
     arena_reset(&check->memory);
     for (size_t id = 0; id < columns->count; id++)
-        TRY(id < STANDARD_FIELDS ? cursor_cell(&check->at, id, &check->memory, &cells[id], error)
-                                 : cursor_rows(&check->at, id, &rows, error));
+        TRY(id < STANDARD_FIELDS
+                ? cursor_cell(&check->at, id, &check->memory, &cells[id], error)
+                : steps_read(&check->at, id, steps, (row_range){0, 0}, &none, error));
     const int32_t *tokens = cells[FIELD_TOKEN_IDS].data;
     for (size_t i = 0; i < cells[FIELD_TOKEN_IDS].size / sizeof *tokens; i++) {
         if (tokens[i] < 0 || (size_t)tokens[i] >= check->token_count)

@@ -13,7 +13,7 @@ navpack_status workshop_open(workshop *shop, const plan *reading, navpack_error 
         .reading = reading,
         .cache = block_cache_new(reading->pack),
         .ledger = map_ledger_new(reading->pack),
-        .slabs = slab_pool_new(batches * LARGE_TENSORS_PER_BATCH),
+        .slabs = slab_pool_new(batches * (LARGE_TENSORS_PER_BATCH + reading->step_count)),
         .scratch = calloc((size_t)reading->options.threads + 1, sizeof(thread_scratch)),
     };
     return shop->cache && shop->ledger && shop->slabs && shop->scratch ? NAVPACK_OK
@@ -22,8 +22,8 @@ navpack_status workshop_open(workshop *shop, const plan *reading, navpack_error 
 
 static void free_scratch(thread_scratch *scratch)
 {
-    buffer *buffers[] = {&scratch->pixels[0], &scratch->pixels[1], &scratch->sums,
-                         &scratch->canvas,    &scratch->runs,      &scratch->rewritten};
+    buffer *buffers[] = {&scratch->pixels[0], &scratch->pixels[1], &scratch->sums, &scratch->canvas,
+                         &scratch->runs,      &scratch->rewritten, &scratch->steps};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
     map_scratch_free(&scratch->map);
@@ -44,7 +44,7 @@ static navpack_status load_row(const plan *reading, cursor *at, batch_row *row,
                                navpack_error *error)
 {
     arena_reset(&row->memory);
-    TRY(cursor_seek(at, reading->split, row->sample, error));
+    TRY(cursor_seek(at, reading->split, row->item.sample, error));
     for (size_t id = 0; id < STANDARD_FIELDS; id++) {
         row->cells[id] = span_of("");
         if (reading->reads[id])
@@ -72,6 +72,8 @@ static navpack_status run_task(void *context, size_t task, int thread, navpack_e
         status = load_row(shop->reading, &at, &work->rows[row], error);
         if (status == NAVPACK_OK)
             status = make_row(work, row, thread, error);
+        if (status == NAVPACK_OK)
+            status = steps_fill(work, row, &at, &shop->scratch[thread], error);
     }
     cursor_release(&at);
     return status;
@@ -100,7 +102,7 @@ navpack_status assembly_begin(assembly *work, const workshop *shop, size_t rows,
 {
     const bool *gives = shop->reading->gives;
     navpack_batch_release(work->batch);
-    work->batch = batch_new((int64_t)rows, OUTPUTS);
+    work->batch = batch_new((int64_t)rows, OUTPUTS + shop->reading->step_count);
     if (!work->batch || !reserve_rows(work, rows))
         return FAIL_MEMORY(error);
     work->shop = shop;
@@ -110,7 +112,13 @@ navpack_status assembly_begin(assembly *work, const workshop *shop, size_t rows,
                            .finish = finish_job,
                            .context = work,
                            .tasks = DIVIDE_UP(rows, work->rows_per_task)};
-    return pictures_reserve(work, error);
+    return NAVPACK_OK;
+}
+
+navpack_status assembly_reserve(assembly *work, navpack_error *error)
+{
+    TRY(pictures_reserve(work, error));
+    return steps_reserve(work, error);
 }
 
 navpack_status assembly_run(assembly *work, navpack_error *error)
@@ -131,6 +139,7 @@ navpack_status assembly_run_given(assembly *work, const span *cells, navpack_err
         if (!row->cells[id].data)
             return FAIL_MEMORY(error);
     }
+    TRY(assembly_reserve(work, error));
     TRY(make_row(work, 0, 0, error));
     return collate(work, error);
 }

@@ -8,7 +8,7 @@
 #include "pack/cursor.h"
 #include "pack/map_file.h"
 #include "reader/batch.h"
-#include "reader/plan.h"
+#include "reader/selection.h"
 
 typedef struct thread_scratch {
     map_scratch map;
@@ -17,6 +17,7 @@ typedef struct thread_scratch {
     buffer canvas;
     buffer runs;
     buffer rewritten;
+    buffer steps;
     tokenized text;
 } thread_scratch;
 
@@ -34,7 +35,7 @@ MUST_USE navpack_status workshop_open(workshop *shop, const plan *reading, navpa
 void workshop_close(workshop *shop);
 
 typedef struct batch_row {
-    uint64_t sample;
+    selected item;
     bool valid;
     symmetry change;
     const uint8_t *pixels; /* if not NULL, the map, in place of the pack's */
@@ -52,12 +53,16 @@ typedef struct assembly {
     size_t rows_per_task;
     navpack_batch *batch;
     uint8_t *pictures[OUTPUT_PATH_PATCHES + 1]; /* the data of those tensors, or NULL */
+    size_t step_width;                          /* rows of each step tensor for one item */
+    char *step_data[2 * MOST_FIELDS];
 } assembly;
 
-/* Readies the job. The caller then sets each row's `sample`, `valid` and `change`, and submits it.
- */
+/* Makes room for the rows. The caller sets each one's `item`, `valid` and `change`. */
 MUST_USE navpack_status assembly_begin(assembly *work, const workshop *shop, size_t rows,
                                        navpack_error *error);
+
+/* Then takes the memory of the large tensors, which readies the job. */
+MUST_USE navpack_status assembly_reserve(assembly *work, navpack_error *error);
 
 /* Does the job on the calling thread, in place of a pool. */
 MUST_USE navpack_status assembly_run(assembly *work, navpack_error *error);
@@ -69,12 +74,15 @@ MUST_USE navpack_status assembly_run_given(assembly *work, const span *cells, na
 navpack_batch *assembly_take(assembly *work);
 void assembly_free(assembly *work);
 
-/* The stages, in vary.c, pictures.c and collate.c. */
+/* The stages, in vary.c, pictures.c, steps.c and collate.c. */
 MUST_USE navpack_status vary_row(const plan *reading, batch_row *row, thread_scratch *scratch,
                                  navpack_error *error);
 MUST_USE navpack_status pictures_reserve(assembly *work, navpack_error *error);
 MUST_USE navpack_status pictures_draw(const assembly *work, size_t number, thread_scratch *scratch,
                                       navpack_error *error);
+MUST_USE navpack_status steps_reserve(assembly *work, navpack_error *error);
+MUST_USE navpack_status steps_fill(const assembly *work, size_t row, cursor *at,
+                                   thread_scratch *scratch, navpack_error *error);
 MUST_USE navpack_status collate(const assembly *work, navpack_error *error);
 
 #endif

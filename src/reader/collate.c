@@ -8,13 +8,14 @@ static span cell_of(const assembly *work, output_id id, size_t row)
     return work->rows[row].cells[outputs[id].source];
 }
 
-/* Adds a tensor of shape (rows), (rows, width) or (rows, width, 2). */
+/* Adds a tensor of shape (rows), (rows, width), or (rows, width, 2) for a path and (rows, width, 1)
+ * for a pad mask. */
 static void *add(const assembly *work, output_id id, navpack_dtype dtype, int ndim, size_t width,
                  size_t extra)
 {
     navpack_tensor form = {outputs[id].name, NULL, dtype, ndim, {(int64_t)work->row_count}};
     form.shape[1] = ndim > 1 ? (int64_t)width : 0;
-    form.shape[2] = ndim > 2 ? 2 : 0;
+    form.shape[2] = ndim <= 2 ? 0 : id == OUTPUT_PATH ? 2 : 1;
     return batch_add(work->batch, work->shop->slabs, &form, 0, extra);
 }
 
@@ -115,7 +116,8 @@ static bool collate_paths(const assembly *work, output_id id)
 static int64_t number_of(const assembly *work, output_id id, size_t row)
 {
     switch (id) {
-    case OUTPUT_INDEX: return (int64_t)work->rows[row].sample;
+    case OUTPUT_INDEX: return (int64_t)work->rows[row].item.sample;
+    case OUTPUT_FIRST_STEP: return work->rows[row].item.first_step;
     case OUTPUT_ROTATION: return work->rows[row].change.turns;
     default: return (int64_t)count_of(work, id, row);
     }
@@ -134,6 +136,18 @@ static bool collate_flags(const assembly *work, output_id id)
     bool *out = add(work, id, NAVPACK_BOOL, 1, 0, 0);
     for (size_t row = 0; out && row < work->row_count; row++)
         out[row] = id == OUTPUT_VALID ? work->rows[row].valid : work->rows[row].change.flipped;
+    return out != NULL;
+}
+
+static bool collate_pad_mask(const assembly *work, output_id id)
+{
+    bool *out = add(work, id, NAVPACK_BOOL, 3, work->step_width, 0);
+    for (size_t row = 0; out && row < work->row_count; row++) {
+        const selected *item = &work->rows[row].item;
+        for (int64_t step = item->first_step; step < item->first_step + (int64_t)work->step_width;
+             step++)
+            *out++ = step >= 0 && (uint64_t)step < item->steps;
+    }
     return out != NULL;
 }
 
@@ -167,6 +181,9 @@ static bool (*const collators[OUTPUTS])(const assembly *, output_id) = {
     [OUTPUT_TRANSFORM] = collate_as_stored,
     [OUTPUT_ROTATION] = collate_numbers,
     [OUTPUT_FLIPPED] = collate_flags,
+    [OUTPUT_STEP_LENGTH] = collate_as_stored,
+    [OUTPUT_FIRST_STEP] = collate_numbers,
+    [OUTPUT_PAD_MASK] = collate_pad_mask,
 };
 
 navpack_status collate(const assembly *work, navpack_error *error)

@@ -1,4 +1,7 @@
 /* Which tensors a reader gives. */
+#include <stdio.h>
+
+#include "pack/steps.h"
 #include "reader/plan.h"
 
 const output outputs[OUTPUTS] = {
@@ -24,6 +27,9 @@ const output outputs[OUTPUTS] = {
     [OUTPUT_TRANSFORM] = {"transform", FIELD_TRANSFORM, true},
     [OUTPUT_ROTATION] = {"rotation", NO_FIELD, true},
     [OUTPUT_FLIPPED] = {"flipped", NO_FIELD, true},
+    [OUTPUT_STEP_LENGTH] = {"step_length", FIELD_STEP_LENGTH, false},
+    [OUTPUT_FIRST_STEP] = {"first_step", NO_FIELD, false},
+    [OUTPUT_PAD_MASK] = {"pad_mask", NO_FIELD, false},
 };
 
 static bool can_give(const plan *reading, output_id id)
@@ -31,11 +37,61 @@ static bool can_give(const plan *reading, output_id id)
     /* These two have defaults, so every pack with positions gives them. */
     const int source =
         id == OUTPUT_HEADING || id == OUTPUT_HAS_PATH ? FIELD_START : outputs[id].source;
+    if (id == OUTPUT_FIRST_STEP || id == OUTPUT_PAD_MASK)
+        return reading->window_size > 0;
     return source == NO_FIELD || schema_has(&reading->pack->schema, (size_t)source);
+}
+
+static void add_step_output(plan *reading, size_t id, const char *prefix, const char *name)
+{
+    step_output *out = &reading->steps[reading->step_count++];
+    *out = (step_output){.field = id, .is_goal = *prefix != '\0'};
+    snprintf(out->name, sizeof out->name, "%s%s", prefix, name);
+}
+
+/* Lists every tensor that the step fields can give. */
+static navpack_status offer_steps(plan *reading, navpack_error *error)
+{
+    const schema *columns = &reading->pack->schema;
+    const navpack_window *window = &reading->options.window;
+    bool has_next = false;
+    reading->steps =
+        ARENA_NEW(&reading->memory, step_output, 2 * (columns->count - STANDARD_FIELDS));
+    if (!reading->steps)
+        return FAIL_MEMORY(error);
+    for (size_t id = STANDARD_FIELDS; id < columns->count; id++) {
+        const char *name = columns->fields[id].name, *followed = steps_followed_name(name);
+        has_next |= followed != NULL;
+        if (!followed || !reading->window_size || window->next_obs)
+            add_step_output(reading, id, "", name);
+        if (followed && reading->window_size && window->goal)
+            add_step_output(reading, id, GOAL_PREFIX, followed);
+    }
+    if (reading->window_size && (window->next_obs || window->goal) && !has_next)
+        return FAIL_USAGE(error, "%s: the pack has no next_obs, which the window asks for",
+                          reading->pack->folder);
+    return NAVPACK_OK;
+}
+
+static void keep_named_steps(plan *reading, const char *const *names)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < reading->step_count; i++) {
+        bool named = false;
+        for (const char *const *name = names; *name; name++)
+            named |= steps_in_group(reading->steps[i].name, *name);
+        if (named)
+            reading->steps[kept++] = reading->steps[i];
+    }
+    reading->step_count = kept;
 }
 
 static navpack_status request(plan *reading, const char *name, navpack_error *error)
 {
+    for (size_t i = 0; i < reading->step_count; i++) {
+        if (steps_in_group(reading->steps[i].name, name))
+            return NAVPACK_OK;
+    }
     for (output_id id = 0; id < OUTPUTS; id++) {
         if (can_give(reading, id) && strcmp(name, outputs[id].name) == 0) {
             reading->gives[id] = true;
@@ -51,6 +107,8 @@ static navpack_status request(plan *reading, const char *name, navpack_error *er
             separator = ", ";
         }
     }
+    for (size_t i = 0; i < reading->step_count; i++)
+        error_append(error, ", %s", reading->steps[i].name);
     return NAVPACK_ERROR_USAGE;
 }
 
@@ -60,6 +118,9 @@ static void choose_usual(plan *reading)
     for (output_id id = 0; id < OUTPUTS; id++)
         reading->gives[id] = can_give(reading, id) &&
                              (!outputs[id].on_request || (pieces && id == OUTPUT_ATTENTION_MASK));
+    /* A megabyte for each window would dwarf its steps. */
+    if (reading->window_size)
+        reading->gives[OUTPUT_IMAGE] = reading->gives[OUTPUT_PATH_STATE] = false;
 }
 
 /* A trainer must be able to tell padding, a missing answer and a changed sample from the data. */
@@ -69,6 +130,7 @@ static void add_companions(plan *reading)
     const bool answers = gives[OUTPUT_PATH_STATE] || gives[OUTPUT_PATH_PATCHES] ||
                          gives[OUTPUT_PATH] || gives[OUTPUT_GOAL];
     gives[OUTPUT_PATH_LENGTH] |= gives[OUTPUT_PATH];
+    gives[OUTPUT_STEP_LENGTH] |= reading->step_count > 0 && !reading->window_size;
     gives[OUTPUT_VALID] |= reading->options.world_size > 1;
     gives[OUTPUT_HAS_PATH] |= answers && schema_has(&reading->pack->schema, FIELD_HAS_PATH);
     gives[OUTPUT_ROTATION] |= reading->options.augment != 0;
@@ -96,9 +158,12 @@ static void choose_fields(plan *reading)
 navpack_status plan_choose_outputs(plan *reading, navpack_error *error)
 {
     const navpack_reader_options *options = &reading->options;
+    TRY(offer_steps(reading, error));
     for (const char *const *name = options->fields; name && *name; name++)
         TRY(request(reading, *name, error));
-    if (!options->fields)
+    if (options->fields)
+        keep_named_steps(reading, options->fields);
+    else
         choose_usual(reading);
     if (!options->fields && options->patch_size)
         TRY(request(reading, outputs[OUTPUT_PATH_PATCHES].name, error));
@@ -116,5 +181,6 @@ void plan_keep_only(plan *reading, const span *cells)
         reading->gives[id] &= source == NO_FIELD ? id == OUTPUT_VALID : cells[source].data != NULL;
     }
     reading->redraws = false;
+    reading->step_count = 0;
     reading->options.batch_size = 1;
 }

@@ -11,7 +11,7 @@
 /* Reading is bound by memory, which a few threads saturate. */
 enum { MOST_DEFAULT_THREADS = 8, DEFAULT_PREFETCH = 2, MOST_PREFETCH = 1024 };
 
-_Static_assert(offsetof(navpack_reader_options, augment) + sizeof(uint64_t) ==
+_Static_assert(offsetof(navpack_reader_options, normalize_tags) + sizeof(void *) ==
                    sizeof(navpack_reader_options),
                "tail padding would be mistaken for the members that a later release adds");
 
@@ -95,11 +95,29 @@ static navpack_status plan_masks(plan *out, navpack_error *error)
     return NAVPACK_OK;
 }
 
+static navpack_status plan_window(plan *out, navpack_error *error)
+{
+    const navpack_window *window = &out->options.window;
+    if (window->seq_length == 0)
+        return NAVPACK_OK;
+    TRY(check_range("seq_length", window->seq_length, 1, LIMIT_ROLLOUT_STEPS, error));
+    TRY(check_range("frame_stack", window->frame_stack, 1, LIMIT_ROLLOUT_STEPS, error));
+    if (!schema_has(&out->pack->schema, FIELD_STEP_LENGTH))
+        return FAIL_USAGE(error,
+                          "%s: a window needs steps, and the pack has none; build it with --steps",
+                          out->pack->folder);
+    out->window_size = window->frame_stack - 1 + window->seq_length;
+    return NAVPACK_OK;
+}
+
 static navpack_status plan_augmentation(plan *out, navpack_error *error)
 {
     const char *const *words = out->options.mirror_words;
     if (out->options.augment & ~(uint64_t)(NAVPACK_AUGMENT_ROTATE | NAVPACK_AUGMENT_FLIP))
         return FAIL_USAGE(error, "augment takes only rotate and flip");
+    if (out->options.augment && out->step_count > 0)
+        return FAIL_USAGE(error,
+                          "augment cannot turn a sample's steps; leave them out with `fields`");
     if (!words)
         buffer_append(&out->mirror_pairs, directions_usual_pairs.data, directions_usual_pairs.size);
     for (size_t i = 0; words && words[i]; i++) {
@@ -125,6 +143,7 @@ navpack_status plan_make(plan *out, const manifest *pack, const char *split,
                     MIN(1 + pack->tokenizer.special_tokens, pack->max_len), pack->max_len, error));
     TRY(plan_masks(out, error));
     TRY(check_options(&out->options, out->mask.size, error));
+    TRY(plan_window(out, error));
     TRY(plan_choose_outputs(out, error));
     return plan_augmentation(out, error);
 }
@@ -133,4 +152,5 @@ void plan_free(plan *reading)
 {
     buffer_free(&reading->mirror_pairs);
     vocabulary_free(&reading->words);
+    arena_free(&reading->memory);
 }

@@ -6,6 +6,7 @@
 
 #include "pack/manifest.h"
 #include "raster/pixels.h"
+#include "reader/stats.h"
 
 /* The tensors that a batch may have. */
 typedef enum output_id {
@@ -31,6 +32,9 @@ typedef enum output_id {
     OUTPUT_TRANSFORM,
     OUTPUT_ROTATION,
     OUTPUT_FLIPPED,
+    OUTPUT_STEP_LENGTH,
+    OUTPUT_FIRST_STEP,
+    OUTPUT_PAD_MASK,
     OUTPUTS
 } output_id;
 
@@ -44,6 +48,16 @@ typedef struct output {
 
 extern const output outputs[OUTPUTS];
 
+#define GOAL_PREFIX "goal_"
+
+/* A tensor made from a step field. */
+typedef struct step_output {
+    char name[FIELD_NAME_SIZE];
+    size_t field;
+    bool is_goal;   /* one step of the episode, in place of the item's own */
+    scaling scaled; /* zeroed unless it is normalized */
+} step_output;
+
 typedef struct plan {
     const manifest *pack;
     const pack_split *split;
@@ -55,7 +69,12 @@ typedef struct plan {
     buffer mirror_pairs;
     vocabulary words; /* loaded only if an augmentation may rewrite text */
     bool gives[OUTPUTS];
-    bool reads[MOST_FIELDS];
+    bool reads[STANDARD_FIELDS];
+
+    int64_t window_size; /* steps in an item; 0 where items are samples */
+    step_output *steps;
+    size_t step_count;
+    arena memory;
 } plan;
 
 /* `options` may be NULL, or from an earlier release. The plan must be freed whether or not this
@@ -64,6 +83,9 @@ MUST_USE navpack_status plan_make(plan *out, const manifest *pack, const char *s
                                   const navpack_reader_options *options, navpack_error *error);
 
 void plan_free(plan *reading);
+
+/* Completes a plan with the statistics that `normalize` needs. */
+MUST_USE navpack_status plan_normalize(plan *reading, block_cache *cache, navpack_error *error);
 
 /* For plan.c: decides what the batches have, and which fields that takes. */
 MUST_USE navpack_status plan_choose_outputs(plan *reading, navpack_error *error);

@@ -67,9 +67,9 @@ static void aim_row(const prefetcher *ahead, batch_row *row, uint64_t epoch, uin
                     bool valid)
 {
     const uint64_t augment = ahead->shop.reading->options.augment;
-    row->sample = selection_sample(ahead->chosen, item);
+    row->item = selection_item(ahead->chosen, item);
     row->valid = valid;
-    const uint64_t chance = augment ? order_chance(ahead->sequence, epoch, row->sample) : 0;
+    const uint64_t chance = augment ? order_chance(ahead->sequence, epoch, row->item.sample) : 0;
     row->change = (symmetry){augment & NAVPACK_AUGMENT_ROTATE ? (int)(chance % 4) : 0,
                              augment & NAVPACK_AUGMENT_FLIP && chance / 4 % 2};
 }
@@ -87,6 +87,7 @@ static navpack_status submit_upcoming(prefetcher *ahead, navpack_error *error)
     progress_mark own = {at.epoch, at.position + (share ? sequence->rank : 0)};
     for (size_t row = 0; row < next->work.row_count; row++, own.position += sequence->world_size)
         aim_row(ahead, &next->work.rows[row], at.epoch, order_item(sequence, own), share > 0);
+    TRY(assembly_reserve(&next->work, error));
     next->at = at;
     pool_submit(ahead->threads, &next->work.job);
     ahead->count++;
@@ -144,6 +145,7 @@ navpack_status prefetcher_fetch(prefetcher *ahead, uint64_t epoch, const uint64_
     TRY(assembly_begin(work, &ahead->shop, count, error));
     for (size_t row = 0; row < count; row++)
         aim_row(ahead, &work->rows[row], epoch, items[row], true);
+    TRY(assembly_reserve(work, error));
     TRY(assembly_run(work, error));
     *batch = assembly_take(work);
     return NAVPACK_OK;

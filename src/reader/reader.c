@@ -21,6 +21,7 @@ static navpack_status set_up(navpack_reader *reader, const char *folder, const c
     TRY(manifest_load(&reader->pack, folder, error));
     TRY(plan_make(&reader->reading, reader->pack, split, given, error));
     TRY(own_prefetcher(reader, error));
+    TRY(plan_normalize(&reader->reading, prefetcher_cache(reader->ahead), error));
     TRY(selection_make(&reader->chosen, &reader->reading, prefetcher_cache(reader->ahead), error));
     const navpack_reader_options *options = &reader->reading.options;
     reader->sequence = (order){
@@ -102,6 +103,11 @@ navpack_status navpack_reader_next(navpack_reader *reader, navpack_batch **batch
 int64_t navpack_reader_length(const navpack_reader *reader)
 {
     return (int64_t)order_steps_in_epoch(&reader->sequence);
+}
+
+int64_t navpack_reader_too_short(const navpack_reader *reader)
+{
+    return (int64_t)reader->chosen.too_short;
 }
 
 void navpack_reader_set_epoch(navpack_reader *reader, uint64_t epoch)

@@ -115,6 +115,7 @@ static navpack_status emit_segments(const environment *env, const char *origin,
         }
         item.instruction = part->instruction;
         item.path = part->path;
+        item.steps = part->steps;
         item.heading = drif_heading(env, part);
         item.meta = meta_of(env, part);
         TRY(item.meta ? to->add(to, &item, error) : FAIL_MEMORY(error));
@@ -211,6 +212,8 @@ navpack_status drif_open(source *corpus, const char *folder, navpack_error *erro
     const char *set = corpus->options.annotation_set;
     if (corpus->options.merge_segments > 1 && !corpus->options.curves)
         return FAIL_USAGE(error, "--merge-segments needs --curves: a rollout's segments are fixed");
+    if (corpus->options.steps && corpus->options.curves)
+        return FAIL_USAGE(error, "--steps needs rollouts, so it cannot go with --curves");
     corpus->kind = &drif;
     corpus->root = folder;
     corpus->screened = !corpus->options.compat || corpus->options.curves;

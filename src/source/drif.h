@@ -31,6 +31,7 @@ extern const char *const drif_meta_keys[META_KEYS];
 typedef struct segment {
     const char *instruction;
     span path; /* of points; may be empty */
+    step_set steps;
     int64_t meta[META_KEYS];
     bool has_meta[META_KEYS];
 } segment;

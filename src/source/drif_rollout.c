@@ -1,9 +1,11 @@
 /* A rollout is a list of steps, or of lists of steps. The steps of one segment repeat its
  * instruction and path. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "base/bounds.h"
 #include "source/drif.h"
+#include "source/drif_steps.h"
 #include "source/ndarray.h"
 #include "source/path.h"
 
@@ -12,6 +14,9 @@ typedef struct rollout {
     const pickle *file; /* NULL for JSON */
     table known;        /* the segments so far, by what identifies them */
     buffer points;
+    buffer log; /* of logged_step, with --steps */
+    size_t part;
+    size_t segment; /* that the step at hand belongs to, from 1 */
     size_t steps;
     size_t bytes;
     /* The previous step's, which pickles share among the steps of a segment. */
@@ -101,6 +106,40 @@ static navpack_status find_segment(rollout *run, const value *step, const char *
         TRY(add_segment(run, step, instruction));
         *number = (uint32_t)BUFFER_COUNT(&run->env->segments, segment);
     }
+    run->segment = *number;
+    return NAVPACK_OK;
+}
+
+static navpack_status log_step(rollout *run, const value *step)
+{
+    logged_step entry = {.number = run->steps, .segment = run->segment, .part = run->part};
+    for (size_t key = 0; key < STEP_KEYS; key++)
+        TRY(step_member(run, step, drif_step_keys[key], &entry.members[key]));
+    buffer_append(&run->log, &entry, sizeof entry);
+    return buffer_status(&run->log, run->error);
+}
+
+static int by_segment(const void *first, const void *second)
+{
+    const logged_step *a = first, *b = second;
+    return a->segment != b->segment ? (a->segment > b->segment) - (a->segment < b->segment)
+                                    : (a->number > b->number) - (a->number < b->number);
+}
+
+static navpack_status share_out_steps(rollout *run)
+{
+    const environment *env = run->env;
+    logged_step *log = BUFFER_ITEMS(&run->log, logged_step);
+    const size_t count = BUFFER_COUNT(&run->log, logged_step);
+    if (count > 0)
+        qsort(log, count, sizeof *log, by_segment);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && log[end].segment == log[first].segment)
+            end++;
+        TRY(drif_steps(
+            run->file, env->memory, log + first, end - first, env->corpus->options.step_frames,
+            &BUFFER_ITEMS(&env->segments, segment)[log[first].segment - 1].steps, run->error));
+    }
     return NAVPACK_OK;
 }
 
@@ -121,7 +160,7 @@ static navpack_status read_step(rollout *run, const value *step)
     }
     run->last_instruction = instruction;
     run->last_path = path;
-    return NAVPACK_OK;
+    return run->env->corpus->options.steps ? log_step(run, step) : NAVPACK_OK;
 }
 
 static navpack_status read_steps(rollout *run, const value *list)
@@ -130,13 +169,14 @@ static navpack_status read_steps(rollout *run, const value *list)
         return FAIL_DATA(run->error, "expected a list of steps, found %s", value_describe(list));
     for (size_t i = 0; i < list->count; i++) {
         const value *item = list->items[i];
+        run->part = item->kind == VALUE_LIST ? i + 1 : 0;
         if (item->kind != VALUE_LIST)
             TRY_AT(read_step(run, item), run->error, "step %zu", i + 1);
         for (size_t j = 0; item->kind == VALUE_LIST && j < item->count; j++)
             TRY_AT(read_step(run, item->items[j]), run->error, "segment %zu, step %zu", i + 1,
                    j + 1);
     }
-    return NAVPACK_OK;
+    return share_out_steps(run);
 }
 
 static navpack_status read_pickled(rollout *run, const char *path, stream *in)
@@ -164,6 +204,7 @@ navpack_status drif_read_rollout(environment *env, const char *path, navpack_err
     rollout run = {.env = env, .file = is_json ? NULL : &file, .error = error};
     const navpack_status status = is_json ? read_json(&run, path) : read_pickled(&run, path, &in);
     stream_close(&in);
+    buffer_free(&run.log);
     buffer_free(&run.points);
     table_free(&run.known);
     return status;

@@ -1,6 +1,7 @@
 #include "source/ndarray.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #include "base/bounds.h"
 #include "base/dtype.h"
@@ -169,6 +170,28 @@ void ndarray_copy_item(const ndarray *array, size_t index, void *out)
     const uint8_t *item = array->data + place * array->item_bytes;
     for (size_t i = 0; i < array->item_bytes; i++)
         ((uint8_t *)out)[i] = item[array->big_endian ? array->item_bytes - 1 - i : i];
+}
+
+bool ndarray_dtype(const ndarray *array, navpack_dtype *out)
+{
+    char name[NUMBER_TEXT_SIZE];
+    const char *kind = array->kind == 'f' ? "float" : array->kind == 'i' ? "int" : "uint";
+    snprintf(name, sizeof name, "%s%zu", kind, 8 * array->item_bytes);
+    return ndarray_is_numeric(array) && dtype_from_name(array->kind == 'b' ? "bool" : name, out);
+}
+
+const void *ndarray_in_c_order(const ndarray *array, arena *memory)
+{
+    bool in_order = !array->big_endian;
+    size_t stride = 1;
+    for (int axis = array->ndim - 1; axis >= 0; stride *= array->shape[axis--])
+        in_order &= array->strides[axis] == stride;
+    if (in_order)
+        return array->data;
+    char *copy = arena_alloc(memory, array->count, array->item_bytes);
+    for (size_t i = 0; copy && i < array->count; i++)
+        ndarray_copy_item(array, i, copy + i * array->item_bytes);
+    return copy;
 }
 
 /* x86's long double: 64 bits of significand, then the exponent and sign. */

@@ -27,7 +27,13 @@ bool ndarray_is_numeric(const ndarray *array);
 /* Copies the element that is number `index` in C order, in the machine's byte order. */
 void ndarray_copy_item(const ndarray *array, size_t index, void *out);
 
-/* The same element of a numeric array, exactly. */
+/* False for the types that a pack cannot hold: text, objects and long doubles. */
+MUST_USE bool ndarray_dtype(const ndarray *array, navpack_dtype *out);
+
+/* A numeric array's elements in C order and the machine's byte order. NULL if memory runs out. */
+const void *ndarray_in_c_order(const ndarray *array, arena *memory);
+
+/* Element number `index` of a numeric array, exactly. */
 long double ndarray_number(const ndarray *array, size_t index);
 
 /* Turns a long string or a NumPy scalar, in place, into plain text or a number, and leaves any

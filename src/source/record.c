@@ -15,9 +15,11 @@ typedef struct record {
     const source *corpus;
     const source_input *input;
     const value *entry;
+    const record_extras *extras;
     arena *memory;
     sample item;
     const char *image; /* as written, but with forward slashes; or NULL */
+    bool has_route;
     bool has_bounds;
     frame edges;
     double degrees; /* the heading, or NaN */
@@ -89,7 +91,8 @@ static navpack_status read_points(record *at)
     const value *path, *start;
     TRY(record_optional(at->entry, "path", &path, at->error));
     TRY(record_optional(at->entry, "start", &start, at->error));
-    if (!path && !start)
+    at->has_route = path || start;
+    if (!at->has_route && !at->extras)
         return FAIL_DATA(
             at->error,
             "\"path\" is missing; a record without an answer has \"start\" in its place");
@@ -140,7 +143,8 @@ static navpack_status read_keys(record *at, sink *to)
     if (!at->item.id || !*at->item.id)
         return at->item.id ? FAIL_DATA(at->error, "\"id\" is empty") : FAIL_MEMORY(at->error);
     to->label = at->item.id;
-    TRY(read_instruction(at));
+    if (!at->extras || value_find(at->entry, "instruction"))
+        TRY(read_instruction(at));
     TRY(read_route(at));
     TRY(read_image_name(at));
     return read_labels(at);
@@ -188,9 +192,12 @@ static navpack_status emit(record *at, sink *to)
 {
     const int size = (int)at->corpus->options.image_size;
     stored_map map = {.width = size, .height = size};
-    if (at->points.size == 0)
+    const image *pixels = at->extras ? at->extras->pixels : NULL;
+    if (at->has_route && at->points.size == 0)
         return to->skip(to, SKIP_EMPTY_PATH, "\"path\" has no points", at->error);
-    if (at->image) {
+    if (pixels) {
+        TRY(to->store_pixels(to, pixels, &map, at->error));
+    } else if (at->image) {
         file_path path;
         TRY(name_map(at));
         if (!find_image(at, &path))
@@ -203,18 +210,24 @@ static navpack_status emit(record *at, sink *to)
     const frame edges = at->has_bounds ? at->edges : image_edges;
     sample item = at->item;
     item.heading = isnan(heading) ? NULL : &heading;
-    item.map = at->image ? &map : NULL;
+    item.map = pixels || at->image ? &map : NULL;
+    item.steps = at->extras ? at->extras->steps : (step_set){0};
     item.to_pixels = frame_apply(&edges, size, BUFFER_ITEMS(&at->points, point),
                                  BUFFER_COUNT(&at->points, point));
     item.path = buffer_span(&at->points);
     return to->add(to, &item, at->error);
 }
 
-navpack_status records_load(const source *corpus, const source_input *input, const value *entry,
-                            arena *memory, sink *to, navpack_error *error)
+navpack_status records_load_with(const source *corpus, const source_input *input,
+                                 const value *entry, const record_extras *extras, arena *memory,
+                                 sink *to, navpack_error *error)
 {
-    record at = {
-        .corpus = corpus, .input = input, .entry = entry, .memory = memory, .error = error};
+    record at = {.corpus = corpus,
+                 .input = input,
+                 .entry = entry,
+                 .extras = extras,
+                 .memory = memory,
+                 .error = error};
     navpack_status status = read_keys(&at, to);
     if (status == NAVPACK_OK)
         status = emit(&at, to);

@@ -42,7 +42,13 @@ static navpack_status screen(source *corpus, source_input *input, const value *e
     return NAVPACK_OK;
 }
 
-static const source_kind records = {"records", 16, screen, records_load};
+static navpack_status load(const source *corpus, const source_input *input, const value *entry,
+                           arena *memory, sink *to, navpack_error *error)
+{
+    return records_load_with(corpus, input, entry, NULL, memory, to, error);
+}
+
+static const source_kind records = {"records", 16, screen, load};
 
 /* The length of a record file's name without its endings, or 0 for any other file. */
 static size_t stem_length(const char *name)

@@ -3,6 +3,8 @@
 #define SOURCE_SAMPLE_H
 
 #include "base/checksum.h"
+#include "decode/image.h"
+#include "pack/field.h"
 #include "raster/transform.h"
 
 typedef struct stored_map {
@@ -10,6 +12,18 @@ typedef struct stored_map {
     int width; /* of the original */
     int height;
 } stored_map;
+
+typedef struct step_array {
+    field form; /* its name, type and row shape */
+    span bytes; /* `length` rows */
+} step_array;
+
+/* Zeroed, a sample has no step fields at all. */
+typedef struct step_set {
+    uint64_t length;
+    step_array *arrays; /* the sink may reorder them */
+    size_t count;
+} step_set;
 
 /* All text is valid UTF-8. What is NULL is absent. */
 typedef struct sample {
@@ -24,6 +38,7 @@ typedef struct sample {
     const char *map_name; /* relative to the corpus */
     span tags;            /* as text/words.h has them */
     const char *meta;     /* JSON */
+    step_set steps;
 } sample;
 
 typedef enum skip_reason {
@@ -43,7 +58,9 @@ struct sink {
     const char *split;
     const char *label; /* for skipped.jsonl */
 
-    /* Takes a PNG file into the pack. */
+    /* Each takes a map into the pack. */
+    navpack_status (*store_pixels)(sink *to, const image *picture, stored_map *out,
+                                   navpack_error *error);
     navpack_status (*store_map)(sink *to, const char *path, stored_map *out, navpack_error *error);
     navpack_status (*add)(sink *to, const sample *item, navpack_error *error);
     /* `detail` may start with the path of a file in the corpus. */

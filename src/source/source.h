@@ -15,6 +15,8 @@ typedef struct source_options {
     const char *annotation_set;
     const char *rollouts;
     const char *env_images;
+    bool steps;
+    bool step_frames;
     bool curves;
     int64_t merge_segments;
 } source_options;

@@ -1,0 +1,163 @@
+#include "build/writer.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "build/admission.h"
+#include "build/encoder.h"
+#include "pack/steps.h"
+#include "reader/plan.h"
+
+struct writer {
+    navpack_builder *builder;
+    build_run run;
+    source corpus; /* has no files; records take their options from it */
+    file_path folder;
+    file_path spool_path;
+    int spool;
+    map_store maps;
+    encoder sink;
+    admission gate;
+    buffer entry;
+    arena memory;
+    uint64_t count;
+    bool broken; /* a write failed, so the spool cannot be trusted */
+};
+
+/* The caller is at hand to mend what a corpus would have had skipped. */
+static navpack_status refuse(sink *to, skip_reason reason, const char *detail, navpack_error *error)
+{
+    return FAIL_DATA(error, "%s: %s%s", ((encoder *)to)->place,
+                     reason == SKIP_MISSING_MAP ? "there is no such image: " : "", detail);
+}
+
+static navpack_status set_up(writer *to, navpack_error *error)
+{
+    TRY(builder_prepare(&to->run, "writer", true, error));
+    TRY(file_path_join(&to->folder, to->run.out.work.text, SCRATCH_PREFIX "collect", error));
+    TRY(file_path_join(&to->spool_path, to->folder.text, SPOOL_NAME, error));
+    TRY(file_make_folders(to->folder.text, error));
+    to->corpus = (source){.options = to->run.options.source, .root = ""};
+    to->sink = encoder_new(&to->run.rules, &to->maps);
+    to->sink.base.skip = refuse;
+    to->sink.out = &to->entry;
+    to->sink.gate = &to->gate;
+    return file_create(to->spool_path.text, &to->spool, error);
+}
+
+static navpack_status release(writer *to, navpack_status outcome, navpack_error *error)
+{
+    file_close(&to->spool);
+    encoder_free(&to->sink);
+    map_store_free(&to->maps);
+    table_free(&to->gate.ids);
+    buffer_free(&to->entry);
+    arena_free(&to->memory);
+    const navpack_status status = builder_end(to->builder, &to->run, outcome, error);
+    free(to);
+    return status;
+}
+
+navpack_status writer_open(writer **out, navpack_builder *builder, navpack_error *error)
+{
+    writer *to = calloc(1, sizeof *to);
+    *out = NULL;
+    if (!to)
+        return FAIL_MEMORY(error);
+    to->builder = builder;
+    to->spool = -1;
+    builder_begin(builder, &to->run, NULL, NULL);
+    map_store_init(&to->maps, &to->run.options, to->folder.text);
+    /* The caller may write one file again and again, with a new map each time. */
+    to->maps.rereads = true;
+    const navpack_status status = set_up(to, error);
+    if (status != NAVPACK_OK)
+        return release(to, status, error);
+    *out = to;
+    return NAVPACK_OK;
+}
+
+static bool is_taken(const char *name)
+{
+    bool taken = steps_in_group(name, GOAL_PREFIX OBSERVATION) ||
+                 steps_in_group(name, BLOCK_CHECKSUMS) || strcmp(name, "__metadata__") == 0;
+    for (size_t id = 0; id < STANDARD_FIELDS; id++)
+        taken |= steps_in_group(name, standard_fields[id].name);
+    for (size_t id = 0; id < OUTPUTS; id++)
+        taken |= steps_in_group(name, outputs[id].name);
+    return taken;
+}
+
+/* Slashes nest a field in a batch's dict, so no name may be the group of another. */
+static navpack_status check_names(const step_set *steps, navpack_error *error)
+{
+    if (steps->count > MOST_FIELDS - STANDARD_FIELDS)
+        return FAIL_DATA(error, "there are %zu step fields; the limit is %d", steps->count,
+                         MOST_FIELDS - STANDARD_FIELDS);
+    for (size_t i = 0; i < steps->count; i++) {
+        const char *name = steps->arrays[i].form.name;
+        if (!*name || *name == '/' || strstr(name, "//") || file_has_suffix(name, "/") ||
+            file_has_suffix(name, OFFSETS_SUFFIX) || is_taken(name))
+            return FAIL_DATA(error,
+                             "\"%s\" cannot name a step field: it is malformed, or batches use it "
+                             "for something else",
+                             name);
+        for (size_t j = 0; j < steps->count; j++) {
+            if (i != j && steps_in_group(steps->arrays[j].form.name, name))
+                return FAIL_DATA(error, "the step fields \"%s\" and \"%s\" clash", name,
+                                 steps->arrays[j].form.name);
+        }
+    }
+    return NAVPACK_OK;
+}
+
+static navpack_status add(writer *to, span record, const record_extras *extras,
+                          navpack_error *error)
+{
+    static const source_file no_file = {.path = ""};
+    const value *entry;
+    arena_reset(&to->memory);
+    buffer_clear(&to->entry);
+    const source_input input = {.file = &no_file,
+                                .number = to->count,
+                                .place = arena_format(&to->memory, "sample %" PRIu64, to->count)};
+    if (!input.place)
+        return FAIL_MEMORY(error);
+    to->sink.input = to->count;
+    to->sink.place = input.place;
+    TRY_AT(check_names(&extras->steps, error), error, "%s", input.place);
+    TRY_AT(json_parse(record, JSON_START, &to->memory, &entry, error), error, "%s", input.place);
+    TRY(records_load_with(&to->corpus, &input, entry, extras, &to->memory, &to->sink.base, error));
+    to->run.progress.samples = ++to->count;
+    return file_append(to->spool, to->spool_path.text, buffer_span(&to->entry), error);
+}
+
+navpack_status writer_add(writer *to, span record, const record_extras *extras,
+                          navpack_error *error)
+{
+    const navpack_status status = add(to, record, extras, error);
+    to->broken |=
+        status != NAVPACK_OK && status != NAVPACK_ERROR_DATA && status != NAVPACK_ERROR_USAGE;
+    return status;
+}
+
+static navpack_status complete(writer *to, navpack_error *error)
+{
+    if (to->broken)
+        return FAIL(error, NAVPACK_ERROR_IO,
+                    "%s: nothing was published, because an earlier sample could not be written",
+                    to->run.out.out.text);
+    TRY(file_finish(&to->spool, to->spool_path.text, error));
+    const harvest crop = {.folders = &(const char *){to->folder.text},
+                          .count = 1,
+                          .corpus = to->run.out.out.text,
+                          .sought = "; none was added"};
+    return finish(&to->run, &crop, error);
+}
+
+navpack_status writer_close(writer *to, bool publish, navpack_error *error)
+{
+    const navpack_status status =
+        release(to, publish ? complete(to, error) : NAVPACK_ERROR_CANCELLED, error);
+    return publish ? status : NAVPACK_OK;
+}

@@ -1,0 +1,22 @@
+/* A build whose samples come one by one from the caller, in place of a corpus. For one thread at a
+ * time. */
+#ifndef BUILD_WRITER_H
+#define BUILD_WRITER_H
+
+#include "build/builder.h"
+#include "source/records.h"
+
+typedef struct writer writer;
+
+/* Takes the builder's options, "out-path" among them. The builder must outlive the writer. */
+MUST_USE navpack_status writer_open(writer **out, navpack_builder *builder, navpack_error *error);
+
+/* Adds a record, given as JSON, with what JSON cannot hold. A sample that is refused with
+ * NAVPACK_ERROR_DATA or NAVPACK_ERROR_USAGE leaves the writer as it was. */
+MUST_USE navpack_status writer_add(writer *to, span record, const record_extras *extras,
+                                   navpack_error *error);
+
+/* Frees the writer, first publishing the pack if asked to. The builder then has the summary. */
+MUST_USE navpack_status writer_close(writer *to, bool publish, navpack_error *error);
+
+#endif

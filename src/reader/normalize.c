@@ -1,0 +1,72 @@
+/* The reader's option `normalize`: which step fields it scales, and by what. */
+#include "pack/steps.h"
+#include "reader/plan.h"
+
+#define STATS_SPLIT "train"
+
+static const char *const rule_names[] = {[SCALING_NONE] = "none",
+                                         [SCALING_STANDARD] = "standard",
+                                         [SCALING_MIN_MAX] = "min_max",
+                                         [SCALING_GAUSSIAN] = "gaussian"};
+
+/* Camera frames are left as bytes unless they are named one by one. */
+static bool is_frame(const field *column)
+{
+    return column->dtype == NAVPACK_UINT8 && column->ndim >= 2;
+}
+
+static navpack_status choose_rule(const schema *columns, const char *name, const char *rule_name,
+                                  scaling_rule *rules, navpack_error *error)
+{
+    size_t rule = 0;
+    while (rule_name && rule < COUNT_OF(rule_names) && strcmp(rule_name, rule_names[rule]) != 0)
+        rule++;
+    if (!rule_name || rule == COUNT_OF(rule_names))
+        return FAIL_USAGE(
+            error, "normalize: the rule for \"%.80s\" must be standard, min_max, gaussian or none",
+            name);
+    bool known = false;
+    for (size_t id = STANDARD_FIELDS; id < columns->count; id++) {
+        const field *column = &columns->fields[id];
+        known |= steps_in_group(column->name, name);
+        if (strcmp(column->name, name) == 0 ||
+            (steps_in_group(column->name, name) && !is_frame(column)))
+            rules[id] = (scaling_rule)rule;
+    }
+    return known ? NAVPACK_OK
+                 : FAIL_USAGE(error, "normalize: the pack has no step field \"%.80s\"", name);
+}
+
+static navpack_status measure(plan *reading, block_cache *cache, size_t id, scaling_rule rule,
+                              scaling *out, navpack_error *error)
+{
+    const pack_split *train;
+    step_stats stats;
+    TRY(manifest_find_split(reading->pack, STATS_SPLIT, &train, error));
+    TRY(stats_gather(cache, train, reading->options.normalize_tags, id, &reading->memory, &stats,
+                     error));
+    if (stats.steps == 0)
+        return FAIL_USAGE(error, "normalize: the " STATS_SPLIT
+                                 " split has no steps to take statistics from");
+    *out = stats_scaling(&stats, rule);
+    return NAVPACK_OK;
+}
+
+navpack_status plan_normalize(plan *reading, block_cache *cache, navpack_error *error)
+{
+    const schema *columns = &reading->pack->schema;
+    scaling_rule rules[MOST_FIELDS] = {SCALING_NONE};
+    for (const char *const *pair = reading->options.normalize; pair && pair[0]; pair += 2)
+        TRY(choose_rule(columns, pair[0], pair[1], rules, error));
+
+    scaling by[MOST_FIELDS] = {{0}};
+    for (step_output *out = reading->steps; out < reading->steps + reading->step_count; out++) {
+        /* What comes next is scaled as the observation itself is. */
+        const size_t followed = columns->fields[out->field].follows;
+        const size_t model = followed && rules[followed] != SCALING_NONE ? followed : out->field;
+        if (rules[model] != SCALING_NONE && !by[model].scale)
+            TRY(measure(reading, cache, model, rules[model], &by[model], error));
+        out->scaled = by[model];
+    }
+    return NAVPACK_OK;
+}
