@@ -61,7 +61,7 @@ def convert(args: argparse.Namespace) -> None:
     loaders.WRITERS[args.loader](args.truth, args.out)
 
 
-def open_reference(args: argparse.Namespace) -> Any:  # noqa: ANN401
+def open_reference(args: argparse.Namespace) -> Any:
     register_drone_state()
     sys.path.insert(0, str(args.script.parent))
     sys.dont_write_bytecode = True

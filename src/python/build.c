@@ -18,7 +18,6 @@ static bool report(const navpack_progress *progress, void *callback)
     return going;
 }
 
-/* `options` is a list of pairs of bytes. */
 static bool configure(navpack_builder *builder, PyObject *options)
 {
     for (Py_ssize_t i = 0; i < PyList_Size(options); i++) {
@@ -32,24 +31,33 @@ static bool configure(navpack_builder *builder, PyObject *options)
     return !PyErr_Occurred();
 }
 
-static PyObject *build(PyObject *module, PyObject *arguments)
+navpack_builder *native_builder(PyObject *options, PyObject *callback)
 {
-    PyObject *options, *callback, *result = NULL;
-    (void)module;
-    if (!PyArg_ParseTuple(arguments, "OO", &options, &callback))
-        return NULL;
     navpack_builder *builder = navpack_builder_new();
     if (!builder)
-        return PyErr_NoMemory();
-    if (configure(builder, options)) {
-        navpack_error error;
-        navpack_builder_on_progress(builder, report, callback);
-        PyThreadState *thread = PyEval_SaveThread();
-        const navpack_status status = navpack_builder_run(builder, NULL, NULL, &error);
-        PyEval_RestoreThread(thread);
-        result = status == NAVPACK_OK ? PyUnicode_FromString(navpack_builder_summary(builder))
-                                      : native_raise(&error);
-    }
+        return (void *)PyErr_NoMemory();
+    navpack_builder_on_progress(builder, report, callback);
+    if (configure(builder, options))
+        return builder;
+    navpack_builder_free(builder);
+    return NULL;
+}
+
+static PyObject *build(PyObject *module, PyObject *arguments)
+{
+    PyObject *options, *callback;
+    navpack_error error;
+    (void)module;
+    navpack_builder *builder = PyArg_ParseTuple(arguments, "OO", &options, &callback)
+                                   ? native_builder(options, callback)
+                                   : NULL;
+    if (!builder)
+        return NULL;
+    PyThreadState *thread = PyEval_SaveThread();
+    const navpack_status status = navpack_builder_run(builder, NULL, NULL, &error);
+    PyEval_RestoreThread(thread);
+    PyObject *result = status == NAVPACK_OK ? PyUnicode_FromString(navpack_builder_summary(builder))
+                                            : native_raise(&error);
     navpack_builder_free(builder);
     return result;
 }

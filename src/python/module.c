@@ -16,6 +16,12 @@ PyObject *native_raise(const navpack_error *error)
     return NULL;
 }
 
+int native_to_address(PyObject *number, void *pointer)
+{
+    *(void **)pointer = PyLong_AsVoidPtr(number);
+    return !PyErr_Occurred();
+}
+
 bool native_append(PyObject *list, PyObject *item)
 {
     const bool appended = list && item && PyList_Append(list, item) == 0;
@@ -30,7 +36,8 @@ PyMODINIT_FUNC PyInit__native(void);
 PyMODINIT_FUNC PyInit__native(void)
 {
     PyMethodDef *const tables[] = {native_build_functions, native_pack_functions,
-                                   native_reader_functions};
+                                   native_reader_functions, native_sample_functions,
+                                   native_writer_functions};
     PyObject *module = PyModule_Create(&definition);
     bool filled = module && PyModule_AddStringConstant(module, "version", navpack_version()) == 0;
     for (size_t i = 0; filled && i < COUNT_OF(tables); i++)

@@ -5,18 +5,30 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
+#include <navpack/build.h>
 #include <navpack/reader.h>
 
-#include "base/common.h"
+#include "base/arena.h"
 
 /* Each file's functions. */
-extern PyMethodDef native_build_functions[], native_pack_functions[], native_reader_functions[];
+extern PyMethodDef native_build_functions[], native_pack_functions[], native_reader_functions[],
+    native_sample_functions[], native_writer_functions[];
 
 /* Sets the Python exception for an error, unless one is set already. Returns NULL. */
 PyObject *native_raise(const navpack_error *error);
 
 /* Converters for PyArg_ParseTuple's "O&". Paths arrive as bytes, and so take "y". */
 int native_to_pack(PyObject *handle, void *pack);
+int native_to_address(PyObject *number, void *pointer);
+
+/* These three set an exception on failure. The results borrow the strings of their arguments. */
+
+/* A tuple of strings as a list that ends in NULL; None as NULL. */
+bool native_names(PyObject *tuple, arena *memory, const char *const **out);
+bool native_reader_options(PyObject *dict, arena *memory, navpack_reader_options *out);
+
+/* `options` is a list of pairs of a name and bytes. `callback` may be None. */
+navpack_builder *native_builder(PyObject *options, PyObject *callback);
 
 /* Appends `item` and releases it. False if it is NULL or cannot be appended. */
 bool native_append(PyObject *list, PyObject *item);

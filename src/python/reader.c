@@ -2,9 +2,7 @@
 
 #include <unistd.h>
 
-#include "base/dtype.h"
 #include "reader/reader.h"
-#include "text/words.h"
 
 #define READER_CAPSULE "navpack.reader"
 
@@ -31,11 +29,13 @@ static int to_idle_handle(PyObject *capsule, void *out)
 
 static int to_handle(PyObject *capsule, void *out)
 {
-    if (!to_idle_handle(capsule, out))
-        return 0;
-    if (!(*(handle **)out)->reader)
+    const bool idle = to_idle_handle(capsule, out);
+    const handle *held = *(handle **)out;
+    if (idle && held && held->reader)
+        return 1;
+    if (idle)
         PyErr_SetString(PyExc_ValueError, "the reader is closed");
-    return (*(handle **)out)->reader != NULL;
+    return 0;
 }
 
 static PyThreadState *leave_python(handle *held)
@@ -57,26 +57,6 @@ static void destroy(PyObject *capsule)
     free(held);
 }
 
-/* A list of names arrives as None, or as bytes in the form of text/words.h. */
-typedef struct name_list {
-    const char *bytes;
-    Py_ssize_t size;
-} name_list;
-
-static const char *const *names_of(name_list list, arena *memory, bool *enough_memory)
-{
-    const span words = {list.bytes, (size_t)list.size};
-    const char **names =
-        list.bytes ? ARENA_NEW(memory, const char *, words_count(words) + 1) : NULL;
-    *enough_memory &= names || !list.bytes;
-    const char **next = names;
-    FOR_EACH_WORD (word, words) {
-        if (next)
-            *next++ = word;
-    }
-    return names;
-}
-
 static PyObject *open_with(const char *pack, const char *split,
                            const navpack_reader_options *options)
 {
@@ -96,35 +76,16 @@ static PyObject *open_with(const char *pack, const char *split,
     return native_raise(&error);
 }
 
-static PyObject *reader_open(PyObject *module, PyObject *arguments, PyObject *keywords)
+static PyObject *reader_open(PyObject *module, PyObject *arguments)
 {
-    static char *names[] = {
-        "",        "",         "batch_size",  "seed",       "limit",          "fields",
-        "tags",    "pad",      "image_dtype", "patch_size", "rank",           "world_size",
-        "threads", "prefetch", "shuffle",     "drop_last",  "channels_first", NULL};
-    navpack_reader_options options = NAVPACK_READER_OPTIONS_INIT;
-    const char *pack, *split, *dtype;
-    name_list fields, tags;
-    int pad, shuffle, drop_last, channels_first;
-    (void)module;
-    if (!PyArg_ParseTupleAndKeywords(
-            arguments, keywords, "ysLKLz#z#isiiiiippp", names, &pack, &split, &options.batch_size,
-            &options.seed, &options.limit, &fields.bytes, &fields.size, &tags.bytes, &tags.size,
-            &pad, &dtype, &options.patch_size, &options.rank, &options.world_size, &options.threads,
-            &options.prefetch, &shuffle, &drop_last, &channels_first))
-        return NULL;
-    if (!dtype_from_name(dtype, &options.image_dtype))
-        options.image_dtype = NAVPACK_STRING; /* which the reader refuses, naming the right ones */
-    options.pad = (navpack_pad)pad;
-    options.shuffle = shuffle;
-    options.drop_last = drop_last;
-    options.channels_first = channels_first;
-
+    const char *pack, *split;
+    PyObject *dict;
+    navpack_reader_options options;
     arena memory = {0};
-    bool enough_memory = true;
-    options.fields = names_of(fields, &memory, &enough_memory);
-    options.tags = names_of(tags, &memory, &enough_memory);
-    PyObject *result = enough_memory ? open_with(pack, split, &options) : PyErr_NoMemory();
+    (void)module;
+    const bool parsed = PyArg_ParseTuple(arguments, "ysO!", &pack, &split, &PyDict_Type, &dict) &&
+                        native_reader_options(dict, &memory, &options);
+    PyObject *result = parsed ? open_with(pack, split, &options) : NULL;
     arena_free(&memory);
     return result;
 }
@@ -195,8 +156,8 @@ static PyObject *reader_sizes(PyObject *module, PyObject *capsule)
     if (!to_handle(capsule, &held))
         return NULL;
     const navpack_reader *reader = held->reader;
-    return Py_BuildValue("LKL", navpack_reader_length(reader), reader->chosen.items,
-                         reader->reading.options.batch_size);
+    return Py_BuildValue("LLKL", navpack_reader_length(reader), navpack_reader_too_short(reader),
+                         reader->chosen.items, reader->reading.options.batch_size);
 }
 
 static PyObject *reader_set_epoch(PyObject *module, PyObject *arguments)
@@ -234,7 +195,7 @@ static PyObject *reader_restore(PyObject *module, PyObject *arguments)
 }
 
 PyMethodDef native_reader_functions[] = {
-    {"reader_open", (PyCFunction)(void (*)(void))reader_open, METH_VARARGS | METH_KEYWORDS, NULL},
+    {"reader_open", reader_open, METH_VARARGS, NULL},
     {"reader_close", reader_close, METH_O, NULL},
     {"reader_next", reader_next, METH_O, NULL},
     {"reader_item", reader_item, METH_VARARGS, NULL},

@@ -13,12 +13,25 @@ from typing import TYPE_CHECKING
 from navpack._build import build
 from navpack._errors import Error, UsageError
 from navpack._native import version as __version__
+from navpack._options import Window
 from navpack._pack import Pack
 from navpack._reader import Reader
+from navpack._show import show
+from navpack._writer import Writer
 
-__all__ = ["Error", "Pack", "Reader", "UsageError", "__version__", "build"]
+__all__ = [
+    "Error",
+    "Pack",
+    "Reader",
+    "UsageError",
+    "Window",
+    "Writer",
+    "__version__",
+    "build",
+    "show",
+]
 
-_SUBMODULES = {"compat", "lightning", "torch"}
+_SUBMODULES = {"compat", "convert", "lightning", "metrics", "ray", "rllib", "torch"}
 
 if not TYPE_CHECKING:
 

@@ -2,6 +2,7 @@
 
 import functools
 import json
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -30,10 +31,22 @@ class _Memory:
 
 
 def adopt(raw: dict[str, Any]) -> Batch:
-    batch = {
-        name: np.asarray(_Memory(*value)) if type(value) is tuple else value
-        for name, value in raw.items()
-    }
+    """A slash in a tensor's name nests it: "obs/state" becomes `batch["obs"]["state"]`."""
+    batch: Batch = {}
+    for name, value in raw.items():
+        place = batch
+        while "/" in name:
+            group, name = name.split("/", 1)
+            place = place.setdefault(group, {})
+        place[name] = np.asarray(_Memory(*value)) if type(value) is tuple else value
     if "meta" in batch:
         batch["meta"] = [json.loads(text) for text in raw["meta"]]
     return batch
+
+
+def map_values(batch: Mapping[str, Any], convert: Callable[[Any], Any]) -> Batch:
+    """Convert each array and list of a batch, however deeply it is nested."""
+    return {
+        name: map_values(value, convert) if isinstance(value, Mapping) else convert(value)
+        for name, value in batch.items()
+    }

@@ -3,11 +3,23 @@
 import functools
 import json
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from navpack import _native
+import numpy as np
+
+from navpack import _arrays, _native
+from navpack._batch import Batch, adopt
 from navpack._build import StrPath
+from navpack._errors import UsageError, check_keywords
+from navpack._options import ReaderOptions, name_list
+from navpack._reader import Reader
+
+_SAMPLE_KEYWORDS = ("pad", "image_dtype", "channels_first", "max_len", "image_size", "fields")
+# A trainer's options can be passed on whole, though these shape only the answer.
+_ANSWER_KEYWORDS = ("patch_size", "path_width", "connect")
+_STATISTICS = ("mean", "std", "min", "max")
 
 
 class Pack:
@@ -30,10 +42,11 @@ class Pack:
         self.id: str = self._manifest["id"]
         self.splits: dict[str, int] = self._manifest["splits"]
         self.options: dict[str, Any] = self._manifest["options"]
+        self._transforms: dict[tuple[str, int | None], Reader] = {}
 
     @functools.cached_property
     def vocab(self) -> list[str]:
-        """The words. Word `i` has the id `i + 2`, after `<UNK>` and `<PAD>`."""
+        """The words. Word `i` has the id `i + 2`, after `<UNK>` and `<PAD>`; in WordPiece, `i`."""
         return _native.pack_words(self._handle)
 
     @property
@@ -45,6 +58,88 @@ class Pack:
     def padding_id(self) -> int:
         """The id that pads `token_ids`."""
         return int(self._manifest["tokenizer"]["padding_id"])
+
+    def encode(self, text: str) -> list[int]:
+        """The token ids of a text, exactly as the build made them, truncation included."""
+        return [int(i) for i in np.frombuffer(_native.pack_encode(self._handle, text), np.int64)]
+
+    def decode(self, ids: Any) -> str:
+        """The text of one sample's ids, less padding, `[CLS]` and `[SEP]`."""
+        array = _arrays.as_array(ids)
+        if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
+            raise UsageError(f"expected one row of ids, found {array.dtype} of shape {array.shape}")
+        return _native.pack_decode(self._handle, array.astype(np.int64).tobytes())
+
+    def prepare(
+        self,
+        image: Any = None,
+        instruction: str | None = None,
+        start: Any = None,
+        *,
+        bounds: Any = None,
+        heading: float | None = None,
+        **options: Any,
+    ) -> Batch:
+        """A batch of one for inference, made as the pack's own samples were. It has no answer.
+
+        Args:
+            image: A PNG's path or an (H, W, C) array, of any size.
+            start: In the corpus's units: metres for DRIF; for records, (x, y) in the image's
+                pixels or within `bounds`.
+            heading: Degrees clockwise from the image's top.
+            options: The reader's that shape a sample, such as `image_dtype` and `image_size`.
+        """
+        check_keywords("prepare()", options, _SAMPLE_KEYWORDS + _ANSWER_KEYWORDS)
+        path = os.fsencode(image) if _arrays.is_path(image) else None
+        pixels = None if image is None or path is not None else _arrays.pixels_of(image)
+        numbers = [
+            _arrays.numbers("start", start, 2),
+            _arrays.numbers("bounds", bounds, 4),
+            _arrays.numbers("heading", heading, 1),
+        ]
+        native = ReaderOptions(**options).for_native()
+        addresses = map(_arrays.address, numbers)
+        described = _arrays.describe(pixels)
+        return adopt(
+            _native.pack_prepare(self._handle, native, path, described, instruction, *addresses)
+        )
+
+    def to_world(
+        self, split: str, index: int, points: Any, *, image_size: int | None = None
+    ) -> _arrays.Array:
+        """A sample's (row, column) pixels, of shape (..., 2), in the corpus's units and order.
+
+        Give `image_size` if the pixels come from a reader with that option.
+        """
+        pixels = _arrays.as_array(points, np.float64)
+        if pixels.shape[-1:] != (2,):
+            raise UsageError(f"points must have the shape (..., 2), found {pixels.shape}")
+        key = split, image_size
+        if key not in self._transforms:
+            self._transforms[key] = Reader(self, split, fields="transform", image_size=image_size)
+        return _arrays.to_world(self._transforms[key]._item(index)["transform"][0], pixels)
+
+    def stats(
+        self,
+        split: str = "train",
+        tags: str | Iterable[str] | None = None,
+        fields: str | Iterable[str] | None = None,
+    ) -> dict[str, dict[str, _arrays.Array]]:
+        """Each step field's `mean`, `std` (the population's), `min` and `max`, over all steps.
+
+        Each has the shape of one step. `tags` and `fields` narrow the samples and the fields.
+        """
+        known = {n: f for n, f in self._manifest["fields"].items() if f["per"] == "step"}
+        if not known:
+            raise UsageError(f"{self.path}: the pack has no steps")
+        wanted, result = name_list(tags), {}
+        for name in name_list(fields) or known:
+            steps, columns = _native.pack_stats(self._handle, split, name, wanted)
+            if steps == 0:
+                raise UsageError(f"{self.path}: no steps in {split!r} with the tags {wanted}")
+            values = (np.frombuffer(raw).reshape(known[name]["shape"]).copy() for raw in columns)
+            result[name] = dict(zip(_STATISTICS, values, strict=True))
+        return result
 
     def __fspath__(self) -> str:
         return str(self.path)

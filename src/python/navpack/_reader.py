@@ -47,6 +47,17 @@ class Reader:
         patch_size: Add `path_patches`, with a label for each patch of this size.
         rank, world_size: This process's share. All ranks get the same number of batches.
         threads, prefetch: How many threads make batches, and how many batches they make ahead.
+        path_width, connect, max_len, image_size: Give what a build with these would. `max_len`
+            is at most the pack's, and `image_size` divides the pack's.
+        augment: "rotate", "flip" or both: turn and mirror each sample, its words too.
+        mirror_words: The pairs of words that a mirroring swaps.
+        window: A `navpack.Window`, to read windows of steps in place of whole episodes.
+        normalize: A rule for each step field or group: "standard", "min_max" or "gaussian".
+            True stands for `{"obs": "standard"}`. The statistics are the train split's, or
+            those of its samples with any of `normalize_tags`.
+
+    Attributes:
+        too_short: How many samples are left out for having too few steps for one window.
     """
 
     __module__ = "navpack"
@@ -54,8 +65,9 @@ class Reader:
     def __init__(self, pack: StrPath, split: str = "train", **options: Any) -> None:
         check_keywords("Reader", options, KEYWORDS)
         self._options = ReaderOptions(**options)
-        self._handle = _native.reader_open(os.fsencode(pack), split, **self._options.for_native())
-        self._length, self._items, self._batch_size = _native.reader_sizes(self._handle)
+        self._handle = _native.reader_open(os.fsencode(pack), split, self._options.for_native())
+        sizes = _native.reader_sizes(self._handle)
+        self._length, self.too_short, self._items, self._batch_size = sizes
         self._path = os.path.realpath(pack)
         self._split = split
         self._opened_by = os.getpid()
@@ -115,6 +127,10 @@ class Reader:
 
         def __getitem__(self, index: object) -> NoReturn:
             raise TypeError(f"a reader cannot be indexed. {_USE_DATASET}")
+
+    def _item(self, index: int) -> Batch:
+        """A batch of one item. The reader's position stays."""
+        return adopt(_native.reader_item(self._handle, whole_number("index", index, 0, 63)))
 
     def _present(self, batch: Batch) -> Batch:
         """What a subclass makes of each batch."""

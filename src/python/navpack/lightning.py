@@ -21,7 +21,7 @@ with needs_extra("lightning"):
 
 __all__ = ["DataModule"]
 
-_TRAINING_ONLY = {"shuffle", "drop_last", "limit"}
+_TRAINING_ONLY = {"shuffle", "drop_last", "limit", "augment", "transform"}
 
 
 class _TrainingLoader(Loader):
@@ -46,7 +46,7 @@ class DataModule(LightningDataModule):
     """Loaders for the train, dev and test splits. A checkpoint resumes training mid-epoch.
 
     It takes the options of `navpack.torch.Loader`. Training is shuffled unless `shuffle=False`;
-    the options that change which samples come apply to training only.
+    the options that change which samples come, or alter them, apply to training only.
 
     Attributes:
         pack: The `navpack.Pack`, for its vocabulary and sizes.
@@ -62,7 +62,7 @@ class DataModule(LightningDataModule):
         **options: Any,
     ) -> None:
         super().__init__()
-        check_keywords("DataModule", options, [*KEYWORDS, "device"])
+        check_keywords("DataModule", options, [*KEYWORDS, "device", "transform"])
         self.pack = Pack(pack)
         self._splits = train_split, val_split, test_split
         self._options = options

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from navpack import _native
-from navpack._batch import Batch, adopt
+from navpack._batch import Batch, map_values
 from navpack._build import StrPath
 from navpack._errors import UsageError, check_keywords, needs_extra
 from navpack._options import KEYWORDS, dtype_name
+from navpack._pack import Pack
 from navpack._reader import Reader
 
 with needs_extra("torch"):
@@ -26,10 +26,7 @@ _PADDING_WORD, _PADDING_ID = "<PAD>", 1
 
 
 def _map_arrays(batch: Mapping[str, Any], convert: Callable[[Any], Any]) -> Batch:
-    return {
-        name: convert(value) if isinstance(value, np.ndarray) else value
-        for name, value in batch.items()
-    }
+    return map_values(batch, lambda v: convert(v) if isinstance(v, np.ndarray) else v)
 
 
 class Loader(Reader):
@@ -41,6 +38,7 @@ class Loader(Reader):
     Args:
         device: Where to put the tensors. Maps travel as bytes and are converted on the device.
             On CUDA they pass through pinned memory; that has been simulated, not run on a GPU.
+        transform: Is given each batch, on the device, and returns the batch to hand out.
     """
 
     def __init__(
@@ -49,9 +47,11 @@ class Loader(Reader):
         split: str = "train",
         *,
         device: torch.device | str | int | None = None,
+        transform: Callable[[Batch], Batch] | None = None,
         **options: Any,
     ) -> None:
-        check_keywords("Loader", options, [*KEYWORDS, "device"])
+        check_keywords("Loader", options, [*KEYWORDS, "device", "transform"])
+        self._transform = transform
         if torch.distributed.is_available() and torch.distributed.is_initialized():
             options.setdefault("world_size", torch.distributed.get_world_size())
             if options["world_size"] != 1:
@@ -62,10 +62,10 @@ class Loader(Reader):
         super().__init__(pack, split, image_dtype="uint8" if self._convert_to else dtype, **options)
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return super().__getstate__(), self._device, self._convert_to
+        return super().__getstate__(), self._device, self._convert_to, self._transform
 
     def __setstate__(self, saved: tuple[Any, ...]) -> None:
-        reader, self._device, self._convert_to = saved
+        reader, self._device, self._convert_to, self._transform = saved
         super().__setstate__(reader)
 
     def _move(self, array: Any) -> torch.Tensor:
@@ -82,7 +82,7 @@ class Loader(Reader):
             # CUDA would turn a division by a plain number into a multiplication, which differs.
             full = torch.full((1,), 255.0, dtype=torch.float32, device=self._device)
             batch["input_image"] = (batch["input_image"] / full).to(self._convert_to)
-        return batch
+        return self._transform(batch) if self._transform else batch
 
 
 class Dataset(torch.utils.data.Dataset[Batch]):
@@ -97,6 +97,11 @@ class Dataset(torch.utils.data.Dataset[Batch]):
         check_keywords("Dataset", options, set(KEYWORDS) - _ORDER_KEYWORDS)
         options.setdefault("image_dtype", "float32")
         self._reader = Reader(pack, split, batch_size=1, **options)
+        self._padding_id = Pack(pack).padding_id
+
+    def set_epoch(self, epoch: int) -> None:
+        """With `augment`, call this before each epoch, as for a DistributedSampler."""
+        self._reader.set_epoch(epoch)
 
     def __len__(self) -> int:
         return len(self._reader)
@@ -105,22 +110,27 @@ class Dataset(torch.utils.data.Dataset[Batch]):
         number = operator.index(index)
         if not -len(self) <= number < len(self):
             raise IndexError(f"there is no sample {number}: the dataset has {len(self)}")
-        batch = adopt(_native.reader_item(self._reader._handle, number % len(self)))
-        return {name: value[0] for name, value in _map_arrays(batch, torch.from_numpy).items()}
+        batch = _map_arrays(self._reader._item(number % len(self)), torch.from_numpy)
+        sample = map_values(batch, operator.itemgetter(0))
+        if self._padding_id != _PADDING_ID and "token_ids" in sample:
+            sample["padding_id"] = self._padding_id  # for `collate`, which takes it out again
+        return sample
 
     def __repr__(self) -> str:
         reader = self._reader
         return f"<navpack.torch.Dataset {reader._path!r}, {reader._split!r}: {len(self):,} samples>"
 
 
-def _join(name: str, values: list[Any]) -> Any:
+def _join(name: str, values: list[Any], padding_id: int) -> Any:
+    if isinstance(values[0], Mapping) and name != "meta":
+        return collate(values)
     if name == "command":
         width = max(map(len, values))
         return [words + [_PADDING_WORD] * (width - len(words)) for words in values]
     if isinstance(values[0], torch.Tensor) and values[0].ndim > 0:
         if all(value.shape == values[0].shape for value in values):
             return torch.utils.data.default_collate(values)
-        padding = _PADDING_ID if name == "token_ids" else 0
+        padding = padding_id if name == "token_ids" else 0
         return torch.nn.utils.rnn.pad_sequence(values, batch_first=True, padding_value=padding)
     return values if name == "meta" else torch.utils.data.default_collate(values)
 
@@ -129,4 +139,6 @@ def collate(samples: Sequence[Mapping[str, Any]]) -> Batch:
     """Pad and stack samples of a `Dataset` into the batch that a `Loader` would give."""
     if not samples:
         raise UsageError("a batch needs at least one sample")
-    return {name: _join(name, [sample[name] for sample in samples]) for name in samples[0]}
+    padding_id = samples[0].get("padding_id", _PADDING_ID)
+    names = [name for name in samples[0] if name != "padding_id"]
+    return {name: _join(name, [sample[name] for sample in samples], padding_id) for name in names}

@@ -1,0 +1,133 @@
+"""Building a pack from a program's own arrays."""
+
+from __future__ import annotations
+
+import json
+import os
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from navpack import _arrays, _native
+from navpack._build import StrPath, decode_summary, encode_options
+from navpack._errors import Error, UsageError
+from navpack._options import name_list
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+
+def _flatten(steps: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, _arrays.Array]]:
+    for name, value in steps.items():
+        if isinstance(value, Mapping):
+            yield from _flatten(value, f"{prefix}{name}/")
+        else:
+            yield f"{prefix}{name}", _arrays.as_array(value)
+
+
+def _plain(value: Any) -> Any:
+    if not hasattr(value, "tolist"):
+        raise TypeError(f"a {type(value).__name__} cannot be stored as JSON")
+    return value.tolist()
+
+
+class Writer:
+    """Streams samples into a pack, which is published when the `with` block ends without error.
+
+        with navpack.Writer("pack") as writer:
+            writer.add(instruction="lift the cube", steps={"obs/state": states, "actions": actions})
+
+    It takes the options of `navpack.build`.
+
+    Attributes:
+        summary: What `navpack.build` returns, once the pack is published.
+    """
+
+    __module__ = "navpack"
+
+    def __init__(self, out: StrPath, **options: object) -> None:
+        self._out = os.fspath(out)
+        self._count = 0
+        self._lock = threading.Lock()
+        self._open = True
+        self._handle = _native.writer_open(encode_options("Writer", {**options, "out_path": out}))
+        self.summary: dict[str, Any] | None = None
+
+    def add(
+        self,
+        *,
+        split: str = "train",
+        id: str | int | None = None,
+        instruction: str | None = None,
+        path: Any = None,
+        image: Any = None,
+        tags: str | Iterable[str] | None = None,
+        steps: Mapping[str, Any] | None = None,
+        meta: Mapping[str, Any] | None = None,
+        bounds: Any = None,
+        start: Any = None,
+        heading: float | None = None,
+    ) -> None:
+        """Add a sample. One that is refused raises `navpack.Error`, and leaves the writer usable.
+
+        The keywords are a record's keys: points are (x, y) in the image's pixels, or within
+        `bounds`. `image` is a PNG's path or an array. `steps` maps names, or nested dicts, to
+        arrays with a row for each step. Text, image, path and steps are each optional, but every
+        sample must have those that the first has, with the same types and row shapes.
+        """
+        pixels = None if image is None or _arrays.is_path(image) else _arrays.pixels_of(image)
+        record = {
+            "split": split,
+            "id": id,
+            "instruction": instruction,
+            "path": path,
+            "image": os.fsdecode(image) if _arrays.is_path(image) else None,
+            "tags": name_list(tags),
+            "meta": None if meta is None else dict(meta),
+            "bounds": bounds,
+            "start": start,
+            "heading": heading,
+        }
+        text = json.dumps({k: v for k, v in record.items() if v is not None}, default=_plain)
+        arrays = list(_flatten(steps or {}))
+        length = self._common_length(arrays)
+        described = [(n, a.dtype.name, a.shape[1:], _arrays.address(a)) for n, a in arrays]
+        with self._lock:
+            _native.writer_add(self._handle, text, _arrays.describe(pixels), length, described)
+            self._count += 1
+
+    def _common_length(self, arrays: list[tuple[str, _arrays.Array]]) -> int:
+        lengths = {name: len(array) if array.ndim else None for name, array in arrays}
+        if None in lengths.values() or len(set(lengths.values())) > 1:
+            raise Error(
+                f"sample {self._count}: each step field needs one row for each step; "
+                f"their lengths are {lengths}"
+            )
+        return next(iter(lengths.values()), 0) or 0
+
+    def close(self) -> dict[str, Any]:
+        """Publish the pack, and return its summary."""
+        text = self._end(publish=True)
+        if text is not None:
+            self.summary = decode_summary(text)
+        if self.summary is None:
+            raise UsageError("the writer was given up, and has published nothing")
+        return self.summary
+
+    def _end(self, publish: bool) -> str | None:
+        with self._lock:
+            was_open, self._open = self._open, False
+            return _native.writer_close(self._handle, publish) if was_open else None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
+        if kind is None:
+            self.close()
+        else:
+            self._end(publish=False)
+
+    def __repr__(self) -> str:
+        state = "" if self._open else ", closed"
+        return f"<navpack.Writer {self._out!r}: {self._count:,} samples{state}>"

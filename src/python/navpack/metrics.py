@@ -1,0 +1,130 @@
+"""Scores for predicted paths, gathered batch by batch.
+
+Each counts only the samples that are `valid` and have a path, and takes arrays or tensors. Under
+`torch.distributed`, `compute()` sums over all ranks, so every rank must call it.
+"""
+
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from navpack import _arrays
+from navpack._errors import UsageError
+
+__all__ = ["PatchScores", "PixelScores", "StopDistance"]
+
+
+def _take(batch: Mapping[str, Any], key: str, remedy: str = "name it in `fields`") -> _arrays.Array:
+    if key not in batch:
+        raise UsageError(f"the batch has no {key!r}; {remedy}")
+    return _arrays.as_array(batch[key])
+
+
+def _counted(batch: Mapping[str, Any], size: int) -> _arrays.Array:
+    counted = np.ones(size, bool)
+    for key in ("valid", "has_path"):
+        if key in batch:
+            counted &= _arrays.as_array(batch[key], bool)
+    return counted
+
+
+def _ratio(part: float, whole: float, empty: float = 0.0) -> float:
+    return part / whole if whole else empty
+
+
+class _Sums:
+    def __init__(self, count: int) -> None:
+        self._sums = np.zeros(count)
+
+    def reset(self) -> None:
+        """Forget the batches so far."""
+        self._sums[:] = 0
+
+    def _totals(self) -> list[float]:
+        parts: list[Any] = [self._sums]
+        distributed = sys.modules.get("torch.distributed")
+        if distributed and distributed.is_available() and distributed.is_initialized():
+            parts = [None] * distributed.get_world_size()
+            distributed.all_gather_object(parts, self._sums)
+        return [float(total) for total in np.sum(parts, axis=0)]
+
+
+class _Overlap(_Sums):
+    def __init__(self, threshold: float = 0.5) -> None:
+        """A prediction counts as path where it is above `threshold`; use 0 for logits."""
+        super().__init__(3)
+        self._threshold = threshold
+
+    def _add(self, prediction: Any, truth: _arrays.Array, batch: Mapping[str, Any]) -> None:
+        guess = _arrays.as_array(prediction) > self._threshold
+        size, side = truth.shape[:2]
+        grid = guess.shape[-1] if guess.ndim else 0
+        if (
+            guess.shape not in ((size, grid, grid), (size, 1, grid, grid))
+            or not grid
+            or side % grid
+        ):
+            raise UsageError(
+                f"a prediction must have the shape ({size}, n, n), where n divides {side}; "
+                f"found {guess.shape}"
+            )
+        counted, patch = _counted(batch, size), side // grid
+        guess = guess.reshape(size, grid, grid)[counted]
+        true = truth[counted].reshape(-1, grid, patch, grid, patch).sum((2, 4), dtype=np.int64)
+        self._sums += (true[guess].sum(), guess.sum() * patch * patch, true.sum())
+
+    def compute(self) -> dict[str, float]:
+        """`precision`, `recall` and `f1`, over all samples together."""
+        hits, guessed, true = self._totals()
+        return {
+            "precision": _ratio(hits, guessed),
+            "recall": _ratio(hits, true),
+            "f1": _ratio(2 * hits, guessed + true),
+        }
+
+
+class PixelScores(_Overlap):
+    """Precision, recall and F1 by pixel."""
+
+    def update(self, prediction: Any, batch: Mapping[str, Any]) -> None:
+        """Compare with `path_state`. A prediction by patch stands for all the patch's pixels."""
+        self._add(prediction, _take(batch, "path_state"), batch)
+
+
+class PatchScores(_Overlap):
+    """Precision, recall and F1 by patch."""
+
+    def update(self, prediction: Any, batch: Mapping[str, Any]) -> None:
+        """Compare with `path_patches`."""
+        self._add(prediction, _take(batch, "path_patches", "give the reader a `patch_size`"), batch)
+
+
+class StopDistance(_Sums):
+    """How far from the goal a model stops, in the corpus's units, and how often that is near."""
+
+    def __init__(self, radius: float = 0.47) -> None:
+        """A stop within `radius` is a success. The default is DRIF's, in metres."""
+        super().__init__(3)
+        self._radius = radius
+
+    def update(self, stops: Any, batch: Mapping[str, Any]) -> None:
+        """`stops` is (B, 2): a row and a column in the batch's pixels, like `goal_position`."""
+        goals, points = _take(batch, "goal_position"), _arrays.as_array(stops, np.float64)
+        if points.shape != goals.shape:
+            raise UsageError(f"stops must have the shape {goals.shape}, found {points.shape}")
+        counted = _counted(batch, len(goals))
+        transform = _take(batch, "transform")[counted]
+        misses = _arrays.to_world(transform, points[counted])
+        misses -= _arrays.to_world(transform, goals[counted])
+        distances = np.linalg.norm(misses, axis=-1)
+        self._sums += (len(distances), distances.sum(), (distances <= self._radius).sum())
+
+    def compute(self) -> dict[str, float]:
+        """`stop_distance` (the mean) and `success_rate`; NaN if no sample counted."""
+        samples, distance, successes = self._totals()
+        return {
+            "stop_distance": _ratio(distance, samples, np.nan),
+            "success_rate": _ratio(successes, samples, np.nan),
+        }

@@ -1,0 +1,113 @@
+/* What a pack makes of its samples, beside batches: new ones, pictures and statistics. Arrays
+ * arrive as addresses, and the caller keeps them alive. */
+#include "python/native.h"
+
+#include <navpack/prepare.h>
+
+#include "reader/pack_handle.h"
+#include "reader/stats.h"
+#include "report/overlay.h"
+
+static PyObject *pack_prepare(PyObject *module, PyObject *arguments)
+{
+    const navpack_pack *pack;
+    PyObject *dict, *result = NULL;
+    navpack_input input = NAVPACK_INPUT_INIT;
+    Py_ssize_t unused;
+    (void)module;
+    if (!PyArg_ParseTuple(arguments, "O&O!z#(O&LLL)zO&O&O&", native_to_pack, &pack, &PyDict_Type,
+                          &dict, &input.image_path, &unused, native_to_address, &input.pixels,
+                          &input.height, &input.width, &input.channels, &input.instruction,
+                          native_to_address, &input.start, native_to_address, &input.bounds,
+                          native_to_address, &input.heading))
+        return NULL;
+    arena memory = {0};
+    navpack_reader_options options;
+    if (native_reader_options(dict, &memory, &options)) {
+        navpack_batch *batch;
+        navpack_error error;
+        PyThreadState *thread = PyEval_SaveThread();
+        const navpack_status status = navpack_pack_prepare(pack, &input, &options, &batch, &error);
+        PyEval_RestoreThread(thread);
+        result = status == NAVPACK_OK ? native_from_batch(batch) : native_raise(&error);
+    }
+    arena_free(&memory);
+    return result;
+}
+
+static PyObject *pack_overlay(PyObject *module, PyObject *arguments)
+{
+    const navpack_pack *pack;
+    const char *split;
+    overlay_request request = {0};
+    (void)module;
+    if (!PyArg_ParseTuple(arguments, "O&sKO&", native_to_pack, &pack, &split, &request.sample,
+                          native_to_address, &request.prediction))
+        return NULL;
+    overlay picture = {0};
+    navpack_error error;
+    PyThreadState *thread = PyEval_SaveThread();
+    navpack_status status = manifest_find_split(pack->manifest, split, &request.split, &error);
+    if (status == NAVPACK_OK)
+        status = overlay_make(pack->manifest, &request, &picture, &error);
+    PyEval_RestoreThread(thread);
+    PyObject *result = status == NAVPACK_OK
+                           ? Py_BuildValue("y#ss", picture.png.data, (Py_ssize_t)picture.png.size,
+                                           picture.id, picture.instruction)
+                           : native_raise(&error);
+    overlay_free(&picture);
+    return result;
+}
+
+static navpack_status gather(const manifest *pack, const char *name, const char *const *tags,
+                             const char *field_name, arena *memory, step_stats *out,
+                             navpack_error *error)
+{
+    const pack_split *split;
+    size_t id = STANDARD_FIELDS;
+    while (id < pack->schema.count && strcmp(pack->schema.fields[id].name, field_name) != 0)
+        id++;
+    if (id == pack->schema.count)
+        return FAIL_USAGE(error, "%s: the pack has no step field \"%.80s\"", pack->folder,
+                          field_name);
+    TRY(manifest_find_split(pack, name, &split, error));
+    block_cache *cache = block_cache_new(pack);
+    const navpack_status status =
+        cache ? stats_gather(cache, split, tags, id, memory, out, error) : FAIL_MEMORY(error);
+    block_cache_free(cache);
+    return status;
+}
+
+/* Gives the number of steps, and the four statistics as float64 bytes. */
+static PyObject *pack_stats(PyObject *module, PyObject *arguments)
+{
+    const navpack_pack *pack;
+    const char *split, *name, *const *tags;
+    PyObject *tuple, *result = NULL;
+    arena memory = {0};
+    (void)module;
+    if (PyArg_ParseTuple(arguments, "O&ssO", native_to_pack, &pack, &split, &name, &tuple) &&
+        native_names(tuple, &memory, &tags)) {
+        step_stats stats;
+        navpack_error error;
+        PyThreadState *thread = PyEval_SaveThread();
+        const navpack_status status =
+            gather(pack->manifest, split, tags, name, &memory, &stats, &error);
+        PyEval_RestoreThread(thread);
+        const Py_ssize_t size =
+            status == NAVPACK_OK ? (Py_ssize_t)(stats.elements * sizeof(double)) : 0;
+        result = status == NAVPACK_OK
+                     ? Py_BuildValue("K(y#y#y#y#)", stats.steps, stats.mean, size, stats.deviation,
+                                     size, stats.minimum, size, stats.maximum, size)
+                     : native_raise(&error);
+    }
+    arena_free(&memory);
+    return result;
+}
+
+PyMethodDef native_sample_functions[] = {
+    {"pack_prepare", pack_prepare, METH_VARARGS, NULL},
+    {"pack_overlay", pack_overlay, METH_VARARGS, NULL},
+    {"pack_stats", pack_stats, METH_VARARGS, NULL},
+    {0},
+};

@@ -1,0 +1,186 @@
+/* navpack.Writer's side in C. Python keeps two threads from using one writer at once. */
+#include "python/native.h"
+
+#include <unistd.h>
+
+#include "base/dtype.h"
+#include "build/writer.h"
+#include "raster/fit.h"
+#include "source/ndarray.h"
+
+#define WRITER_CAPSULE "navpack.writer"
+
+typedef struct handle {
+    navpack_builder *builder;
+    writer *to;    /* NULL once closed */
+    pid_t process; /* a forked child must not clear away its parent's work */
+} handle;
+
+static void destroy(PyObject *capsule)
+{
+    handle *held = PyCapsule_GetPointer(capsule, WRITER_CAPSULE);
+    if (held->process != getpid() ||
+        (held->to && writer_close(held->to, false, NULL) != NAVPACK_OK))
+        return;
+    navpack_builder_free(held->builder);
+    free(held);
+}
+
+static int to_handle(PyObject *capsule, void *out)
+{
+    const handle *held = *(handle **)out = PyCapsule_GetPointer(capsule, WRITER_CAPSULE);
+    const bool usable = held && held->to && held->process == getpid();
+    if (held && !usable)
+        PyErr_SetString(PyExc_ValueError, "the writer is closed, or belongs to another process");
+    return usable;
+}
+
+static PyObject *open_writer(PyObject *module, PyObject *options)
+{
+    (void)module;
+    handle *held = calloc(1, sizeof *held);
+    PyObject *capsule = held ? PyCapsule_New(held, WRITER_CAPSULE, destroy) : PyErr_NoMemory();
+    if (!capsule) {
+        free(held);
+        return NULL;
+    }
+    navpack_error error;
+    held->process = getpid();
+    held->builder = native_builder(options, Py_None);
+    if (held->builder && writer_open(&held->to, held->builder, &error) == NAVPACK_OK)
+        return capsule;
+    if (held->builder)
+        native_raise(&error);
+    Py_DECREF(capsule);
+    return NULL;
+}
+
+/* A tuple of name, dtype, the shape of a row, and address. */
+static bool read_array(PyObject *tuple, uint64_t length, step_array *out)
+{
+    const char *name, *dtype;
+    PyObject *shape;
+    if (!PyArg_ParseTuple(tuple, "ssO!O&", &name, &dtype, &PyTuple_Type, &shape, native_to_address,
+                          &out->bytes.data))
+        return false;
+    field *form = &out->form;
+    form->ndim = (int32_t)PyTuple_Size(shape);
+    bool sound = snprintf(form->name, sizeof form->name, "%s", name) < FIELD_NAME_SIZE &&
+                 form->ndim <= FIELD_MAX_DIMS && dtype_from_name(dtype, &form->dtype) &&
+                 form->dtype != NAVPACK_STRING;
+    for (int i = 0; sound && i < form->ndim; i++) {
+        form->shape[i] = PyLong_AsLongLong(PyTuple_GetItem(shape, i));
+        sound = form->shape[i] > 0;
+    }
+    if (sound && field_row_bytes(form) <= LIMIT_FILE_BYTES / MAX(length, 1)) {
+        out->bytes.size = length * field_row_bytes(form);
+        return true;
+    }
+    navpack_error error;
+    error_format(&error, NAVPACK_ERROR_DATA,
+                 "the step field \"%.100s\" (%s) cannot be stored: it needs a name under %d bytes, "
+                 "numbers or bools, rows of up to %d dimensions, none empty, and at most %zu bytes",
+                 name, dtype, FIELD_NAME_SIZE, FIELD_MAX_DIMS, LIMIT_FILE_BYTES);
+    return native_raise(&error) != NULL;
+}
+
+static bool read_steps(PyObject *list, arena *memory, step_set *out)
+{
+    out->count = (size_t)PyList_Size(list);
+    out->arrays = ARENA_NEW(memory, step_array, out->count);
+    bool sound = out->arrays || PyErr_NoMemory();
+    for (size_t i = 0; sound && out->arrays && i < out->count; i++)
+        sound = read_array(PyList_GetItem(list, (Py_ssize_t)i), out->length, &out->arrays[i]);
+    return sound;
+}
+
+static PyObject *add_sample(PyObject *module, PyObject *arguments)
+{
+    handle *held;
+    const char *record;
+    const uint8_t *pixels;
+    int64_t height, width, channels;
+    PyObject *list;
+    record_extras extras = {0};
+    arena memory = {0};
+    (void)module;
+    if (PyArg_ParseTuple(arguments, "O&s(O&LLL)KO!", to_handle, &held, &record, native_to_address,
+                         &pixels, &height, &width, &channels, &extras.steps.length, &PyList_Type,
+                         &list) &&
+        read_steps(list, &memory, &extras.steps)) {
+        image picture;
+        navpack_error error;
+        extras.pixels = pixels ? &picture : NULL;
+        PyThreadState *thread = PyEval_SaveThread();
+        navpack_status status =
+            pixels ? fit_describe(pixels, width, height, channels, &picture, &error) : NAVPACK_OK;
+        if (status == NAVPACK_OK)
+            status = writer_add(held->to, span_of(record), &extras, &error);
+        PyEval_RestoreThread(thread);
+        if (status != NAVPACK_OK)
+            native_raise(&error);
+    }
+    arena_free(&memory);
+    return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);
+}
+
+static PyObject *close_writer(PyObject *module, PyObject *arguments)
+{
+    handle *held;
+    int publish;
+    navpack_error error;
+    (void)module;
+    if (!PyArg_ParseTuple(arguments, "O&p", to_handle, &held, &publish))
+        return NULL;
+    writer *to = held->to;
+    held->to = NULL;
+    PyThreadState *thread = PyEval_SaveThread();
+    const navpack_status status = writer_close(to, publish, &error);
+    PyEval_RestoreThread(thread);
+    return status == NAVPACK_OK ? Py_BuildValue("z", navpack_builder_summary(held->builder))
+                                : native_raise(&error);
+}
+
+static navpack_status load_array(const pickle *file, ndarray *array, navpack_dtype *dtype,
+                                 const void **data, navpack_error *error)
+{
+    const value *root;
+    TRY(pickle_load(file, &root, error));
+    TRY(ndarray_load(file, root, array, error));
+    if (!ndarray_dtype(array, dtype))
+        return FAIL_DATA(error, "expected an array of numbers");
+    *data = ndarray_in_c_order(array, file->memory);
+    return *data ? NAVPACK_OK : FAIL_MEMORY(error);
+}
+
+/* A pickled NumPy array as (bytes, dtype, shape as uint64 bytes), with nothing executed. */
+static PyObject *unpickle_array(PyObject *module, PyObject *arguments)
+{
+    const char *bytes;
+    Py_ssize_t size;
+    (void)module;
+    if (!PyArg_ParseTuple(arguments, "y#", &bytes, &size))
+        return NULL;
+    stream in = stream_over((span){bytes, (size_t)size});
+    arena memory = {0};
+    ndarray array;
+    navpack_dtype dtype;
+    const void *data;
+    navpack_error error;
+    PyObject *result =
+        load_array(&(pickle){&in, &memory}, &array, &dtype, &data, &error) == NAVPACK_OK
+            ? Py_BuildValue("y#sy#", data, (Py_ssize_t)(array.count * array.item_bytes),
+                            dtype_name(dtype), array.shape,
+                            (Py_ssize_t)((size_t)array.ndim * sizeof *array.shape))
+            : native_raise(&error);
+    arena_free(&memory);
+    return result;
+}
+
+PyMethodDef native_writer_functions[] = {
+    {"writer_open", open_writer, METH_O, NULL},
+    {"writer_add", add_sample, METH_VARARGS, NULL},
+    {"writer_close", close_writer, METH_VARARGS, NULL},
+    {"unpickle_array", unpickle_array, METH_VARARGS, NULL},
+    {0},
+};
