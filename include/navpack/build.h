@@ -40,6 +40,11 @@ NAVPACK_API void navpack_builder_on_progress(navpack_builder *builder,
 NAVPACK_API navpack_status navpack_builder_run(navpack_builder *builder, const char *source,
                                                const char *out, navpack_error *error);
 
+/* Finishes the pack in `out` from the shards that runs with the option "shard" left there. It takes
+ * their options; of the builder's own, only "threads" and "overwrite" count. */
+NAVPACK_API navpack_status navpack_builder_merge(navpack_builder *builder, const char *out,
+                                                 navpack_error *error);
+
 /* The counts and warnings of the last run as JSON text, or NULL unless that run succeeded. The
  * builder owns the text until its next run. */
 NAVPACK_API const char *navpack_builder_summary(const navpack_builder *builder);

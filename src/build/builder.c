@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/cpu.h"
+#include "build/shard.h"
 #include "text/words.h"
 
 navpack_builder *navpack_builder_new(void)
@@ -62,18 +63,23 @@ void builder_begin(navpack_builder *builder, build_run *run, const char *source_
         summary_warn(run->result, "--%s belongs to the trainer, and is ignored", name);
 }
 
-navpack_status builder_prepare(build_run *run, const char *kind, bool exclusive,
-                               navpack_error *error)
+navpack_status builder_lock(build_run *run, bool exclusive, navpack_error *error)
 {
     if (!run->options.out_path || !*run->options.out_path)
         return FAIL_USAGE(error, "no output folder was given: name OUT, or set --out-path");
+    return outlet_open(&run->out, run->options.out_path, exclusive, error);
+}
+
+navpack_status builder_prepare(build_run *run, const char *kind, navpack_error *error)
+{
+    run->result->batch_size = run->options.batch_size;
+    run->result->max_len = run->options.max_len;
     run->source_kind = kind;
     TRY(options_check_source(&run->options, kind, error));
     TRY(run_seed_vocabulary(run, error));
     options_record(&run->options, kind, &run->recorded);
     TRY(buffer_status(&run->recorded, error));
 
-    TRY(outlet_open(&run->out, run->options.out_path, exclusive, error));
     TRY(run_check_outlet(run, error));
     return pool_start(&run->threads, (int)run->options.threads, error);
 }
@@ -97,7 +103,7 @@ static navpack_status build_whole(build_run *run, source *corpus, navpack_error 
 {
     file_path folder;
     TRY(file_path_join(&folder, run->out.work.text, SCRATCH_PREFIX "collect", error));
-    TRY(collect(run, corpus, 0, 1, folder.text, error));
+    TRY(collect(run, corpus, folder.text, error));
     const harvest crop = {.folders = &(const char *){folder.text},
                           .count = 1,
                           .train_was_given = source_has_train_file(corpus),
@@ -113,10 +119,11 @@ static navpack_status build(build_run *run, source *corpus, navpack_error *error
         return FAIL_USAGE(error, "a build needs SOURCE and OUT: as arguments, as --data-dir and "
                                  "--out-path, or from --cfg");
     TRY(source_open(corpus, options->data_dir, &options->source, error));
-    TRY(builder_prepare(run, corpus->kind->name, true, error));
+    TRY(builder_lock(run, options->shard.count == 0, error));
+    TRY(builder_prepare(run, corpus->kind->name, error));
     if (corpus->warning)
         summary_warn(run->result, "%s", corpus->warning);
-    return build_whole(run, corpus, error);
+    return options->shard.count ? shard_build(run, corpus, error) : build_whole(run, corpus, error);
 }
 
 navpack_status navpack_builder_run(navpack_builder *builder, const char *source_path,

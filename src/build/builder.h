@@ -15,9 +15,11 @@ struct navpack_builder {
 /* Starts a run with the builder's options. `source` and `out` override them unless NULL. */
 void builder_begin(navpack_builder *builder, build_run *run, const char *source, const char *out);
 
-/* Locks OUT, starts the threads, and checks all that can be checked before any work. */
-MUST_USE navpack_status builder_prepare(build_run *run, const char *kind, bool exclusive,
-                                        navpack_error *error);
+/* Shards share OUT's lock; whatever publishes holds it alone. */
+MUST_USE navpack_status builder_lock(build_run *run, bool exclusive, navpack_error *error);
+
+/* Checks all that can be checked before any work, and starts the threads. */
+MUST_USE navpack_status builder_prepare(build_run *run, const char *kind, navpack_error *error);
 
 /* Releases the run, and returns its outcome. */
 MUST_USE navpack_status builder_end(navpack_builder *builder, build_run *run,

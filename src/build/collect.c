@@ -7,6 +7,7 @@
 #include "build/encoder.h"
 #include "build/run.h"
 #include "build/spool.h"
+#include "build/stamps.h"
 
 enum { CHUNKS_PER_THREAD = 4, MOST_CHUNK_INPUTS = 32 };
 
@@ -19,6 +20,7 @@ typedef struct chunk {
     size_t count;
     double fraction; /* of the corpus that comes before it */
     buffer entries;
+    buffer stamps;
     uint64_t samples;
 } chunk;
 
@@ -40,6 +42,8 @@ typedef struct collector {
     atomic_bool stopping;
     file_path spool_path;
     int spool;
+    file_path stamps_path;
+    int stamps; /* only a shard keeps them */
 } collector;
 
 static navpack_status encode_input(chunk *part, size_t index, worker *own, navpack_error *error)
@@ -48,6 +52,7 @@ static navpack_status encode_input(chunk *part, size_t index, worker *own, navpa
     encoder *to = &own->sink;
     const size_t size_before = part->entries.size;
     to->out = &part->entries;
+    to->stamps = all->stamps >= 0 ? &part->stamps : NULL;
     to->input = part->numbers[index];
     to->place = part->inputs[index].place;
     to->samples = 0;
@@ -81,6 +86,7 @@ static navpack_status fill_chunk(collector *all, chunk *part, navpack_error *err
     const size_t wanted = MIN(all->corpus->kind->inputs_per_task, MOST_CHUNK_INPUTS);
     arena_reset(&part->texts);
     buffer_clear(&part->entries);
+    buffer_clear(&part->stamps);
     part->count = part->samples = 0;
     part->fraction = source_fraction(all->corpus);
     while (part->count < wanted) {
@@ -101,6 +107,8 @@ static navpack_status commit_oldest(collector *all, navpack_error *error)
     TRY(run_wait(all->run, &part->job, part->fraction, error));
     all->committed++;
     all->run->progress.samples += part->samples;
+    TRY(buffer_status(&part->stamps, error));
+    TRY(file_append(all->stamps, all->stamps_path.text, buffer_span(&part->stamps), error));
     return file_append(all->spool, all->spool_path.text, buffer_span(&part->entries), error);
 }
 
@@ -121,7 +129,20 @@ static navpack_status pump(collector *all, navpack_error *error)
         TRY(commit_oldest(all, error));
     if (reading != NAVPACK_END)
         return FAIL(error, reading, "%s", late.message);
+    if (all->stamps >= 0)
+        TRY(file_finish(&all->stamps, all->stamps_path.text, error));
     return file_finish(&all->spool, all->spool_path.text, error);
+}
+
+static navpack_status start_stamps(collector *all, navpack_error *error)
+{
+    const source *corpus = all->corpus;
+    buffer *list = &all->ring[0].stamps;
+    for (size_t i = 0; i < corpus->file_count; i++)
+        stamps_add(list, corpus->files[i].path, source_relative(corpus, corpus->files[i].path));
+    TRY(buffer_status(list, error));
+    TRY(file_create(all->stamps_path.text, &all->stamps, error));
+    return file_append(all->stamps, all->stamps_path.text, buffer_span(list), error);
 }
 
 static navpack_status set_up(collector *all, const char *folder, navpack_error *error)
@@ -138,6 +159,9 @@ static navpack_status set_up(collector *all, const char *folder, navpack_error *
     }
     TRY(file_make_folders(folder, error));
     TRY(file_path_join(&all->spool_path, folder, SPOOL_NAME, error));
+    TRY(file_path_join(&all->stamps_path, folder, STAMPS_NAME, error));
+    if (all->run->options.shard.count > 0)
+        TRY(start_stamps(all, error));
     return file_create(all->spool_path.text, &all->spool, error);
 }
 
@@ -149,6 +173,7 @@ static void tear_down(collector *all)
     for (size_t i = 0; all->ring && i < all->capacity; i++) {
         arena_free(&all->ring[i].texts);
         buffer_free(&all->ring[i].entries);
+        buffer_free(&all->ring[i].stamps);
     }
     for (int64_t i = 0; all->workers && i < all->run->options.threads; i++) {
         encoder_free(&all->workers[i].sink);
@@ -157,13 +182,19 @@ static void tear_down(collector *all)
     free(all->workers);
     free(all->ring);
     file_close(&all->spool);
+    file_close(&all->stamps);
     map_store_free(&all->maps);
 }
 
-navpack_status collect(build_run *run, source *corpus, uint64_t first, uint64_t stride,
-                       const char *folder, navpack_error *error)
+navpack_status collect(build_run *run, source *corpus, const char *folder, navpack_error *error)
 {
-    collector all = {.run = run, .corpus = corpus, .first = first, .stride = stride, .spool = -1};
+    const shard_option shard = run->options.shard;
+    collector all = {.run = run,
+                     .corpus = corpus,
+                     .first = (uint64_t)shard.index,
+                     .stride = (uint64_t)MAX(shard.count, 1),
+                     .spool = -1,
+                     .stamps = -1};
     run->progress.phase = "collect";
     map_store_init(&all.maps, &run->options, folder);
     navpack_status status = set_up(&all, folder, error);

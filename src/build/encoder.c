@@ -1,6 +1,7 @@
 #include "build/encoder.h"
 
 #include "base/number.h"
+#include "build/stamps.h"
 #include "build/step_cell.h"
 
 static navpack_status store_map(sink *to, const char *path, stored_map *out, navpack_error *error)
@@ -14,6 +15,13 @@ static navpack_status store_pixels(sink *to, const image *picture, stored_map *o
 {
     encoder *own = (encoder *)to;
     return map_store_pixels(own->maps, &own->map_memory, picture, out, error);
+}
+
+static void looks_for(sink *to, const char *path)
+{
+    const encoder *own = (encoder *)to;
+    if (own->stamps)
+        stamps_add(own->stamps, path, source_relative(own->corpus, path));
 }
 
 static spool_entry entry_of(const encoder *own, int kind)
@@ -105,11 +113,14 @@ static navpack_status skip(sink *to, skip_reason reason, const char *detail, nav
 
 encoder encoder_new(const tokenizer *rules, map_store *maps)
 {
-    return (encoder){
-        .base = {.store_pixels = store_pixels, .store_map = store_map, .add = add, .skip = skip},
-        .rules = rules,
-        .style = options_mask_style(maps->options),
-        .maps = maps};
+    return (encoder){.base = {.looks_for = looks_for,
+                              .store_pixels = store_pixels,
+                              .store_map = store_map,
+                              .add = add,
+                              .skip = skip},
+                     .rules = rules,
+                     .style = options_mask_style(maps->options),
+                     .maps = maps};
 }
 
 void encoder_free(encoder *own)

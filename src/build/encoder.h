@@ -14,6 +14,7 @@ typedef struct encoder {
     map_store *maps;
 
     buffer *out;
+    buffer *stamps; /* if not NULL, gets every file that a source looks for */
     uint64_t input;
     const char *place;
     const source *corpus; /* whose location is kept out of skips; may be NULL */

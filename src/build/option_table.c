@@ -68,6 +68,8 @@ const option build_option_table[] = {
      .help = "skip and list damaged inputs, in place of stopping"},
     {"overwrite", OPTION_FLAG, 0, AT(overwrite), NULL, NULL,
      .help = "replace a different pack in OUT"},
+    {"shard", OPTION_SHARD, 0, AT(shard), "I/N", NULL,
+     .help = "collect every Nth input from number I (from 0), for `navpack merge`"},
     {"threads", OPTION_INTEGER, 0, AT(threads), "N", NULL,
      "threads to use (default: the CPUs that the process may use)", .least = 1, .most = LIMIT_THREADS},
     {"quiet", OPTION_FLAG, 0, AT(quiet), NULL, NULL,

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <strings.h>
 
+#include "base/bounds.h"
 #include "base/cpu.h"
 #include "base/number.h"
 #include "base/suggest.h"
@@ -102,6 +103,22 @@ static navpack_status parse_choice(const option *entry, const char *text, int64_
     return FAIL_USAGE(error, "expected %s, found \"%.80s\"", entry->placeholder, text);
 }
 
+static navpack_status parse_shard(const char *text, shard_option *out, navpack_error *error)
+{
+    char index[NUMBER_TEXT_SIZE] = "";
+    const size_t length = strcspn(text, "/");
+    shard_option shard;
+    memcpy(index, text, MIN(length, sizeof index - 1));
+    if (!text[length] || !number_parse_integer(index, &shard.index) ||
+        !number_parse_integer(text + length + 1, &shard.count) || shard.index < 0 ||
+        shard.index >= shard.count || shard.count > LIMIT_SHARDS)
+        return FAIL_USAGE(error,
+                          "expected I/N, with I from 0 to N-1 and N up to %d; found \"%.80s\"",
+                          LIMIT_SHARDS, text);
+    *out = shard;
+    return NAVPACK_OK;
+}
+
 /* Keeps `text` itself. */
 static navpack_status assign(build_options *options, const option *entry, const char *text,
                              navpack_error *error)
@@ -112,6 +129,7 @@ static navpack_status assign(build_options *options, const option *entry, const 
     case OPTION_INTEGER: return parse_integer(entry, text, member, error);
     case OPTION_REAL: return parse_real(text, member, error);
     case OPTION_CHOICE: return parse_choice(entry, text, member, error);
+    case OPTION_SHARD: return parse_shard(text, member, error);
     case OPTION_TEXT: *(const char **)member = *text ? text : entry->initial; return NAVPACK_OK;
     default: return FAIL_USAGE(error, "one config file cannot name another");
     }
@@ -246,4 +264,22 @@ void options_record(const build_options *options, const char *kind, buffer *out)
     }
     json_text(&json, "pad", options_pad_to_max(options) ? "max" : "longest");
     json_close(&json, '}');
+}
+
+navpack_status options_restore(build_options *options, const value *recorded, const char **kind,
+                               navpack_error *error)
+{
+    TRY(value_text(value_find(recorded, "source"), kind, error));
+    for (size_t i = 0; i < recorded->count; i += 2) {
+        const char *name = recorded->items[i]->text,
+                   *text = value_scalar_text(recorded->items[i + 1]);
+        if (!text)
+            return FAIL_DATA(error, "\"%.80s\" has no value", name);
+        if (strcmp(name, "pad") == 0)
+            options->embedder = strcmp(text, "max") == 0 ? "bert" : options->embedder;
+        else if (strcmp(name, "source") != 0)
+            TRY(options_set(options, name, text, error));
+    }
+    options_complete(options);
+    return NAVPACK_OK;
 }

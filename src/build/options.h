@@ -7,6 +7,11 @@
 
 enum { STORE_RAW, STORE_PNG };
 
+typedef struct shard_option {
+    int64_t index;
+    int64_t count; /* 0 for a whole build */
+} shard_option;
+
 typedef struct build_options {
     const char *data_dir;
     const char *out_path;
@@ -22,6 +27,7 @@ typedef struct build_options {
     bool cased;
     bool no_special_tokens;
     int64_t min_count;
+    shard_option shard;
     int64_t threads;
     bool overwrite;
     bool skip_bad;
@@ -40,6 +46,7 @@ typedef enum option_kind {
     OPTION_REAL,    /* double, above 0 */
     OPTION_TEXT,    /* const char * */
     OPTION_CHOICE,  /* int64_t, an index into `choices` */
+    OPTION_SHARD,   /* shard_option */
     OPTION_CONFIG,  /* names a file of other options */
 } option_kind;
 
@@ -91,5 +98,9 @@ mask_style options_mask_style(const build_options *options);
 
 /* Appends the JSON object that the manifest keeps. */
 void options_record(const build_options *options, const char *kind, buffer *out);
+
+/* Sets the options that such an object holds, and gives its kind of source. */
+MUST_USE navpack_status options_restore(build_options *options, const value *recorded,
+                                        const char **kind, navpack_error *error);
 
 #endif

@@ -9,14 +9,6 @@
 /* Files are synced this many at a time, which bounds the list of them. */
 enum { SYNCS_PER_ROUND = 512 };
 
-static const char *as_json(const value *item, buffer *out)
-{
-    json_writer json = {.out = out};
-    buffer_clear(out);
-    json_value(&json, NULL, item);
-    return buffer_text(out);
-}
-
 static navpack_status compare_options(const build_run *run, manifest *old, buffer texts[2],
                                       navpack_error *error)
 {
@@ -25,7 +17,8 @@ static navpack_status compare_options(const build_run *run, manifest *old, buffe
     for (size_t i = 0; i < wanted->count; i += 2) {
         const char *key = wanted->items[i]->text;
         const value *had = value_find(old->options, key);
-        if (had && strcmp(as_json(had, &texts[0]), as_json(wanted->items[i + 1], &texts[1])) != 0)
+        if (had && strcmp(json_to_text(had, &texts[0]),
+                          json_to_text(wanted->items[i + 1], &texts[1])) != 0)
             return FAIL(error, NAVPACK_ERROR_CONFLICT,
                         "%s: holds a pack built with %s %s, not %s" USE_OVERWRITE,
                         run->out.out.text, key, buffer_text(&texts[0]), buffer_text(&texts[1]));

@@ -38,9 +38,9 @@ MUST_USE navpack_status run_wait(build_run *run, pool_job *job, double fraction,
  * list give. */
 MUST_USE navpack_status run_seed_vocabulary(build_run *run, navpack_error *error);
 
-/* Every `stride`th input from `first` on becomes entries and maps in `folder`. */
-MUST_USE navpack_status collect(build_run *run, source *corpus, uint64_t first, uint64_t stride,
-                                const char *folder, navpack_error *error);
+/* Turns the inputs, or those of the run's shard, into entries and maps in `folder`. */
+MUST_USE navpack_status collect(build_run *run, source *corpus, const char *folder,
+                                navpack_error *error);
 
 /* The collects to finish, and what is known of their corpus. */
 typedef struct harvest {

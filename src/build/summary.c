@@ -1,6 +1,7 @@
 #include "build/summary.h"
 
 #include <stdarg.h>
+#include <stdio.h>
 
 #include "decode/json_write.h"
 #include "text/words.h"
@@ -16,6 +17,34 @@ const char *const oddity_names[ODDITIES] = {
     [ODD_OFF_CANVAS] = "off_canvas",     [ODD_EMPTY_MASK] = "empty_masks",
     [ODD_IN_PIECES] = "masks_in_pieces",
 };
+
+static uint64_t count_in(const value *dict, const char *key)
+{
+    const value *member = value_find(dict, key);
+    return member && member->whole ? (uint64_t)member->integer : 0;
+}
+
+void summary_of_pack(summary *result, const manifest *pack)
+{
+    for (; result->split_count < pack->split_count; result->split_count++) {
+        split_summary *split = &result->splits[result->split_count];
+        snprintf(split->name, sizeof split->name, "%s", pack->splits[result->split_count].name);
+        split->samples = pack->splits[result->split_count].samples;
+        result->samples += split->samples;
+    }
+    for (size_t i = 0; i < SKIP_REASONS; i++)
+        result->skipped[i] = count_in(value_find(pack->counts, "skipped"), skip_reason_names[i]);
+    for (size_t i = 0; i < ODDITIES; i++)
+        result->odd[i] = count_in(pack->counts, oddity_names[i]);
+    result->batches = count_in(pack->counts, "batches");
+    result->words = count_in(pack->counts, "words");
+    result->id = pack->id;
+    result->batch_size = pack->batch_size;
+    result->max_len = pack->max_len;
+    result->maps = pack->map_count;
+    result->bytes = manifest_data_bytes(pack) + strlen(pack->text);
+    result->unchanged = true;
+}
 
 void summary_warn(summary *result, const char *format, ...)
 {
@@ -50,19 +79,27 @@ void summary_write_counts(const summary *result, buffer *out)
     json_close(&json, '}');
 }
 
-void summary_write(const summary *result, buffer *out)
+static void write_pack_members(json_writer *json, const summary *result)
 {
     char digits[DIGEST_TEXT_SIZE];
+    json_text(json, "id", digest_format(digits, result->id));
+    json_open(json, "splits", '{');
+    for (size_t i = 0; i < result->split_count; i++)
+        json_count(json, result->splits[i].name, result->splits[i].samples);
+    json_close(json, '}');
+    write_count_members(json, result);
+    json_count(json, "maps", result->maps);
+    json_count(json, "bytes", result->bytes);
+}
+
+void summary_write(const summary *result, buffer *out)
+{
     json_writer json = {.out = out};
     json_open(&json, NULL, '{');
-    json_text(&json, "id", digest_format(digits, result->id));
-    json_open(&json, "splits", '{');
-    for (size_t i = 0; i < result->split_count; i++)
-        json_count(&json, result->splits[i].name, result->splits[i].samples);
-    json_close(&json, '}');
-    write_count_members(&json, result);
-    json_count(&json, "maps", result->maps);
-    json_count(&json, "bytes", result->bytes);
+    if (result->is_shard)
+        json_count(&json, "samples", result->samples);
+    else
+        write_pack_members(&json, result);
     json_real(&json, "seconds", result->seconds);
     json_bool(&json, "unchanged", result->unchanged);
     json_open(&json, "suggestions", '[');

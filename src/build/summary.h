@@ -4,6 +4,7 @@
 
 #include "base/bounds.h"
 #include "base/buffer.h"
+#include "pack/manifest.h"
 #include "source/sample.h"
 
 #define SUGGEST_CONNECT "many masks are in pieces; --connect joins their points by lines"
@@ -38,12 +39,18 @@ typedef struct summary {
 
     bool wants_lines; /* so many masks are in pieces that --connect is worth suggesting */
     digest id;
+    int64_t batch_size;
+    int64_t max_len;
     uint64_t maps;
     uint64_t bytes;
     double seconds;
+    bool is_shard;   /* so only its samples have been counted */
     bool unchanged;  /* OUT already held the same pack, or shard */
     buffer warnings; /* as text/words.h has them */
 } summary;
+
+/* Describes a pack that is already there. */
+void summary_of_pack(summary *result, const manifest *pack);
 
 void summary_warn(summary *result, const char *format, ...) PRINTF_LIKE(2);
 

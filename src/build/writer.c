@@ -33,7 +33,10 @@ static navpack_status refuse(sink *to, skip_reason reason, const char *detail, n
 
 static navpack_status set_up(writer *to, navpack_error *error)
 {
-    TRY(builder_prepare(&to->run, "writer", true, error));
+    if (to->run.options.shard.count > 0)
+        return FAIL_USAGE(error, "a writer cannot be a shard");
+    TRY(builder_lock(&to->run, true, error));
+    TRY(builder_prepare(&to->run, "writer", error));
     TRY(file_path_join(&to->folder, to->run.out.work.text, SCRATCH_PREFIX "collect", error));
     TRY(file_path_join(&to->spool_path, to->folder.text, SPOOL_NAME, error));
     TRY(file_make_folders(to->folder.text, error));

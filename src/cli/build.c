@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "cli/progress.h"
+
 #include "cli/summary.h"
 
 enum { HELP_COLUMN = 26 };
@@ -46,17 +46,8 @@ static navpack_status parse(navpack_builder *builder, char **arguments, navpack_
 
 static navpack_status build(navpack_builder *builder, char **arguments, navpack_error *error)
 {
-    const build_options *options = &builder->options;
     TRY(parse(builder, arguments, error));
-    progress_bar bar = progress_start(options->quiet);
-    navpack_builder_on_progress(builder, progress_report, &bar);
-    const navpack_status status = navpack_builder_run(builder, NULL, NULL, error);
-    progress_clear(&bar);
-    TRY(status);
-    summary_print_warnings(&builder->result);
-    if (!options->quiet)
-        summary_print(&builder->result, options->out_path, options->batch_size, options->max_len);
-    return NAVPACK_OK;
+    return summary_run(builder, false, error);
 }
 
 static navpack_status run(char **arguments, navpack_error *error)

@@ -17,7 +17,7 @@ typedef struct command {
 } command;
 
 extern const command command_build, command_info, command_dump, command_vocab, command_show,
-    command_verify;
+    command_verify, command_merge;
 
 /* Walks a command line. */
 typedef struct argument_reader {

@@ -4,11 +4,12 @@
 #include <stdio.h>
 
 #include "base/number.h"
+#include "cli/progress.h"
 #include "text/words.h"
 
 #define COUNT(number) number_format_count((char[NUMBER_TEXT_SIZE]){0}, number)
 
-void summary_print_warnings(const summary *result)
+static void print_warnings(const summary *result)
 {
     const span warnings = buffer_span(&result->warnings);
     FOR_EACH_WORD (warning, warnings)
@@ -52,7 +53,7 @@ static void print_oddities(const summary *result)
     }
 }
 
-void summary_print(const summary *result, const char *out, int64_t batch_size, int64_t max_len)
+static void print_pack(const summary *result, const char *out)
 {
     char size[NUMBER_TEXT_SIZE];
     printf(result->unchanged ? "%s already holds the same pack; nothing was changed\n"
@@ -62,15 +63,42 @@ void summary_print(const summary *result, const char *out, int64_t batch_size, i
     for (size_t i = 0; i < result->split_count; i++)
         printf("%s%s %s", i ? ", " : " (", result->splits[i].name,
                COUNT(result->splits[i].samples));
-    printf(")\n  batches    %s of up to %" PRId64 "\n", COUNT(result->batches), batch_size);
+    printf(")\n  batches    %s of up to %" PRId64 "\n", COUNT(result->batches), result->batch_size);
     printf("  words      %s\n", COUNT(result->words));
     printf("  maps       %s\n", COUNT(result->maps));
     print_skips(result, out);
     printf("  truncated  %s, to --max-len %" PRId64 "\n", COUNT(result->odd[ODD_TRUNCATED]),
-           max_len);
+           result->max_len);
     print_oddities(result);
     printf("  size       %s\n", number_format_bytes(size, result->bytes));
     printf("  time       %.2f s\n", result->seconds);
     if (result->wants_lines)
         puts("Hint: " SUGGEST_CONNECT);
+}
+
+static void print_shard(const summary *result, const build_options *options)
+{
+    printf("Shard %" PRId64 "/%" PRId64
+           " %s: %s samples, %.2f s. Once all are done, run `navpack merge %s`\n",
+           options->shard.index, options->shard.count,
+           result->unchanged ? "is already done, and is reused" : "is done", COUNT(result->samples),
+           result->seconds, options->out_path);
+}
+
+navpack_status summary_run(navpack_builder *builder, bool merging, navpack_error *error)
+{
+    const build_options *options = &builder->options;
+    progress_bar bar = progress_start(options->quiet);
+    navpack_builder_on_progress(builder, progress_report, &bar);
+    const navpack_status status = merging ? navpack_builder_merge(builder, NULL, error)
+                                          : navpack_builder_run(builder, NULL, NULL, error);
+    navpack_builder_on_progress(builder, NULL, NULL);
+    progress_clear(&bar);
+    TRY(status);
+    print_warnings(&builder->result);
+    if (!options->quiet && builder->result.is_shard)
+        print_shard(&builder->result, options);
+    else if (!options->quiet)
+        print_pack(&builder->result, options->out_path);
+    return NAVPACK_OK;
 }

@@ -1,13 +1,9 @@
-/* Tells how a build went. */
+/* Runs a build or a merge at the terminal, and tells how it went. */
 #ifndef CLI_SUMMARY_H
 #define CLI_SUMMARY_H
 
 #include "build/builder.h"
 
-/* To stderr. */
-void summary_print_warnings(const summary *result);
-
-/* To stdout. */
-void summary_print(const summary *result, const char *out, int64_t batch_size, int64_t max_len);
+MUST_USE navpack_status summary_run(navpack_builder *builder, bool merging, navpack_error *error);
 
 #endif

@@ -120,3 +120,10 @@ void json_value(json_writer *json, const char *key, const value *item)
                  value_is(item, VALUE_NUMBER) && isfinite(item->real) ? item->text : "null");
     }
 }
+
+const char *json_to_text(const value *item, buffer *out)
+{
+    buffer_clear(out);
+    json_value(&(json_writer){.out = out}, NULL, item);
+    return buffer_text(out);
+}

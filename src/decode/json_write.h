@@ -33,4 +33,7 @@ void json_raw(json_writer *json, const char *key, const char *text);
 /* A tree from json_parse. Numbers keep their digits. */
 void json_value(json_writer *json, const char *key, const value *item);
 
+/* Replaces `out` with a tree's text, and returns it. */
+const char *json_to_text(const value *item, buffer *out);
+
 #endif

@@ -145,3 +145,10 @@ navpack_status value_integer(const value *item, int64_t *out, navpack_error *err
     *out = number.integer;
     return NAVPACK_OK;
 }
+
+const char *value_scalar_text(const value *item)
+{
+    if (value_is(item, VALUE_BOOL))
+        return item->integer ? "true" : "false";
+    return value_is(item, VALUE_TEXT) || value_is(item, VALUE_NUMBER) ? item->text : NULL;
+}

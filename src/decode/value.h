@@ -73,4 +73,7 @@ MUST_USE navpack_status value_text(const value *item, const char **out, navpack_
 MUST_USE navpack_status value_finite(const value *item, double *out, navpack_error *error);
 MUST_USE navpack_status value_integer(const value *item, int64_t *out, navpack_error *error);
 
+/* JSON text as it is, or a JSON number or bool as it was written; else NULL. */
+const char *value_scalar_text(const value *item);
+
 #endif

@@ -46,15 +46,17 @@ navpack_builder *native_builder(PyObject *options, PyObject *callback)
 static PyObject *build(PyObject *module, PyObject *arguments)
 {
     PyObject *options, *callback;
+    int merging = false;
     navpack_error error;
     (void)module;
-    navpack_builder *builder = PyArg_ParseTuple(arguments, "OO", &options, &callback)
+    navpack_builder *builder = PyArg_ParseTuple(arguments, "OO|p", &options, &callback, &merging)
                                    ? native_builder(options, callback)
                                    : NULL;
     if (!builder)
         return NULL;
     PyThreadState *thread = PyEval_SaveThread();
-    const navpack_status status = navpack_builder_run(builder, NULL, NULL, &error);
+    const navpack_status status = merging ? navpack_builder_merge(builder, NULL, &error)
+                                          : navpack_builder_run(builder, NULL, NULL, &error);
     PyEval_RestoreThread(thread);
     PyObject *result = status == NAVPACK_OK ? PyUnicode_FromString(navpack_builder_summary(builder))
                                             : native_raise(&error);
@@ -66,7 +68,8 @@ static PyObject *list_options(const option *entries)
 {
     static const char *const kinds[] = {
         [OPTION_FLAG] = "bool", [OPTION_INTEGER] = "int", [OPTION_REAL] = "float",
-        [OPTION_TEXT] = "str",  [OPTION_CHOICE] = "str",  [OPTION_CONFIG] = "str"};
+        [OPTION_TEXT] = "str",  [OPTION_CHOICE] = "str",  [OPTION_SHARD] = "str",
+        [OPTION_CONFIG] = "str"};
     PyObject *list = PyList_New(0);
     for (const option *entry = entries; list && entry->name; entry++) {
         if (!native_append(list, Py_BuildValue("sszz", entry->name, kinds[entry->kind],

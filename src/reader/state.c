@@ -25,16 +25,9 @@ const char *navpack_reader_state(navpack_reader *reader)
     return reader->state.failed ? NULL : reader->state.data;
 }
 
-static const char *scalar_text(const value *item)
-{
-    if (value_is(item, VALUE_BOOL))
-        return item->integer ? "true" : "false";
-    return value_is(item, VALUE_TEXT) || value_is(item, VALUE_NUMBER) ? item->text : NULL;
-}
-
 static bool read_count(const value *state, const char *key, uint64_t *out)
 {
-    const char *text = scalar_text(value_find(state, key));
+    const char *text = value_scalar_text(value_find(state, key));
     return text && number_parse_unsigned(text, out);
 }
 
@@ -42,8 +35,8 @@ static navpack_status check_identity(const value *saved, const value *own, navpa
 {
     for (size_t i = 0; i < COUNT_OF(identity_keys); i++) {
         const char *key = identity_keys[i];
-        const char *found = scalar_text(value_find(saved, key));
-        const char *expected = scalar_text(value_find(own, key));
+        const char *found = value_scalar_text(value_find(saved, key));
+        const char *expected = value_scalar_text(value_find(own, key));
         if (!found || !expected)
             return FAIL_USAGE(error, "this is not a reader's state: it has no \"%s\"", key);
         if (strcmp(found, expected) != 0)

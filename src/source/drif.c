@@ -52,24 +52,24 @@ static const char *locate(const environment *env, const char *name)
 }
 
 /* The pickle, unless there is only the same as JSON. */
-static const char *locate_rollout(const environment *env)
+static const char *locate_rollout(const environment *env, sink *to)
 {
     const char *folder = env->corpus->options.rollouts;
     const char *pickled =
         locate(env, arena_format(env->memory, "data/%s/" ROLLOUT_PREFIX "%s", folder, env->id));
-    if (!pickled || file_kind_of(pickled) != FILE_ABSENT)
+    if (!pickled || sink_finds(to, pickled))
         return pickled;
     const char *json = arena_format(env->memory, "%s.json", pickled);
-    return !json || file_kind_of(json) != FILE_ABSENT ? json : pickled;
+    return !json || sink_finds(to, json) ? json : pickled;
 }
 
 /* The annotators' own curve, if there is one. */
-static const char *locate_curve(const environment *env)
+static const char *locate_curve(const environment *env, sink *to)
 {
     const char *drawn =
         locate(env, arena_format(env->memory, "configs/anno_paths/anno_curve_%" PRId64 ".json",
                                  env->number));
-    if (!drawn || file_kind_of(drawn) != FILE_ABSENT)
+    if (!drawn || sink_finds(to, drawn))
         return drawn;
     return locate(
         env, arena_format(env->memory, "configs/paths/random_curve_%" PRId64 ".json", env->number));
@@ -130,14 +130,14 @@ static navpack_status load_environment(environment *env, sink *to, navpack_error
     TRY_AT(read_id(env, error), error, "%s", env->input->place);
     to->label = env->id;
     TRY_AT(drif_read_headings(env->entry, NULL, error), error, "%s", env->input->place);
-    const char *origin = curves ? locate_curve(env) : locate_rollout(env);
+    const char *origin = curves ? locate_curve(env, to) : locate_rollout(env, to);
     const char *map = locate(env, arena_format(env->memory, "configs/env_img/%s/%s.png",
                                                corpus->options.env_images, env->id));
     if (!origin || !map)
         return FAIL_MEMORY(error);
-    if (file_kind_of(origin) == FILE_ABSENT)
+    if (!sink_finds(to, origin))
         return to->skip(to, curves ? SKIP_MISSING_CURVE : SKIP_MISSING_ROLLOUT, origin, error);
-    if (!corpus->without_maps && file_kind_of(map) == FILE_ABSENT)
+    if (!corpus->without_maps && !sink_finds(to, map))
         return to->skip(to, SKIP_MISSING_MAP, map, error);
     TRY(curves ? drif_read_curve(env, origin, error) : drif_read_rollout(env, origin, error));
     if (env->segments.size == 0)

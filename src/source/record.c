@@ -16,6 +16,7 @@ typedef struct record {
     const source_input *input;
     const value *entry;
     const record_extras *extras;
+    sink *to;
     arena *memory;
     sample item;
     const char *image; /* as written, but with forward slashes; or NULL */
@@ -135,8 +136,9 @@ static navpack_status read_instruction(record *at)
     return NAVPACK_OK;
 }
 
-static navpack_status read_keys(record *at, sink *to)
+static navpack_status read_keys(record *at)
 {
+    sink *to = at->to;
     TRY(records_split_of(at->input, at->entry, at->memory, &to->split, at->error));
     at->item.id = arena_format(at->memory, "%" PRIu64, at->input->number);
     TRY(read_name(at->entry, "id", at->memory, &at->item.id, at->error));
@@ -162,7 +164,7 @@ static bool find_in(const record *at, const char *folder, file_path *out)
         const char *spelled = forms[i] ? buffer_text(&name) : at->image;
         found = *spelled &&
                 file_path_join(out, *spelled == '/' ? "" : folder, spelled, NULL) == NAVPACK_OK &&
-                file_kind_of(out->text) != FILE_ABSENT;
+                sink_finds(at->to, out->text);
         buffer_free(&name);
     }
     return found;
@@ -188,8 +190,9 @@ static navpack_status name_map(record *at)
     return record_name(&text, at->memory, &at->item.map_name, at->error);
 }
 
-static navpack_status emit(record *at, sink *to)
+static navpack_status emit(record *at)
 {
+    sink *to = at->to;
     const int size = (int)at->corpus->options.image_size;
     stored_map map = {.width = size, .height = size};
     const image *pixels = at->extras ? at->extras->pixels : NULL;
@@ -226,11 +229,12 @@ navpack_status records_load_with(const source *corpus, const source_input *input
                  .input = input,
                  .entry = entry,
                  .extras = extras,
+                 .to = to,
                  .memory = memory,
                  .error = error};
-    navpack_status status = read_keys(&at, to);
+    navpack_status status = read_keys(&at);
     if (status == NAVPACK_OK)
-        status = emit(&at, to);
+        status = emit(&at);
     else
         error_prefix(error, "%s", input->place);
     buffer_free(&at.meta);

@@ -3,6 +3,7 @@
 #define SOURCE_SAMPLE_H
 
 #include "base/checksum.h"
+#include "base/file.h"
 #include "decode/image.h"
 #include "pack/field.h"
 #include "raster/transform.h"
@@ -58,6 +59,9 @@ struct sink {
     const char *split;
     const char *label; /* for skipped.jsonl */
 
+    /* Told of each file whose presence or contents decide the samples. May be NULL. */
+    void (*looks_for)(sink *to, const char *path);
+
     /* Each takes a map into the pack. */
     navpack_status (*store_pixels)(sink *to, const image *picture, stored_map *out,
                                    navpack_error *error);
@@ -66,5 +70,13 @@ struct sink {
     /* `detail` may start with the path of a file in the corpus. */
     navpack_status (*skip)(sink *to, skip_reason reason, const char *detail, navpack_error *error);
 };
+
+/* How a source asks whether a file is there. */
+static inline bool sink_finds(sink *to, const char *path)
+{
+    if (to->looks_for)
+        to->looks_for(to, path);
+    return file_kind_of(path) != FILE_ABSENT;
+}
 
 #endif

@@ -124,7 +124,8 @@ navpack_status source_load(const source *corpus, const source_input *input, aren
 const char *source_relative(const source *corpus, const char *text)
 {
     const size_t length = strlen(corpus->root);
-    if (length == 0 || strncmp(text, corpus->root, length) != 0)
+    if (length == 0 || strncmp(text, corpus->root, length) != 0 ||
+        (corpus->root[length - 1] != '/' && text[length] != '/'))
         return text;
     return text + length + (text[length] == '/');
 }

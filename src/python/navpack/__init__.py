@@ -10,7 +10,7 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from navpack._build import build
+from navpack._build import build, merge
 from navpack._errors import Error, UsageError
 from navpack._native import version as __version__
 from navpack._options import Window
@@ -27,7 +27,7 @@ __all__ = [
     "Window",
     "Writer",
     "__version__",
-    "build",
+    "build", "merge",
     "show",
 ]
 

@@ -1,0 +1,202 @@
+/* Checks that OUT's shards make up one build, takes their options, and runs the finish. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "build/shard.h"
+#include "build/stamps.h"
+#include "decode/json_write.h"
+
+enum { MOST_MISSING_NAMED = 32 };
+
+typedef struct merger {
+    build_run *run;
+    build_options adopted;
+    file_path shards;
+    int64_t count; /* of the latest shard's build; 0 if there is none */
+    struct timespec latest;
+    const char **folders;
+    shard_label first;
+    arena memory;
+    buffer texts[2];
+} merger;
+
+/* Shards left by an earlier try with another N are not part of this build. */
+static navpack_status note_shard(const char *path, void *context, navpack_error *error)
+{
+    merger *all = context;
+    struct stat info;
+    const char *count = strstr(file_base_name(path), "-of-");
+    (void)error;
+    if (!count || stat(path, &info) != 0)
+        return NAVPACK_OK;
+    const struct timespec at = info.st_mtim;
+    if (at.tv_sec > all->latest.tv_sec ||
+        (at.tv_sec == all->latest.tv_sec && at.tv_nsec > all->latest.tv_nsec)) {
+        const int64_t number = strtoll(count + strlen("-of-"), NULL, 10);
+        all->count = CLAMP(number, 0, LIMIT_SHARDS);
+        all->latest = at;
+    }
+    return NAVPACK_OK;
+}
+
+static navpack_status find_shards(merger *all, navpack_error *error)
+{
+    const outlet *to = &all->run->out;
+    int64_t missing = 0;
+    all->folders = ARENA_NEW(&all->memory, const char *, (size_t)all->count);
+    for (int64_t i = 0; all->folders && i < all->count; i++) {
+        file_path path;
+        TRY(shard_path(&path, to, i, all->count, error));
+        all->folders[i] = arena_string(&all->memory, path.text);
+        if (!all->folders[i])
+            return FAIL_MEMORY(error);
+        if (file_kind_of(path.text) == FILE_ABSENT && missing++ < MOST_MISSING_NAMED)
+            buffer_format(&all->texts[0], "%s%" PRId64 "/%" PRId64, missing > 1 ? ", " : "", i,
+                          all->count);
+    }
+    if (missing > 0)
+        return FAIL(error, NAVPACK_ERROR_NOT_FOUND,
+                    "%s: %" PRId64 " of %" PRId64 " shards are missing: %s%s", to->out.text,
+                    missing, all->count, buffer_text(&all->texts[0]),
+                    missing > MOST_MISSING_NAMED ? " and more" : "");
+    return all->folders ? NAVPACK_OK : FAIL_MEMORY(error);
+}
+
+static navpack_status check_same(merger *all, const value *found, const value *wanted,
+                                 navpack_error *error)
+{
+    for (size_t i = 0; i < wanted->count; i += 2) {
+        const char *key = wanted->items[i]->text;
+        const value *own = value_find(found, key), *other = wanted->items[i + 1];
+        if (value_is(own, VALUE_DICT) && value_is(other, VALUE_DICT))
+            TRY(check_same(all, own, other, error));
+        else if (strcmp(json_to_text(own, &all->texts[0]), json_to_text(other, &all->texts[1])) !=
+                 0)
+            return FAIL(error, NAVPACK_ERROR_CONFLICT,
+                        "it has other %s than shard 0: %s is %s, not %s",
+                        strcmp(key, "inputs") == 0 ? "inputs" : "options", key,
+                        buffer_text(&all->texts[0]), buffer_text(&all->texts[1]));
+    }
+    return NAVPACK_OK;
+}
+
+/* The corpus need not be within reach of the machine that merges. Where it is, it must agree. */
+static navpack_status check_shard(merger *all, const char *folder, navpack_error *error)
+{
+    shard_label label;
+    TRY(shard_read_label(folder, &all->memory, &label, error));
+    TRY(check_same(all, label.shared, all->first.shared, error));
+    all->run->options.overwrite |= label.overwrite;
+    if (file_kind_of(label.root) != FILE_FOLDER)
+        return NAVPACK_OK;
+    TRY(stamps_check(folder, label.root, error));
+    const bool elsewhere =
+        strcmp(label.root, all->first.root) != 0 && file_kind_of(all->first.root) == FILE_FOLDER;
+    return elsewhere ? stamps_compare(folder, label.root, all->first.root, error) : NAVPACK_OK;
+}
+
+static navpack_status check_shards(merger *all, navpack_error *error)
+{
+    TRY(shard_read_label(all->folders[0], &all->memory, &all->first, error));
+    const value *release = value_find(all->first.shared, "release");
+    if (!value_is(release, VALUE_TEXT) || strcmp(release->text, navpack_version()) != 0)
+        return FAIL(error, NAVPACK_ERROR_CONFLICT,
+                    "%s: the shards come from another release than navpack %s; run them again",
+                    all->run->out.out.text, navpack_version());
+    for (int64_t i = 0; i < all->count; i++) {
+        TRY(run_tick(all->run, 0, error));
+        TRY_AT(check_shard(all, all->folders[i], error), error,
+               "%s: shard %" PRId64 "/%" PRId64 " must be run again", all->run->out.out.text, i,
+               all->count);
+    }
+    return NAVPACK_OK;
+}
+
+static bool is_true(const value *item)
+{
+    return value_is(item, VALUE_BOOL) && item->integer;
+}
+
+static navpack_status adopt_options(merger *all, const char **kind, navpack_error *error)
+{
+    const build_options *own = &all->run->options;
+    const value *shared = all->first.shared;
+    build_options *options = &all->adopted;
+    TRY_AT(options_restore(options, value_find(shared, "options"), kind, error), error,
+           "%s/" SHARD_LABEL, all->folders[0]);
+    options->out_path = own->out_path;
+    options->threads = own->threads;
+    options->overwrite = own->overwrite;
+    options->skip_bad = is_true(value_find(shared, "skip_bad"));
+    if (value_is(value_find(shared, "vocab"), VALUE_TEXT)) {
+        options->vocab = arena_format(&all->memory, "%s/" SHARD_WORDS, all->folders[0]);
+        if (!options->vocab)
+            return FAIL_MEMORY(error);
+    }
+    all->run->options = *options;
+    return NAVPACK_OK;
+}
+
+/* A merge that died after it had published, or one that is simply run twice, has nothing to do. */
+static navpack_status report_merged(build_run *run, navpack_error *error)
+{
+    bool has_pack;
+    manifest *pack;
+    TRY(outlet_has_pack(&run->out, &has_pack, error));
+    if (!has_pack)
+        return FAIL(error, NAVPACK_ERROR_NOT_FOUND,
+                    "%s: there are no shards; `navpack build SOURCE OUT --shard I/N` makes them",
+                    run->out.out.text);
+    TRY(manifest_load(&pack, run->out.out.text, error));
+    summary_of_pack(run->result, pack);
+    summary_warn(run->result, "%s: there are no shards to merge, so its pack stays as it is",
+                 run->out.out.text);
+    manifest_free(pack);
+    return NAVPACK_OK;
+}
+
+static navpack_status merge(merger *all, navpack_error *error)
+{
+    build_run *run = all->run;
+    const char *kind;
+    file_path spent;
+    run->progress.phase = "finish";
+    TRY(builder_lock(run, true, error));
+    TRY(file_path_join(&all->shards, run->out.work.text, SHARDS_FOLDER, error));
+    if (file_kind_of(all->shards.text) != FILE_ABSENT)
+        TRY(file_list(all->shards.text, note_shard, all, error));
+    if (all->count == 0)
+        return report_merged(run, error);
+    TRY(find_shards(all, error));
+    TRY(check_shards(all, error));
+    TRY(adopt_options(all, &kind, error));
+    TRY(builder_prepare(run, kind, error));
+    if (*all->first.warning)
+        summary_warn(run->result, "%s", all->first.warning);
+    const harvest crop = {all->folders,
+                          (size_t)all->count,
+                          .keep = true,
+                          .train_was_given = is_true(value_find(all->first.shared, "has_train")),
+                          .corpus = all->first.corpus,
+                          .sought = all->first.sought};
+    TRY(finish(run, &crop, error));
+    /* One rename, so that no later merge finds only some of them. */
+    TRY(file_path_join(&spent, run->out.work.text, SCRATCH_PREFIX SHARDS_FOLDER, error));
+    return file_rename(all->shards.text, spent.text, error);
+}
+
+navpack_status navpack_builder_merge(navpack_builder *builder, const char *out,
+                                     navpack_error *error)
+{
+    build_run run;
+    merger all = {.run = &run};
+    options_init(&all.adopted);
+    builder_begin(builder, &run, NULL, out);
+    const navpack_status status = builder_end(builder, &run, merge(&all, error), error);
+    options_free(&all.adopted);
+    buffer_free(&all.texts[0]);
+    buffer_free(&all.texts[1]);
+    arena_free(&all.memory);
+    return status;
+}

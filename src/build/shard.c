@@ -1,0 +1,214 @@
+#include "build/shard.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+
+#include "build/stamps.h"
+#include "decode/json_write.h"
+
+enum { PLACING_ATTEMPTS = 16 };
+
+typedef struct shard_maker {
+    build_run *run;
+    source *corpus;
+    file_path root, scratch, home;
+    buffer words;  /* as JSON, if they are fixed */
+    buffer shared; /* as JSON */
+    buffer text;
+    arena memory;
+} shard_maker;
+
+navpack_status shard_path(file_path *out, const outlet *to, int64_t index, int64_t count,
+                          navpack_error *error)
+{
+    return file_path_format(out, error, "%s/" SHARDS_FOLDER "/%" PRId64 "-of-%" PRId64,
+                            to->work.text, index, count);
+}
+
+static bool read_text(const value *label, const char *key, const char **out)
+{
+    const value *member = value_find(label, key);
+    *out = value_is(member, VALUE_TEXT) ? member->text : NULL;
+    return *out != NULL;
+}
+
+navpack_status shard_read_label(const char *folder, arena *memory, shard_label *out,
+                                navpack_error *error)
+{
+    file_path path;
+    const value *label;
+    TRY(file_path_join(&path, folder, SHARD_LABEL, error));
+    TRY(json_read_file(path.text, memory, &label, error));
+    *out = (shard_label){.shared = value_find(label, "shared"),
+                         .overwrite = value_find(label, "overwrite") != NULL};
+    if (!value_is(out->shared, VALUE_DICT) || !read_text(label, "root", &out->root) ||
+        !read_text(label, "corpus", &out->corpus) || !read_text(label, "sought", &out->sought) ||
+        !read_text(label, "warning", &out->warning) ||
+        value_integer(value_find(label, "samples"), &out->samples, NULL) != NAVPACK_OK)
+        return FAIL_DATA(error, "%s: the file is damaged; run that shard again", path.text);
+    return NAVPACK_OK;
+}
+
+/* Every shard reads all the entries, so this digest of them is the same for all. */
+static navpack_status digest_entries(build_run *run, const char *path, source *again, digest *out,
+                                     navpack_error *error)
+{
+    TRY(source_open(again, path, &run->options.source, error));
+    for (*out = (digest){0};;) {
+        source_input input;
+        const navpack_status status = source_next(again, &input, error);
+        if (status != NAVPACK_OK)
+            return status == NAVPACK_END ? NAVPACK_OK : status;
+        const span parts[] = {
+            {out, sizeof *out}, span_of(source_default_split(input.file)), input.text};
+        *out = digest_of_parts(parts, COUNT_OF(parts));
+        TRY(run_tick(run, 0, error));
+    }
+}
+
+static navpack_status describe_build(shard_maker *maker, navpack_error *error)
+{
+    build_run *run = maker->run;
+    char digits[DIGEST_TEXT_SIZE];
+    digest entries;
+    source again = {0};
+    const navpack_status status =
+        digest_entries(run, run->options.data_dir, &again, &entries, error);
+    source_close(&again);
+    TRY(status);
+    if (!realpath(*maker->corpus->root ? maker->corpus->root : ".", maker->root.text))
+        return FAIL_SYSTEM(error, "resolve", maker->corpus->root);
+    if (run->words_fixed)
+        vocabulary_write_json(&run->words, &maker->words);
+
+    json_writer json = {.out = &maker->shared};
+    json_open(&json, NULL, '{');
+    json_text(&json, "release", navpack_version());
+    json_raw(&json, "options", run->recorded.data);
+    json_bool(&json, "skip_bad", run->options.skip_bad);
+    json_text(&json, "vocab",
+              run->words_fixed
+                  ? digest_format(digits, digest_of(maker->words.data, maker->words.size))
+                  : NULL);
+    json_text(&json, "inputs", digest_format(digits, entries));
+    json_bool(&json, "has_train", source_has_train_file(maker->corpus));
+    json_bool(&json, "has_maps", !maker->corpus->without_maps);
+    json_close(&json, '}');
+    TRY(buffer_status(&maker->words, error));
+    return buffer_status(&maker->shared, error);
+}
+
+/* Whether the shard at `home` is the one that this run would make. If so, marks it as the latest.
+ */
+static bool still_holds(shard_maker *maker)
+{
+    shard_label label;
+    if (shard_read_label(maker->home.text, &maker->memory, &label, NULL) != NAVPACK_OK)
+        return false;
+    if (strcmp(json_to_text(label.shared, &maker->text), maker->shared.data) != 0 ||
+        strcmp(label.root, maker->root.text) != 0 ||
+        label.overwrite != maker->run->options.overwrite ||
+        stamps_check(maker->home.text, label.root, NULL) != NAVPACK_OK)
+        return false;
+    maker->run->progress.samples = (uint64_t)label.samples;
+    utimensat(AT_FDCWD, maker->home.text, NULL, 0);
+    return true;
+}
+
+static navpack_status write_beside(const shard_maker *maker, const char *name,
+                                   const buffer *contents, navpack_error *error)
+{
+    file_path path;
+    TRY(buffer_status(contents, error));
+    TRY(file_path_join(&path, maker->scratch.text, name, error));
+    return file_write(path.text, &(span){contents->data, contents->size}, 1, error);
+}
+
+static navpack_status write_label(shard_maker *maker, navpack_error *error)
+{
+    const build_run *run = maker->run;
+    buffer_clear(&maker->text);
+    json_writer json = {.out = &maker->text, .spread = 1};
+    json_open(&json, NULL, '{');
+    json_raw(&json, "shared", maker->shared.data);
+    json_text(&json, "root", maker->root.text);
+    json_text(&json, "corpus", run->options.data_dir);
+    json_text(&json, "sought", maker->corpus->sought);
+    json_text(&json, "warning", maker->corpus->warning ? maker->corpus->warning : "");
+    json_count(&json, "samples", run->progress.samples);
+    if (run->options.overwrite)
+        json_bool(&json, "overwrite", true);
+    json_close(&json, '}');
+    if (run->words_fixed)
+        TRY(write_beside(maker, SHARD_WORDS, &maker->words, error));
+    return write_beside(maker, SHARD_LABEL, &maker->text, error);
+}
+
+/* Process numbers repeat across machines, so the name is random. */
+static navpack_status scratch_name(const build_run *run, file_path *out, navpack_error *error)
+{
+    digest random;
+    char digits[DIGEST_TEXT_SIZE];
+    if (getrandom(&random, sizeof random, 0) != sizeof random)
+        return FAIL_SYSTEM(error, "get random bytes", NULL);
+    return file_path_format(out, error, "%s/" SCRATCH_PREFIX "%s", run->out.work.text,
+                            digest_format(digits, random));
+}
+
+/* Another run of the same shard may get there first, with the same bytes. */
+static navpack_status put_in_place(shard_maker *maker, navpack_error *error)
+{
+    file_path shards, stale;
+    TRY(file_path_join(&shards, maker->run->out.work.text, SHARDS_FOLDER, error));
+    TRY(file_make_folders(shards.text, error));
+    for (int attempt = 0; rename(maker->scratch.text, maker->home.text) != 0; attempt++) {
+        if ((errno != ENOTEMPTY && errno != EEXIST) || attempt == PLACING_ATTEMPTS)
+            return FAIL_SYSTEM(error, "move into place", maker->home.text);
+        if (still_holds(maker))
+            break;
+        TRY(scratch_name(maker->run, &stale, error));
+        if (rename(maker->home.text, stale.text) != 0 && errno != ENOENT)
+            return FAIL_SYSTEM(error, "replace", maker->home.text);
+        file_remove_tree(stale.text);
+    }
+    TRY(file_sync(shards.text, error));
+    return file_sync(maker->run->out.work.text, error);
+}
+
+static navpack_status make(shard_maker *maker, navpack_error *error)
+{
+    build_run *run = maker->run;
+    const shard_option shard = run->options.shard;
+    run->progress.phase = "collect";
+    TRY(shard_path(&maker->home, &run->out, shard.index, shard.count, error));
+    TRY(describe_build(maker, error));
+    run->result->unchanged = still_holds(maker);
+    if (run->result->unchanged)
+        return NAVPACK_OK;
+    TRY(scratch_name(run, &maker->scratch, error));
+    TRY(collect(run, maker->corpus, maker->scratch.text, error));
+    TRY(write_label(maker, error));
+    run->progress.fraction = 1;
+    TRY(run_sync_tree(run, maker->scratch.text, error));
+    return put_in_place(maker, error);
+}
+
+navpack_status shard_build(build_run *run, source *corpus, navpack_error *error)
+{
+    shard_maker maker = {.run = run, .corpus = corpus};
+    const navpack_status status = make(&maker, error);
+    run->result->is_shard = true;
+    run->result->samples = run->progress.samples;
+    if (*maker.scratch.text)
+        file_remove_tree(maker.scratch.text);
+    buffer_free(&maker.words);
+    buffer_free(&maker.shared);
+    buffer_free(&maker.text);
+    arena_free(&maker.memory);
+    return status;
+}

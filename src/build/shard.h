@@ -1,0 +1,32 @@
+/* A cluster build: many collects, each kept as a shard in OUT's work folder, and one merge. A shard
+ * is made under a scratch name and renamed once it is on the disk, so one that exists is whole. */
+#ifndef BUILD_SHARD_H
+#define BUILD_SHARD_H
+
+#include "build/builder.h"
+
+#define SHARDS_FOLDER "shards"
+#define SHARD_LABEL "shard.json"
+#define SHARD_WORDS "vocab.json"
+
+/* Runs the collect that --shard names, unless its shard is there and still holds. */
+MUST_USE navpack_status shard_build(build_run *run, source *corpus, navpack_error *error);
+
+MUST_USE navpack_status shard_path(file_path *out, const outlet *to, int64_t index, int64_t count,
+                                   navpack_error *error);
+
+/* What a shard says of itself. */
+typedef struct shard_label {
+    const value *shared; /* all that the shards of one build must have in common */
+    const char *root;    /* the corpus's folder, absolute */
+    const char *corpus;  /* and its path as it was given */
+    const char *sought;
+    const char *warning; /* or empty */
+    int64_t samples;
+    bool overwrite;
+} shard_label;
+
+MUST_USE navpack_status shard_read_label(const char *folder, arena *memory, shard_label *out,
+                                         navpack_error *error);
+
+#endif

@@ -1,0 +1,38 @@
+#include "cli/cli.h"
+#include "cli/summary.h"
+
+static navpack_status merge(navpack_builder *builder, char **arguments, navpack_error *error)
+{
+    const char *out, *given[3] = {NULL};
+    const pack_option options[] = {{"overwrite", &given[0], true},
+                                   {"quiet", &given[1], true},
+                                   {"threads", &given[2], false},
+                                   {0}};
+    TRY(arguments_parse(arguments, options, &out, error));
+    TRY(navpack_builder_set(builder, "out-path", out, error));
+    for (size_t i = 0; i < COUNT_OF(given); i++) {
+        if (given[i])
+            TRY(navpack_builder_set(builder, options[i].name,
+                                    options[i].is_flag ? "true" : given[i], error));
+    }
+    return summary_run(builder, true, error);
+}
+
+static navpack_status run(char **arguments, navpack_error *error)
+{
+    navpack_builder *builder = navpack_builder_new();
+    const navpack_status status = builder ? merge(builder, arguments, error) : FAIL_MEMORY(error);
+    navpack_builder_free(builder);
+    return status;
+}
+
+const command command_merge = {
+    .name = "merge",
+    .arguments = "OUT [--overwrite] [--threads N] [--quiet]",
+    .purpose = "Finish a pack from the shards of `navpack build --shard I/N`",
+    .details = "The pack has the same bytes as one that a single build would write.\n\n"
+               "Example:\n"
+               "  for i in 0 1 2; do navpack build workspace pack --shard $i/3; done\n"
+               "  navpack merge pack\n",
+    .run = run,
+};
