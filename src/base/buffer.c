@@ -7,36 +7,17 @@
 
 #include "base/number.h"
 
-static bool grow(buffer *out, size_t extra)
+bool buffer_grow(buffer *out, size_t extra)
 {
-    if (extra > SIZE_MAX / 4 - out->size)
-        return false;
     const size_t capacity = MAX(out->size + extra + 1, MAX(out->capacity + out->capacity / 2, 64));
-    char *data = realloc(out->data, capacity);
-    if (!data)
+    char *data = extra > SIZE_MAX / 4 - out->size ? NULL : realloc(out->data, capacity);
+    if (!data) {
+        out->failed = true;
         return false;
+    }
     out->data = data;
     out->capacity = capacity;
     return true;
-}
-
-void *buffer_extend(buffer *out, size_t size)
-{
-    if (out->failed || (size >= out->capacity - out->size && !grow(out, size))) {
-        out->failed = true;
-        return NULL;
-    }
-    char *added = out->data + out->size;
-    out->size += size;
-    out->data[out->size] = '\0';
-    return added;
-}
-
-void buffer_append(buffer *out, const void *data, size_t size)
-{
-    void *added = buffer_extend(out, size);
-    if (added && size > 0)
-        memcpy(added, data, size);
 }
 
 void buffer_put(buffer *out, const char *text)

@@ -14,10 +14,27 @@ typedef struct buffer {
     bool failed;
 } buffer;
 
-/* Adds `size` uninitialized bytes and returns them, or NULL on failure. */
-void *buffer_extend(buffer *out, size_t size);
+/* Makes room for `extra` more bytes and a NUL. */
+bool buffer_grow(buffer *out, size_t extra);
 
-void buffer_append(buffer *out, const void *data, size_t size);
+/* Adds `size` uninitialized bytes and returns them, or NULL on failure. */
+static inline void *buffer_extend(buffer *out, size_t size)
+{
+    if (out->failed || (size >= out->capacity - out->size && !buffer_grow(out, size)))
+        return NULL;
+    char *added = out->data + out->size;
+    out->size += size;
+    out->data[out->size] = '\0';
+    return added;
+}
+
+static inline void buffer_append(buffer *out, const void *data, size_t size)
+{
+    void *added = buffer_extend(out, size);
+    if (added && size > 0)
+        memcpy(added, data, size);
+}
+
 void buffer_put(buffer *out, const char *text);
 void buffer_put_char(buffer *out, char byte);
 void buffer_format(buffer *out, const char *format, ...) PRINTF_LIKE(2);

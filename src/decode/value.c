@@ -51,6 +51,9 @@ static likeness compare_key(const value *key, const char *wanted, size_t length)
         return UNLIKE;
     if (key->count == length && memcmp(key->text, wanted, length) == 0)
         return EXACT;
+    /* Most keys are ruled out by their first letter. */
+    if (key->text[0] > ' ' && (key->text[0] | 0x20) != (wanted[0] | 0x20))
+        return UNLIKE;
     const span bare = utf8_trim((span){key->text, key->count});
     const bool same =
         bare.size == length && strncasecmp_l(bare.data, wanted, length, number_locale()) == 0;

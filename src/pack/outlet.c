@@ -202,6 +202,13 @@ static navpack_status move_into(const char *from, void *folder, navpack_error *e
     return file_sync(to.text, error);
 }
 
+static navpack_status sync_parent(const outlet *to, navpack_error *error)
+{
+    file_path parent;
+    TRY(file_path_join(&parent, to->out.text, "..", error));
+    return access(parent.text, R_OK) == 0 ? file_sync(parent.text, error) : NAVPACK_OK;
+}
+
 navpack_status outlet_publish(const outlet *to, const char *staged, span manifest_text, digest id,
                               navpack_error *error)
 {
@@ -212,6 +219,8 @@ navpack_status outlet_publish(const outlet *to, const char *staged, span manifes
     TRY(file_path_join(&final, to->out.text, MANIFEST_NAME, error));
     TRY(read_published(to, &old, error));
 
+    if (to->made_out)
+        TRY(sync_parent(to, error));
     TRY(write_marker(to, id, error));
     if (old.has_id)
         TRY(write_marker(to, old.id, error));

@@ -58,6 +58,17 @@ static void transpose_strip(strip rows, const uint8_t *first, ptrdiff_t stride, 
     }
 }
 
+/* Rows are whole cache lines where the size is a multiple of 64, as it usually is. */
+static void stream_row(uint8_t *out, const uint8_t *row, size_t bytes)
+{
+    if (((uintptr_t)out | bytes) % 64 != 0) {
+        memcpy(out, row, bytes);
+        return;
+    }
+    for (size_t i = 0; i < bytes; i += sizeof(__m256i))
+        _mm256_stream_si256((void *)(out + i), _mm256_load_si256((const void *)(row + i)));
+}
+
 void pixels_gather_avx2(uint8_t *out, const image *in, pixel_walk walk)
 {
     const ptrdiff_t size = in->width;
@@ -75,11 +86,12 @@ void pixels_gather_avx2(uint8_t *out, const image *in, pixel_walk walk)
         for (ptrdiff_t i = 0; i < STRIP_ROWS; i++) {
             if (!transposed)
                 reverse_row(rows[0], first + i * walk.down * RGB, size);
-            memcpy(out + (top + i) * size * RGB,
-                   rows[!transposed ? 0
-                        : backward  ? STRIP_ROWS - 1 - i
-                                    : i],
-                   (size_t)size * RGB);
+            stream_row(out + (top + i) * size * RGB,
+                       rows[!transposed ? 0
+                            : backward  ? STRIP_ROWS - 1 - i
+                                        : i],
+                       (size_t)size * RGB);
         }
     }
+    _mm_sfence();
 }

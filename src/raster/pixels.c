@@ -20,6 +20,11 @@ static void fill_halves(void)
         halves[level] = dtype_half_from_float(unit((uint8_t)level));
 }
 
+static void copy_out(uint8_t *out, const uint8_t *in, size_t count)
+{
+    memcpy(out, in, count);
+}
+
 void pixels_to_float16(uint16_t *out, const uint8_t *in, size_t count)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -50,8 +55,10 @@ void pixels_split(uint8_t *out, size_t stride, const uint8_t *in, size_t count, 
 
 pixel_kernels pixels_kernels(cpu_level level)
 {
-    pixel_kernels kernels = {pixels_to_float16, pixels_to_float32, pixels_to_float64, pixels_split,
-                             pixels_gather};
+    pixel_kernels kernels = {copy_out,          pixels_to_float16,
+                             pixels_to_float32, pixels_to_float64,
+                             pixels_split,      NULL,
+                             pixels_gather,     false};
 #if HAVE_AVX2
     if (level >= CPU_AVX2)
         pixels_use_avx2(&kernels);
@@ -68,7 +75,7 @@ static void convert_values(const pixel_kernels *kernels, void *out, navpack_dtyp
     case NAVPACK_FLOAT16: kernels->to_float16(out, in, count); break;
     case NAVPACK_FLOAT32: kernels->to_float32(out, in, count); break;
     case NAVPACK_FLOAT64: kernels->to_float64(out, in, count); break;
-    default: memcpy(out, in, count); break;
+    default: kernels->copy_out(out, in, count); break;
     }
 }
 
@@ -84,6 +91,9 @@ void pixels_convert(const pixel_kernels *kernels, void *out, navpack_dtype dtype
         kernels->split(out, pixels, in->pixels, pixels, channels);
         return;
     }
+    if (dtype == NAVPACK_FLOAT32 && channels == 3 && kernels->rgb_to_planes &&
+        kernels->rgb_to_planes(out, in->pixels, pixels))
+        return;
     _Alignas(64) uint8_t planes[MOST_CHANNELS][STRIP_PIXELS];
     for (size_t first = 0; first < pixels; first += STRIP_PIXELS) {
         const size_t count = MIN(pixels - first, STRIP_PIXELS);

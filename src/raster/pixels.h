@@ -8,13 +8,18 @@
 
 /* Floats are float32(v) / 255, narrowed or widened. Every level gives the same bits. */
 typedef struct pixel_kernels {
+    /* For memory that will have left the cache before it is read again. */
+    void (*copy_out)(uint8_t *out, const uint8_t *in, size_t count);
     void (*to_float16)(uint16_t *out, const uint8_t *in, size_t count);
     void (*to_float32)(float *out, const uint8_t *in, size_t count);
     void (*to_float64)(double *out, const uint8_t *in, size_t count);
     /* Puts channel c of `count` pixels at out + c * stride. */
     void (*split)(uint8_t *out, size_t stride, const uint8_t *in, size_t count, size_t channels);
+    /* Optional: splits and converts RGB in one pass, or returns false if it cannot. */
+    bool (*rgb_to_planes)(float *out, const uint8_t *in, size_t count);
     /* Fills a square picture in order, with the pixels that the walk visits. */
     void (*gather)(uint8_t *out, const image *in, pixel_walk walk);
+    bool streams; /* `copy_out` bypasses the cache */
 } pixel_kernels;
 
 /* The portable kernels, less those that `level` improves on. */

@@ -1,4 +1,4 @@
-/* A batch is far larger than the cache, so floats leave through streaming stores, which do not
+/* A batch is far larger than the cache, so its values leave through streaming stores, which do not
  * read the lines that they overwrite. */
 #include <immintrin.h>
 
@@ -8,19 +8,33 @@ enum { VECTOR_BYTES = 32, LANES = 8 };
 
 /* Eight values, each exactly float32(v) / 255. Multiplying by 1/255 is wrong for half of them;
  * splitting that constant into a part whose product is exact, and the rest, is right for all. */
-static inline __m256 load_units(const uint8_t *in)
+static inline __m256 units_of(__m256i wholes)
 {
-    const __m256 levels =
-        _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)in)));
+    const __m256 levels = _mm256_cvtepi32_ps(wholes);
     const float exact = 257.0F / 65536, rest = (float)(1.0 / 255 - exact);
     return _mm256_add_ps(_mm256_mul_ps(levels, _mm256_set1_ps(exact)),
                          _mm256_mul_ps(levels, _mm256_set1_ps(rest)));
+}
+
+static inline __m256 load_units(const uint8_t *in)
+{
+    return units_of(_mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)in)));
 }
 
 /* How many of `count` elements come before the first aligned vector. */
 static size_t unaligned_head(const void *out, size_t element_bytes, size_t count)
 {
     return MIN(-(uintptr_t)out % VECTOR_BYTES / element_bytes, count);
+}
+
+static void copy_out(uint8_t *out, const uint8_t *in, size_t count)
+{
+    size_t i = unaligned_head(out, 1, count);
+    memcpy(out, in, i);
+    for (; i + VECTOR_BYTES <= count; i += VECTOR_BYTES)
+        _mm256_stream_si256((void *)(out + i), _mm256_loadu_si256((const void *)(in + i)));
+    memcpy(out + i, in + i, count - i);
+    _mm_sfence();
 }
 
 static void to_float16(uint16_t *out, const uint8_t *in, size_t count)
@@ -57,6 +71,31 @@ static void to_float64(double *out, const uint8_t *in, size_t count)
     _mm_sfence();
 }
 
+/* Sixteen pixels at a time, so that each plane gets a whole cache line. */
+static bool rgb_to_planes(float *out, const uint8_t *in, size_t count)
+{
+    enum { LINE = 2 * LANES };
+    if ((uintptr_t)out % VECTOR_BYTES != 0 || count % LINE != 0)
+        return false;
+    /* The high half is loaded four bytes early, so that no load passes the last pixel. A set top
+     * bit makes the shuffle give zero. */
+    const __m256i red =
+        _mm256_or_si256(_mm256_setr_epi32(0, 3, 6, 9, 4, 7, 10, 13), _mm256_set1_epi32(~0xff));
+    for (size_t i = 0; i < count; i += LINE, in += (size_t)3 * LINE) {
+        const __m256i first = _mm256_loadu2_m128i((const void *)(in + 8), (const void *)in);
+        const __m256i second =
+            _mm256_loadu2_m128i((const void *)(in + 32), (const void *)(in + 24));
+        for (int channel = 0; channel < 3; channel++) {
+            const __m256i pick = _mm256_add_epi32(red, _mm256_set1_epi32(channel));
+            float *plane = out + (size_t)channel * count + i;
+            _mm256_stream_ps(plane, units_of(_mm256_shuffle_epi8(first, pick)));
+            _mm256_stream_ps(plane + LANES, units_of(_mm256_shuffle_epi8(second, pick)));
+        }
+    }
+    _mm_sfence();
+    return true;
+}
+
 /* With the layout known, the compiler turns this loop into byte shuffles. */
 static inline void split_fixed(uint8_t *restrict red, uint8_t *restrict green,
                                uint8_t *restrict blue, uint8_t *restrict alpha,
@@ -83,5 +122,6 @@ static void split(uint8_t *out, size_t stride, const uint8_t *in, size_t count, 
 
 void pixels_use_avx2(pixel_kernels *kernels)
 {
-    *kernels = (pixel_kernels){to_float16, to_float32, to_float64, split, pixels_gather_avx2};
+    *kernels = (pixel_kernels){copy_out, to_float16,    to_float32,         to_float64,
+                               split,    rgb_to_planes, pixels_gather_avx2, true};
 }

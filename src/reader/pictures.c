@@ -59,8 +59,7 @@ static navpack_status shrink_map(image *map, int divisor, buffer *sums, navpack_
     return NAVPACK_OK;
 }
 
-/* Each step writes straight into the batch if no other follows it. So where the batch holds what
- * the file holds, the kernel's copy is the only one. */
+/* Each step writes straight into the batch if no other follows it. */
 static navpack_status draw_map(const workshop *shop, const batch_row *row, thread_scratch *scratch,
                                uint8_t *out, navpack_error *error)
 {
@@ -69,7 +68,9 @@ static navpack_status draw_map(const workshop *shop, const batch_row *row, threa
     const bool converts = options->image_dtype != NAVPACK_UINT8 || options->channels_first;
     const bool turns = !symmetry_is_identity(row->change), shrinks = reading->divisor > 1;
     image map = map_file_shape(reading->pack);
-    map.pixels = converts || turns || shrinks ? scratch_pixels(&scratch->pixels[0], &map) : out;
+    map.pixels = converts || turns || shrinks || reading->stages
+                     ? scratch_pixels(&scratch->pixels[0], &map)
+                     : out;
     TRY(map.pixels ? load_map(shop, row, scratch, &map, error) : FAIL_MEMORY(error));
     if (shrinks)
         TRY(shrink_map(&map, reading->divisor, &scratch->sums, error));
@@ -85,6 +86,19 @@ static navpack_status draw_map(const workshop *shop, const batch_row *row, threa
     return NAVPACK_OK;
 }
 
+static navpack_status draw_mask(const plan *reading, const batch_row *row, thread_scratch *scratch,
+                                uint8_t *out, navpack_error *error)
+{
+    const image shape = {reading->mask.size, reading->mask.size, 1, NULL};
+    uint8_t *mask = reading->stages ? scratch_pixels(&scratch->pixels[0], &shape) : out;
+    if (!mask)
+        return FAIL_MEMORY(error);
+    mask_runs_expand(row->cells[FIELD_MASK_RUNS], shape.width, row->change, mask);
+    if (mask != out)
+        reading->kernels.copy_out(out, mask, image_bytes(&shape));
+    return NAVPACK_OK;
+}
+
 navpack_status pictures_draw(const assembly *work, size_t number, thread_scratch *scratch,
                              navpack_error *error)
 {
@@ -94,8 +108,8 @@ navpack_status pictures_draw(const assembly *work, size_t number, thread_scratch
     const int size = reading->mask.size, patch = reading->options.patch_size;
     const size_t pixels = (size_t)size * (size_t)size;
     if (reading->gives[OUTPUT_PATH_STATE])
-        mask_runs_expand(runs, size, row->change,
-                         work->pictures[OUTPUT_PATH_STATE] + number * pixels);
+        TRY(draw_mask(reading, row, scratch, work->pictures[OUTPUT_PATH_STATE] + number * pixels,
+                      error));
     if (reading->gives[OUTPUT_PATH_PATCHES])
         mask_runs_patches(runs, size, patch, row->change,
                           work->pictures[OUTPUT_PATH_PATCHES] +

@@ -11,6 +11,9 @@
 /* Reading is bound by memory, which a few threads saturate. */
 enum { MOST_DEFAULT_THREADS = 8, DEFAULT_PREFETCH = 2, MOST_PREFETCH = 1024 };
 
+/* A smaller batch may still be in the cache when the trainer takes it. */
+#define STAGED_BATCH_PIXELS (2 * MIB)
+
 _Static_assert(offsetof(navpack_reader_options, normalize_tags) + sizeof(void *) ==
                    sizeof(navpack_reader_options),
                "tail padding would be mistaken for the members that a later release adds");
@@ -143,6 +146,9 @@ navpack_status plan_make(plan *out, const manifest *pack, const char *split,
                     MIN(1 + pack->tokenizer.special_tokens, pack->max_len), pack->max_len, error));
     TRY(plan_masks(out, error));
     TRY(check_options(&out->options, out->mask.size, error));
+    out->stages = out->kernels.streams && (size_t)out->options.batch_size * (size_t)out->mask.size *
+                                                  (size_t)out->mask.size >=
+                                              STAGED_BATCH_PIXELS;
     TRY(plan_window(out, error));
     TRY(plan_choose_outputs(out, error));
     return plan_augmentation(out, error);

@@ -106,6 +106,24 @@ static navpack_status add_list(const path_reader *path, const value *list)
     return NAVPACK_OK;
 }
 
+/* The usual array, of finite float64, needs no work for each element but its product. */
+static bool add_doubles(const path_reader *path, const ndarray *array)
+{
+    const char *in = array->kind == 'f' && array->item_bytes == sizeof(double)
+                         ? ndarray_in_c_order(array, path->file->memory)
+                         : NULL;
+    double *out = in ? buffer_extend(path->points, array->count * sizeof *out) : NULL;
+    bool in_range = out != NULL;
+    for (size_t i = 0; out && i < array->count; i++) {
+        memcpy(&out[i], in + i * sizeof *out, sizeof *out);
+        out[i] *= path->scale;
+        in_range &= fabs(out[i]) <= FLT_MAX;
+    }
+    if (!in_range)
+        buffer_truncate(path->points, 0);
+    return in_range;
+}
+
 static navpack_status add_array(const path_reader *path, const value *item)
 {
     ndarray array;
@@ -118,6 +136,8 @@ static navpack_status add_array(const path_reader *path, const value *item)
         return FAIL_DATA(path->error, "expected an array of 2 dimensions, found %d", array.ndim);
     TRY(check_pair(path, array.shape[1]));
     TRY(check_length(path, array.shape[0]));
+    if (add_doubles(path, &array))
+        return NAVPACK_OK;
     for (size_t i = 0; i < array.count; i++)
         TRY_AT(add_element(path, &array, i), path->error, "point %zu", i / 2 + 1);
     return NAVPACK_OK;

@@ -455,7 +455,11 @@ static navpack_status run(machine *vm, uint64_t *at)
         TRY(stream_byte(in, &opcode, vm->error));
         if (opcode == STOP)
             break;
-        TRY(stream_read(in, &argument, argument_bytes[opcode], vm->error));
+        for (unsigned shift = 0; shift < 8U * argument_bytes[opcode]; shift += 8) {
+            uint8_t byte;
+            TRY(stream_byte(in, &byte, vm->error));
+            argument |= (uint64_t)byte << shift;
+        }
         TRY(execute(vm, opcode, argument));
     }
     if (depth(vm) != 1 || vm->marks.size > 0)
