@@ -22,10 +22,11 @@ navpack_status workshop_open(workshop *shop, const plan *reading, navpack_error 
 
 static void free_scratch(thread_scratch *scratch)
 {
-    buffer *buffers[] = {&scratch->pixels[0], &scratch->pixels[1], &scratch->sums, &scratch->canvas,
-                         &scratch->runs,      &scratch->rewritten, &scratch->steps};
+    buffer *buffers[] = {&scratch->sums, &scratch->canvas, &scratch->runs, &scratch->rewritten,
+                         &scratch->steps};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
+    slab_release(scratch->pixels);
     map_scratch_free(&scratch->map);
     tokenized_free(&scratch->text);
 }

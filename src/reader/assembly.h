@@ -12,7 +12,7 @@
 
 typedef struct thread_scratch {
     map_scratch map;
-    buffer pixels[2];
+    slab *pixels;
     buffer sums;
     buffer canvas;
     buffer runs;

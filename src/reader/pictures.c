@@ -31,10 +31,14 @@ navpack_status pictures_reserve(assembly *work, navpack_error *error)
     return NAVPACK_OK;
 }
 
-static uint8_t *scratch_pixels(buffer *memory, const image *shape)
+/* Room for picture number 0 or 1. In a huge page they spread evenly over the cache. */
+static uint8_t *scratch_pixels(const workshop *shop, thread_scratch *scratch, size_t number)
 {
-    buffer_clear(memory);
-    return buffer_extend(memory, image_bytes(shape) + PIXELS_SLACK);
+    const image shape = map_file_shape(shop->reading->pack);
+    const size_t stride = ROUND_UP(image_bytes(&shape) + PIXELS_SLACK, 4 * KIB);
+    if (!scratch->pixels)
+        scratch->pixels = slab_take(shop->slabs, 2 * stride);
+    return scratch->pixels ? (uint8_t *)scratch->pixels->data + number * stride : NULL;
 }
 
 static navpack_status load_map(const workshop *shop, const batch_row *row, thread_scratch *scratch,
@@ -68,14 +72,13 @@ static navpack_status draw_map(const workshop *shop, const batch_row *row, threa
     const bool converts = options->image_dtype != NAVPACK_UINT8 || options->channels_first;
     const bool turns = !symmetry_is_identity(row->change), shrinks = reading->divisor > 1;
     image map = map_file_shape(reading->pack);
-    map.pixels = converts || turns || shrinks || reading->stages
-                     ? scratch_pixels(&scratch->pixels[0], &map)
-                     : out;
+    map.pixels =
+        converts || turns || shrinks || reading->stages ? scratch_pixels(shop, scratch, 0) : out;
     TRY(map.pixels ? load_map(shop, row, scratch, &map, error) : FAIL_MEMORY(error));
     if (shrinks)
         TRY(shrink_map(&map, reading->divisor, &scratch->sums, error));
     if (turns) {
-        uint8_t *turned = converts ? scratch_pixels(&scratch->pixels[1], &map) : out;
+        uint8_t *turned = converts ? scratch_pixels(shop, scratch, 1) : out;
         if (!turned)
             return FAIL_MEMORY(error);
         pixels_orient(&reading->kernels, turned, &map, row->change);
@@ -86,11 +89,12 @@ static navpack_status draw_map(const workshop *shop, const batch_row *row, threa
     return NAVPACK_OK;
 }
 
-static navpack_status draw_mask(const plan *reading, const batch_row *row, thread_scratch *scratch,
+static navpack_status draw_mask(const workshop *shop, const batch_row *row, thread_scratch *scratch,
                                 uint8_t *out, navpack_error *error)
 {
+    const plan *reading = shop->reading;
     const image shape = {reading->mask.size, reading->mask.size, 1, NULL};
-    uint8_t *mask = reading->stages ? scratch_pixels(&scratch->pixels[0], &shape) : out;
+    uint8_t *mask = reading->stages ? scratch_pixels(shop, scratch, 0) : out;
     if (!mask)
         return FAIL_MEMORY(error);
     mask_runs_expand(row->cells[FIELD_MASK_RUNS], shape.width, row->change, mask);
@@ -108,7 +112,7 @@ navpack_status pictures_draw(const assembly *work, size_t number, thread_scratch
     const int size = reading->mask.size, patch = reading->options.patch_size;
     const size_t pixels = (size_t)size * (size_t)size;
     if (reading->gives[OUTPUT_PATH_STATE])
-        TRY(draw_mask(reading, row, scratch, work->pictures[OUTPUT_PATH_STATE] + number * pixels,
+        TRY(draw_mask(work->shop, row, scratch, work->pictures[OUTPUT_PATH_STATE] + number * pixels,
                       error));
     if (reading->gives[OUTPUT_PATH_PATCHES])
         mask_runs_patches(runs, size, patch, row->change,
