@@ -41,11 +41,15 @@ def expected_batch(samples, chosen, width=None, image_dtype="uint8"):
         return [items + [padding] * (width - len(items)) for items in column(key)]
 
     image = np.stack(column("image"))
+    scale = 100 * image.shape[1] / 512
     return {
         "input_image": image if image_dtype == "uint8" else as_floats(image, image_dtype),
         "path_state": np.stack(column("mask")),
         "start_position": np.array(column("start_position"), np.int64),
         "goal_position": np.array(column("goal_position"), np.int64),
+        "start_heading": np.full(len(rows), np.nan, np.float32),
+        "has_path": np.ones(len(rows), bool),
+        "transform": np.array([[scale, 0, 0, 0, scale, 0]] * len(rows)),
         "token_ids": np.array(padded("token_ids", PADDING_ID), np.int64),
         "length": np.array(column("length"), np.int64),
         "command": padded("command", "<PAD>"),

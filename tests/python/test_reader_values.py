@@ -78,7 +78,7 @@ def test_ranks_take_turns_and_get_equally_many_batches(pack, samples):
 def test_arrays_are_writable_views_of_foreign_memory(pack):
     batch = next(iter(navpack.Reader(pack)))
     arrays = [value for value in batch.values() if isinstance(value, np.ndarray)]
-    assert len(arrays) == 8
+    assert len(arrays) == 11
     for array in arrays:
         assert array.flags.writeable and array.flags.aligned and not array.flags.owndata
         assert not isinstance(array.base, np.ndarray | bytes | bytearray)

@@ -1,4 +1,6 @@
 /* What a batch holds, read from the committed packs of format version 1. */
+#include <math.h>
+
 #include <pthread.h>
 
 #include <navpack/pack.h>
@@ -82,8 +84,14 @@ static void check_usual_fields(const navpack_batch *batch, const navpack_reader_
     const bool *valid = tensor_data(batch, "valid", NAVPACK_BOOL, SCALAR);
     for (int64_t row = 0; row < navpack_batch_size(batch); row++)
         assert_true(valid[row]);
-    assert_non_null(navpack_batch_tensor_at(batch, 10));
-    assert_null(navpack_batch_tensor_at(batch, 11));
+    /* The fixtures store neither, so these are the defaults. */
+    const bool *has_path = tensor_data(batch, "has_path", NAVPACK_BOOL, SCALAR);
+    const float *heading = tensor_data(batch, "start_heading", NAVPACK_FLOAT32, SCALAR);
+    for (int64_t row = 0; row < navpack_batch_size(batch); row++)
+        assert_true(has_path[row] && isnan(heading[row]));
+    assert_non_null(navpack_batch_tensor(batch, "transform"));
+    assert_non_null(navpack_batch_tensor_at(batch, 13));
+    assert_null(navpack_batch_tensor_at(batch, 14));
 }
 
 TEST(the_usual_fields_hold_the_models_values_at_any_batch_size)
