@@ -6,6 +6,9 @@
 #include "decode/image_chunk.h"
 #include "decode/image_filter.h"
 
+/* Two being restored, and the one above them. */
+enum { KEPT_ROWS = 3 };
+
 static bool is_usual(const image_file *file, int channels)
 {
     return file->bit_depth == 8 && !file->interlaced &&
@@ -42,20 +45,27 @@ static bool decode_usual(const image_file *file, const image *out, buffer *scrat
     const size_t filtered_bytes = height * (1 + row_bytes);
 
     buffer_clear(scratch);
-    uint8_t *rows =
-        buffer_extend(scratch, 2 * padded + filtered_bytes + IMAGE_FILTER_SLACK + file->data_bytes);
+    uint8_t *rows = buffer_extend(scratch, KEPT_ROWS * padded + filtered_bytes +
+                                               IMAGE_FILTER_SLACK + file->data_bytes);
     if (!rows)
         return false;
-    uint8_t *filtered = rows + 2 * padded, *joined = filtered + filtered_bytes + IMAGE_FILTER_SLACK;
+    uint8_t *filtered = rows + KEPT_ROWS * padded,
+            *joined = filtered + filtered_bytes + IMAGE_FILTER_SLACK;
     if (!join_data_chunks(file, joined) ||
         !inflate_exactly(joined, file->data_bytes, filtered, filtered_bytes))
         return false;
 
-    memset(rows, 0, 2 * padded);
-    for (size_t y = 0; y < height; y++, filtered += 1 + row_bytes) {
-        uint8_t *row = rows + y % 2 * padded;
-        const uint8_t *above = rows + (y + 1) % 2 * padded;
-        if (!image_unfilter(filtered[0], row, filtered + 1, above, row_bytes, (size_t)channels))
+    memset(rows, 0, KEPT_ROWS * padded);
+    for (size_t y = 0, restored = 0; y < height; y++, filtered += 1 + row_bytes) {
+        uint8_t *row = rows + y % KEPT_ROWS * padded, *below = rows + (y + 1) % KEPT_ROWS * padded;
+        const uint8_t *above = rows + (y + 2) % KEPT_ROWS * padded;
+        if (y == restored && y + 1 < height &&
+            image_unfilter_pair(row, below, filtered, above, row_bytes, (size_t)channels))
+            restored += 2;
+        else if (y == restored &&
+                 image_unfilter(filtered[0], row, filtered + 1, above, row_bytes, (size_t)channels))
+            restored++;
+        if (y == restored)
             return false;
         image_convert_channels(out->pixels + y * width * (size_t)out->channels, out->channels, row,
                                channels, width);

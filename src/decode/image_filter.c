@@ -89,3 +89,56 @@ bool image_unfilter(int filter, uint8_t *restrict row, const uint8_t *restrict f
     default: return false;
     }
 }
+
+#ifdef __SSE2__
+static inline __m128i load_four(const uint8_t *from)
+{
+    int32_t bytes;
+    memcpy(&bytes, from, sizeof bytes);
+    return _mm_cvtsi32_si128(bytes);
+}
+
+static inline void store_four(uint8_t *to, __m128i bytes)
+{
+    const int32_t four = _mm_cvtsi128_si32(bytes);
+    memcpy(to, &four, sizeof four);
+}
+
+static inline pixel widen_pair(__m128i low, __m128i high)
+{
+    return (pixel)_mm_unpacklo_epi8(_mm_unpacklo_epi32(low, high), _mm_setzero_si128());
+}
+
+/* The second row takes the vector's upper half. It trails the first by two pixels, so the pixel
+ * above it is always long finished. */
+bool image_unfilter_pair(uint8_t *first, uint8_t *second, const uint8_t *filtered,
+                         const uint8_t *above, size_t size, size_t step)
+{
+    const uint8_t *upper = filtered + 1, *lower = upper + size + 1;
+    if (upper[-1] != FILTER_PAETH || lower[-1] != FILTER_PAETH)
+        return false;
+    const size_t lag = 2 * step;
+    pixel left = {0}, corner = {0};
+    __m128i last = _mm_setzero_si128(), before_last = last;
+    for (size_t i = 0; i < size + lag; i += step) {
+        const pixel up = widen_pair(load_four(above + i), before_last);
+        const pixel change = widen_pair(load_four(upper + i),
+                                        i < lag ? _mm_setzero_si128() : load_four(lower + i - lag));
+        left = (predict_paeth(left, up, corner) + change) & UINT8_MAX;
+        corner = up;
+        before_last = last;
+        last = _mm_packus_epi16((__m128i)left, (__m128i)left);
+        store_four(first + i, last);
+        if (i >= lag)
+            store_four(second + i - lag, _mm_srli_epi64(last, 32));
+    }
+    return true;
+}
+#else
+bool image_unfilter_pair(uint8_t *first, uint8_t *second, const uint8_t *filtered,
+                         const uint8_t *above, size_t size, size_t step)
+{
+    (void)first, (void)second, (void)filtered, (void)above, (void)size, (void)step;
+    return false;
+}
+#endif

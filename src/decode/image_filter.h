@@ -11,4 +11,10 @@ enum { IMAGE_FILTER_SLACK = 16 };
 bool image_unfilter(int filter, uint8_t *restrict row, const uint8_t *restrict filtered,
                     const uint8_t *restrict above, size_t size, size_t step);
 
+/* Restores two rows in a row that both have Paeth's filter, in little more than the time of one.
+ * False if they have not, or if this processor has no code for it. `filtered` is the first row's
+ * filter byte. */
+bool image_unfilter_pair(uint8_t *first, uint8_t *second, const uint8_t *filtered,
+                         const uint8_t *above, size_t size, size_t step);
+
 #endif
