@@ -8,6 +8,7 @@ Imports are local because each peer is installed in an environment of its own.
 
 import importlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -27,13 +28,30 @@ SAMPLES_PER_SHARD = 64
 SHUFFLE_BUFFER = 256
 
 
-def open_navpack(pack: Path, workers: int) -> Epoch:
-    fields = ["input_image", "path_state", "token_ids"]
-    options = {"threads": workers} if workers else {}
+def open_navpack(pack: Path, workers: int, *, augment: bool = False) -> Epoch:
+    fields = [
+        "input_image",
+        "path_state",
+        "token_ids",
+        *(["rotation", "flipped"] if augment else []),
+    ]
+    options = {"threads": workers or None, "augment": ["rotate", "flip"] if augment else None}
     reader = importlib.import_module("navpack").Reader(
         pack, "train", batch_size=BATCH_SIZE, shuffle=True, pad="max", fields=fields, **options
     )
     return lambda: ([batch[field] for field in fields] for batch in reader)
+
+
+def undo_augmentation(batch: Batch) -> Batch:
+    """The maps and masks as they were, to be checked against the truth."""
+    *pictures, _, turns, flips = batch
+    return [
+        [
+            np.rot90(one, -turn)[:, :: -1 if flip else 1]
+            for one, turn, flip in zip(kind, turns, flips, strict=True)
+        ]
+        for kind in pictures
+    ]
 
 
 def open_numpy(truth: Path, workers: int) -> Epoch:
@@ -136,6 +154,7 @@ def open_webdataset(data: Path, workers: int) -> Epoch:
 WRITERS = {"ffcv": write_ffcv, "litdata": write_litdata, "webdataset": write_webdataset}
 OPENERS = {
     "navpack": open_navpack,
+    "augmented": partial(open_navpack, augment=True),
     "numpy": open_numpy,
     "dataloader": open_dataloader,
     "ffcv": open_ffcv,

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from harness import building, reading, workload
+from harness import building, reading, records, workload
 from harness.context import Context
 from harness.files import cached, remove
 from harness.process import BENCH, BenchError, run, say
@@ -18,11 +18,13 @@ SECTIONS: dict[str, Callable[[Context], list[Target]]] = {
     "reading": reading.reading,
     "floats": reading.floats,
     "fields": reading.fields,
+    "augmented": reading.augmented,
     "first": reading.first,
     "trainer": reading.trainer,
     "building": building.building,
     "threads": building.threads,
     "scaling": building.scaling,
+    "records": records.records,
 }
 
 

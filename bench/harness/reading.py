@@ -50,12 +50,14 @@ def limit(context: Context, name: str, *, floats: bool = False, cold: bool = Fal
     return Entry(name, make)
 
 
-def python_reader(context: Context, name: str, **timing: float) -> Entry:
+def python_reader(context: Context, name: str, loader: str = "navpack", **timing: float) -> Entry:
     def make() -> Contender:
         return Contender(
-            {"": worker("read", loader="navpack", data=context.pack, **timing)},
+            {"": worker("read", loader=loader, data=context.pack, **timing)},
             partial(warm, context.pack),
-            partial(verify, context.truth, COLUMNS["uint8"]),
+            partial(
+                verify, context.truth, COLUMNS["uint8"] if loader == "navpack" else ("map", "mask")
+            ),
         )
 
     return Entry(name, make)
@@ -128,6 +130,16 @@ def floats(context: Context) -> list[Target]:
     bound, navpack = results = compete(entries, context.runs)
     print_results("Reading float32, channels first", results, RATE, bound)
     return [Target("float32 against its limit", ratio(navpack, bound, "rate"), "≥", 0.85)]
+
+
+def augmented(context: Context) -> list[Target]:
+    entries = [
+        python_reader(context, "plain", seconds=SECONDS),
+        python_reader(context, "turned and mirrored", "augmented", seconds=SECONDS),
+    ]
+    plain, changed = results = compete(entries, context.runs)
+    print_results("Reading with augmentation, from Python", results, RATE, plain)
+    return [Target("Augmented against plain", ratio(changed, plain, "rate"), "≥", 0.5)]
 
 
 def fields(context: Context) -> list[Target]:

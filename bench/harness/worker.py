@@ -53,7 +53,8 @@ def read(args: argparse.Namespace) -> None:
     time_epochs(epoch, 0, 0)
     figures = time_epochs(epoch, args.seconds, args.step)
     if args.check:
-        print_checksums(epoch())
+        augmented = args.loader == "augmented"
+        print_checksums(map(loaders.undo_augmentation, epoch()) if augmented else epoch())
     report(**figures)
 
 
