@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 
+#include "base/pool.h"
 #include "build/options.h"
 #include "raster/fit.h"
 
@@ -14,6 +15,9 @@ typedef struct map_store {
     pthread_mutex_t lock;
     table by_path; /* a file's place in `known`, plus 1 */
     buffer known;  /* of stored_map */
+    pool *flusher; /* started once there is enough to flush */
+    pool_job flush;
+    uint64_t unflushed; /* bytes */
 } map_store;
 
 /* One thread's working memory. Zero it to start. */
