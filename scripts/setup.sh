@@ -34,6 +34,8 @@ have_package() {
     libpng-dev) pkg-config --exists libpng ;;
     libyaml-dev) pkg-config --exists yaml-0.1 ;;
     zlib1g-dev) pkg-config --exists zlib ;;
+    libopencv-dev) pkg-config --exists opencv4 ;;
+    libturbojpeg0-dev) pkg-config --exists libturbojpeg ;;
     libzimg-dev) pkg-config --exists zimg ;;
     libcmocka-dev) pkg-config --exists cmocka ;;
     libdeflate-dev) pkg-config --exists libdeflate || "${CC:-cc}" -E - <<<'#include <libdeflate.h>' ;;

@@ -7,6 +7,7 @@
 #define LIMIT_FILE_BYTES GIB                  /* of a file that is read whole */
 #define LIMIT_ENTRY_BYTES (64 * MIB)          /* of one record or annotation entry */
 #define LIMIT_ENTRY_VALUES ((size_t)1 << 22)  /* each takes some 150 bytes to parse */
+#define LIMIT_FILE_VALUES ((size_t)1 << 24)   /* of a JSON file that is read whole */
 #define LIMIT_JSON_DEPTH 256                  /* arrays and objects within one another */
 #define LIMIT_PICKLE_VALUES ((size_t)1 << 24) /* values and memo slots */
 #define LIMIT_IMAGE_SIDE 32768

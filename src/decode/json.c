@@ -127,6 +127,7 @@ static navpack_status check_habit(const char *at, navpack_error *error)
 static navpack_status check_text(parser *json, navpack_error *error)
 {
     int64_t depth = 0;
+    size_t values = 0;
     while (json->at < json->end) {
         const uint8_t byte = (uint8_t)*json->at;
         if (byte == '"') {
@@ -138,6 +139,10 @@ static navpack_status check_text(parser *json, navpack_error *error)
         } else {
             TRY(check_habit(json->at, error));
             depth += (byte == '[' || byte == '{') - (byte == ']' || byte == '}');
+            values += byte == ',' || byte == '[' || byte == '{';
+            if (values > LIMIT_FILE_VALUES)
+                return FAIL_DATA(error, "the JSON is over the limit of %zu values",
+                                 LIMIT_FILE_VALUES);
             if (depth > LIMIT_JSON_DEPTH)
                 return FAIL_DATA(error, "nested deeper than the limit of %d", LIMIT_JSON_DEPTH);
             json->at++;

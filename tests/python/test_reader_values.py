@@ -108,3 +108,9 @@ def test_writing_to_a_batch_changes_no_later_one(pack, samples):
         assert_same(batch, expected)
         for key in ("input_image", "path_state", "token_ids"):
             batch[key][:] = 7
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "float32"])
+def test_a_batch_too_large_for_the_cache_has_the_same_values(pack, samples, dtype):
+    (batch,) = navpack.Reader(pack, batch_size=1024, image_dtype=dtype)
+    assert_same(batch, expected_batch(samples, range(len(samples)), image_dtype=dtype))

@@ -189,6 +189,14 @@ def test_annotations_may_hold_any_valid_json(public_data, workspace, out):
     assert build(workspace, out, compat=True).splits["train"] == len(documents)
 
 
+def test_a_json_rollout_of_too_many_values_is_refused_before_it_is_parsed(workspace, out):
+    workspace.annotate("train", 41)
+    workspace.put_map(41)
+    workspace.rollout_file("41.json").write_text("[" + "[]," * 2**23 + "[]]")
+    message = failed_build(workspace, out)
+    assert "supervised_train_data_env_41.json" in message and "16777216 values" in message
+
+
 def test_a_cut_json_rollout_is_an_error_that_names_it(workspace, out):
     workspace.annotate("train", 41)
     workspace.put_map(41)

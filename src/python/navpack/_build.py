@@ -67,7 +67,13 @@ def build(
     return decode_summary(_native.build(encoded, progress))
 
 
-def merge(out: StrPath, *, overwrite: bool = False, threads: int | None = None, progress: Progress | None = None) -> dict[str, Any]:
+def merge(
+    out: StrPath,
+    *,
+    overwrite: bool = False,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> dict[str, Any]:
     """Finish the pack in `out` from the shards of `build(source, out, shard="I/N")`."""
     options = {"out_path": out, "overwrite": overwrite, "threads": threads}
     return decode_summary(_native.build(encode_options("merge()", options), progress, True))

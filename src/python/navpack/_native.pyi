@@ -9,7 +9,10 @@ _Option = tuple[str, str, str | None, str | None]
 version: str
 
 def build(
-    options: list[tuple[str, bytes]], progress: Callable[[str, float, int], object] | None, merging: bool = False, /
+    options: list[tuple[str, bytes]],
+    progress: Callable[[str, float, int], object] | None,
+    merging: bool = False,
+    /,
 ) -> str: ...
 def option_tables() -> tuple[list[_Option], list[_Option]]: ...
 def read_config(path: bytes, /) -> list[tuple[str, str | None]]: ...
