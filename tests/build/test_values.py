@@ -1,6 +1,7 @@
 import os
 import shutil
 
+import numpy as np
 import pytest
 from safetensors.numpy import load_file
 
@@ -75,3 +76,11 @@ def test_location_and_locale_do_not_change_the_bytes(corpus, out, tmp_path):
     environment = {**os.environ, "LC_ALL": "tr_TR.UTF-8", "TZ": "Asia/Tokyo"}
     navpack(*build_arguments(corpus, "other", skip_bad=True), cwd=tmp_path, env=environment)
     assert snapshot(tmp_path / "other") == snapshot(out)
+
+
+def test_maps_that_are_flushed_while_the_build_runs_are_all_kept(tmp_path, out):
+    corpus = varied_workspace(tmp_path / "workspace", environments=24, size=512)
+    pack = build(corpus, out, threads=4, channels=4)
+    assert sum(file.stat().st_size for file in pack.map_files()) > 16 * 2**20
+    images = [sample["image"] for sample in model.samples(corpus, "train")]
+    np.testing.assert_array_equal([one[..., :3] for one in pack.column("image")], images)

@@ -27,7 +27,8 @@ __all__ = [
     "Window",
     "Writer",
     "__version__",
-    "build", "merge",
+    "build",
+    "merge",
     "show",
 ]
 
