@@ -152,7 +152,7 @@ def open_webdataset(data: Path, workers: int) -> Epoch:
 
 
 WRITERS = {"ffcv": write_ffcv, "litdata": write_litdata, "webdataset": write_webdataset}
-OPENERS = {
+OPENERS: dict[str, Callable[[Path, int], Epoch]] = {
     "navpack": open_navpack,
     "augmented": partial(open_navpack, augment=True),
     "numpy": open_numpy,

@@ -51,7 +51,7 @@ def _strengths(prediction: Any, size: int) -> _arrays.Array:
     if not 0 <= grid.min() <= grid.max() <= 1:
         raise UsageError("a prediction must run from 0 to 1; apply a sigmoid to logits first")
     patch = size // len(grid)
-    return np.rint(grid * 255).astype(np.uint8).repeat(patch, 0).repeat(patch, 1)
+    return np.asarray(np.rint(grid * 255), np.uint8).repeat(patch, 0).repeat(patch, 1)
 
 
 def show(pack: StrPath, split: str = "train", index: int = 0, prediction: Any = None) -> Picture:

@@ -78,7 +78,7 @@ class DataModule(LightningDataModule):
 
     def train_dataloader(self) -> Loader:
         trainer = self.trainer
-        options = {"shuffle": True} | self._ranks() | self._options
+        options: dict[str, Any] = {"shuffle": True} | self._ranks() | self._options
         if trainer is None:
             return Loader(self.pack, self._splits[0], **options)
         loader = _TrainingLoader(self.pack, self._splits[0], **options)
