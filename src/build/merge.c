@@ -63,12 +63,14 @@ static navpack_status find_shards(merger *all, navpack_error *error)
     return all->folders ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
+/* A flag that is off may be left out, so the keys of both are compared. */
 static navpack_status check_same(merger *all, const value *found, const value *wanted,
                                  navpack_error *error)
 {
-    for (size_t i = 0; i < wanted->count; i += 2) {
-        const char *key = wanted->items[i]->text;
-        const value *own = value_find(found, key), *other = wanted->items[i + 1];
+    for (size_t i = 0; i < wanted->count + found->count; i += 2) {
+        const char *key =
+            (i < wanted->count ? wanted->items[i] : found->items[i - wanted->count])->text;
+        const value *own = value_find(found, key), *other = value_find(wanted, key);
         if (value_is(own, VALUE_DICT) && value_is(other, VALUE_DICT))
             TRY(check_same(all, own, other, error));
         else if (strcmp(json_to_text(own, &all->texts[0]), json_to_text(other, &all->texts[1])) !=

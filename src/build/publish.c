@@ -113,8 +113,10 @@ static navpack_status confirm_same(build_run *run, const manifest *old, digest i
     const navpack_status status = verify_pack(old, (int)run->options.threads, &listener, error);
     if (status == NAVPACK_ERROR_DATA || status == NAVPACK_ERROR_NOT_FOUND)
         error_append(error, USE_OVERWRITE);
-    run->result->unchanged = status == NAVPACK_OK;
-    return status;
+    TRY(status);
+    run->result->unchanged = true;
+    /* The build that published it may have died before this. */
+    return file_sync(run->out.out.text, error);
 }
 
 navpack_status run_publish(build_run *run, const char *staged, span manifest_text, digest id,

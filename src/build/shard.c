@@ -8,6 +8,7 @@
 #include <sys/random.h>
 #include <sys/stat.h>
 
+#include "build/spool.h"
 #include "build/stamps.h"
 #include "decode/json_write.h"
 
@@ -16,7 +17,7 @@ enum { PLACING_ATTEMPTS = 16 };
 typedef struct shard_maker {
     build_run *run;
     source *corpus;
-    file_path root, scratch, home;
+    file_path root, shards, scratch, home;
     buffer words;  /* as JSON, if they are fixed */
     buffer shared; /* as JSON */
     buffer text;
@@ -37,11 +38,24 @@ static bool read_text(const value *label, const char *key, const char **out)
     return *out != NULL;
 }
 
+static navpack_status measure_spool(const char *folder, file_path *path, uint64_t *size,
+                                    navpack_error *error)
+{
+    int fd;
+    TRY(file_path_join(path, folder, SPOOL_NAME, error));
+    TRY(file_open(path->text, &fd, size, error));
+    file_close(&fd);
+    return NAVPACK_OK;
+}
+
+/* A spool's entries have checksums, but only the label can tell that its last ones are gone. */
 navpack_status shard_read_label(const char *folder, arena *memory, shard_label *out,
                                 navpack_error *error)
 {
     file_path path;
     const value *label;
+    int64_t expected;
+    uint64_t found;
     TRY(file_path_join(&path, folder, SHARD_LABEL, error));
     TRY(json_read_file(path.text, memory, &label, error));
     *out = (shard_label){.shared = value_find(label, "shared"),
@@ -49,8 +63,13 @@ navpack_status shard_read_label(const char *folder, arena *memory, shard_label *
     if (!value_is(out->shared, VALUE_DICT) || !read_text(label, "root", &out->root) ||
         !read_text(label, "corpus", &out->corpus) || !read_text(label, "sought", &out->sought) ||
         !read_text(label, "warning", &out->warning) ||
+        value_integer(value_find(label, "spool_bytes"), &expected, NULL) != NAVPACK_OK ||
         value_integer(value_find(label, "samples"), &out->samples, NULL) != NAVPACK_OK)
         return FAIL_DATA(error, "%s: the file is damaged; run that shard again", path.text);
+    TRY(measure_spool(folder, &path, &found, error));
+    if (found != (uint64_t)expected)
+        return FAIL_DATA(error, "%s: the file has %" PRIu64 " bytes, expected %" PRId64, path.text,
+                         found, expected);
     return NAVPACK_OK;
 }
 
@@ -103,8 +122,7 @@ static navpack_status describe_build(shard_maker *maker, navpack_error *error)
     return buffer_status(&maker->shared, error);
 }
 
-/* Whether the shard at `home` is the one that this run would make. If so, marks it as the latest.
- */
+/* Whether the shard at `home` is what this run would make. If so, marks it as the latest. */
 static bool still_holds(shard_maker *maker)
 {
     shard_label label;
@@ -132,6 +150,9 @@ static navpack_status write_beside(const shard_maker *maker, const char *name,
 static navpack_status write_label(shard_maker *maker, navpack_error *error)
 {
     const build_run *run = maker->run;
+    file_path spool;
+    uint64_t spool_bytes;
+    TRY(measure_spool(maker->scratch.text, &spool, &spool_bytes, error));
     buffer_clear(&maker->text);
     json_writer json = {.out = &maker->text, .spread = 1};
     json_open(&json, NULL, '{');
@@ -141,6 +162,7 @@ static navpack_status write_label(shard_maker *maker, navpack_error *error)
     json_text(&json, "sought", maker->corpus->sought);
     json_text(&json, "warning", maker->corpus->warning ? maker->corpus->warning : "");
     json_count(&json, "samples", run->progress.samples);
+    json_count(&json, "spool_bytes", spool_bytes);
     if (run->options.overwrite)
         json_bool(&json, "overwrite", true);
     json_close(&json, '}');
@@ -163,9 +185,8 @@ static navpack_status scratch_name(const build_run *run, file_path *out, navpack
 /* Another run of the same shard may get there first, with the same bytes. */
 static navpack_status put_in_place(shard_maker *maker, navpack_error *error)
 {
-    file_path shards, stale;
-    TRY(file_path_join(&shards, maker->run->out.work.text, SHARDS_FOLDER, error));
-    TRY(file_make_folders(shards.text, error));
+    file_path stale;
+    TRY(file_make_folders(maker->shards.text, error));
     for (int attempt = 0; rename(maker->scratch.text, maker->home.text) != 0; attempt++) {
         if ((errno != ENOTEMPTY && errno != EEXIST) || attempt == PLACING_ATTEMPTS)
             return FAIL_SYSTEM(error, "move into place", maker->home.text);
@@ -176,8 +197,18 @@ static navpack_status put_in_place(shard_maker *maker, navpack_error *error)
             return FAIL_SYSTEM(error, "replace", maker->home.text);
         file_remove_tree(stale.text);
     }
-    TRY(file_sync(shards.text, error));
-    return file_sync(maker->run->out.work.text, error);
+    return NAVPACK_OK;
+}
+
+static navpack_status make_anew(shard_maker *maker, navpack_error *error)
+{
+    build_run *run = maker->run;
+    TRY(scratch_name(run, &maker->scratch, error));
+    TRY(collect(run, maker->corpus, maker->scratch.text, error));
+    TRY(write_label(maker, error));
+    run->progress.fraction = 1;
+    TRY(run_sync_tree(run, maker->scratch.text, error));
+    return put_in_place(maker, error);
 }
 
 static navpack_status make(shard_maker *maker, navpack_error *error)
@@ -185,17 +216,15 @@ static navpack_status make(shard_maker *maker, navpack_error *error)
     build_run *run = maker->run;
     const shard_option shard = run->options.shard;
     run->progress.phase = "collect";
+    TRY(file_path_join(&maker->shards, run->out.work.text, SHARDS_FOLDER, error));
     TRY(shard_path(&maker->home, &run->out, shard.index, shard.count, error));
     TRY(describe_build(maker, error));
     run->result->unchanged = still_holds(maker);
-    if (run->result->unchanged)
-        return NAVPACK_OK;
-    TRY(scratch_name(run, &maker->scratch, error));
-    TRY(collect(run, maker->corpus, maker->scratch.text, error));
-    TRY(write_label(maker, error));
-    run->progress.fraction = 1;
-    TRY(run_sync_tree(run, maker->scratch.text, error));
-    return put_in_place(maker, error);
+    if (!run->result->unchanged)
+        TRY(make_anew(maker, error));
+    /* Also for a shard that was there: its maker may have died before this point. */
+    TRY(file_sync(maker->shards.text, error));
+    return file_sync(run->out.work.text, error);
 }
 
 navpack_status shard_build(build_run *run, source *corpus, navpack_error *error)

@@ -3,18 +3,29 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include "base/cpu.h"
 #include "base/number.h"
 
-enum { BAR_CELLS = 20, USUAL_COLUMNS = 80 };
+enum { BAR_CELLS = 20, USUAL_COLUMNS = 80, GRACE_MICROSECONDS = 700000 };
 
 static volatile sig_atomic_t caught_signal;
 
+static void on_grace_over(int number)
+{
+    (void)number;
+    raise(caught_signal);
+}
+
+/* Deleting a large build's scratch files can take minutes. It is safe to die at any point, and the
+ * next build deletes the rest, so the command gets only a moment to tidy up. */
 static void on_signal(int number)
 {
     caught_signal = number;
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_grace_over}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = GRACE_MICROSECONDS}, NULL);
 }
 
 /* A signal that the parent ignores, as a shell does for background jobs, stays ignored. */
