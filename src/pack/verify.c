@@ -134,8 +134,31 @@ static navpack_status check_map(void *context, size_t task, int thread, navpack_
     return NAVPACK_OK;
 }
 
+static navpack_status note_stored_map(const char *path, void *check, navpack_error *error)
+{
+    digest name;
+    if (!file_has_suffix(path, TENSOR_FILE_SUFFIX) || !digest_parse(file_base_name(path), &name))
+        return NAVPACK_OK;
+    return note_map(check, (span){&name, sizeof name}, error);
+}
+
+/* A damaged batch file cannot name its maps, so all that are in their folders are checked. */
+static navpack_status note_stored_maps(inspection *check, navpack_error *error)
+{
+    for (int first_byte = 0; first_byte <= UINT8_MAX; first_byte++) {
+        file_path folder;
+        TRY(file_path_format(&folder, error, "%s/" MAPS_FOLDER "/%02x", check->pack->data_folder,
+                             (unsigned)first_byte));
+        if (file_list(folder.text, note_stored_map, check, error) == NAVPACK_ERROR_MEMORY)
+            return NAVPACK_ERROR_MEMORY;
+    }
+    return NAVPACK_OK;
+}
+
 static navpack_status check_maps(inspection *check, navpack_error *error)
 {
+    if (!check->intact)
+        TRY(note_stored_maps(check, error));
     const size_t count = BUFFER_COUNT(&check->maps, digest);
     navpack_error fault;
     if (check->intact && count != check->pack->map_count)
