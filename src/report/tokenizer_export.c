@@ -6,6 +6,7 @@
 /* Patterns for Oniguruma, written as the insides of JSON strings. */
 #define SPACES "[\\\\t-\\\\r\\\\x1c-\\\\x20\\\\x{85}\\\\p{Z}]+"
 #define PUNCTUATION "[\\\\p{P}!-/:-@\\\\[-`{-~]"
+#define WHOLE_WORD(text) "(?<![^ ])" text "(?![^ ])"
 #define CASED "\\\\p{Cased}"
 #define IGNORABLE "\\\\p{Case_Ignorable}"
 
@@ -25,8 +26,24 @@ static void open_typed(json_writer *json, const char *key, const char *type)
     json_text(json, "type", type);
 }
 
-static void write_normalizer(json_writer *json, const tokenizer *rules)
+static bool is_word(const navpack_pack *pack, const char *text)
 {
+    return vocabulary_find(&pack->words, span_of(text)) >= 0;
+}
+
+/* Names must differ, so <UNK> and <PAD> take a space where a word has their spelling. */
+static const char *name_of(const navpack_pack *pack, int64_t id)
+{
+    const tokenizer *rules = &pack->manifest->tokenizer;
+    const char *token = navpack_pack_token(pack, id);
+    if (id >= rules->first_word_id || !is_word(pack, token))
+        return token;
+    return id == rules->unknown_id ? VOCABULARY_UNKNOWN " " : VOCABULARY_PADDING " ";
+}
+
+static void write_normalizer(json_writer *json, const navpack_pack *pack)
+{
+    const tokenizer *rules = &pack->manifest->tokenizer;
     open_typed(json, "normalizer", "Sequence");
     json_open(json, "normalizers", '[');
     json_raw(json, NULL, REPLACE(SPACES, " "));
@@ -41,6 +58,9 @@ static void write_normalizer(json_writer *json, const tokenizer *rules)
     } else if (!rules->cased) {
         json_raw(json, NULL, REPLACE(FINAL_SIGMA, "\\u03c2"));
         json_raw(json, NULL, "{\"type\": \"Lowercase\"}");
+    } else if (rules->kind == TOKENIZER_WHITESPACE && !is_word(pack, VOCABULARY_PADDING)) {
+        /* In a text this is an unknown word like any other, and no word holds a tab. */
+        json_raw(json, NULL, REPLACE(WHOLE_WORD(VOCABULARY_PADDING), "\\t"));
     }
     json_close(json, ']');
     json_close(json, '}');
@@ -93,14 +113,14 @@ static void write_model(json_writer *json, const navpack_pack *pack)
                       "\", \"cleanup\": false}"
                     : "null");
     open_typed(json, "model", pieces ? "WordPiece" : "WordLevel");
-    json_text(json, "unk_token", navpack_pack_token(pack, rules->unknown_id));
+    json_text(json, "unk_token", name_of(pack, rules->unknown_id));
     if (pieces) {
         json_text(json, "continuing_subword_prefix", WORDPIECE_CONTINUATION);
         json_integer(json, "max_input_chars_per_word", WORDPIECE_LONGEST_WORD);
     }
     json_open(json, "vocab", '{');
     for (int64_t id = 0; id < navpack_pack_token_count(pack); id++)
-        json_integer(json, navpack_pack_token(pack, id), id);
+        json_integer(json, name_of(pack, id), id);
     json_close(json, '}');
     json_close(json, '}');
 }
@@ -124,7 +144,7 @@ navpack_status vocab_export_tokenizer(const navpack_pack *pack, buffer *out, nav
     json_close(&json, '}');
     json_text(&json, "padding", NULL);
     write_added_tokens(&json, pack);
-    write_normalizer(&json, rules);
+    write_normalizer(&json, pack);
     json_raw(&json, "pre_tokenizer", pre_tokenizer_of(rules->kind));
     if (rules->special_tokens) {
         open_typed(&json, "post_processor", "BertProcessing");
