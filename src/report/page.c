@@ -172,9 +172,10 @@ navpack_status page_write(const figures *found, const pack_split *only, int64_t 
     buffer_put(out, "<h1>");
     put_text(out, file_base_name(pack->folder));
     buffer_format(
-        out, "</h1>\n<p><small>Pack %s: %s, %" PRIu64 " maps of %d&times;%d, %zu words</small>\n",
+        out, "</h1>\n<p><small>Pack %s: %s, %" PRIu64 " map%s of %d&times;%d, %zu words</small>\n",
         digest_format(digits, pack->id), number_format_bytes(size, manifest_data_bytes(pack)),
-        pack->map_count, pack->mask.size, pack->mask.size, vocabulary_size(&found->pack->words));
+        pack->map_count, pack->map_count == 1 ? "" : "s", pack->mask.size, pack->mask.size,
+        vocabulary_size(&found->pack->words));
     write_splits(found, out);
     write_lengths(found, out);
     write_words(found, out);
