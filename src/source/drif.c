@@ -1,12 +1,16 @@
 #include "source/drif.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/number.h"
 #include "decode/json_write.h"
 #include "decode/utf8.h"
+#include "raster/mask.h"
 
 #define ROLLOUT_PREFIX "supervised_train_data_env_"
+/* A straight path's ends are at least this share of its length apart. */
+#define STRAIGHT_SHARE 0.95
 
 const char *const drif_meta_keys[META_KEYS] = {"set_idx", "seg_idx", "start_idx", "end_idx"};
 
@@ -93,6 +97,22 @@ static const char *meta_of(const environment *env, const segment *part)
     return meta;
 }
 
+static double distance(const point *a, const point *b)
+{
+    return hypot(a->row - b->row, a->column - b->column);
+}
+
+/* DRIF names no kinds of task, so a demonstration is tagged with its path's shape. */
+static span shape_tag(span path)
+{
+    const point *first = path.data, *last = first + path.size / sizeof *first - 1;
+    double length = 0;
+    for (const point *at = first; at < last; at++)
+        length += distance(at, at + 1);
+    const char *tag = distance(first, last) >= STRAIGHT_SHARE * length ? "straight" : "curved";
+    return (span){tag, strlen(tag) + 1};
+}
+
 static navpack_status emit_segments(const environment *env, const char *origin,
                                     const char *map_path, sink *to, navpack_error *error)
 {
@@ -116,6 +136,8 @@ static navpack_status emit_segments(const environment *env, const char *origin,
         item.instruction = part->instruction;
         item.path = part->path;
         item.steps = part->steps;
+        if (env->corpus->options.steps)
+            item.tags = shape_tag(part->path);
         item.heading = drif_heading(env, part);
         item.meta = meta_of(env, part);
         TRY(item.meta ? to->add(to, &item, error) : FAIL_MEMORY(error));
