@@ -39,7 +39,9 @@ static void advise_on_units(const survey *found, build_run *run)
 
 void survey_advise(const survey *found, build_run *run)
 {
-    advise_on_splits(run->result);
+    /* A writer's caller names each sample's split, so none is missing by mistake. */
+    if (strcmp(run->source_kind, "writer") != 0)
+        advise_on_splits(run->result);
     if (found->paths == 0)
         return;
     advise_on_units(found, run);

@@ -21,8 +21,12 @@ def _flatten(steps: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
     for name, value in steps.items():
         if isinstance(value, Mapping):
             yield from _flatten(value, f"{prefix}{name}/")
-        else:
-            yield f"{prefix}{name}", _arrays.as_array(value)
+            continue
+        try:
+            array = _arrays.as_array(value)
+        except ValueError as error:
+            raise Error(f'the step field "{prefix}{name}" is no array: {error}') from None
+        yield f"{prefix}{name}", array
 
 
 def _plain(value: Any) -> Any:
