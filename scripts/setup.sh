@@ -10,6 +10,8 @@ VENV=build/venv
 PYTHON=$VENV/bin/python
 HEAVY_ENV=build/venv-all
 HEAVY_PYTHON=$HEAVY_ENV/bin/python
+# From pip, torchvision would replace conda's PyTorch.
+CONDA_PACKAGES=(pip pytorch-cpu 'torchvision=*=cpu*')
 PIP=(-m pip --quiet --disable-pip-version-check)
 export PIP_ROOT_USER_ACTION=ignore
 
@@ -77,12 +79,14 @@ is_current() {
 
 # install_requirements ENV FILE...: installs each file that has changed since it was last installed.
 install_requirements() {
-    local file stamp
+    local file stamp options
     for file in "${@:2}"; do
         stamp=$1/${file//\//-}.stamp
         if ! is_current "$stamp" "$(<"$file")"; then
             say "Installing $file in $1/"
-            "$1/bin/python" "${PIP[@]}" install -r "$file"
+            options=(-r "$file")
+            if [[ $file == *-no-deps.txt ]]; then options+=(--no-deps); fi
+            "$1/bin/python" "${PIP[@]}" install "${options[@]}"
             cp "$file" "$stamp"
         fi
     done
@@ -110,7 +114,7 @@ make_conda_environment() {
         have "$conda" || continue
         say "Making an environment with a CPU build of PyTorch in $HEAVY_ENV/, using $conda"
         "$conda" create --quiet --yes --prefix "$PWD/$HEAVY_ENV" --override-channels \
-            --channel conda-forge "python=$version" pip pytorch-cpu && return
+            --channel conda-forge "python=$version" "${CONDA_PACKAGES[@]}" && return
         echo "dev: $conda failed" >&2
         rm -rf "$HEAVY_ENV"
     done
@@ -119,15 +123,18 @@ make_conda_environment() {
 
 # need_heavy_python: makes $HEAVY_PYTHON, with PyTorch and the other large packages.
 need_heavy_python() {
-    if ! is_current "$HEAVY_ENV/origin.stamp" "$(python_origin)"; then
+    local origin
+    origin="$(python_origin) ${CONDA_PACKAGES[*]}"
+    if ! is_current "$HEAVY_ENV/origin.stamp" "$origin"; then
         rm -rf "$HEAVY_ENV"
         if ! make_conda_environment; then
             say "Making a virtual environment in $HEAVY_ENV/"
             python3 -m venv "$HEAVY_ENV"
         fi
-        python_origin >"$HEAVY_ENV/origin.stamp"
+        echo "$origin" >"$HEAVY_ENV/origin.stamp"
     fi
-    install_requirements "$HEAVY_ENV" tests/requirements.txt tests/python/heavy/requirements.txt
+    install_requirements "$HEAVY_ENV" tests/requirements.txt tests/python/heavy/requirements.txt \
+        tests/python/heavy/requirements-no-deps.txt
 }
 
 # with_new_meson COMMAND...: the Python package needs a later Meson than the system may have.

@@ -1,0 +1,117 @@
+"""from_robomimic and windows, against robomimic's own SequenceDataset."""
+
+import itertools
+
+import h5py
+import numpy as np
+import pytest
+from robomimic.utils import obs_utils
+from robomimic.utils.dataset import SequenceDataset
+
+import navpack
+from navpack.convert import from_robomimic
+from support.demonstrations import assert_episodes, assert_same, episode, flat
+
+BOTH = (True, False)
+KEYS = ("actions", "dones")
+DEMOS = {"demo_2": episode(0, 14), "demo_10": episode(1, 12), "demo_11": episode(2, 20)}
+
+
+def write_file(path):
+    with h5py.File(path, "w") as file:
+        for name, steps in DEMOS.items():
+            for key, array in steps.items():
+                file[f"data/{name}/{key}"] = array
+            file["data"][name].attrs["num_samples"] = len(steps["actions"])
+        file["mask/train"] = np.array(["demo_11", "demo_2", "demo_7"], "S")
+        file["mask/best"] = ["demo_11"]
+        file["mask/none"] = []
+    return path
+
+
+@pytest.fixture
+def file(tmp_path):
+    return write_file(tmp_path / "demos.hdf5")
+
+
+@pytest.fixture(params=["generated", "ph_lift_low_dim.hdf5", "mg_can_low_dim.hdf5"])
+def any_file(request):
+    if request.param == "generated":
+        return request.getfixturevalue("file")
+    return request.getfixturevalue("public_data") / "robomimic" / request.param
+
+
+def dataset(path, **options):
+    with h5py.File(path) as file:
+        keys = list(next(iter(file["data"].values()))["obs"])[:2]
+    obs_utils.initialize_obs_modality_mapping_from_dict({"low_dim": keys})
+    return SequenceDataset(str(path), keys, KEYS, hdf5_cache_mode=None, **options)
+
+
+def test_windows_are_those_of_sequence_dataset(any_file, out):
+    from_robomimic(any_file, out)
+    names = ("seq_length", "frame_stack", "pad_seq_length", "pad_frame_stack")
+    for shape in itertools.product((1, 10), (1, 3), BOTH, BOTH):
+        options = dict(zip(names, shape, strict=True))
+        theirs = dataset(any_file, get_pad_mask=True, goal_mode="last", **options)
+        window = navpack.Window(**options, next_obs=True, goal=True)
+        (ours,) = map(flat, navpack.Reader(out, window=window, batch_size=1000))
+        assert len(ours["index"]) == len(theirs)
+        for row in range(len(theirs)):
+            item = flat(theirs[row])
+            # robomimic repeats the mask among the observations.
+            assert_same(item.pop("obs/pad_mask"), item["pad_mask"])
+            del item["next_obs/pad_mask"], item["goal_obs/pad_mask"]
+            for name, array in item.items():
+                assert_same(ours[name][row], array, f"{shape}, item {row}, {name}")
+
+
+def test_observations_are_scaled_as_robomimic_scales_them(any_file, out):
+    from_robomimic(any_file, out)
+    stats = navpack.Pack(out).stats()
+    theirs = dataset(any_file, hdf5_normalize_obs=True).get_obs_normalization_stats()
+    for key, figures in theirs.items():
+        # Theirs are summed in float32.
+        np.testing.assert_allclose(stats[f"obs/{key}"]["mean"], figures["mean"][0], 1e-4, 1e-5)
+        np.testing.assert_allclose(stats[f"obs/{key}"]["std"] + 1e-3, figures["std"][0], 1e-3)
+
+
+def test_demos_come_in_numeric_order_and_masks_become_tags(file, out):
+    assert from_robomimic(file, out)["splits"]["train"] == 3
+    assert_episodes(navpack.Reader(out), DEMOS.values())
+    for tag, names in {"train": ["demo_2", "demo_11"], "best": ["demo_11"], "none": []}.items():
+        assert [name for batch in navpack.Reader(out, tags=tag) for name in batch["id"]] == names
+
+
+def test_fields_narrows_the_import(file, out):
+    with pytest.raises(navpack.Error, match="data/demo_2: there is no field 'ob'"):
+        from_robomimic(file, out, fields="ob")
+    from_robomimic(file, out, fields=["obs", "actions"])
+    assert navpack.Pack(out).stats().keys() == {"obs/state", "obs/image", "actions"}
+
+
+@pytest.mark.parametrize(
+    "name, value, message",
+    [
+        ("data", [1], "expected a group named data"),
+        ("data/notes", [1], "data/notes: expected a group named demo_"),
+        ("mask/best", [1], "mask/best: expected a list"),
+        ("data/demo_10/dones", [True], "data/demo_10: dones .* num_samples is 12"),
+        ("data/demo_10/dones", np.zeros(12), 'data/demo_10: .*"dones" is float64'),
+        ("data/demo_10/dones", h5py.SoftLink("/absent"), "data/demo_10: "),
+    ],
+)
+def test_a_bad_file_is_refused_with_the_place(file, out, name, value, message):
+    with h5py.File(file, "a") as opened:
+        if name in opened:
+            del opened[name]
+        opened[name] = value
+    with pytest.raises(navpack.Error, match=f"demos.hdf5: {message}"):
+        from_robomimic(file, out)
+    assert not (out / "manifest.json").exists()
+
+
+def test_a_cut_file_is_refused(file, out):
+    file.write_bytes(file.read_bytes()[:900])
+    with pytest.raises(navpack.Error, match=r"demos\.hdf5: cannot be read as HDF5"):
+        from_robomimic(file, out)
