@@ -1,19 +1,19 @@
 #!/usr/bin/env python3
-"""Train a small model to draw the path that an instruction describes, and report its dev F1.
+"""Train a small model to draw the path that an instruction describes, and score it on dev.
 
     python data_samples/make_samples.py W --envs 1000
     navpack build W PACK --image-size 128 --path-width 2
-    python examples/torch/train.py PACK
+    python examples/torch/train.py PACK --save model.pt
     python examples/torch/train.py PACK --scramble
     torchrun --nproc-per-node 2 examples/torch/train.py PACK --batch-size 16
 
 With --scramble each sample gets another's instruction. That control shows how much of the score
-comes from the map and the start alone.
+comes from the map and the start alone. predict.py runs a saved model on a new instruction.
 """
 
 import argparse
 import os
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,13 +23,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 import navpack
+from navpack.metrics import PatchScores, PixelScores, StopDistance
 from navpack.torch import Loader
 
 Batch = dict[str, Any]
 
 INPUT_FIELDS = ["input_image", "token_ids", "length", "start_position"]
 TRAIN_FIELDS = [*INPUT_FIELDS, "path_patches", "goal_position", "valid"]
-DEV_FIELDS = [*INPUT_FIELDS, "path_patches", "path_state", "valid"]
+DEV_FIELDS = [*TRAIN_FIELDS, "path_state", "transform"]
 
 PATH_WEIGHT = 3.0  # of a patch on the path, against 1 for the many that are off it
 GOAL_WEIGHT = 0.1
@@ -49,6 +50,11 @@ class Prediction(NamedTuple):
 
     path: Tensor
     goal: Tensor
+
+    def stops(self, patch_size: int) -> Tensor:
+        """The centre of the likeliest goal patch, as (B, 2) rows and columns of pixels."""
+        best = torch.unravel_index(self.goal.flatten(1).argmax(1), self.goal.shape[1:])
+        return (torch.stack(best, 1) + 0.5) * patch_size
 
 
 class PathModel(nn.Module):
@@ -127,38 +133,40 @@ def loss_of(prediction: Prediction, batch: Batch, patch_size: int) -> Tensor:
     return loss
 
 
-def prepare(batch: Batch, scramble: bool) -> Batch:
-    if not scramble:
-        return batch
+def save_model(model: PathModel, file: Path) -> None:
+    torch.save({"config": asdict(model.config), "weights": model.state_dict()}, file)
+
+
+def load_model(file: Path) -> PathModel:
+    saved = torch.load(file, map_location="cpu", weights_only=True)
+    model = PathModel(ModelConfig(**saved["config"]))
+    model.load_state_dict(saved["weights"])
+    return model.eval()
+
+
+def scramble(batch: Batch) -> Batch:
     return batch | {name: batch[name].roll(1, 0) for name in ("token_ids", "length")}
 
 
-def overlap(predicted: Tensor, true: Tensor) -> Tensor:
-    """F1's numerator and denominator, which can be summed over batches and ranks."""
-    return torch.stack([2 * (predicted & true).sum(), predicted.sum() + true.sum()])
-
-
 @torch.no_grad()
-def evaluate(
-    model: PathModel, loader: Loader, device: torch.device, scramble: bool
-) -> dict[str, float]:
-    """F1 by patch and by pixel, over the whole split."""
+def evaluate(model: PathModel, loader: Loader, radius: float) -> str:
+    """The scores over the whole split. Every rank has to call this."""
     model.eval()
-    size = model.config.patch_size
-    totals = torch.zeros(2, 2, dtype=torch.int64, device=device)
+    patches, pixels = PatchScores(threshold=0), PixelScores(threshold=0)
+    stops = StopDistance(radius)
     for batch in loader:
-        valid = batch["valid"]
-        patches = model(prepare(batch, scramble)).path[valid] > 0
-        pixels = patches.repeat_interleave(size, 1).repeat_interleave(size, 2)
-        totals[0] += overlap(patches, batch["path_patches"][valid].bool())
-        totals[1] += overlap(pixels, batch["path_state"][valid].bool())
-    if dist.is_initialized():
-        dist.all_reduce(totals)
-    by_patch, by_pixel = (totals[:, 0] / totals[:, 1].clamp(min=1)).tolist()
-    return {"patch": by_patch, "pixel": by_pixel}
+        prediction = model(batch)
+        patches.update(prediction.path, batch)
+        pixels.update(prediction.path, batch)
+        stops.update(prediction.stops(model.config.patch_size), batch)
+    stop = stops.compute()
+    return (
+        f"F1 by patch {patches.compute()['f1']:.3f}, by pixel {pixels.compute()['f1']:.3f}; "
+        f"stop distance {stop['stop_distance']:.2f}, success rate {stop['success_rate']:.3f}"
+    )
 
 
-def open_split(args: argparse.Namespace, split: str, fields: list[str]) -> Loader:
+def open_split(args: argparse.Namespace, split: str, fields: list[str], **more: Any) -> Loader:
     # Dev is shuffled too, so that a scrambled instruction comes from another map.
     return Loader(
         args.pack,
@@ -170,13 +178,17 @@ def open_split(args: argparse.Namespace, split: str, fields: list[str]) -> Loade
         shuffle=True,
         seed=args.seed,
         device=args.device,
+        transform=scramble if args.scramble else None,
+        **more,
     )
 
 
 def train(args: argparse.Namespace) -> None:
     torch.manual_seed(args.seed)
     pack = navpack.Pack(args.pack)
-    train_loader = open_split(args, "train", TRAIN_FIELDS)
+    leads = not dist.is_initialized() or dist.get_rank() == 0
+    augment = None if args.no_augment else ["rotate", "flip"]
+    train_loader = open_split(args, "train", TRAIN_FIELDS, augment=augment)
     dev_loader = open_split(args, "dev", DEV_FIELDS)
     config = ModelConfig(pack.token_count, pack.options["channels"], args.patch_size)
     model = PathModel(config).to(args.device)
@@ -190,14 +202,15 @@ def train(args: argparse.Namespace) -> None:
         model.train()
         for batch in train_loader:
             optimizer.zero_grad()
-            loss = loss_of(replica(prepare(batch, args.scramble)), batch, args.patch_size)
+            loss = loss_of(replica(batch), batch, args.patch_size)
             torch.autograd.backward(loss)
             optimizer.step()
             schedule.step()
-        scores = evaluate(model, dev_loader, args.device, args.scramble)
-        if not dist.is_initialized() or dist.get_rank() == 0:
-            report = ", ".join(f"by {unit} {score:.3f}" for unit, score in scores.items())
-            print(f"epoch {epoch}: dev F1 {report}", flush=True)
+        scores = evaluate(model, dev_loader, args.radius)
+        if leads:
+            print(f"epoch {epoch}: dev {scores}", flush=True)
+    if args.save and leads:
+        save_model(model, args.save)
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -211,6 +224,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--learning-rate", type=float, default=5e-3)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--device", type=torch.device, default="cpu")
+    parser.add_argument("--radius", type=float, default=0.47, help="of a successful stop")
+    parser.add_argument("--save", type=Path, metavar="FILE", help="where to write the model")
+    parser.add_argument("--no-augment", action="store_true", help="never turn or mirror a sample")
     parser.add_argument("--scramble", action="store_true", help="swap instructions, as a control")
     return parser.parse_args()
 

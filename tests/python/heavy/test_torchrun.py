@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from scores import scores
 
 import navpack
 from batches import indices, shuffled
@@ -64,6 +65,17 @@ def test_one_rank_resumes_two_at_twice_the_batch_size(runs):
     assert indices(loader) == expected[3:]
 
 
+def test_metrics_sum_over_two_ranks(tmp_path):
+    pack = tmp_path / "pack"
+    navpack.build(ROOT / "data_samples", pack, image_size=64, read_limit=1)
+    assert navpack.Pack(pack).splits["train"] % 2 == 1, "the last step must need a stand-in"
+    torchrun(Path(__file__).with_name("scores.py"), pack, tmp_path)
+    expected = scores(pack)
+    assert 0 < expected[0] < 1
+    for rank in range(2):
+        assert json.loads((tmp_path / f"{rank}.json").read_text()) == pytest.approx(expected)
+
+
 def test_the_example_scores_alike_on_one_rank_and_two(tmp_path):
     navpack.build(ROOT / "data_samples", tmp_path, image_size=64, path_width=2)
     # Both runs see the same global batches.
@@ -72,8 +84,24 @@ def test_the_example_scores_alike_on_one_rank_and_two(tmp_path):
         execute(sys.executable, *arguments, "--batch-size=16").stdout,
         torchrun(*arguments, "--batch-size=8").stdout,
     ]
-    pattern = r"epoch \d+: dev F1 by patch ([\d.]+), by pixel ([\d.]+)\n"
+    pattern = r"epoch \d+: dev F1 by patch ([\d.]+), by pixel ([\d.]+); stop distance"
     one, two = (re.findall(pattern, output) for output in outputs)
     assert len(one) == len(two) == 12
     assert 0 < float(one[-1][1]) < float(one[-1][0]) <= 1
     assert float(two[-1][0]) == pytest.approx(float(one[-1][0]), abs=0.1)
+
+
+def test_the_example_predicts_for_a_new_instruction_from_its_saved_model(tmp_path):
+    pack, model, source = tmp_path / "pack", tmp_path / "model.pt", ROOT / "data_samples"
+    navpack.build(source, pack, image_size=64, path_width=2)
+    execute(sys.executable, EXAMPLE, pack, "--epochs=1", "--save", model)
+    image = source / "configs" / "env_img" / "simulator" / "1.png"
+    arguments = [pack, model, image, "Now go to the barrel", "--start", 1, 2]
+    script = EXAMPLE.with_name("predict.py")
+    *drawing, last = execute(sys.executable, script, *arguments).stdout.splitlines()
+    grid = [line.split() for line in drawing]
+    assert [len(row) for row in grid] == [8] * 8
+    # A patch is 0.64 m wide.
+    assert grid[1][3] == "S"
+    row, column = (int(float(number) / 0.64) for number in re.findall(r"[\d.]+", last))
+    assert grid[row][column] in "GS"

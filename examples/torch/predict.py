@@ -1,0 +1,56 @@
+#!/usr/bin/env python3
+"""Draw the path that a model saved by train.py predicts for a new instruction.
+
+    python examples/torch/predict.py PACK model.pt MAP.png "go to the barrel" --start 1.0 2.5
+
+PACK is the pack that the model was trained on. It resizes the map and tokenizes the text.
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+import torch
+from train import INPUT_FIELDS, load_model
+
+import navpack
+
+
+@torch.no_grad()
+def predict(args: argparse.Namespace) -> None:
+    model = load_model(args.model)
+    patch_size = model.config.patch_size
+    batch = navpack.Pack(args.pack).prepare(
+        args.image, args.instruction, args.start, image_dtype="float32", channels_first=True
+    )
+    prediction = model({name: torch.from_numpy(batch[name]) for name in INPUT_FIELDS})
+    stop = prediction.stops(patch_size)[0].numpy()
+
+    drawing = np.where(prediction.path[0].numpy() > 0, "#", ".")
+    for mark, pixel in (("G", stop), ("S", batch["start_position"][0])):
+        row, column = (pixel // patch_size).clip(0, len(drawing) - 1).astype(int)
+        drawing[row, column] = mark
+    print("\n".join(" ".join(line) for line in drawing))
+
+    to_pixels = batch["transform"].reshape(2, 3)
+    first, second = np.linalg.solve(to_pixels[:, :2], stop - to_pixels[:, 2])
+    print(f"stop at ({first:.2f}, {second:.2f})")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("pack", type=Path, metavar="PACK")
+    parser.add_argument("model", type=Path, metavar="MODEL")
+    parser.add_argument("image", type=Path, metavar="MAP")
+    parser.add_argument("instruction", metavar="INSTRUCTION")
+    parser.add_argument("--start", type=float, nargs=2, required=True, help="in the corpus's units")
+    try:
+        predict(parser.parse_args())
+    except (navpack.Error, OSError) as error:
+        raise SystemExit(f"predict.py: {error}") from None
+
+
+if __name__ == "__main__":
+    main()
