@@ -94,7 +94,7 @@ def test_each_call_that_changes_the_disk(injector, small, out, tmp_path, name, k
     counts = Counter(call.name for call in injector.run(command).calls)
     assert counts.keys() >= {"create", "mkdir", "write", "close", "fsync", "rename"}
 
-    for call, at in ((call, at + 1) for call in counts for at in range(counts[call])):
+    for call, at in [(kind, i + 1) for kind in counts for i in range(counts[kind])]:
         print(call, at)
         shutil.rmtree(out)
         if before:
