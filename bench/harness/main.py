@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from harness import building, reading, records, workload
+from harness import building, reading, records, windows, workload
 from harness.context import Context
 from harness.files import cached, remove
 from harness.process import BENCH, BenchError, run, say
@@ -21,6 +21,7 @@ SECTIONS: dict[str, Callable[[Context], list[Target]]] = {
     "augmented": reading.augmented,
     "first": reading.first,
     "trainer": reading.trainer,
+    "windows": windows.windows,
     "building": building.building,
     "threads": building.threads,
     "scaling": building.scaling,
