@@ -20,7 +20,8 @@ bool buffer_grow(buffer *out, size_t extra);
 /* Adds `size` uninitialized bytes and returns them, or NULL on failure. */
 static inline void *buffer_extend(buffer *out, size_t size)
 {
-    if (out->failed || (size >= out->capacity - out->size && !buffer_grow(out, size)))
+    const bool fits = out->data && size < out->capacity - out->size;
+    if (out->failed || (!fits && !buffer_grow(out, size)))
         return NULL;
     char *added = out->data + out->size;
     out->size += size;

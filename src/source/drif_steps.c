@@ -9,17 +9,17 @@ const char *const drif_step_keys[STEP_KEYS] = {"state", "action", "ref_action", 
 
 typedef struct column_rule {
     const char *name;
-    int key;
     const char *attribute; /* of the state object */
-    bool before;           /* taken from the earlier step of a pair */
+    int key;
+    bool before; /* taken from the earlier step of a pair */
 } column_rule;
 
 /* Frames come last, so that they can be left off. */
 static const column_rule rules[] = {
-    {"obs/state", STEP_STATE, "state", true}, {"next_obs/state", STEP_STATE, "state", false},
-    {"actions", STEP_ACTION, NULL, false},    {"ref_actions", STEP_REF_ACTION, NULL, false},
-    {"rewards", STEP_REWARD, NULL, false},    {"dones", STEP_DONE, NULL, false},
-    {"obs/image", STEP_STATE, "image", true}, {"next_obs/image", STEP_STATE, "image", false},
+    {"obs/state", "state", STEP_STATE, true}, {"next_obs/state", "state", STEP_STATE, false},
+    {"actions", NULL, STEP_ACTION, false},    {"ref_actions", NULL, STEP_REF_ACTION, false},
+    {"rewards", NULL, STEP_REWARD, false},    {"dones", NULL, STEP_DONE, false},
+    {"obs/image", "image", STEP_STATE, true}, {"next_obs/image", "image", STEP_STATE, false},
 };
 
 enum { FRAME_RULES = 2 };
