@@ -61,4 +61,4 @@ class InputReader(input_reader.InputReader):
             columns[_NAMES.get(name, name)] = value.astype(bool) if name == "dones" else value
         # A row that only fills a rank's last batch is a real step, which training may see twice.
         del batch["valid"]
-        return SampleBatch(batch | columns)  # type: ignore[no-untyped-call]
+        return SampleBatch(batch | columns)
