@@ -11,7 +11,7 @@
 /* Blocks are numbered through the whole pack, and each number has one slot that it can use. */
 typedef struct cache_slot {
     pthread_mutex_t lock;
-    uint64_t held; /* a block's number plus 1, or 0 */
+    _Atomic uint64_t held; /* a block's number plus 1, or 0 */
     char *bytes;
 } cache_slot;
 
@@ -23,6 +23,7 @@ typedef struct cached_file {
 struct block_cache {
     const manifest *pack;
     cached_file *files;
+    bool holds_all; /* no two blocks share a slot, so a filled one never changes */
     cache_slot slots[MOST_CACHED_BLOCKS];
 };
 
@@ -40,6 +41,7 @@ block_cache *block_cache_new(const manifest *pack)
     for (size_t i = 0; i < pack->file_count; i++)
         files[i + 1].first_block =
             files[i].first_block + DIVIDE_UP(batch_file_body_bytes(&pack->files[i]), BLOCK_BYTES);
+    cache->holds_all = files[pack->file_count].first_block <= MOST_CACHED_BLOCKS;
     for (size_t i = 0; i < MOST_CACHED_BLOCKS; i++)
         pthread_mutex_init(&cache->slots[i].lock, NULL);
     return cache;
@@ -141,6 +143,11 @@ static navpack_status read_within_block(cursor *at, uint64_t offset, void *out, 
 {
     const uint64_t block = offset / BLOCK_BYTES, number = cached(at)->first_block + block;
     cache_slot *slot = &at->cache->slots[number % MOST_CACHED_BLOCKS];
+    /* A window is dozens of small reads, and each unlocking would wait for its copy to end. */
+    if (at->cache->holds_all && slot->held == number + 1) {
+        memcpy(out, slot->bytes + offset % BLOCK_BYTES, size);
+        return NAVPACK_OK;
+    }
     pthread_mutex_lock(&slot->lock);
     const navpack_status status =
         slot->held == number + 1 ? NAVPACK_OK : fill_slot(at, slot, block, error);
