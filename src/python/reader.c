@@ -62,7 +62,9 @@ static PyObject *open_with(const char *pack, const char *split,
 {
     navpack_error error;
     handle *held = calloc(1, sizeof *held);
-    PyObject *capsule = held ? PyCapsule_New(held, READER_CAPSULE, destroy) : PyErr_NoMemory();
+    if (!held)
+        return PyErr_NoMemory();
+    PyObject *capsule = PyCapsule_New(held, READER_CAPSULE, destroy);
     if (!capsule) {
         free(held);
         return NULL;
