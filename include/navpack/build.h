@@ -18,7 +18,8 @@ typedef struct navpack_progress {
     uint64_t samples;  /* collected so far */
 } navpack_progress;
 
-/* Called about ten times a second, on the thread that runs the build. Return false to cancel. */
+/* Called about ten times a second, on the thread that runs the build. Return false to cancel. Once
+ * the pack is published, that only cuts short the deleting of old files, and the run succeeds. */
 typedef bool (*navpack_progress_callback)(const navpack_progress *progress, void *context);
 
 /* A builder with the default options, or NULL if memory runs out. */

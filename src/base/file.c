@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -253,14 +252,25 @@ navpack_status file_list(const char *folder, file_visitor visit, void *context,
     return status;
 }
 
-static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *walk)
+navpack_status file_remove_tree(const char *path, file_visitor permit, void *context,
+                                navpack_error *error)
 {
-    (void)info, (void)type, (void)walk;
-    (void)remove(path);
-    return 0;
-}
-
-void file_remove_tree(const char *path)
-{
-    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    struct stat info;
+    if (permit)
+        TRY(permit(path, context, error));
+    if (lstat(path, &info) != 0 || !S_ISDIR(info.st_mode)) {
+        unlink(path);
+        return NAVPACK_OK;
+    }
+    DIR *folder = opendir(path);
+    navpack_status status = NAVPACK_OK;
+    for (const struct dirent *entry; folder && status == NAVPACK_OK && (entry = readdir(folder));) {
+        file_path inner;
+        if (is_real_entry(entry) && file_path_join(&inner, path, entry->d_name, NULL) == NAVPACK_OK)
+            status = file_remove_tree(inner.text, permit, context, error);
+    }
+    if (folder)
+        closedir(folder);
+    rmdir(path);
+    return status;
 }

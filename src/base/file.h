@@ -66,7 +66,9 @@ typedef navpack_status (*file_visitor)(const char *path, void *context, navpack_
 MUST_USE navpack_status file_list(const char *folder, file_visitor visit, void *context,
                                   navpack_error *error);
 
-/* Deletes a file or a whole tree as far as it can, without following links. */
-void file_remove_tree(const char *path);
+/* Deletes a file or a whole tree as far as it can, without following links. `permit`, which may be
+ * NULL, is asked before each entry. Only its refusal is a failure. */
+navpack_status file_remove_tree(const char *path, file_visitor permit, void *context,
+                                navpack_error *error);
 
 #endif

@@ -54,7 +54,8 @@ void builder_begin(navpack_builder *builder, build_run *run, const char *source_
                        .out.lock = -1,
                        .result = &builder->result,
                        .callback = builder->callback,
-                       .context = builder->context};
+                       .context = builder->context,
+                       .progress.phase = "collect"};
     run->options.data_dir = source_path ? source_path : run->options.data_dir;
     run->options.out_path = out ? out : run->options.out_path;
     options_complete(&run->options);
@@ -67,7 +68,8 @@ navpack_status builder_lock(build_run *run, bool exclusive, navpack_error *error
 {
     if (!run->options.out_path || !*run->options.out_path)
         return FAIL_USAGE(error, "no output folder was given: name OUT, or set --out-path");
-    return outlet_open(&run->out, run->options.out_path, exclusive, error);
+    TRY(outlet_open(&run->out, run->options.out_path, exclusive, run_may_delete, run, error));
+    return run_check(run, error);
 }
 
 navpack_status builder_prepare(build_run *run, const char *kind, navpack_error *error)

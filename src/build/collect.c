@@ -195,7 +195,6 @@ navpack_status collect(build_run *run, source *corpus, const char *folder, navpa
                      .stride = (uint64_t)MAX(shard.count, 1),
                      .spool = -1,
                      .stamps = -1};
-    run->progress.phase = "collect";
     map_store_init(&all.maps, &run->options, folder);
     navpack_status status = set_up(&all, folder, error);
     if (status == NAVPACK_OK)

@@ -2,18 +2,39 @@
 
 #include "base/cpu.h"
 
-enum { TICK_MILLISECONDS = 100 };
+enum { TICK_MILLISECONDS = 100, GRACE_MILLISECONDS = 400 };
 
-navpack_status run_tick(build_run *run, double fraction, navpack_error *error)
+navpack_status run_check(const build_run *run, navpack_error *error)
+{
+    if (run->cancelled_at > 0)
+        return FAIL(error, NAVPACK_ERROR_CANCELLED, "the build was stopped; nothing was published");
+    return NAVPACK_OK;
+}
+
+static void report(build_run *run, double fraction)
 {
     const double now = run->callback ? cpu_seconds() : 0;
-    if (!run->callback || now < run->next_report)
-        return NAVPACK_OK;
+    if (!run->callback || run->cancelled_at > 0 || now < run->next_report)
+        return;
     run->next_report = now + TICK_MILLISECONDS / 1000.0;
     run->progress.fraction = CLAMP(fraction, 0, 1);
     if (!run->callback(&run->progress, run->context))
-        return FAIL(error, NAVPACK_ERROR_CANCELLED, "the build was stopped; nothing was published");
-    return NAVPACK_OK;
+        run->cancelled_at = cpu_seconds();
+}
+
+navpack_status run_tick(build_run *run, double fraction, navpack_error *error)
+{
+    report(run, fraction);
+    return run_check(run, error);
+}
+
+navpack_status run_may_delete(const char *path, void *context, navpack_error *error)
+{
+    build_run *run = context;
+    (void)path;
+    report(run, run->progress.fraction);
+    const bool in_grace = cpu_seconds() < run->cancelled_at + GRACE_MILLISECONDS / 1000.0;
+    return in_grace ? NAVPACK_OK : run_check(run, error);
 }
 
 navpack_status run_wait(build_run *run, pool_job *job, double fraction, navpack_error *error)

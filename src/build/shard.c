@@ -195,7 +195,7 @@ static navpack_status put_in_place(shard_maker *maker, navpack_error *error)
         TRY(scratch_name(maker->run, &stale, error));
         if (rename(maker->home.text, stale.text) != 0 && errno != ENOENT)
             return FAIL_SYSTEM(error, "replace", maker->home.text);
-        file_remove_tree(stale.text);
+        TRY(outlet_discard(&maker->run->out, stale.text, error));
     }
     return NAVPACK_OK;
 }
@@ -215,7 +215,6 @@ static navpack_status make(shard_maker *maker, navpack_error *error)
 {
     build_run *run = maker->run;
     const shard_option shard = run->options.shard;
-    run->progress.phase = "collect";
     TRY(file_path_join(&maker->shards, run->out.work.text, SHARDS_FOLDER, error));
     TRY(shard_path(&maker->home, &run->out, shard.index, shard.count, error));
     TRY(describe_build(maker, error));
@@ -234,7 +233,7 @@ navpack_status shard_build(build_run *run, source *corpus, navpack_error *error)
     run->result->is_shard = true;
     run->result->samples = run->progress.samples;
     if (*maker.scratch.text)
-        file_remove_tree(maker.scratch.text);
+        outlet_discard(&run->out, maker.scratch.text, NULL);
     buffer_free(&maker.words);
     buffer_free(&maker.shared);
     buffer_free(&maker.text);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/cpu.h"
 #include "build/admission.h"
 #include "build/encoder.h"
 #include "pack/steps.h"
@@ -158,8 +159,11 @@ static navpack_status complete(writer *to, navpack_error *error)
     return finish(&to->run, &crop, error);
 }
 
-navpack_status writer_close(writer *to, bool publish, navpack_error *error)
+navpack_status writer_close(writer *to, writer_ending ending, navpack_error *error)
 {
+    const bool publish = ending == WRITER_PUBLISH;
+    if (ending == WRITER_CANCEL)
+        to->run.cancelled_at = cpu_seconds();
     const navpack_status status =
         release(to, publish ? complete(to, error) : NAVPACK_ERROR_CANCELLED, error);
     return publish ? status : NAVPACK_OK;

@@ -16,7 +16,13 @@ MUST_USE navpack_status writer_open(writer **out, navpack_builder *builder, navp
 MUST_USE navpack_status writer_add(writer *to, span record, const record_extras *extras,
                                    navpack_error *error);
 
-/* Frees the writer, first publishing the pack if asked to. The builder then has the summary. */
-MUST_USE navpack_status writer_close(writer *to, bool publish, navpack_error *error);
+typedef enum writer_ending {
+    WRITER_PUBLISH, /* the builder then has the summary */
+    WRITER_DISCARD,
+    WRITER_CANCEL, /* discards in haste, and without calling back */
+} writer_ending;
+
+/* Frees the writer, whatever the result. */
+MUST_USE navpack_status writer_close(writer *to, writer_ending ending, navpack_error *error);
 
 #endif

@@ -19,8 +19,8 @@ static void on_grace_over(int number)
     raise(caught_signal);
 }
 
-/* Deleting a large build's scratch files can take minutes. It is safe to die at any point, and the
- * next build deletes the rest, so the command gets only a moment to tidy up. */
+/* A call to slow storage may keep the build from noticing. It is safe to die at any point, so the
+ * command gets only a moment. */
 static void on_signal(int number)
 {
     caught_signal = number;

@@ -66,17 +66,24 @@ static bool is_pack_file(const char *name)
             strcmp(name + DIGEST_TEXT_SIZE - 1, TENSOR_FILE_SUFFIX) == 0);
 }
 
+typedef struct old_data {
+    const outlet *to;
+    file_path folder;
+} old_data;
+
 /* Leaves whatever someone else has put among a pack's files, and the folders that hold it. */
-static navpack_status remove_data(const char *path, void *top, navpack_error *error)
+static navpack_status remove_data(const char *path, void *context, navpack_error *error)
 {
+    const old_data *old = context;
     struct stat info;
     const char *name = file_base_name(path);
-    const bool ours =
-        path == top || strcmp(name, MAPS_FOLDER) == 0 || fnmatch("[0-9a-f][0-9a-f]", name, 0) == 0;
+    const bool ours = path == old->folder.text || strcmp(name, MAPS_FOLDER) == 0 ||
+                      fnmatch("[0-9a-f][0-9a-f]", name, 0) == 0;
+    TRY(old->to->may_delete(path, old->to->context, error));
     if (lstat(path, &info) != 0)
         return NAVPACK_OK;
     if (S_ISDIR(info.st_mode) && ours) {
-        TRY(file_list(path, remove_data, NULL, error));
+        TRY(file_list(path, remove_data, context, error));
         rmdir(path);
     } else if (is_pack_file(name) && unlink(path) != 0) {
         return FAIL_SYSTEM(error, "delete", path);
@@ -88,28 +95,31 @@ static navpack_status remove_data(const char *path, void *top, navpack_error *er
 static navpack_status settle_marker(const outlet *to, const char *marker, digest id)
 {
     published current;
-    file_path folder;
+    old_data old = {.to = to};
     TRY(read_published(to, &current, NULL));
     if (current.exists && !current.has_id)
         return NAVPACK_OK;
     if (!current.exists || memcmp(&current.id, &id, sizeof id) != 0) {
         TRY(file_sync(to->out.text, NULL));
-        TRY(manifest_data_folder(&folder, to->out.text, id, NULL));
-        TRY(remove_data(folder.text, folder.text, NULL));
+        TRY(manifest_data_folder(&old.folder, to->out.text, id, NULL));
+        TRY(remove_data(old.folder.text, &old, NULL));
     }
     unlink(marker);
     return NAVPACK_OK;
+}
+
+navpack_status outlet_discard(const outlet *to, const char *path, navpack_error *error)
+{
+    return file_remove_tree(path, to->may_delete, to->context, error);
 }
 
 static navpack_status sweep_entry(const char *path, void *to, navpack_error *error)
 {
     const char *name = file_base_name(path);
     digest id;
-    (void)error;
     if (fnmatch(SCRATCH_PREFIX "*", name, 0) == 0)
-        file_remove_tree(path);
-    else if (fnmatch(MARKER_PREFIX "*", name, 0) == 0 &&
-             digest_parse(name + strlen(MARKER_PREFIX), &id))
+        return outlet_discard(to, path, error);
+    if (fnmatch(MARKER_PREFIX "*", name, 0) == 0 && digest_parse(name + strlen(MARKER_PREFIX), &id))
         settle_marker(to, path, id);
     return NAVPACK_OK;
 }
@@ -141,11 +151,15 @@ static navpack_status try_lock(outlet *to, const char *path, navpack_error *erro
     return same ? NAVPACK_OK : NAVPACK_TIMEOUT;
 }
 
-navpack_status outlet_open(outlet *to, const char *out, bool exclusive, navpack_error *error)
+navpack_status outlet_open(outlet *to, const char *out, bool exclusive, file_visitor may_delete,
+                           void *context, navpack_error *error)
 {
     file_path lock;
-    *to =
-        (outlet){.lock = -1, .exclusive = exclusive, .made_out = file_kind_of(out) == FILE_ABSENT};
+    *to = (outlet){.lock = -1,
+                   .exclusive = exclusive,
+                   .made_out = file_kind_of(out) == FILE_ABSENT,
+                   .may_delete = may_delete,
+                   .context = context};
     TRY(file_path_format(&to->out, error, "%s", out));
     TRY(file_path_join(&to->work, out, WORK_FOLDER, error));
     TRY(file_path_join(&lock, to->work.text, LOCK_NAME, error));

@@ -15,12 +15,20 @@ typedef struct outlet {
     int lock;
     bool exclusive;
     bool made_out;
+    file_visitor may_delete;
+    void *context;
 } outlet;
 
 /* Takes the lock, or fails with NAVPACK_ERROR_CONFLICT. Shards share it; only an exclusive holder
- * may publish. The outlet may be closed whether or not this succeeds. */
+ * may publish. The outlet may be closed whether or not this succeeds.
+ *
+ * `may_delete` is asked before each file is cleared away, now and on closing. What it refuses is
+ * left to the next exclusive holder. */
 MUST_USE navpack_status outlet_open(outlet *to, const char *out, bool exclusive,
-                                    navpack_error *error);
+                                    file_visitor may_delete, void *context, navpack_error *error);
+
+/* Deletes something in the work folder, as far as `may_delete` allows. */
+navpack_status outlet_discard(const outlet *to, const char *path, navpack_error *error);
 
 /* An exclusive holder also clears away its scratch files and any superseded data. */
 void outlet_close(outlet *to);

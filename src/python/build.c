@@ -43,6 +43,15 @@ navpack_builder *native_builder(PyObject *options, PyObject *callback)
     return NULL;
 }
 
+PyObject *native_summary(const navpack_builder *builder, navpack_status status,
+                         const navpack_error *error)
+{
+    if (status != NAVPACK_OK)
+        return native_raise(error);
+    /* Ctrl-C may have come while a finished build was clearing away. */
+    return PyErr_Occurred() ? NULL : Py_BuildValue("z", navpack_builder_summary(builder));
+}
+
 static PyObject *build(PyObject *module, PyObject *arguments)
 {
     PyObject *options, *callback;
@@ -58,8 +67,7 @@ static PyObject *build(PyObject *module, PyObject *arguments)
     const navpack_status status = merging ? navpack_builder_merge(builder, NULL, &error)
                                           : navpack_builder_run(builder, NULL, NULL, &error);
     PyEval_RestoreThread(thread);
-    PyObject *result = status == NAVPACK_OK ? PyUnicode_FromString(navpack_builder_summary(builder))
-                                            : native_raise(&error);
+    PyObject *result = native_summary(builder, status, &error);
     navpack_builder_free(builder);
     return result;
 }

@@ -30,6 +30,10 @@ bool native_reader_options(PyObject *dict, arena *memory, navpack_reader_options
 /* `options` is a list of pairs of a name and bytes. `callback` may be None. */
 navpack_builder *native_builder(PyObject *options, PyObject *callback);
 
+/* The summary of a run that ended with `status`, as text or None; else its exception. */
+PyObject *native_summary(const navpack_builder *builder, navpack_status status,
+                         const navpack_error *error);
+
 /* Appends `item` and releases it. False if it is NULL or cannot be appended. */
 bool native_append(PyObject *list, PyObject *item);
 

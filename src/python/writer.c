@@ -20,7 +20,7 @@ static void destroy(PyObject *capsule)
 {
     handle *held = PyCapsule_GetPointer(capsule, WRITER_CAPSULE);
     if (held->process != getpid() ||
-        (held->to && writer_close(held->to, false, NULL) != NAVPACK_OK))
+        (held->to && writer_close(held->to, WRITER_CANCEL, NULL) != NAVPACK_OK))
         return;
     navpack_builder_free(held->builder);
     free(held);
@@ -39,7 +39,9 @@ static PyObject *open_writer(PyObject *module, PyObject *options)
 {
     (void)module;
     handle *held = calloc(1, sizeof *held);
-    PyObject *capsule = held ? PyCapsule_New(held, WRITER_CAPSULE, destroy) : PyErr_NoMemory();
+    if (!held)
+        return PyErr_NoMemory();
+    PyObject *capsule = PyCapsule_New(held, WRITER_CAPSULE, destroy);
     if (!capsule) {
         free(held);
         return NULL;
@@ -47,10 +49,14 @@ static PyObject *open_writer(PyObject *module, PyObject *options)
     navpack_error error;
     held->process = getpid();
     held->builder = native_builder(options, Py_None);
-    if (held->builder && writer_open(&held->to, held->builder, &error) == NAVPACK_OK)
-        return capsule;
-    if (held->builder)
+    if (held->builder) {
+        PyThreadState *thread = PyEval_SaveThread();
+        const navpack_status status = writer_open(&held->to, held->builder, &error);
+        PyEval_RestoreThread(thread);
+        if (status == NAVPACK_OK)
+            return capsule;
         native_raise(&error);
+    }
     Py_DECREF(capsule);
     return NULL;
 }
@@ -127,18 +133,20 @@ static PyObject *add_sample(PyObject *module, PyObject *arguments)
 static PyObject *close_writer(PyObject *module, PyObject *arguments)
 {
     handle *held;
-    int publish;
+    int publish, interrupted;
     navpack_error error;
     (void)module;
-    if (!PyArg_ParseTuple(arguments, "O&p", to_handle, &held, &publish))
+    if (!PyArg_ParseTuple(arguments, "O&pp", to_handle, &held, &publish, &interrupted))
         return NULL;
     writer *to = held->to;
+    const writer_ending ending = publish       ? WRITER_PUBLISH
+                                 : interrupted ? WRITER_CANCEL
+                                               : WRITER_DISCARD;
     held->to = NULL;
     PyThreadState *thread = PyEval_SaveThread();
-    const navpack_status status = writer_close(to, publish, &error);
+    const navpack_status status = writer_close(to, ending, &error);
     PyEval_RestoreThread(thread);
-    return status == NAVPACK_OK ? Py_BuildValue("z", navpack_builder_summary(held->builder))
-                                : native_raise(&error);
+    return native_summary(held->builder, status, &error);
 }
 
 static navpack_status load_array(const pickle *file, ndarray *array, navpack_dtype *dtype,

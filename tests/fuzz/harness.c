@@ -36,7 +36,7 @@ void fuzz_touch(span bytes)
 
 static void remove_scratch(void)
 {
-    file_remove_tree(scratch.text);
+    file_remove_tree(scratch.text, NULL, NULL, NULL);
 }
 
 static void enter_scratch(void)

@@ -9,7 +9,7 @@ import pytest
 
 import navpack
 from batches import chunks, run_script
-from support.command import execute
+from support.command import execute, snapshot
 
 # With so long a switch interval, the second thread runs only while the first gives up the GIL.
 WHEN_STALLED = """
@@ -88,6 +88,43 @@ def test_ctrl_c_stops_a_build_and_blocks_no_later_one(run_stalled, source, sampl
     assert not (out / "manifest.json").exists()
     navpack.build(source.root, out, image_size=64)
     assert navpack.Pack(out).splits["train"] == len(samples)
+
+
+WRITE_MAPS = """
+import numpy as np
+with navpack.Writer(sys.argv[2], image_size=8) as writer:
+    for shade in range(MAPS):
+        writer.add(image=np.full((8, 8, 3), shade, np.uint8))
+"""
+REBUILD = "navpack.build(sys.argv[1], sys.argv[2], image_size=64, overwrite=True)"
+
+
+@pytest.mark.parametrize(
+    ("earlier", "interrupted"),
+    [
+        ("", WRITE_MAPS + "    raise KeyboardInterrupt"),
+        ("", WRITE_MAPS + "    when_stalled(press_ctrl_c); raise ValueError"),
+        (WRITE_MAPS + "    os._exit(0)", f"when_stalled(press_ctrl_c); {REBUILD}"),
+        (WRITE_MAPS, f"when_stalled(press_ctrl_c); {REBUILD}"),
+    ],
+    ids=["its own files", "a failed writer's", "a killed build's", "a replaced pack's"],
+)
+def test_ctrl_c_leaves_deleting_to_the_next_build(
+    run_stalled, source, out, tmp_path, earlier, interrupted
+):
+    maps = 100
+    run_stalled(earlier.replace("MAPS", str(maps)), source.root, out)
+    block = textwrap.indent(interrupted.replace("MAPS", str(maps)), "    ")
+    script = (
+        f"stall.stall_deleting()\ntry:\n{block}\nexcept KeyboardInterrupt:\n    print('stopped')"
+    )
+    assert run_stalled(script, source.root, out) == "stopped\n"
+    assert sum(path.is_file() for path in out.rglob("*")) > maps // 2
+
+    for folder in (out, tmp_path / "fresh"):
+        navpack.build(source.root, folder, image_size=64)
+    assert snapshot(out) == snapshot(tmp_path / "fresh")
+    assert not (out / ".navpack").exists()
 
 
 def test_the_process_exits_while_readers_are_at_work(pack):

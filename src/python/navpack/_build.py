@@ -60,7 +60,8 @@ def build(
 
     The options are those of `navpack build --help`, with underscores: `batch_size=64`,
     `compat=True`, `cfg="trainer.yaml"`. `progress(phase, fraction, samples)` is called about ten
-    times a second. An exception from it, or Ctrl-C, stops the build and publishes nothing.
+    times a second. An exception from it, or Ctrl-C, stops the build, and publishes nothing
+    unless only old files were left to delete.
     """
     paths = {"data_dir": source, "out_path": out}
     encoded = encode_options("build()", options) + encode_options("build()", paths)

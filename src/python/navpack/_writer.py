@@ -118,10 +118,10 @@ class Writer:
             raise UsageError("the writer was given up, and has published nothing")
         return self.summary
 
-    def _end(self, publish: bool) -> str | None:
+    def _end(self, publish: bool, interrupted: bool = False) -> str | None:
         with self._lock:
             was_open, self._open = self._open, False
-            return _native.writer_close(self._handle, publish) if was_open else None
+            return _native.writer_close(self._handle, publish, interrupted) if was_open else None
 
     def __enter__(self) -> Self:
         return self
@@ -130,7 +130,7 @@ class Writer:
         if kind is None:
             self.close()
         else:
-            self._end(publish=False)
+            self._end(publish=False, interrupted=issubclass(kind, KeyboardInterrupt))
 
     def __repr__(self) -> str:
         state = "" if self._open else ", closed"
