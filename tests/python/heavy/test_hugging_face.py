@@ -3,6 +3,7 @@
 import gzip
 import json
 import unicodedata
+from pathlib import Path
 
 import huggingface_hub
 import pytest
@@ -58,10 +59,17 @@ def stored_ids(pack):
     return [ids[:length].tolist() for ids, length in rows]
 
 
+def encode_all(tokenizer_json, texts, special=True):
+    tokenizer = Tokenizer.from_str(tokenizer_json)
+    # From version 1 on, a tokenizer encodes only once it is compiled.
+    encoder = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
+    return [encoder.encode(text, add_special_tokens=special).ids for text in texts]
+
+
 def assert_all_agree(pack, texts):
     ids = stored_ids(pack)
-    exported = Tokenizer.from_str(command.navpack("vocab", pack.path, "--format=tokenizer").stdout)
-    assert [encoding.ids for encoding in exported.encode_batch(texts)] == ids
+    exported = command.navpack("vocab", pack.path, "--format=tokenizer").stdout
+    assert encode_all(exported, texts) == ids
     assert [pack.encode(text) for text in texts] == ids
 
 
@@ -73,11 +81,16 @@ def test_wordpiece_gives_the_ids_of_bert(tmp_path, texts, model, max_len, specia
     pack = pack_of(
         tmp_path, texts, tokenizer="wordpiece", vocab=fetch(model, "vocab.txt"), **options
     )
-    bert = Tokenizer.from_file(fetch(model, "tokenizer.json"))
-    bert.enable_truncation(max_len)
+    bert = json.loads(Path(fetch(model, "tokenizer.json")).read_bytes())
+    bert["truncation"] = {
+        "max_length": max_len,
+        "strategy": "LongestFirst",
+        "stride": 0,
+        "direction": "Right",
+    }
     # A pack composes accents first, which only a cased model can tell.
     given = [unicodedata.normalize("NFC", text) for text in texts] if cased else texts
-    assert stored_ids(pack) == [e.ids for e in bert.encode_batch(given, add_special_tokens=special)]
+    assert stored_ids(pack) == encode_all(json.dumps(bert), given, special)
     assert_all_agree(pack, texts)
 
 
