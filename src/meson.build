@@ -106,6 +106,7 @@ builder_sources = files(
   'build/step_cell.c',
   'build/summary.c',
   'build/survey.c',
+  'build/syncer.c',
   'build/writer.c',
   'report/embedding.c',
   'report/figures.c',

@@ -83,6 +83,7 @@ navpack_status builder_prepare(build_run *run, const char *kind, navpack_error *
     TRY(buffer_status(&run->recorded, error));
 
     TRY(run_check_outlet(run, error));
+    TRY(syncer_start(&run->disk, error));
     return pool_start(&run->threads, (int)run->options.threads, error);
 }
 
@@ -90,6 +91,7 @@ navpack_status builder_end(navpack_builder *builder, build_run *run, navpack_sta
                            navpack_error *error)
 {
     pool_stop(run->threads);
+    syncer_stop(&run->disk);
     outlet_close(&run->out);
     vocabulary_free(&run->words);
     buffer_free(&run->recorded);

@@ -104,7 +104,7 @@ static navpack_status fill_chunk(collector *all, chunk *part, navpack_error *err
 static navpack_status commit_oldest(collector *all, navpack_error *error)
 {
     chunk *part = &all->ring[all->committed % all->capacity];
-    TRY(run_wait(all->run, &part->job, part->fraction, error));
+    TRY(run_wait(all->run, all->run->threads, &part->job, part->fraction, error));
     all->committed++;
     all->run->progress.samples += part->samples;
     TRY(buffer_status(&part->stamps, error));
@@ -195,7 +195,7 @@ navpack_status collect(build_run *run, source *corpus, const char *folder, navpa
                      .stride = (uint64_t)MAX(shard.count, 1),
                      .spool = -1,
                      .stamps = -1};
-    map_store_init(&all.maps, &run->options, folder);
+    map_store_init(&all.maps, &run->options, &run->disk, folder);
     navpack_status status = set_up(&all, folder, error);
     if (status == NAVPACK_OK)
         status = pump(&all, error);

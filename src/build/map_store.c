@@ -3,17 +3,15 @@
 #include "build/spool.h"
 #include "pack/map_file.h"
 
-#define FLUSH_BYTES (16 * MIB)
-
-void map_store_init(map_store *store, const build_options *options, const char *folder)
+void map_store_init(map_store *store, const build_options *options, syncer *disk,
+                    const char *folder)
 {
-    *store = (map_store){.options = options, .folder = folder};
+    *store = (map_store){.options = options, .disk = disk, .folder = folder};
     pthread_mutex_init(&store->lock, NULL);
 }
 
 void map_store_free(map_store *store)
 {
-    pool_stop(store->flusher);
     pthread_mutex_destroy(&store->lock);
     table_free(&store->by_path);
     buffer_free(&store->known);
@@ -47,30 +45,6 @@ static void remember(map_store *store, const char *path, const stored_map *map)
     pthread_mutex_unlock(&store->lock);
 }
 
-static navpack_status flush(void *store, size_t task, int thread, navpack_error *error)
-{
-    (void)task, (void)thread;
-    return file_sync(((const map_store *)store)->folder, error);
-}
-
-/* Syncing the folder makes the disk empty its own cache, which would otherwise all be left for the
- * end. It only saves time: the finish still syncs each file. */
-static navpack_status flush_behind(map_store *store, size_t written, navpack_error *error)
-{
-    store->unflushed += written;
-    if (store->unflushed < FLUSH_BYTES)
-        return NAVPACK_OK;
-    const navpack_status status = store->flusher
-                                      ? pool_wait(store->flusher, &store->flush, 0, error)
-                                      : pool_start(&store->flusher, 1, error);
-    if (status != NAVPACK_OK)
-        return status == NAVPACK_TIMEOUT ? NAVPACK_OK : status;
-    store->unflushed = 0;
-    store->flush = (pool_job){.run = flush, .context = store, .tasks = 1};
-    pool_submit(store->flusher, &store->flush);
-    return NAVPACK_OK;
-}
-
 /* A file of that name has the same bytes, and whoever made it reports if writing them fails. */
 static navpack_status write_once(map_store *store, const map_contents *contents, stored_map *out,
                                  navpack_error *error)
@@ -78,14 +52,11 @@ static navpack_status write_once(map_store *store, const map_contents *contents,
     file_path path;
     out->name = contents->name;
     TRY(spool_map_path(&path, store->folder, contents->name, error));
-    navpack_status status =
+    const navpack_status status =
         file_write(path.text, contents->parts, COUNT_OF(contents->parts), error);
     if (status != NAVPACK_OK)
         return status == NAVPACK_ERROR_CONFLICT ? NAVPACK_OK : status;
-    pthread_mutex_lock(&store->lock);
-    status = flush_behind(store, contents->parts[1].size, error);
-    pthread_mutex_unlock(&store->lock);
-    return status;
+    return syncer_note(store->disk, store->folder, contents->parts[1].size, error);
 }
 
 static navpack_status store_png(map_store *store, map_workspace *own, stored_map *out,

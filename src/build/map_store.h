@@ -4,20 +4,18 @@
 
 #include <pthread.h>
 
-#include "base/pool.h"
 #include "build/options.h"
+#include "build/syncer.h"
 #include "raster/fit.h"
 
 typedef struct map_store {
     const build_options *options;
+    syncer *disk;
     const char *folder;
     bool rereads; /* a file may have changed since it was stored */
     pthread_mutex_t lock;
     table by_path; /* a file's place in `known`, plus 1 */
     buffer known;  /* of stored_map */
-    pool *flusher; /* started once there is enough to flush */
-    pool_job flush;
-    uint64_t unflushed; /* bytes */
 } map_store;
 
 /* One thread's working memory. Zero it to start. */
@@ -27,7 +25,8 @@ typedef struct map_workspace {
     fit_scratch fitting;
 } map_workspace;
 
-void map_store_init(map_store *store, const build_options *options, const char *folder);
+void map_store_init(map_store *store, const build_options *options, syncer *disk,
+                    const char *folder);
 void map_store_free(map_store *store);
 void map_workspace_free(map_workspace *own);
 

@@ -52,24 +52,25 @@ navpack_status run_check_outlet(build_run *run, navpack_error *error)
     return status;
 }
 
-typedef struct syncer {
+typedef struct sync_list {
     build_run *run;
     arena memory;
     const char *paths[SYNCS_PER_ROUND];
     size_t count;
-} syncer;
+} sync_list;
 
 static navpack_status sync_one(void *context, size_t task, int thread, navpack_error *error)
 {
     (void)thread;
-    return file_sync(((const syncer *)context)->paths[task], error);
+    return file_sync(((const sync_list *)context)->paths[task], error);
 }
 
-static navpack_status sync_round(syncer *waiting, navpack_error *error)
+static navpack_status sync_round(sync_list *waiting, navpack_error *error)
 {
     pool_job job = {.run = sync_one, .context = waiting, .tasks = waiting->count};
-    pool_submit(waiting->run->threads, &job);
-    TRY(run_wait(waiting->run, &job, waiting->run->progress.fraction, error));
+    build_run *run = waiting->run;
+    pool_submit(run->disk.threads, &job);
+    TRY(run_wait(run, run->disk.threads, &job, run->progress.fraction, error));
     waiting->count = 0;
     arena_reset(&waiting->memory);
     return NAVPACK_OK;
@@ -77,7 +78,7 @@ static navpack_status sync_round(syncer *waiting, navpack_error *error)
 
 static navpack_status queue_tree(const char *path, void *context, navpack_error *error)
 {
-    syncer *waiting = context;
+    sync_list *waiting = context;
     if (file_kind_of(path) == FILE_FOLDER)
         TRY(file_list(path, queue_tree, waiting, error));
     if (waiting->count == SYNCS_PER_ROUND)
@@ -88,7 +89,7 @@ static navpack_status queue_tree(const char *path, void *context, navpack_error 
 
 navpack_status run_sync_tree(build_run *run, const char *folder, navpack_error *error)
 {
-    syncer waiting = {.run = run};
+    sync_list waiting = {.run = run};
     navpack_status status = queue_tree(folder, &waiting, error);
     if (status == NAVPACK_OK)
         status = sync_round(&waiting, error);

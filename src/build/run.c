@@ -37,15 +37,16 @@ navpack_status run_may_delete(const char *path, void *context, navpack_error *er
     return in_grace ? NAVPACK_OK : run_check(run, error);
 }
 
-navpack_status run_wait(build_run *run, pool_job *job, double fraction, navpack_error *error)
+navpack_status run_wait(build_run *run, pool *threads, pool_job *job, double fraction,
+                        navpack_error *error)
 {
     navpack_status status;
     do {
         status = run_tick(run, fraction, error);
         if (status == NAVPACK_OK)
-            status = pool_wait(run->threads, job, TICK_MILLISECONDS, error);
+            status = pool_wait(threads, job, TICK_MILLISECONDS, error);
     } while (status == NAVPACK_TIMEOUT);
     if (status != NAVPACK_OK)
-        pool_cancel(run->threads, job);
+        pool_cancel(threads, job);
     return status;
 }

@@ -7,6 +7,7 @@
 #include "base/pool.h"
 #include "build/options.h"
 #include "build/summary.h"
+#include "build/syncer.h"
 #include "pack/outlet.h"
 
 typedef struct build_run {
@@ -15,6 +16,7 @@ typedef struct build_run {
     buffer recorded; /* the options as the manifest keeps them */
     outlet out;
     pool *threads;
+    syncer disk;
     summary *result;
 
     tokenizer rules;
@@ -39,7 +41,7 @@ MUST_USE navpack_status run_tick(build_run *run, double fraction, navpack_error 
 MUST_USE navpack_status run_may_delete(const char *path, void *context, navpack_error *error);
 
 /* Waits for a job, ticking. On failure the job is no longer running. */
-MUST_USE navpack_status run_wait(build_run *run, pool_job *job, double fraction,
+MUST_USE navpack_status run_wait(build_run *run, pool *threads, pool_job *job, double fraction,
                                  navpack_error *error);
 
 /* Settles the tokenizer and its options, and loads the words that --vocab or the reference's old
@@ -66,7 +68,7 @@ MUST_USE navpack_status finish(build_run *run, const harvest *crop, navpack_erro
 /* Refuses at once to build over a pack that has other options, unless --overwrite is set. */
 MUST_USE navpack_status run_check_outlet(build_run *run, navpack_error *error);
 
-/* Syncs a folder's whole tree, on all threads. */
+/* Syncs a folder's whole tree. */
 MUST_USE navpack_status run_sync_tree(build_run *run, const char *folder, navpack_error *error);
 
 /* Publishes the staged data under this manifest, or finds that OUT already holds the same. */

@@ -71,7 +71,7 @@ navpack_status writer_open(writer **out, navpack_builder *builder, navpack_error
     to->builder = builder;
     to->spool = -1;
     builder_begin(builder, &to->run, NULL, NULL);
-    map_store_init(&to->maps, &to->run.options, to->folder.text);
+    map_store_init(&to->maps, &to->run.options, &to->run.disk, to->folder.text);
     /* The caller may write one file again and again, with a new map each time. */
     to->maps.rereads = true;
     const navpack_status status = set_up(to, error);
