@@ -36,7 +36,7 @@ bool mask_runs_valid(span runs, int size);
 
 uint64_t mask_runs_pixels(span runs);
 
-/* Fills size x size bytes with 0 and 1. */
+/* Sets the pixels of the runs to 1, in size x size bytes that the caller has cleared. */
 void mask_runs_expand(span runs, int size, symmetry change, uint8_t *out);
 
 /* Fills (size / patch) squared bytes: 1 where the patch holds a set pixel. */

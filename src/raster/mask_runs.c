@@ -36,7 +36,6 @@ void mask_runs_expand(span runs, int size, symmetry change, uint8_t *out)
 {
     const mask_run *run = runs.data;
     const pixel_walk walk = symmetry_walk(change, size);
-    memset(out, 0, (size_t)size * (size_t)size);
     for (size_t i = 0; i < runs.size / sizeof *run; i++)
         set_stretch(out, walk, run[i].start / size, run[i].start % size, run[i].length);
 }

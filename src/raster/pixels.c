@@ -20,6 +20,11 @@ static void fill_halves(void)
         halves[level] = dtype_half_from_float(unit((uint8_t)level));
 }
 
+static void clear_out(uint8_t *out, size_t count)
+{
+    memset(out, 0, count);
+}
+
 static void copy_out(uint8_t *out, const uint8_t *in, size_t count)
 {
     memcpy(out, in, count);
@@ -55,10 +60,13 @@ void pixels_split(uint8_t *out, size_t stride, const uint8_t *in, size_t count, 
 
 pixel_kernels pixels_kernels(cpu_level level)
 {
-    pixel_kernels kernels = {copy_out,          pixels_to_float16,
-                             pixels_to_float32, pixels_to_float64,
-                             pixels_split,      NULL,
-                             pixels_gather,     false};
+    pixel_kernels kernels = {.clear_out = clear_out,
+                             .copy_out = copy_out,
+                             .to_float16 = pixels_to_float16,
+                             .to_float32 = pixels_to_float32,
+                             .to_float64 = pixels_to_float64,
+                             .split = pixels_split,
+                             .gather = pixels_gather};
 #if HAVE_AVX2
     if (level >= CPU_AVX2)
         pixels_use_avx2(&kernels);

@@ -8,7 +8,8 @@
 
 /* Floats are float32(v) / 255, narrowed or widened. Every level gives the same bits. */
 typedef struct pixel_kernels {
-    /* For memory that will have left the cache before it is read again. */
+    /* These two are for memory that will have left the cache before it is read again. */
+    void (*clear_out)(uint8_t *out, size_t count);
     void (*copy_out)(uint8_t *out, const uint8_t *in, size_t count);
     void (*to_float16)(uint16_t *out, const uint8_t *in, size_t count);
     void (*to_float32)(float *out, const uint8_t *in, size_t count);
@@ -19,7 +20,7 @@ typedef struct pixel_kernels {
     bool (*rgb_to_planes)(float *out, const uint8_t *in, size_t count);
     /* Fills a square picture in order, with the pixels that the walk visits. */
     void (*gather)(uint8_t *out, const image *in, pixel_walk walk);
-    bool streams; /* `copy_out` bypasses the cache */
+    bool streams; /* `clear_out` and `copy_out` bypass the cache */
 } pixel_kernels;
 
 /* The portable kernels, less those that `level` improves on. */

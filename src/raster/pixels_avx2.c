@@ -27,6 +27,16 @@ static size_t unaligned_head(const void *out, size_t element_bytes, size_t count
     return MIN(-(uintptr_t)out % VECTOR_BYTES / element_bytes, count);
 }
 
+static void clear_out(uint8_t *out, size_t count)
+{
+    size_t i = unaligned_head(out, 1, count);
+    memset(out, 0, i);
+    for (; i + VECTOR_BYTES <= count; i += VECTOR_BYTES)
+        _mm256_stream_si256((void *)(out + i), _mm256_setzero_si256());
+    memset(out + i, 0, count - i);
+    _mm_sfence();
+}
+
 static void copy_out(uint8_t *out, const uint8_t *in, size_t count)
 {
     size_t i = unaligned_head(out, 1, count);
@@ -122,6 +132,13 @@ static void split(uint8_t *out, size_t stride, const uint8_t *in, size_t count, 
 
 void pixels_use_avx2(pixel_kernels *kernels)
 {
-    *kernels = (pixel_kernels){copy_out, to_float16,    to_float32,         to_float64,
-                               split,    rgb_to_planes, pixels_gather_avx2, true};
+    *kernels = (pixel_kernels){.clear_out = clear_out,
+                               .copy_out = copy_out,
+                               .to_float16 = to_float16,
+                               .to_float32 = to_float32,
+                               .to_float64 = to_float64,
+                               .split = split,
+                               .rgb_to_planes = rgb_to_planes,
+                               .gather = pixels_gather_avx2,
+                               .streams = true};
 }

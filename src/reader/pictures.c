@@ -89,18 +89,14 @@ static navpack_status draw_map(const workshop *shop, const batch_row *row, threa
     return NAVPACK_OK;
 }
 
-static navpack_status draw_mask(const workshop *shop, const batch_row *row, thread_scratch *scratch,
-                                uint8_t *out, navpack_error *error)
+static void draw_mask(const plan *reading, const batch_row *row, uint8_t *out)
 {
-    const plan *reading = shop->reading;
-    const image shape = {reading->mask.size, reading->mask.size, 1, NULL};
-    uint8_t *mask = reading->stages ? scratch_pixels(shop, scratch, 0) : out;
-    if (!mask)
-        return FAIL_MEMORY(error);
-    mask_runs_expand(row->cells[FIELD_MASK_RUNS], shape.width, row->change, mask);
-    if (mask != out)
-        reading->kernels.copy_out(out, mask, image_bytes(&shape));
-    return NAVPACK_OK;
+    const size_t pixels = (size_t)reading->mask.size * (size_t)reading->mask.size;
+    if (reading->stages)
+        reading->kernels.clear_out(out, pixels);
+    else
+        memset(out, 0, pixels);
+    mask_runs_expand(row->cells[FIELD_MASK_RUNS], reading->mask.size, row->change, out);
 }
 
 navpack_status pictures_draw(const assembly *work, size_t number, thread_scratch *scratch,
@@ -112,8 +108,7 @@ navpack_status pictures_draw(const assembly *work, size_t number, thread_scratch
     const int size = reading->mask.size, patch = reading->options.patch_size;
     const size_t pixels = (size_t)size * (size_t)size;
     if (reading->gives[OUTPUT_PATH_STATE])
-        TRY(draw_mask(work->shop, row, scratch, work->pictures[OUTPUT_PATH_STATE] + number * pixels,
-                      error));
+        draw_mask(reading, row, work->pictures[OUTPUT_PATH_STATE] + number * pixels);
     if (reading->gives[OUTPUT_PATH_PATCHES])
         mask_runs_patches(runs, size, patch, row->change,
                           work->pictures[OUTPUT_PATH_PATCHES] +

@@ -84,7 +84,7 @@ static navpack_status paint(painter *brush, const overlay_request *request, over
     out->id = cells[FIELD_ID].data;
     out->instruction = cells[FIELD_INSTRUCTION].data;
 
-    uint8_t *mask = arena_alloc(&out->memory, (size_t)size, (size_t)size);
+    uint8_t *mask = arena_zeroed(&out->memory, (size_t)size, (size_t)size);
     TRY(mask ? paint_map(brush, cells[FIELD_MAP], &out->memory, error) : FAIL_MEMORY(error));
     mask_runs_expand(cells[FIELD_MASK_RUNS], size, (symmetry){0}, mask);
     paint_mask(&brush->canvas, mask);

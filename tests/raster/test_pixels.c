@@ -94,6 +94,22 @@ TEST(large_images_convert_whole)
     check_size(512, 512, 0);
 }
 
+TEST(clearing_touches_only_its_own_bytes_at_any_alignment)
+{
+    _Alignas(GUARD) uint8_t found[4 * GUARD], expected[sizeof found];
+    for (cpu_level level = CPU_PORTABLE; level <= cpu_best_level(); level++) {
+        for (size_t start = 0; start <= GUARD; start++) {
+            for (size_t count = 0; count <= sizeof found / 2; count++) {
+                memset(expected, UNTOUCHED, sizeof expected);
+                memcpy(found, expected, sizeof found);
+                memset(expected + start, 0, count);
+                pixels_kernels(level).clear_out(found + start, count);
+                assert_memory_equal(found, expected, sizeof found);
+            }
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -101,6 +117,7 @@ int main(void)
         cmocka_unit_test(every_byte_becomes_its_quotient_by_255),
         cmocka_unit_test(every_small_size_converts_at_any_alignment),
         cmocka_unit_test(large_images_convert_whole),
+        cmocka_unit_test(clearing_touches_only_its_own_bytes_at_any_alignment),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
