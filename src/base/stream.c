@@ -37,10 +37,11 @@ static navpack_status require(const stream *in, uint64_t offset, uint64_t size,
     return NAVPACK_OK;
 }
 
-/* The window doubles while reading is sequential, and starts small again after a skip. */
+/* The window doubles while reading is nearly sequential, and starts small again after a long skip.
+ */
 static navpack_status move_window(stream *in, navpack_error *error)
 {
-    const bool sequential = in->position == in->window_end;
+    const bool sequential = in->position - in->window_end < SMALLEST_WINDOW;
     const uint64_t wanted = sequential ? 2 * (in->window_end - in->window_start) : 0;
     const size_t size = MIN(CLAMP(wanted, SMALLEST_WINDOW, LARGEST_WINDOW), stream_remaining(in));
     in->window_start = in->window_end = in->position;

@@ -37,11 +37,19 @@ MUST_USE navpack_status stream_peek(stream *in, span *next, navpack_error *error
 MUST_USE navpack_status stream_read_at(const stream *in, uint64_t offset, void *out, size_t size,
                                        navpack_error *error);
 
-MUST_USE static inline navpack_status stream_byte(stream *in, uint8_t *out, navpack_error *error)
+/* Reads an unsigned little-endian number of 0 to 8 bytes. */
+MUST_USE static inline navpack_status stream_number(stream *in, size_t size, uint64_t *out,
+                                                    navpack_error *error)
 {
-    if (in->position >= in->window_end)
-        return stream_read(in, out, 1, error);
-    *out = in->window[in->position++ - in->window_start];
+    uint64_t word = 0;
+    if (in->position + sizeof word > in->window_end) {
+        *out = 0;
+        return stream_read(in, out, size, error);
+    }
+    memcpy(&word, in->window + (in->position - in->window_start), sizeof word);
+    in->position += size;
+    /* In two halves, because a shift by all 64 bits is undefined. */
+    *out = word & ~(UINT64_MAX << 4 * size << 4 * size);
     return NAVPACK_OK;
 }
 

@@ -130,6 +130,9 @@ static navpack_status read_entry(spool_reader *in, spool_part *part, const char 
                                  spool_entry *out, navpack_error *error)
 {
     spool_header header;
+    span ahead;
+    /* This brings the stream's window here, which saves a read for each entry that is skipped. */
+    TRY(stream_peek(&part->in, &ahead, error));
     TRY(stream_read_at(&part->in, part->offset, &header, sizeof header, error));
     if (header.input < in->input || header.input - in->input > LONGEST_GAP ||
         header.bytes > stream_remaining(&part->in) || header.split[LIMIT_SPLIT_NAME] != '\0')

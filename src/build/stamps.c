@@ -67,7 +67,7 @@ static navpack_status check_entries(stream *in, const char *const roots[2], buff
                                     navpack_error *error)
 {
     for (uint8_t byte; stream_remaining(in) > 0;) {
-        TRY(stream_byte(in, &byte, error));
+        TRY(stream_read(in, &byte, 1, error));
         if (byte != '\0') {
             buffer_put_char(&work[0], (char)byte);
             continue;

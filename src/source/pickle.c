@@ -449,18 +449,13 @@ static navpack_status run(machine *vm, uint64_t *at)
 {
     stream *in = vm->file->in;
     for (;;) {
-        uint8_t opcode;
-        uint64_t argument = 0;
+        uint64_t opcode, argument;
         *at = in->position;
-        TRY(stream_byte(in, &opcode, vm->error));
+        TRY(stream_number(in, 1, &opcode, vm->error));
         if (opcode == STOP)
             break;
-        for (unsigned shift = 0; shift < 8U * argument_bytes[opcode]; shift += 8) {
-            uint8_t byte;
-            TRY(stream_byte(in, &byte, vm->error));
-            argument |= (uint64_t)byte << shift;
-        }
-        TRY(execute(vm, opcode, argument));
+        TRY(stream_number(in, argument_bytes[opcode], &argument, vm->error));
+        TRY(execute(vm, (uint8_t)opcode, argument));
     }
     if (depth(vm) != 1 || vm->marks.size > 0)
         return FAIL_DATA(vm->error, "it stops in the middle of a value");
