@@ -9,7 +9,7 @@ from pathlib import Path
 from harness import workload
 from harness.context import Context, worker
 from harness.files import cached, remove, size_of, warm
-from harness.process import BenchError, Command
+from harness.process import BenchError, Command, run
 from harness.report import MEMORY_MIB, Target, print_results, ratio
 from harness.rounds import Contender, Entry, compete
 
@@ -35,18 +35,25 @@ def navpack(context: Context, name: str, source: Path, out: Path, *options: str)
     return writer(name, source, out, lambda: [context.program("time_command"), *build])
 
 
+def plain_write(source: Path, out: Path, size: int) -> Entry:
+    """What the disk alone takes for a pack of this size."""
+    write = partial(worker, "write_file", out=out, size=size)
+    return writer(f"write and fsync of {size / 1e6:.0f} MB", source, out, write)
+
+
 def building(context: Context) -> list[Target]:
     source, out = context.workspace, context.output / "built"
-    size = size_of(context.pack)
-    write = partial(worker, "write_file", out=out, size=size)
+    remove(out)
+    run(context.build_command(source, out, "--image-store=png"))
     preprocess = partial(context.reference_command, "build_reference", out)
     entries = [
         navpack(context, "navpack, raw", source, out),
+        plain_write(source, out, size_of(context.pack)),
         navpack(context, "navpack, png", source, out, "--image-store=png"),
-        writer(f"write and fsync of {size / 1e6:.0f} MB", source, out, write),
+        plain_write(source, out, size_of(out)),
         writer("the reference", source, out, preprocess, optional=True),
     ]
-    raw, png, _, reference = results = compete(entries, context.runs)
+    raw, _, png, _, reference = results = compete(entries, context.runs)
     print_results("Building", results, COLUMNS, raw)
     return [
         Target("Building raw against the reference", ratio(reference, raw, "seconds"), "≥", 8),
