@@ -3,6 +3,7 @@
 #include <navpack/pack.h>
 #include <navpack/reader.h>
 
+#include "base/checksum.h"
 #include "base/dtype.h"
 #include "harness.h"
 #include "pack/verify.h"
@@ -75,20 +76,45 @@ static navpack_status read_words(navpack_error *error)
     return NAVPACK_OK;
 }
 
+static navpack_reader_options unusual_options(size_t choice)
+{
+    static const char *const fields[] = {"input_image", "path", "path_patches", "meta", NULL};
+    static const char *const tags[] = {"near", NULL};
+    static const char *const rules[] = {"obs", "standard", "actions", "min_max", NULL};
+    navpack_reader_options options = NAVPACK_READER_OPTIONS_INIT;
+    const bool odd = choice / 3 % 2;
+    options.shuffle = true;
+    switch (choice % 3) {
+    case 0:
+        options.image_dtype = NAVPACK_FLOAT32;
+        options.channels_first = true;
+        options.patch_size = 4;
+        options.fields = fields;
+        options.tags = odd ? tags : NULL;
+        break;
+    case 1:
+        options.augment = NAVPACK_AUGMENT_ROTATE | NAVPACK_AUGMENT_FLIP;
+        options.connect = NAVPACK_CONNECT_ON;
+        options.max_len = 3;
+        options.image_size = odd ? 8 : 0;
+        break;
+    default:
+        options.window = (navpack_window){2, 2, odd, odd, .next_obs = true, .goal = true};
+        options.normalize = odd ? rules : NULL;
+    }
+    return options;
+}
+
 /* Only the usual epoch decides the result. The rest must merely do no harm. */
 static navpack_status read_all(const manifest *pack, size_t choice, navpack_error *error)
 {
-    navpack_reader_options options = NAVPACK_READER_OPTIONS_INIT;
-    if (pack->mask.size > LARGEST_SIDE)
+    const bool has_pictures =
+        schema_has(&pack->schema, FIELD_MAP) || schema_has(&pack->schema, FIELD_MASK_RUNS);
+    if (has_pictures && pack->mask.size > LARGEST_SIDE)
         return NAVPACK_OK;
-    const navpack_status status = read_epoch(options, error);
-    options.shuffle = true;
-    options.image_dtype = NAVPACK_FLOAT32;
-    options.channels_first = true;
-    options.patch_size = 4;
-    options.fields = (const char *const[]){"input_image", "path", "path_patches", "meta", NULL};
-    options.tags = choice % 2 ? (const char *const[]){"near", NULL} : NULL;
-    read_epoch(options, NULL);
+    const navpack_status status =
+        read_epoch((navpack_reader_options)NAVPACK_READER_OPTIONS_INIT, error);
+    read_epoch(unusual_options(choice), NULL);
     read_words(NULL);
     fuzz_expect(verify_pack(pack, 1, &(verify_listener){0}, NULL) != NAVPACK_ERROR_MEMORY,
                 "a small pack is verified in little memory");
@@ -100,7 +126,7 @@ navpack_status fuzz_one(span input, navpack_error *error)
     manifest *pack;
     TRY(unpack(input, error));
     TRY(manifest_load(&pack, ".", error));
-    const navpack_status status = read_all(pack, input.size, error);
+    const navpack_status status = read_all(pack, checksum_block(input.data, input.size), error);
     manifest_free(pack);
     return status;
 }

@@ -53,11 +53,11 @@ def packs():
     """In the form that pack.c describes."""
     names = ["vocab.json", "word_counts.json", "skipped.jsonl"]
     names += ["train-00000.safetensors", "dev-00000.safetensors"]
-    for folder in (FIXTURES / "pack-v1", FIXTURES / "pack-v1-png"):
+    for folder in sorted(filter(Path.is_dir, FIXTURES.glob("pack-*"))):
         (data,) = folder.glob("data-*")
         maps = sorted(data.glob("maps/*/*"))
-        files = [folder / "manifest.json", *(data / name for name in names), maps[0]]
-        joined = b"<next file>".join(file.read_bytes() for file in files)
+        files = [folder / "manifest.json", *(data / name for name in names), *maps[:1]]
+        joined = b"<next file>".join(file.read_bytes() for file in files if file.exists())
         for file in maps:
             joined = joined.replace(bytes.fromhex(file.stem), bytes(16))
         yield joined.replace(data.name.removeprefix("data-").encode(), b"0" * 32)
