@@ -56,14 +56,18 @@ def cluster():
             ray.shutdown()
 
 
-def kill_stalled_worker(marks):
+def stalled_worker(marks):
     deadline = time.monotonic() + HANG_SECONDS
     while not (marks / "stalled").is_symlink():
         assert time.monotonic() < deadline
         time.sleep(0.01)
     worker = int(os.readlink(marks / "stalled"))
     (marks / "stalled").unlink()
-    os.kill(worker, signal.SIGKILL)
+    return worker
+
+
+def kill_stalled_worker(marks):
+    os.kill(stalled_worker(marks), signal.SIGKILL)
 
 
 @pytest.mark.parametrize("moment", ["fsync", "link"], ids=["in a shard", "in the merge"])
@@ -77,6 +81,38 @@ def test_a_killed_worker_changes_no_byte(cluster, source, out, tmp_path, moment)
     assert snapshot(out) == snapshot(tmp_path / "whole")
     assert summary | {"seconds": 0} == expected | {"seconds": 0}
     assert not (out / ".navpack").exists()
+
+
+def test_ctrl_c_cancels_the_tasks(cluster, source, out, tmp_path, monkeypatch):
+    def press_ctrl_c():
+        worker = stalled_worker(cluster)
+        os.kill(os.getpid(), signal.SIGINT)
+        return worker
+
+    def noting_wait(waited_for, **options):
+        tasks.update(waited_for)
+        return wait(waited_for, **options)
+
+    ray = importlib.import_module("ray")
+    tasks, wait = set(), ray.wait
+    monkeypatch.setattr(ray, "wait", noting_wait)
+    # A shell starts its background jobs with SIGINT ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    (cluster / "fsync").touch()
+    with ThreadPoolExecutor(1) as threads:
+        pressing = threads.submit(press_ctrl_c)
+        with pytest.raises(KeyboardInterrupt):
+            navpack.ray.build(source.root, out, shards=1, image_size=64)
+
+    # Ray would run a task again, and to its end, unless it had been cancelled.
+    os.kill(pressing.result(), signal.SIGKILL)
+    (task,) = tasks
+    with pytest.raises((ray.exceptions.TaskCancelledError, ray.exceptions.WorkerCrashedError)):
+        ray.get(task, timeout=HANG_SECONDS)
+    assert snapshot(out) == {}
+    navpack.build(source.root, tmp_path / "whole", image_size=64)
+    navpack.ray.build(source.root, out, shards=1, image_size=64)
+    assert snapshot(out) == snapshot(tmp_path / "whole")
 
 
 def test_relative_paths_start_from_the_callers_folder(cluster, source, tmp_path, monkeypatch):
