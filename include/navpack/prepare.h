@@ -19,8 +19,7 @@ typedef struct navpack_input {
     int64_t height;
     int64_t channels; /* 1, 3 or 4 */
     const char *instruction;
-    const double
-        *start; /* two numbers in the corpus's units: DRIF's metres, or a record's x and y */
+    const double *start;   /* two numbers: DRIF's metres, or a record's x and y */
     const double *bounds;  /* a record's four */
     const double *heading; /* a record's: degrees clockwise from the image's top */
 } navpack_input;

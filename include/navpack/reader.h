@@ -76,8 +76,7 @@ typedef struct navpack_reader_options {
     int32_t max_len;    /* at most the pack's */
     int32_t image_size; /* a divisor of the pack's */
 
-    /* Pairs of words that a mirroring swaps, ending in NULL; NULL for left and right and the like.
-     */
+    /* Pairs of words that a mirroring swaps, ending in NULL; NULL for left, right and so on. */
     const char *const *mirror_words;
     uint64_t augment; /* each sample's change is decided by the seed, the epoch and its index */
 

@@ -37,8 +37,7 @@ static navpack_status require(const stream *in, uint64_t offset, uint64_t size,
     return NAVPACK_OK;
 }
 
-/* The window doubles while reading is nearly sequential, and starts small again after a long skip.
- */
+/* The window doubles while reading is nearly sequential, and starts small after a long skip. */
 static navpack_status move_window(stream *in, navpack_error *error)
 {
     const bool sequential = in->position - in->window_end < SMALLEST_WINDOW;

@@ -27,8 +27,8 @@ typedef struct spool_entry {
     int kind;       /* ENTRY_SAMPLE or a skip_reason */
     bool numbered;
     const char *split;
-    span cells[ENTRY_CELLS]; /* with no data where absent; once read, aligned and followed by a NUL
-                              */
+    /* With no data where absent. Once read, each is aligned and followed by a NUL. */
+    span cells[ENTRY_CELLS];
 } spool_entry;
 
 void spool_put(buffer *out, const spool_entry *entry);

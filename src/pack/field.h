@@ -60,8 +60,7 @@ static inline bool schema_has(const schema *columns, size_t id)
     return columns->fields[id].name[0] != '\0';
 }
 
-/* What stands for a cell that a sample or a whole pack lacks: no heading, and a path. Else empty.
- */
+/* Stands for a cell that a sample or a whole pack lacks: no heading, and a path. Else empty. */
 span field_default(size_t id);
 
 size_t field_row_bytes(const field *column);

@@ -1,5 +1,4 @@
-/* A batch's small tensors, made from its rows' cells. Each function fails only for lack of memory.
- */
+/* A batch's small tensors, made from its rows' cells. Only memory can run out here. */
 #include "reader/assembly.h"
 #include "text/words.h"
 

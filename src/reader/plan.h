@@ -63,8 +63,7 @@ typedef struct plan {
     const pack_split *split;
     navpack_reader_options options; /* its pointers are valid only while the reader opens */
     pixel_kernels kernels;
-    bool stages; /* pictures are made within the cache and streamed out, which beats writing a large
-                    batch directly */
+    bool stages;     /* the batch is so large that streaming stores beat writing it directly */
     mask_style mask; /* of the batches, which may not be the pack's */
     int divisor;     /* of the pack's image size */
     bool redraws;    /* masks are drawn anew from their paths */

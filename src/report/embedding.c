@@ -100,8 +100,7 @@ static navpack_status start_table(table_maker *maker, navpack_error *error)
     return NAVPACK_OK;
 }
 
-/* A word may hold spaces, so the numbers are counted from the end. The first vector of a word wins.
- */
+/* A word may hold spaces, so the numbers are counted from the end. Its first vector wins. */
 static navpack_status read_vector(table_maker *maker, navpack_error *error)
 {
     const size_t dimensions = maker->coverage->dimensions;

@@ -30,8 +30,7 @@ static digest key_of(const char *split, int64_t number, int64_t set)
     return digest_of_parts((span[]){{numbers, sizeof numbers}, span_of(split)}, 2);
 }
 
-/* In `headings`, an entry's are led by their count. A faulty entry is reported when it is loaded.
- */
+/* In `headings`, an entry's are led by their count. A faulty one is reported on loading. */
 static navpack_status index_entry(source *corpus, const char *split, const json_stream *in,
                                   navpack_error *error)
 {

@@ -32,8 +32,7 @@ typedef struct source_file {
 typedef struct source_input {
     const source_file *file;
     uint64_t number; /* in its file, from 0 */
-    uint64_t
-        repeat; /* how many earlier entries of its split have its id, where `screen` counts them */
+    uint64_t repeat; /* earlier entries of its split with its id, where `screen` counts them */
     json_place start;
     span text;
     const char *place; /* for messages, such as "FILE: entry 12" */
@@ -61,8 +60,7 @@ struct source {
     buffer file_list;
     const source_file *files;
     size_t file_count;
-    const char
-        *sought; /* what the corpus is searched for, to end an error with if it has no samples */
+    const char *sought;  /* what is searched for, to end an error with if there are no samples */
     const char *warning; /* for the summary, or NULL */
     bool without_maps;
     bool screened;

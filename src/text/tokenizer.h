@@ -15,8 +15,7 @@ extern const char *const tokenizer_names[];
 
 typedef struct tokenizer {
     tokenizer_kind kind;
-    bool
-        compat; /* text stays as written, and white space beyond one space is a word, as in spaCy */
+    bool compat; /* text stays as written, and extra white space is a word, as in spaCy */
     bool cased;
     bool special_tokens; /* ids start with `start_id` and end with `end_id` */
     int32_t unknown_id;
@@ -45,8 +44,8 @@ typedef struct split_text {
 void tokenizer_encode(const tokenizer *rules, const vocabulary *known, split_text text,
                       buffer *ids);
 
-/* Cuts `count` ids to `max_len` in place, keeping a closing special token. Returns how many stay.
- */
+/* Cuts `count` ids to `max_len` in place, keeping a closing special token. Returns how many
+ * stay. */
 size_t tokenizer_truncate(const tokenizer *rules, int32_t *ids, size_t count, size_t max_len);
 
 /* Does it all for one raw instruction. Zero it to start, and reuse it. */
