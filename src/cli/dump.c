@@ -48,8 +48,7 @@ static navpack_status dump_sample(dumper *dump, const pack_split *split, uint64_
     span cells[STANDARD_FIELDS];
     arena_reset(&dump->memory);
     TRY(cursor_seek(&dump->at, split, sample, error));
-    for (size_t id = 0; id < STANDARD_FIELDS; id++)
-        TRY(cursor_cell(&dump->at, id, &dump->memory, &cells[id], error));
+    TRY(cursor_cells(&dump->at, &dump->memory, cells, error));
 
     buffer_clear(&dump->line);
     json_writer json = {.out = &dump->line};
@@ -89,11 +88,10 @@ static navpack_status run(char **arguments, navpack_error *error)
     dumper dump = {0};
     TRY(arguments_parse(arguments, (pack_option[]){{"split", &split, false}, {0}}, &folder, error));
     TRY(manifest_load(&dump.pack, folder, error));
-    dump.at = cursor_over(block_cache_new(dump.pack));
-    const navpack_status status =
-        dump.at.cache ? dump_splits(&dump, split, error) : FAIL_MEMORY(error);
-    cursor_release(&dump.at);
-    block_cache_free(dump.at.cache);
+    navpack_status status = cursor_open(&dump.at, dump.pack, error);
+    if (status == NAVPACK_OK)
+        status = dump_splits(&dump, split, error);
+    cursor_close(&dump.at);
     buffer_free(&dump.line);
     arena_free(&dump.memory);
     manifest_free(dump.pack);

@@ -74,6 +74,18 @@ static navpack_status ensure_open(cursor *at, navpack_error *error)
     return at->fd >= 0 ? NAVPACK_OK : batch_file_open(at->cache->pack, at->file, &at->fd, error);
 }
 
+navpack_status cursor_open(cursor *at, const manifest *pack, navpack_error *error)
+{
+    *at = cursor_over(block_cache_new(pack));
+    return at->cache ? NAVPACK_OK : FAIL_MEMORY(error);
+}
+
+void cursor_close(cursor *at)
+{
+    cursor_release(at);
+    block_cache_free(at->cache);
+}
+
 const manifest *cursor_pack(const cursor *at)
 {
     return at->cache->pack;
@@ -248,4 +260,12 @@ navpack_status cursor_cell(cursor *at, size_t id, arena *memory, span *out, navp
     cell[size] = '\0';
     *out = (span){cell, size};
     return is_safe(pack, id, *out) ? NAVPACK_OK : cursor_fail(at, id, error);
+}
+
+navpack_status cursor_cells(cursor *at, arena *memory, span out[STANDARD_FIELDS],
+                            navpack_error *error)
+{
+    for (size_t id = 0; id < STANDARD_FIELDS; id++)
+        TRY(cursor_cell(at, id, memory, &out[id], error));
+    return NAVPACK_OK;
 }

@@ -28,6 +28,10 @@ static inline cursor cursor_over(block_cache *cache)
     return (cursor){.cache = cache, .fd = -1};
 }
 
+/* A cursor with a cache of its own. It must be closed whether or not this succeeds. */
+MUST_USE navpack_status cursor_open(cursor *at, const manifest *pack, navpack_error *error);
+void cursor_close(cursor *at);
+
 const manifest *cursor_pack(const cursor *at);
 
 /* Reports that the sample's cell of this field makes no sense. */
@@ -61,5 +65,9 @@ MUST_USE navpack_status cursor_cell(cursor *at, size_t id, arena *memory, span *
 /* As batch_file_read_blocks, in the sample's file and past the cache. */
 MUST_USE navpack_status cursor_read_blocks(cursor *at, uint64_t block, void *out, size_t size,
                                            navpack_error *error);
+
+/* The same for every standard field. */
+MUST_USE navpack_status cursor_cells(cursor *at, arena *memory, span out[STANDARD_FIELDS],
+                                     navpack_error *error);
 
 #endif

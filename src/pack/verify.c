@@ -82,15 +82,14 @@ static navpack_status note_map(inspection *check, span name, navpack_error *erro
 static navpack_status check_sample(inspection *check, navpack_error *error)
 {
     const schema *columns = &check->pack->schema;
-    span cells[STANDARD_FIELDS] = {{0}};
+    span cells[STANDARD_FIELDS];
     uint64_t steps;
     char none;
     TRY(steps_length(&check->at, &steps, error));
     arena_reset(&check->memory);
-    for (size_t id = 0; id < columns->count; id++)
-        TRY(id < STANDARD_FIELDS
-                ? cursor_cell(&check->at, id, &check->memory, &cells[id], error)
-                : steps_read(&check->at, id, steps, (row_range){0, 0}, &none, error));
+    TRY(cursor_cells(&check->at, &check->memory, cells, error));
+    for (size_t id = STANDARD_FIELDS; id < columns->count; id++)
+        TRY(steps_read(&check->at, id, steps, (row_range){0, 0}, &none, error));
     const int32_t *tokens = cells[FIELD_TOKEN_IDS].data;
     for (size_t i = 0; i < cells[FIELD_TOKEN_IDS].size / sizeof *tokens; i++) {
         if (tokens[i] < 0 || (size_t)tokens[i] >= check->token_count)
@@ -184,9 +183,9 @@ static navpack_status check_maps(inspection *check, navpack_error *error)
 static navpack_status inspect(inspection *check, int threads, navpack_error *error)
 {
     const manifest *pack = check->pack;
-    check->at = cursor_over(block_cache_new(pack));
+    TRY(cursor_open(&check->at, pack, error));
     check->checkers = calloc((size_t)threads, sizeof *check->checkers);
-    if (!check->at.cache || !check->checkers)
+    if (!check->checkers)
         return FAIL_MEMORY(error);
     TRY(pool_start(&check->threads, threads, error));
     TRY(check_side_files(check, error));
@@ -218,8 +217,7 @@ navpack_status verify_pack(const manifest *pack, int threads, const verify_liste
         buffer_free(&check->checkers[i].pixels);
     }
     free(check->checkers);
-    cursor_release(&check->at);
-    block_cache_free(check->at.cache);
+    cursor_close(&check->at);
     buffer_free(&check->maps);
     table_free(&check->seen_maps);
     buffer_free(&check->bytes);

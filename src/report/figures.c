@@ -115,12 +115,13 @@ navpack_status figures_gather(figures *out, const navpack_pack *pack, int64_t pa
         return FAIL_USAGE(error, "--patch-size must divide the image size of %d, found %" PRId64,
                           size, patch_size);
     find_commonest(out);
-    gatherer all = {.found = out, .at = cursor_over(block_cache_new(pack->manifest))};
+    gatherer all = {.found = out};
     const size_t side = patch_size > 0 ? (size_t)(size / patch_size) : 0;
-    const bool ready = all.at.cache && buffer_extend(&all.patches, side * side);
-    const navpack_status status = ready ? measure_splits(&all, error) : FAIL_MEMORY(error);
-    cursor_release(&all.at);
-    block_cache_free(all.at.cache);
+    navpack_status status = cursor_open(&all.at, pack->manifest, error);
+    if (status == NAVPACK_OK)
+        status = buffer_extend(&all.patches, side * side) ? measure_splits(&all, error)
+                                                          : FAIL_MEMORY(error);
+    cursor_close(&all.at);
     buffer_free(&all.patches);
     arena_free(&all.memory);
     return status;

@@ -79,8 +79,7 @@ static navpack_status paint(painter *brush, const overlay_request *request, over
     const int size = brush->pack->mask.size;
     span cells[STANDARD_FIELDS];
     TRY(cursor_seek(&brush->at, request->split, request->sample, error));
-    for (size_t id = 0; id < STANDARD_FIELDS; id++)
-        TRY(cursor_cell(&brush->at, id, &out->memory, &cells[id], error));
+    TRY(cursor_cells(&brush->at, &out->memory, cells, error));
     out->id = cells[FIELD_ID].data;
     out->instruction = cells[FIELD_INSTRUCTION].data;
 
@@ -106,13 +105,13 @@ navpack_status overlay_make(const manifest *pack, const overlay_request *request
         return FAIL_USAGE(
             error, "%s: there is no sample %" PRIu64 ": the split \"%s\" has %" PRIu64,
             pack->folder, request->sample, request->split->name, request->split->samples);
-    painter brush = {.pack = pack, .at = cursor_over(block_cache_new(pack))};
+    painter brush = {.pack = pack};
     buffer_clear(&out->png);
     arena_reset(&out->memory);
-    const navpack_status status =
-        brush.at.cache ? paint(&brush, request, out, error) : FAIL_MEMORY(error);
-    cursor_release(&brush.at);
-    block_cache_free(brush.at.cache);
+    navpack_status status = cursor_open(&brush.at, pack, error);
+    if (status == NAVPACK_OK)
+        status = paint(&brush, request, out, error);
+    cursor_close(&brush.at);
     map_scratch_free(&brush.map);
     fit_scratch_free(&brush.fitting);
     return status;
