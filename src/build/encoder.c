@@ -35,14 +35,10 @@ static spool_entry entry_of(const encoder *own, int kind)
 static navpack_status encode_text(encoder *own, const char *instruction, span *cells,
                                   navpack_error *error)
 {
-    buffer_clear(&own->instruction);
-    buffer_clear(&own->words);
-    tokenizer_clean(own->rules, span_of(instruction), &own->instruction);
-    tokenizer_split(own->rules, buffer_span(&own->instruction), &own->words);
-    cells[FIELD_INSTRUCTION] = buffer_span(&own->instruction);
-    cells[FIELD_COMMAND] = buffer_span(&own->words);
-    TRY(buffer_status(&own->instruction, error));
-    return buffer_status(&own->words, error);
+    TRY(tokenizer_prepare(own->rules, span_of(instruction), &own->text, error));
+    cells[FIELD_INSTRUCTION] = buffer_span(&own->text.instruction);
+    cells[FIELD_COMMAND] = buffer_span(&own->text.words);
+    return NAVPACK_OK;
 }
 
 static span position_of(point at, int64_t out[2])
@@ -126,8 +122,7 @@ encoder encoder_new(const tokenizer *rules, map_store *maps)
 void encoder_free(encoder *own)
 {
     map_workspace_free(&own->map_memory);
-    buffer_free(&own->instruction);
-    buffer_free(&own->words);
+    tokenized_free(&own->text);
     buffer_free(&own->canvas);
     buffer_free(&own->runs);
     buffer_free(&own->steps);

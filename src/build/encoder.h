@@ -22,8 +22,7 @@ typedef struct encoder {
     uint64_t samples;     /* added so far */
 
     map_workspace map_memory;
-    buffer instruction;
-    buffer words;
+    tokenized text;
     buffer canvas;
     buffer runs;
     buffer steps;

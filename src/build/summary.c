@@ -42,7 +42,7 @@ void summary_of_pack(summary *result, const manifest *pack)
     result->batch_size = pack->batch_size;
     result->max_len = pack->max_len;
     result->maps = pack->map_count;
-    result->bytes = manifest_data_bytes(pack) + strlen(pack->text);
+    result->bytes = manifest_pack_bytes(pack);
     result->unchanged = true;
 }
 

@@ -20,7 +20,7 @@ static navpack_status run(char **arguments, navpack_error *error)
     TRY(manifest_load(&pack, folder, error));
     const verify_listener listener = {.damaged = list_file, .context = &damaged};
     const navpack_status status = verify_pack(pack, cpu_count(), &listener, error);
-    number_format_bytes(size, manifest_data_bytes(pack) + strlen(pack->text));
+    number_format_bytes(size, manifest_pack_bytes(pack));
     manifest_free(pack);
     TRY(status);
     fflush(stdout);

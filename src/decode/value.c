@@ -36,6 +36,11 @@ const char *value_describe(const value *item)
     return item ? kind_names[item->kind] : "nothing";
 }
 
+bool value_is_gap(const value *item)
+{
+    return value_is(item, VALUE_NULL) || (value_is(item, VALUE_NUMBER) && isnan(item->real));
+}
+
 navpack_status value_expect(const value *item, value_kind kind, navpack_error *error)
 {
     if (!value_is(item, kind))

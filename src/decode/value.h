@@ -52,6 +52,9 @@ static inline bool value_is(const value *item, value_kind kind)
     return item && item->kind == kind;
 }
 
+/* Null, or NaN, which pandas writes where a value is absent. */
+bool value_is_gap(const value *item);
+
 MUST_USE navpack_status value_expect(const value *item, value_kind kind, navpack_error *error);
 
 /* For files that navpack wrote: the member with exactly this key, or NULL. */

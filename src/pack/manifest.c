@@ -60,6 +60,11 @@ uint64_t manifest_data_bytes(const manifest *pack)
     return bytes;
 }
 
+uint64_t manifest_pack_bytes(const manifest *pack)
+{
+    return manifest_data_bytes(pack) + strlen(pack->text);
+}
+
 navpack_status manifest_data_folder(file_path *out, const char *folder, digest id,
                                     navpack_error *error)
 {

@@ -88,6 +88,9 @@ MUST_USE navpack_status manifest_find_split(const manifest *pack, const char *na
 /* The size of all the files that the manifest vouches for. */
 uint64_t manifest_data_bytes(const manifest *pack);
 
+/* The same, and the manifest itself. For one that was loaded. */
+uint64_t manifest_pack_bytes(const manifest *pack);
+
 MUST_USE navpack_status manifest_data_folder(file_path *out, const char *folder, digest id,
                                              navpack_error *error);
 

@@ -49,7 +49,7 @@ void figures_write_json(const figures *found, buffer *out)
         json_count(&json, pack->splits[i].name, pack->splits[i].samples);
     json_close(&json, '}');
     json_count(&json, "maps", pack->map_count);
-    json_count(&json, "bytes", manifest_data_bytes(pack) + strlen(pack->text));
+    json_count(&json, "bytes", manifest_pack_bytes(pack));
     json_value(&json, "options", pack->options);
     json_value(&json, "counts", pack->counts);
     write_split(&json, "overall", found, &found->all);

@@ -71,7 +71,7 @@ void figures_write_text(const figures *found, buffer *out)
     char digits[DIGEST_TEXT_SIZE], size[NUMBER_TEXT_SIZE], maps[NUMBER_TEXT_SIZE],
         words[NUMBER_TEXT_SIZE];
     buffer_format(out, "Pack %s: %s, %s map%s, %s words\n\n", digest_format(digits, pack->id),
-                  number_format_bytes(size, manifest_data_bytes(pack) + strlen(pack->text)),
+                  number_format_bytes(size, manifest_pack_bytes(pack)),
                   number_format_count(maps, pack->map_count), pack->map_count == 1 ? "" : "s",
                   number_format_count(words, vocabulary_size(&found->pack->words)));
     write_table(found, out);

@@ -13,7 +13,7 @@ navpack_status drif_read_headings(const value *entry, buffer *out, navpack_error
     for (size_t i = 0; list && i < list->count; i++) {
         const value *item = list->items[i];
         double degrees = NAN;
-        if (item->kind != VALUE_NULL && !(item->kind == VALUE_NUMBER && isnan(item->real)))
+        if (!value_is_gap(item))
             TRY_AT(value_finite(item, &degrees, error), error, "\"start_rot\": item %zu", i + 1);
         /* The yaw along the curve's axes is a quarter turn less this, and metres mirror it. */
         const float heading = transform_wrap_angle(degrees * (M_PI / 180) - M_PI_2);

@@ -1,7 +1,6 @@
 #include "source/record_text.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 
 #include "decode/json_write.h"
@@ -9,17 +8,11 @@
 #include "text/unicode.h"
 #include "text/words.h"
 
-/* pandas writes NaN where a value is absent. */
-static bool is_gap(const value *item)
-{
-    return value_is(item, VALUE_NULL) || (value_is(item, VALUE_NUMBER) && isnan(item->real));
-}
-
 navpack_status record_optional(const value *record, const char *key, const value **out,
                                navpack_error *error)
 {
     TRY(value_member(record, key, out, error));
-    if (is_gap(*out))
+    if (value_is_gap(*out))
         *out = NULL;
     return NAVPACK_OK;
 }
@@ -46,7 +39,7 @@ navpack_status record_tags(const value *item, arena *memory, buffer *out, navpac
     for (size_t i = 0; i < (is_list ? item->count : 1); i++) {
         const value *member = is_list ? item->items[i] : item;
         const char *tag = "";
-        if (!is_gap(member))
+        if (!value_is_gap(member))
             TRY(record_name(member, memory, &tag, error));
         if (*tag)
             words_add(out, span_of(tag));

@@ -113,15 +113,21 @@ size_t tokenizer_truncate(const tokenizer *rules, int32_t *ids, size_t count, si
     return MIN(count, max_len);
 }
 
-navpack_status tokenizer_run(const tokenizer *rules, const vocabulary *known, span text,
-                             size_t max_len, tokenized *out, navpack_error *error)
+navpack_status tokenizer_prepare(const tokenizer *rules, span text, tokenized *out,
+                                 navpack_error *error)
 {
     buffer_clear(&out->instruction);
     buffer_clear(&out->words);
     tokenizer_clean(rules, text, &out->instruction);
     tokenizer_split(rules, buffer_span(&out->instruction), &out->words);
-    if (out->instruction.failed || out->words.failed)
-        return FAIL_MEMORY(error);
+    TRY(buffer_status(&out->instruction, error));
+    return buffer_status(&out->words, error);
+}
+
+navpack_status tokenizer_run(const tokenizer *rules, const vocabulary *known, span text,
+                             size_t max_len, tokenized *out, navpack_error *error)
+{
+    TRY(tokenizer_prepare(rules, text, out, error));
     tokenizer_encode(rules, known,
                      (split_text){buffer_span(&out->instruction), buffer_span(&out->words)},
                      &out->ids);

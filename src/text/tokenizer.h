@@ -48,13 +48,18 @@ void tokenizer_encode(const tokenizer *rules, const vocabulary *known, split_tex
  * stay. */
 size_t tokenizer_truncate(const tokenizer *rules, int32_t *ids, size_t count, size_t max_len);
 
-/* Does it all for one raw instruction. Zero it to start, and reuse it. */
+/* What becomes of one raw instruction. Zero it to start, and reuse it. */
 typedef struct tokenized {
     buffer instruction;
     buffer words;
     buffer ids;
 } tokenized;
 
+/* Cleans and splits, which needs no vocabulary. Leaves `ids` alone. */
+MUST_USE navpack_status tokenizer_prepare(const tokenizer *rules, span text, tokenized *out,
+                                          navpack_error *error);
+
+/* The same, and then encodes and truncates. */
 MUST_USE navpack_status tokenizer_run(const tokenizer *rules, const vocabulary *known, span text,
                                       size_t max_len, tokenized *out, navpack_error *error);
 void tokenized_free(tokenized *result);
