@@ -90,24 +90,27 @@ static PyObject *pack_decode(PyObject *module, PyObject *arguments)
     return result;
 }
 
-/* The words and mask runs that --compat gives for a text and points, with no pack. */
+/* What --compat makes of a text and points, with no pack. Gives the words, and draws on a cleared
+ * mask. */
 static PyObject *compat_sample(PyObject *module, PyObject *arguments)
 {
     const char *text, *points;
     Py_ssize_t point_bytes;
     mask_style style = {.compat = true};
+    uint8_t *mask;
     (void)module;
-    if (!PyArg_ParseTuple(arguments, "sy#ii", &text, &points, &point_bytes, &style.size,
-                          &style.width))
+    if (!PyArg_ParseTuple(arguments, "sy#iiO&", &text, &points, &point_bytes, &style.size,
+                          &style.width, native_to_address, &mask))
         return NULL;
     const tokenizer rules = {.compat = true};
     buffer words = {0}, path = {0}, canvas = {0}, runs = {0};
     tokenizer_split(&rules, span_of(text), &words);
     buffer_append(&path, points, (size_t)point_bytes);
     const bool drawn = mask_draw(&style, buffer_span(&path), &canvas, &runs, NULL) == NAVPACK_OK;
+    if (drawn)
+        mask_runs_expand(buffer_span(&runs), style.size, (symmetry){0}, mask);
     PyObject *result = drawn && !words.failed && !path.failed
-                           ? Py_BuildValue("s#y#", buffer_text(&words), (Py_ssize_t)words.size,
-                                           buffer_text(&runs), (Py_ssize_t)runs.size)
+                           ? Py_BuildValue("s#", buffer_text(&words), (Py_ssize_t)words.size)
                            : PyErr_NoMemory();
     buffer_free(&runs);
     buffer_free(&canvas);

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from navpack import _native
+from navpack import _arrays, _native
 from navpack._batch import Batch
 from navpack._build import StrPath, build
 from navpack._errors import Error, UsageError, needs_extra
@@ -78,16 +78,14 @@ class NavigationImageTrajectory:
             whole_number("image_size", image_size, 1, 14),
             whole_number("width", width, 0, 14),
         )
-        text, runs = _native.compat_sample(command, pixels.astype(float).tobytes(), size, width)
+        points, mask = pixels.astype(float).tobytes(), np.zeros((1, size, size), np.uint8)
+        text = _native.compat_sample(command, points, size, width, _arrays.address(mask))
         words = text.split("\0")[:-1]
-        mask = np.zeros(size * size, np.uint8)
-        for start, length in np.frombuffer(runs, np.int32).reshape(-1, 2):
-            mask[start : start + length] = 1
 
         self.image_path, self.tokenizer, self.width = image_path, tokenizer, width
         self.command, self.lengths, self.traj_vocab = words[:max_len], [len(words)], set(words)
         self.path = pixels.astype(np.int64)
-        self.path_state = torch.from_numpy(mask.reshape(1, size, size))
+        self.path_state = torch.from_numpy(mask)
         self.start_pos = torch.from_numpy(self.path[:1].copy())
 
 
