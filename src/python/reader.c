@@ -136,7 +136,7 @@ static PyObject *reader_item(PyObject *module, PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "O&K", to_handle, &held, &item))
         return NULL;
     PyThreadState *thread = leave_python(held);
-    const navpack_status status = reader_fetch(held->reader, &item, 1, &batch, &error);
+    const navpack_status status = reader_fetch(held->reader, item, &batch, &error);
     enter_python(held, thread);
     return status == NAVPACK_OK ? native_from_batch(batch) : native_raise(&error);
 }

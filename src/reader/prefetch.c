@@ -138,13 +138,12 @@ navpack_status prefetcher_take(prefetcher *ahead, progress_mark at, int millisec
     return status;
 }
 
-navpack_status prefetcher_fetch(prefetcher *ahead, uint64_t epoch, const uint64_t *items,
-                                size_t count, navpack_batch **batch, navpack_error *error)
+navpack_status prefetcher_fetch(prefetcher *ahead, uint64_t epoch, uint64_t item,
+                                navpack_batch **batch, navpack_error *error)
 {
     assembly *work = &ahead->on_demand;
-    TRY(assembly_begin(work, &ahead->shop, count, error));
-    for (size_t row = 0; row < count; row++)
-        aim_row(ahead, &work->rows[row], epoch, items[row], true);
+    TRY(assembly_begin(work, &ahead->shop, 1, error));
+    aim_row(ahead, work->rows, epoch, item, true);
     TRY(assembly_reserve(work, error));
     TRY(assembly_run(work, error));
     *batch = assembly_take(work);

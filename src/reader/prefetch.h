@@ -23,8 +23,8 @@ block_cache *prefetcher_cache(const prefetcher *ahead);
 MUST_USE navpack_status prefetcher_take(prefetcher *ahead, progress_mark at, int milliseconds,
                                         navpack_batch **batch, navpack_error *error);
 
-/* A batch of any items, made on the calling thread. */
-MUST_USE navpack_status prefetcher_fetch(prefetcher *ahead, uint64_t epoch, const uint64_t *items,
-                                         size_t count, navpack_batch **batch, navpack_error *error);
+/* A batch of any one item, made on the calling thread. */
+MUST_USE navpack_status prefetcher_fetch(prefetcher *ahead, uint64_t epoch, uint64_t item,
+                                         navpack_batch **batch, navpack_error *error);
 
 #endif

@@ -118,17 +118,13 @@ void navpack_reader_set_epoch(navpack_reader *reader, uint64_t epoch)
     reader->begun = reader->ended = false;
 }
 
-navpack_status reader_fetch(navpack_reader *reader, const uint64_t *items, size_t count,
-                            navpack_batch **batch, navpack_error *error)
+navpack_status reader_fetch(navpack_reader *reader, uint64_t item, navpack_batch **batch,
+                            navpack_error *error)
 {
     *batch = NULL;
-    if (count == 0)
-        return FAIL_USAGE(error, "a batch needs at least one sample");
-    for (size_t i = 0; i < count; i++) {
-        if (items[i] >= reader->chosen.items)
-            return FAIL_USAGE(error, "there is no sample %" PRIu64 ": \"%s\" has %" PRIu64,
-                              items[i], reader->reading.split->name, reader->chosen.items);
-    }
+    if (item >= reader->chosen.items)
+        return FAIL_USAGE(error, "there is no sample %" PRIu64 ": \"%s\" has %" PRIu64, item,
+                          reader->reading.split->name, reader->chosen.items);
     TRY(own_prefetcher(reader, error));
-    return prefetcher_fetch(reader->ahead, reader->at.epoch, items, count, batch, error);
+    return prefetcher_fetch(reader->ahead, reader->at.epoch, item, batch, error);
 }
