@@ -44,18 +44,9 @@ static navpack_status parse(navpack_builder *builder, char **arguments, navpack_
     return NAVPACK_OK;
 }
 
-static navpack_status build(navpack_builder *builder, char **arguments, navpack_error *error)
-{
-    TRY(parse(builder, arguments, error));
-    return summary_run(builder, false, error);
-}
-
 static navpack_status run(char **arguments, navpack_error *error)
 {
-    navpack_builder *builder = navpack_builder_new();
-    const navpack_status status = builder ? build(builder, arguments, error) : FAIL_MEMORY(error);
-    navpack_builder_free(builder);
-    return status;
+    return summary_run(parse, arguments, false, error);
 }
 
 const command command_build = {

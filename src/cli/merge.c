@@ -1,7 +1,7 @@
 #include "cli/cli.h"
 #include "cli/summary.h"
 
-static navpack_status merge(navpack_builder *builder, char **arguments, navpack_error *error)
+static navpack_status parse(navpack_builder *builder, char **arguments, navpack_error *error)
 {
     const char *out, *given[3] = {NULL};
     const pack_option options[] = {{"overwrite", &given[0], true},
@@ -15,15 +15,12 @@ static navpack_status merge(navpack_builder *builder, char **arguments, navpack_
             TRY(navpack_builder_set(builder, options[i].name,
                                     options[i].is_flag ? "true" : given[i], error));
     }
-    return summary_run(builder, true, error);
+    return NAVPACK_OK;
 }
 
 static navpack_status run(char **arguments, navpack_error *error)
 {
-    navpack_builder *builder = navpack_builder_new();
-    const navpack_status status = builder ? merge(builder, arguments, error) : FAIL_MEMORY(error);
-    navpack_builder_free(builder);
-    return status;
+    return summary_run(parse, arguments, true, error);
 }
 
 const command command_merge = {

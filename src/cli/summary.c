@@ -85,7 +85,7 @@ static void print_shard(const summary *result, const build_options *options)
            result->seconds, options->out_path);
 }
 
-navpack_status summary_run(navpack_builder *builder, bool merging, navpack_error *error)
+static navpack_status run_and_tell(navpack_builder *builder, bool merging, navpack_error *error)
 {
     const build_options *options = &builder->options;
     progress_bar bar = progress_start(options->quiet);
@@ -101,4 +101,15 @@ navpack_status summary_run(navpack_builder *builder, bool merging, navpack_error
     else if (!options->quiet)
         print_pack(&builder->result, options->out_path);
     return NAVPACK_OK;
+}
+
+navpack_status summary_run(builder_parser parse, char **arguments, bool merging,
+                           navpack_error *error)
+{
+    navpack_builder *builder = navpack_builder_new();
+    navpack_status status = builder ? parse(builder, arguments, error) : FAIL_MEMORY(error);
+    if (status == NAVPACK_OK)
+        status = run_and_tell(builder, merging, error);
+    navpack_builder_free(builder);
+    return status;
 }

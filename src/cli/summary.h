@@ -4,6 +4,10 @@
 
 #include "build/builder.h"
 
-MUST_USE navpack_status summary_run(navpack_builder *builder, bool merging, navpack_error *error);
+typedef navpack_status (*builder_parser)(navpack_builder *builder, char **arguments,
+                                         navpack_error *error);
+
+MUST_USE navpack_status summary_run(builder_parser parse, char **arguments, bool merging,
+                                    navpack_error *error);
 
 #endif
