@@ -66,8 +66,8 @@ static navpack_status check_alike(const char *entry, const char *const roots[2],
 static navpack_status check_entries(stream *in, const char *const roots[2], buffer work[3],
                                     navpack_error *error)
 {
-    for (uint8_t byte; stream_remaining(in) > 0;) {
-        TRY(stream_read(in, &byte, 1, error));
+    for (uint64_t byte; stream_remaining(in) > 0;) {
+        TRY(stream_number(in, 1, &byte, error));
         if (byte != '\0') {
             buffer_put_char(&work[0], (char)byte);
             continue;
