@@ -11,7 +11,7 @@ from harness.files import cached, remove
 from harness.process import BenchError, Command, run
 from harness.rounds import ENVIRONMENT
 
-CPUS = len(os.sched_getaffinity(0))
+THREADS = min(len(os.sched_getaffinity(0)), 8)  # as many as the reader takes by default
 
 
 def worker(job: str, python: str | Path = sys.executable, /, **options: object) -> Command:

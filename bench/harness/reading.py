@@ -3,7 +3,7 @@
 from functools import partial
 
 from harness import peers
-from harness.context import CPUS, Context, worker
+from harness.context import THREADS, Context, worker
 from harness.files import evict, warm
 from harness.report import MEMORY_MIB, Target, divide, print_results, ratio
 from harness.rounds import Contender, Entry, compete
@@ -11,7 +11,6 @@ from harness.truth import verify
 
 SECONDS = 1.5  # whole epochs are timed until this has passed
 STEP_SECONDS = 0.05
-THREADS = min(CPUS, 8)  # as many as the reader takes by default
 RATE = {"rate": "samples/s"}
 
 # The checksums in the ground truth that each of read_pack's modes must match.

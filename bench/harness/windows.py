@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from harness.context import CPUS, Context
+from harness.context import THREADS, Context
 from harness.files import cached
 from harness.process import BenchError, Command
 from harness.report import Target, print_results, ratio
@@ -124,12 +124,12 @@ def windows(context: Context) -> list[Target]:
     def navpack() -> Contender:
         pack = context.output / "demos"
         importlib.import_module("navpack.convert").from_robomimic(file, pack)
-        counts = sorted({1, min(CPUS, 8)})
+        counts = sorted({1, THREADS})
         return Contender({f"threads={n}": command("navpack", pack, n) for n in counts}, check=check)
 
     def robomimic() -> Contender:
         context.require_peers()
-        settings = {f"num_workers={n}": command("robomimic", file, n) for n in (0, min(CPUS, 8))}
+        settings = {f"num_workers={n}": command("robomimic", file, n) for n in (0, THREADS)}
         return Contender(settings, check=check)
 
     entries = [Entry("navpack", navpack), Entry("SequenceDataset", robomimic, optional=True)]

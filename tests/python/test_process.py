@@ -9,7 +9,7 @@ import pytest
 
 import navpack
 from batches import chunks, run_script
-from support.command import execute, snapshot
+from support.command import compile_library, snapshot
 
 # With so long a switch interval, the second thread runs only while the first gives up the GIL.
 WHEN_STALLED = """
@@ -41,8 +41,7 @@ signal.signal(signal.SIGINT, interrupt)
 def run_stalled(tmp_path_factory):
     """Runs a script in which navpack's threads cannot read until `stall.stall_end()`."""
     library = tmp_path_factory.mktemp("stall") / "stall.so"
-    compiler = os.environ.get("CC", "cc").split()
-    execute(*compiler, "-shared", "-fPIC", "-o", library, Path(__file__).with_name("stall.c"))
+    compile_library(Path(__file__).with_name("stall.c"), library)
     env = os.environ | {"LD_PRELOAD": f"{os.environ.get('LD_PRELOAD', '')} {library}"}
 
     def run(text, *arguments):

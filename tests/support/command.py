@@ -33,6 +33,13 @@ def execute(*command, status=0, **keywords):
     return done
 
 
+def compile_library(source, library, *options):
+    """Makes a library to preload."""
+    execute(
+        *os.environ.get("CC", "cc").split(), *options, "-shared", "-fPIC", "-o", library, source
+    )
+
+
 def navpack(*arguments, **keywords):
     return execute(NAVPACK, *arguments, **keywords)
 

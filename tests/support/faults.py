@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import pytest
 
-from support.command import HANG_SECONDS, NAVPACK, SANITIZER_REPORT, execute
+from support.command import HANG_SECONDS, NAVPACK, SANITIZER_REPORT, compile_library
 
 PR_CAPBSET_DROP, CAP_DAC_OVERRIDE, CAP_DAC_READ_SEARCH = 24, 1, 2
 
@@ -26,9 +26,7 @@ class Injector:
         if b"__tsan_init" in NAVPACK.read_bytes():
             pytest.skip("ThreadSanitizer has to see every call on a descriptor")
         self.library, self.log = folder / "faults.so", folder / "calls"
-        compiler = os.environ.get("CC", "cc").split()
-        source = Path(__file__).with_name("faults.c")
-        execute(*compiler, "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", self.library, source)
+        compile_library(Path(__file__).with_name("faults.c"), self.library, "-D_GNU_SOURCE")
 
     def start(self, arguments, stderr=subprocess.PIPE, **fault):
         """`fault` has the settings of faults.c: `call`, `at`, and `errno` or `signal`."""

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import navpack
-from support.command import HANG_SECONDS, execute, snapshot
+from support.command import HANG_SECONDS, compile_library, snapshot
 
 
 @pytest.fixture(scope="module")
@@ -36,8 +36,7 @@ def cluster():
         patch.setattr("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False)
 
         library, source = home / "stall.so", Path(__file__).with_name("stall_worker.c")
-        compiler = os.environ.get("CC", "cc").split()
-        execute(*compiler, f'-DFOLDER="{home}"', "-shared", "-fPIC", "-o", library, source)
+        compile_library(source, library, f'-DFOLDER="{home}"')
         patch.setenv("LD_PRELOAD", str(library))
         ray.init(
             address="local",
