@@ -18,16 +18,16 @@ scratch = files('support/scratch.c')
 # Tests of the public API link the libraries that users get.
 c_tests = {
   'api/test_layout': [navpack_reader_public],
-  'base/test_pool': [navpack_internal],
+  'os/test_thread_pool': [navpack_internal],
   'build/test_builder': [navpack_public, scratch],
-  'build/test_prepare': [navpack_public, fixture],
-  'decode/test_image': [navpack_internal],
+  'reader/test_prepare': [navpack_public, fixture],
+  'codec/test_png_decode': [navpack_internal],
   'raster/test_orient': [navpack_internal],
   'raster/test_pixels': [navpack_internal],
   'reader/test_batches': [navpack_reader_public, fixture],
   'reader/test_epochs': [navpack_reader_public, fixture],
   'reader/test_errors': [navpack_reader_public, fixture + scratch],
-  'reader/test_order': [navpack_internal],
+  'reader/test_sampler': [navpack_internal],
 }
 foreach name, spec : c_tests
   program = executable(

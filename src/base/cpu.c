@@ -7,7 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/bounds.h"
+#include "base/limits.h"
 
 #if HAVE_AVX2
 #include <cpuid.h>
@@ -59,7 +59,7 @@ int cpu_count(void)
     return (int)CLAMP(count, 1, LIMIT_THREADS);
 }
 
-double cpu_seconds(void)
+double monotonic_seconds(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);

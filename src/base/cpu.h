@@ -16,6 +16,6 @@ cpu_level cpu_best_level(void);
 int cpu_count(void);
 
 /* Seconds on a clock that only goes forward. */
-double cpu_seconds(void);
+double monotonic_seconds(void);
 
 #endif

@@ -49,7 +49,7 @@ void builder_begin(navpack_builder *builder, build_run *run, const char *source_
 {
     buffer_clear(&builder->result_text);
     buffer_free(&builder->result.warnings);
-    builder->result = (summary){.seconds = -cpu_seconds()};
+    builder->result = (summary){.seconds = -monotonic_seconds()};
     *run = (build_run){.options = builder->options,
                        .out.lock = -1,
                        .result = &builder->result,
@@ -68,7 +68,8 @@ navpack_status builder_lock(build_run *run, bool exclusive, navpack_error *error
 {
     if (!run->options.out_path || !*run->options.out_path)
         return FAIL_USAGE(error, "no output folder was given: name OUT, or set --out-path");
-    TRY(outlet_open(&run->out, run->options.out_path, exclusive, run_may_delete, run, error));
+    TRY(output_folder_open(&run->out, run->options.out_path, exclusive, run_may_delete, run,
+                           error));
     return run_check(run, error);
 }
 
@@ -82,7 +83,7 @@ navpack_status builder_prepare(build_run *run, const char *kind, navpack_error *
     options_record(&run->options, kind, &run->recorded);
     TRY(buffer_status(&run->recorded, error));
 
-    TRY(run_check_outlet(run, error));
+    TRY(run_check_output(run, error));
     TRY(syncer_start(&run->disk, error));
     return pool_start(&run->threads, (int)run->options.threads, error);
 }
@@ -92,11 +93,11 @@ navpack_status builder_end(navpack_builder *builder, build_run *run, navpack_sta
 {
     pool_stop(run->threads);
     syncer_stop(&run->disk);
-    outlet_close(&run->out);
+    output_folder_close(&run->out);
     vocabulary_free(&run->words);
     buffer_free(&run->recorded);
     TRY(outcome);
-    builder->result.seconds += cpu_seconds();
+    builder->result.seconds += monotonic_seconds();
     summary_write(&builder->result, &builder->result_text);
     if (builder->result_text.failed)
         buffer_truncate(&builder->result_text, 0);
@@ -107,13 +108,13 @@ static navpack_status build_whole(build_run *run, source *corpus, navpack_error 
 {
     file_path folder;
     TRY(file_path_join(&folder, run->out.work.text, SCRATCH_PREFIX "collect", error));
-    TRY(collect(run, corpus, folder.text, error));
-    const harvest crop = {.folders = &(const char *){folder.text},
-                          .count = 1,
-                          .train_was_given = source_has_train_file(corpus),
-                          .corpus = run->options.data_dir,
-                          .sought = corpus->sought};
-    return finish(run, &crop, error);
+    TRY(ingest(run, corpus, folder.text, error));
+    const ingest_result ingested = {.folders = &(const char *){folder.text},
+                                    .count = 1,
+                                    .train_was_given = source_has_train_file(corpus),
+                                    .corpus = run->options.data_dir,
+                                    .search_hint = corpus->search_hint};
+    return finalize(run, &ingested, error);
 }
 
 static navpack_status build(build_run *run, source *corpus, navpack_error *error)

@@ -2,7 +2,7 @@
 
 #include <yaml.h>
 
-#include "decode/text_file.h"
+#include "codec/text_file.h"
 
 typedef struct audience {
     config_visitor visit;

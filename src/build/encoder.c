@@ -1,7 +1,7 @@
 #include "build/encoder.h"
 
 #include "base/number.h"
-#include "build/stamps.h"
+#include "build/fingerprints.h"
 #include "build/step_cell.h"
 
 static navpack_status store_map(sink *to, const char *path, stored_map *out, navpack_error *error)
@@ -20,8 +20,8 @@ static navpack_status store_pixels(sink *to, const image *picture, stored_map *o
 static void looks_for(sink *to, const char *path)
 {
     const encoder *own = (encoder *)to;
-    if (own->stamps)
-        stamps_add(own->stamps, path, source_relative(own->corpus, path));
+    if (own->fingerprints)
+        fingerprints_add(own->fingerprints, path, source_relative(own->corpus, path));
 }
 
 static spool_entry entry_of(const encoder *own, int kind)
@@ -91,8 +91,8 @@ static navpack_status add(sink *to, const sample *item, navpack_error *error)
         cells[CELL_STEPS] = buffer_span(&own->steps);
         cells[FIELD_STEP_LENGTH] = (span){&item->steps.length, sizeof item->steps.length};
     }
-    if (own->gate)
-        TRY_AT(admission_check(own->gate, &entry, error), error, "%s", own->place);
+    if (own->checker)
+        TRY_AT(schema_check_sample(own->checker, &entry, error), error, "%s", own->place);
     spool_put(own->out, &entry);
     own->samples++;
     return buffer_status(own->out, error);

@@ -2,8 +2,8 @@
 #ifndef BUILD_ENCODER_H
 #define BUILD_ENCODER_H
 
-#include "build/admission.h"
 #include "build/map_store.h"
+#include "build/schema_check.h"
 #include "text/tokenizer.h"
 
 /* The caller sets `out`, `input` and `place` for each input. */
@@ -14,12 +14,12 @@ typedef struct encoder {
     map_store *maps;
 
     buffer *out;
-    buffer *stamps; /* if not NULL, gets every file that a source looks for */
+    buffer *fingerprints; /* if not NULL, gets every file that a source looks for */
     uint64_t input;
     const char *place;
-    const source *corpus; /* whose location is kept out of skips; may be NULL */
-    admission *gate;      /* if not NULL, samples are checked at once, not only by the finish */
-    uint64_t samples;     /* added so far */
+    const source *corpus;  /* whose location is kept out of skips; may be NULL */
+    schema_check *checker; /* if not NULL, samples are checked at once, not only by the finish */
+    uint64_t samples;      /* added so far */
 
     map_workspace map_memory;
     tokenized text;

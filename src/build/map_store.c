@@ -13,7 +13,7 @@ void map_store_init(map_store *store, const build_options *options, syncer *disk
 void map_store_free(map_store *store)
 {
     pthread_mutex_destroy(&store->lock);
-    table_free(&store->by_path);
+    hash_map_free(&store->by_path);
     buffer_free(&store->known);
 }
 
@@ -27,7 +27,7 @@ void map_workspace_free(map_workspace *own)
 static bool recall(map_store *store, const char *path, stored_map *out)
 {
     pthread_mutex_lock(&store->lock);
-    const uint32_t place = table_get(&store->by_path, path, strlen(path));
+    const uint32_t place = hash_map_get(&store->by_path, path, strlen(path));
     if (place)
         *out = BUFFER_ITEMS(&store->known, stored_map)[place - 1];
     pthread_mutex_unlock(&store->lock);
@@ -39,7 +39,8 @@ static void remember(map_store *store, const char *path, const stored_map *map)
 {
     pthread_mutex_lock(&store->lock);
     buffer_append(&store->known, map, sizeof *map);
-    uint32_t *place = store->known.failed ? NULL : table_put(&store->by_path, path, strlen(path));
+    uint32_t *place =
+        store->known.failed ? NULL : hash_map_put(&store->by_path, path, strlen(path));
     if (place)
         *place = (uint32_t)BUFFER_COUNT(&store->known, stored_map);
     pthread_mutex_unlock(&store->lock);
@@ -72,7 +73,7 @@ static navpack_status store_fitted(map_store *store, map_workspace *own, const i
 {
     if (store->options->image_store == STORE_PNG) {
         buffer_clear(&own->file);
-        TRY(image_encode(fitted, &own->file, error));
+        TRY(png_file_encode(fitted, &own->file, error));
         return store_png(store, own, out, error);
     }
     map_contents contents;
@@ -91,10 +92,10 @@ navpack_status map_store_file(map_store *store, map_workspace *own, const char *
 {
     if (!store->rereads && recall(store, path, out))
         return NAVPACK_OK;
-    image_file png;
+    png_file png;
     image fitted = wanted_shape(store);
     TRY(file_read(path, &own->file, error));
-    TRY_AT(image_inspect(buffer_span(&own->file), &png, error), error, "%s", path);
+    TRY_AT(png_file_inspect(buffer_span(&own->file), &png, error), error, "%s", path);
     *out = (stored_map){.width = png.width, .height = png.height};
     if (store->options->image_store == STORE_PNG && png.width == fitted.width &&
         png.height == fitted.height) {

@@ -14,8 +14,8 @@ typedef struct map_store {
     const char *folder;
     bool rereads; /* a file may have changed since it was stored */
     pthread_mutex_t lock;
-    table by_path; /* a file's place in `known`, plus 1 */
-    buffer known;  /* of stored_map */
+    hash_map by_path; /* a file's place in `known`, plus 1 */
+    buffer known;     /* of stored_map */
 } map_store;
 
 /* One thread's working memory. Zero it to start. */

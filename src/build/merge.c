@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "build/fingerprints.h"
 #include "build/shard.h"
-#include "build/stamps.h"
-#include "decode/json_write.h"
+#include "codec/json_write.h"
 
 enum { MOST_MISSING_NAMED = 32 };
 
@@ -42,7 +42,7 @@ static navpack_status note_shard(const char *path, void *context, navpack_error 
 
 static navpack_status find_shards(merger *all, navpack_error *error)
 {
-    const outlet *to = &all->run->out;
+    const output_folder *to = &all->run->out;
     int64_t missing = 0;
     all->folders = ARENA_NEW(&all->memory, const char *, (size_t)all->count);
     for (int64_t i = 0; all->folders && i < all->count; i++) {
@@ -92,10 +92,11 @@ static navpack_status check_shard(merger *all, const char *folder, navpack_error
     all->run->options.overwrite |= label.overwrite;
     if (file_kind_of(label.root) != FILE_FOLDER)
         return NAVPACK_OK;
-    TRY(stamps_check(folder, label.root, error));
+    TRY(fingerprints_check(folder, label.root, error));
     const bool elsewhere =
         strcmp(label.root, all->first.root) != 0 && file_kind_of(all->first.root) == FILE_FOLDER;
-    return elsewhere ? stamps_compare(folder, label.root, all->first.root, error) : NAVPACK_OK;
+    return elsewhere ? fingerprints_compare(folder, label.root, all->first.root, error)
+                     : NAVPACK_OK;
 }
 
 static navpack_status check_shards(merger *all, navpack_error *error)
@@ -145,7 +146,7 @@ static navpack_status report_merged(build_run *run, navpack_error *error)
 {
     bool has_pack;
     manifest *pack;
-    TRY(outlet_has_pack(&run->out, &has_pack, error));
+    TRY(output_folder_has_pack(&run->out, &has_pack, error));
     if (!has_pack)
         return FAIL(error, NAVPACK_ERROR_NOT_FOUND,
                     "%s: there are no shards; `navpack build SOURCE OUT --shard I/N` makes them",
@@ -176,13 +177,14 @@ static navpack_status merge(merger *all, navpack_error *error)
     TRY(builder_prepare(run, kind, error));
     if (*all->first.warning)
         summary_warn(run->result, "%s", all->first.warning);
-    const harvest crop = {all->folders,
-                          (size_t)all->count,
-                          .keep = true,
-                          .train_was_given = is_true(value_find(all->first.shared, "has_train")),
-                          .corpus = all->first.corpus,
-                          .sought = all->first.sought};
-    TRY(finish(run, &crop, error));
+    const ingest_result ingested = {all->folders,
+                                    (size_t)all->count,
+                                    .keep = true,
+                                    .train_was_given =
+                                        is_true(value_find(all->first.shared, "has_train")),
+                                    .corpus = all->first.corpus,
+                                    .search_hint = all->first.search_hint};
+    TRY(finalize(run, &ingested, error));
     /* One rename, so that no later merge finds only some of them. */
     TRY(file_path_join(&spent, run->out.work.text, SCRATCH_PREFIX SHARDS_FOLDER, error));
     return file_rename(all->shards.text, spent.text, error);

@@ -1,4 +1,4 @@
-#include "base/bounds.h"
+#include "base/limits.h"
 #include "build/options.h"
 #include "text/tokenizer.h"
 

@@ -3,12 +3,12 @@
 #include <inttypes.h>
 #include <strings.h>
 
-#include "base/bounds.h"
 #include "base/cpu.h"
+#include "base/limits.h"
 #include "base/number.h"
 #include "base/suggest.h"
 #include "build/config.h"
-#include "decode/json_write.h"
+#include "codec/json_write.h"
 #include "text/words.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares the name

@@ -1,7 +1,7 @@
 /* When a build may replace what OUT holds, and getting its data onto the disk first. */
 #include "build/run.h"
-#include "decode/json.h"
-#include "decode/json_write.h"
+#include "codec/json.h"
+#include "codec/json_write.h"
 #include "pack/verify.h"
 
 #define USE_OVERWRITE "; --overwrite replaces it"
@@ -31,7 +31,7 @@ static navpack_status load_protected(const build_run *run, manifest **old, navpa
 {
     bool has_pack;
     *old = NULL;
-    TRY(outlet_has_pack(&run->out, &has_pack, error));
+    TRY(output_folder_has_pack(&run->out, &has_pack, error));
     if (!has_pack || run->options.overwrite)
         return NAVPACK_OK;
     const navpack_status status = manifest_load(old, run->out.out.text, error);
@@ -40,7 +40,7 @@ static navpack_status load_protected(const build_run *run, manifest **old, navpa
     return status;
 }
 
-navpack_status run_check_outlet(build_run *run, navpack_error *error)
+navpack_status run_check_output(build_run *run, navpack_error *error)
 {
     manifest *old;
     buffer texts[2] = {{0}, {0}};
@@ -133,5 +133,5 @@ navpack_status run_publish(build_run *run, const char *staged, span manifest_tex
     TRY(run_sync_tree(run, staged, error));
     run->next_report = 0;
     TRY(run_tick(run, 1, error));
-    return outlet_publish(&run->out, staged, manifest_text, id, error);
+    return output_folder_publish(&run->out, staged, manifest_text, id, error);
 }

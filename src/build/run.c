@@ -13,13 +13,13 @@ navpack_status run_check(const build_run *run, navpack_error *error)
 
 static void report(build_run *run, double fraction)
 {
-    const double now = run->callback ? cpu_seconds() : 0;
+    const double now = run->callback ? monotonic_seconds() : 0;
     if (!run->callback || run->cancelled_at > 0 || now < run->next_report)
         return;
     run->next_report = now + TICK_MILLISECONDS / 1000.0;
     run->progress.fraction = CLAMP(fraction, 0, 1);
     if (!run->callback(&run->progress, run->context))
-        run->cancelled_at = cpu_seconds();
+        run->cancelled_at = monotonic_seconds();
 }
 
 navpack_status run_tick(build_run *run, double fraction, navpack_error *error)
@@ -33,11 +33,11 @@ navpack_status run_may_delete(const char *path, void *context, navpack_error *er
     build_run *run = context;
     (void)path;
     report(run, run->progress.fraction);
-    const bool in_grace = cpu_seconds() < run->cancelled_at + GRACE_MILLISECONDS / 1000.0;
+    const bool in_grace = monotonic_seconds() < run->cancelled_at + GRACE_MILLISECONDS / 1000.0;
     return in_grace ? NAVPACK_OK : run_check(run, error);
 }
 
-navpack_status run_wait(build_run *run, pool *threads, pool_job *job, double fraction,
+navpack_status run_wait(build_run *run, thread_pool *threads, pool_job *job, double fraction,
                         navpack_error *error)
 {
     navpack_status status;

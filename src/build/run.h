@@ -4,18 +4,18 @@
 
 #include <navpack/build.h>
 
-#include "base/pool.h"
 #include "build/options.h"
+#include "build/output_folder.h"
 #include "build/summary.h"
 #include "build/syncer.h"
-#include "pack/outlet.h"
+#include "os/thread_pool.h"
 
 typedef struct build_run {
     build_options options; /* completed; its text belongs to the builder */
     const char *source_kind;
     buffer recorded; /* the options as the manifest keeps them */
-    outlet out;
-    pool *threads;
+    output_folder out;
+    thread_pool *threads;
     syncer disk;
     summary *result;
 
@@ -26,7 +26,7 @@ typedef struct build_run {
     navpack_progress_callback callback;
     void *context;
     navpack_progress progress;
-    double next_report;  /* in cpu_seconds */
+    double next_report;  /* in monotonic_seconds */
     double cancelled_at; /* the same, or 0 */
 } build_run;
 
@@ -41,32 +41,33 @@ MUST_USE navpack_status run_tick(build_run *run, double fraction, navpack_error 
 MUST_USE navpack_status run_may_delete(const char *path, void *context, navpack_error *error);
 
 /* Waits for a job, ticking. On failure the job is no longer running. */
-MUST_USE navpack_status run_wait(build_run *run, pool *threads, pool_job *job, double fraction,
-                                 navpack_error *error);
+MUST_USE navpack_status run_wait(build_run *run, thread_pool *threads, pool_job *job,
+                                 double fraction, navpack_error *error);
 
 /* Settles the tokenizer and its options, and loads the words that --vocab or the reference's old
  * list give. */
 MUST_USE navpack_status run_seed_vocabulary(build_run *run, navpack_error *error);
 
 /* Turns the inputs, or those of the run's shard, into entries and maps in `folder`. */
-MUST_USE navpack_status collect(build_run *run, source *corpus, const char *folder,
-                                navpack_error *error);
+MUST_USE navpack_status ingest(build_run *run, source *corpus, const char *folder,
+                               navpack_error *error);
 
 /* The collects to finish, and what is known of their corpus. */
-typedef struct harvest {
+typedef struct ingest_result {
     const char *const *folders;
     size_t count;
-    bool keep;            /* their maps must stay where they are too */
-    bool train_was_given; /* so a train split without samples is an error */
-    const char *corpus;   /* its path, for messages */
-    const char *sought;   /* what a corpus with no samples was searched for */
-} harvest;
+    bool keep;               /* their maps must stay where they are too */
+    bool train_was_given;    /* so a train split without samples is an error */
+    const char *corpus;      /* its path, for messages */
+    const char *search_hint; /* what a corpus with no samples was searched for */
+} ingest_result;
 
 /* Turns collects into a pack, and publishes it. */
-MUST_USE navpack_status finish(build_run *run, const harvest *crop, navpack_error *error);
+MUST_USE navpack_status finalize(build_run *run, const ingest_result *ingested,
+                                 navpack_error *error);
 
 /* Refuses at once to build over a pack that has other options, unless --overwrite is set. */
-MUST_USE navpack_status run_check_outlet(build_run *run, navpack_error *error);
+MUST_USE navpack_status run_check_output(build_run *run, navpack_error *error);
 
 /* Syncs a folder's whole tree. */
 MUST_USE navpack_status run_sync_tree(build_run *run, const char *folder, navpack_error *error);

@@ -1,6 +1,6 @@
 /* The words that a build starts with. */
 #include "build/run.h"
-#include "decode/utf8.h"
+#include "codec/utf8.h"
 #include "pack/side_file.h"
 #include "text/wordpiece.h"
 

@@ -8,9 +8,9 @@
 #include <sys/random.h>
 #include <sys/stat.h>
 
+#include "build/fingerprints.h"
 #include "build/spool.h"
-#include "build/stamps.h"
-#include "decode/json_write.h"
+#include "codec/json_write.h"
 
 enum { PLACING_ATTEMPTS = 16 };
 
@@ -24,7 +24,7 @@ typedef struct shard_maker {
     arena memory;
 } shard_maker;
 
-navpack_status shard_path(file_path *out, const outlet *to, int64_t index, int64_t count,
+navpack_status shard_path(file_path *out, const output_folder *to, int64_t index, int64_t count,
                           navpack_error *error)
 {
     return file_path_format(out, error, "%s/" SHARDS_FOLDER "/%" PRId64 "-of-%" PRId64,
@@ -61,7 +61,8 @@ navpack_status shard_read_label(const char *folder, arena *memory, shard_label *
     *out = (shard_label){.shared = value_find(label, "shared"),
                          .overwrite = value_find(label, "overwrite") != NULL};
     if (!value_is(out->shared, VALUE_DICT) || !read_text(label, "root", &out->root) ||
-        !read_text(label, "corpus", &out->corpus) || !read_text(label, "sought", &out->sought) ||
+        !read_text(label, "corpus", &out->corpus) ||
+        !read_text(label, "sought", &out->search_hint) ||
         !read_text(label, "warning", &out->warning) ||
         value_integer(value_find(label, "spool_bytes"), &expected, NULL) != NAVPACK_OK ||
         value_integer(value_find(label, "samples"), &out->samples, NULL) != NAVPACK_OK)
@@ -131,7 +132,7 @@ static bool still_holds(shard_maker *maker)
     if (strcmp(json_to_text(label.shared, &maker->text), maker->shared.data) != 0 ||
         strcmp(label.root, maker->root.text) != 0 ||
         label.overwrite != maker->run->options.overwrite ||
-        stamps_check(maker->home.text, label.root, NULL) != NAVPACK_OK)
+        fingerprints_check(maker->home.text, label.root, NULL) != NAVPACK_OK)
         return false;
     maker->run->progress.samples = (uint64_t)label.samples;
     utimensat(AT_FDCWD, maker->home.text, NULL, 0);
@@ -159,7 +160,7 @@ static navpack_status write_label(shard_maker *maker, navpack_error *error)
     json_raw(&json, "shared", maker->shared.data);
     json_text(&json, "root", maker->root.text);
     json_text(&json, "corpus", run->options.data_dir);
-    json_text(&json, "sought", maker->corpus->sought);
+    json_text(&json, "sought", maker->corpus->search_hint);
     json_text(&json, "warning", maker->corpus->warning ? maker->corpus->warning : "");
     json_count(&json, "samples", run->progress.samples);
     json_count(&json, "spool_bytes", spool_bytes);
@@ -195,7 +196,7 @@ static navpack_status put_in_place(shard_maker *maker, navpack_error *error)
         TRY(scratch_name(maker->run, &stale, error));
         if (rename(maker->home.text, stale.text) != 0 && errno != ENOENT)
             return FAIL_SYSTEM(error, "replace", maker->home.text);
-        TRY(outlet_discard(&maker->run->out, stale.text, error));
+        TRY(output_folder_discard(&maker->run->out, stale.text, error));
     }
     return NAVPACK_OK;
 }
@@ -204,7 +205,7 @@ static navpack_status make_anew(shard_maker *maker, navpack_error *error)
 {
     build_run *run = maker->run;
     TRY(scratch_name(run, &maker->scratch, error));
-    TRY(collect(run, maker->corpus, maker->scratch.text, error));
+    TRY(ingest(run, maker->corpus, maker->scratch.text, error));
     TRY(write_label(maker, error));
     run->progress.fraction = 1;
     TRY(run_sync_tree(run, maker->scratch.text, error));
@@ -233,7 +234,7 @@ navpack_status shard_build(build_run *run, source *corpus, navpack_error *error)
     run->result->is_shard = true;
     run->result->samples = run->progress.samples;
     if (*maker.scratch.text)
-        outlet_discard(&run->out, maker.scratch.text, NULL);
+        output_folder_discard(&run->out, maker.scratch.text, NULL);
     buffer_free(&maker.words);
     buffer_free(&maker.shared);
     buffer_free(&maker.text);

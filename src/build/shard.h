@@ -12,15 +12,15 @@
 /* Runs the collect that --shard names, unless its shard is there and still holds. */
 MUST_USE navpack_status shard_build(build_run *run, source *corpus, navpack_error *error);
 
-MUST_USE navpack_status shard_path(file_path *out, const outlet *to, int64_t index, int64_t count,
-                                   navpack_error *error);
+MUST_USE navpack_status shard_path(file_path *out, const output_folder *to, int64_t index,
+                                   int64_t count, navpack_error *error);
 
 /* What a shard says of itself. */
 typedef struct shard_label {
     const value *shared; /* all that the shards of one build must have in common */
     const char *root;    /* the corpus's folder, absolute */
     const char *corpus;  /* and its path as it was given */
-    const char *sought;
+    const char *search_hint;
     const char *warning; /* or empty */
     int64_t samples;
     bool overwrite;

@@ -3,9 +3,9 @@
 #ifndef BUILD_SPOOL_H
 #define BUILD_SPOOL_H
 
-#include "base/bounds.h"
-#include "base/file.h"
-#include "base/stream.h"
+#include "base/limits.h"
+#include "codec/stream.h"
+#include "os/file.h"
 #include "pack/field.h"
 #include "source/sample.h"
 

@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "decode/json_write.h"
+#include "codec/json_write.h"
 #include "text/words.h"
 
 const char *const skip_reason_names[SKIP_REASONS] = {

@@ -2,8 +2,8 @@
 #ifndef BUILD_SUMMARY_H
 #define BUILD_SUMMARY_H
 
-#include "base/bounds.h"
 #include "base/buffer.h"
+#include "base/limits.h"
 #include "pack/manifest.h"
 #include "source/sample.h"
 

@@ -5,11 +5,11 @@
 
 #include <pthread.h>
 
-#include "base/file.h"
-#include "base/pool.h"
+#include "os/file.h"
+#include "os/thread_pool.h"
 
 typedef struct syncer {
-    pool *threads;
+    thread_pool *threads;
     pthread_mutex_t lock; /* of the rest */
     pool_job flush;
     file_path folder; /* that `flush` syncs; empty before the first */

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 
 #include "base/cpu.h"
-#include "build/admission.h"
 #include "build/encoder.h"
+#include "build/schema_check.h"
 #include "pack/steps.h"
-#include "reader/plan.h"
+#include "reader/config.h"
 
 struct writer {
     navpack_builder *builder;
@@ -18,7 +18,7 @@ struct writer {
     int spool;
     map_store maps;
     encoder sink;
-    admission gate;
+    schema_check checker;
     buffer entry;
     arena memory;
     uint64_t count;
@@ -45,7 +45,7 @@ static navpack_status set_up(writer *to, navpack_error *error)
     to->sink = encoder_new(&to->run.rules, &to->maps);
     to->sink.base.skip = refuse;
     to->sink.out = &to->entry;
-    to->sink.gate = &to->gate;
+    to->sink.checker = &to->checker;
     return file_create(to->spool_path.text, &to->spool, error);
 }
 
@@ -54,7 +54,7 @@ static navpack_status release(writer *to, navpack_status outcome, navpack_error 
     file_close(&to->spool);
     encoder_free(&to->sink);
     map_store_free(&to->maps);
-    table_free(&to->gate.ids);
+    hash_map_free(&to->checker.ids);
     buffer_free(&to->entry);
     arena_free(&to->memory);
     const navpack_status status = builder_end(to->builder, &to->run, outcome, error);
@@ -152,18 +152,18 @@ static navpack_status complete(writer *to, navpack_error *error)
                     "%s: nothing was published, because an earlier sample could not be written",
                     to->run.out.out.text);
     TRY(file_finish(&to->spool, to->spool_path.text, error));
-    const harvest crop = {.folders = &(const char *){to->folder.text},
-                          .count = 1,
-                          .corpus = to->run.out.out.text,
-                          .sought = "; none was added"};
-    return finish(&to->run, &crop, error);
+    const ingest_result ingested = {.folders = &(const char *){to->folder.text},
+                                    .count = 1,
+                                    .corpus = to->run.out.out.text,
+                                    .search_hint = "; none was added"};
+    return finalize(&to->run, &ingested, error);
 }
 
 navpack_status writer_close(writer *to, writer_ending ending, navpack_error *error)
 {
     const bool publish = ending == WRITER_PUBLISH;
     if (ending == WRITER_CANCEL)
-        to->run.cancelled_at = cpu_seconds();
+        to->run.cancelled_at = monotonic_seconds();
     const navpack_status status =
         release(to, publish ? complete(to, error) : NAVPACK_ERROR_CANCELLED, error);
     return publish ? status : NAVPACK_OK;

@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "decode/json_write.h"
+#include "codec/json_write.h"
 #include "pack/cursor.h"
 #include "text/words.h"
 

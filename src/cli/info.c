@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "report/figures.h"
+#include "report/statistics.h"
 
 static navpack_status run(char **arguments, navpack_error *error)
 {
@@ -11,15 +11,15 @@ static navpack_status run(char **arguments, navpack_error *error)
     TRY(arguments_parse(arguments, options, &folder, error));
     TRY(arguments_integer("patch-size", patch_text, 1, &patch_size, error));
     TRY(navpack_pack_open(&pack, folder, error));
-    figures found;
+    pack_statistics found;
     buffer text = {0};
-    navpack_status status = figures_gather(&found, pack, patch_size, error);
+    navpack_status status = statistics_gather(&found, pack, patch_size, error);
     if (status == NAVPACK_OK) {
-        (as_json ? figures_write_json : figures_write_text)(&found, &text);
+        (as_json ? statistics_write_json : statistics_write_text)(&found, &text);
         status = output_write(NULL, &text, error);
     }
     buffer_free(&text);
-    figures_free(&found);
+    statistics_free(&found);
     navpack_pack_close(pack);
     return status;
 }

@@ -2,8 +2,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "cli/cli.h"
+#include "os/file.h"
 
 /* A device, a pipe or a link is written through, since a rename would replace the thing itself. */
 static navpack_status write_through(const char *path, span bytes, navpack_error *error)

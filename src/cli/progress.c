@@ -82,7 +82,7 @@ static void draw(const navpack_progress *progress, double elapsed)
 bool progress_report(const navpack_progress *progress, void *context)
 {
     progress_bar *bar = context;
-    const double now = cpu_seconds();
+    const double now = monotonic_seconds();
     if (!bar->phase || strcmp(bar->phase, progress->phase) != 0) {
         bar->phase = progress->phase;
         bar->phase_start = now;

@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "decode/json_write.h"
+#include "codec/json_write.h"
 #include "report/overlay.h"
 #include "report/page.h"
 
@@ -36,9 +36,9 @@ static navpack_status show_picture(const manifest *pack, const request *asked, n
 static navpack_status show_page(const navpack_pack *pack, const request *asked,
                                 navpack_error *error)
 {
-    figures found;
+    pack_statistics found;
     buffer page = {0};
-    navpack_status status = figures_gather(&found, pack, asked->patch_size, error);
+    navpack_status status = statistics_gather(&found, pack, asked->patch_size, error);
     if (status == NAVPACK_OK)
         status = page_write(&found, asked->split, asked->index, &page, error);
     if (status == NAVPACK_OK)
@@ -46,7 +46,7 @@ static navpack_status show_page(const navpack_pack *pack, const request *asked,
     if (status == NAVPACK_OK)
         printf("Wrote %s\n", asked->output);
     buffer_free(&page);
-    figures_free(&found);
+    statistics_free(&found);
     return status;
 }
 

@@ -1,8 +1,8 @@
 #include <inttypes.h>
 
 #include "cli/cli.h"
-#include "report/embedding.h"
-#include "report/vocab_export.h"
+#include "export/embedding.h"
+#include "export/vocab_export.h"
 
 static double percent(uint64_t part, uint64_t whole)
 {

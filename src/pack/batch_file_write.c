@@ -6,13 +6,13 @@
 #define MOST_BYTES (256 * MIB)
 
 /* The tensors of one file, in order, and their bytes. The first part is the header. */
-typedef struct file_plan {
+typedef struct file_contents {
     arena memory;
     buffer header;
     size_t count;
     tensor_entry *tensors;
     span *parts; /* part i + 1 belongs to tensor i */
-} file_plan;
+} file_contents;
 
 /* An upper bound: it counts token ids as padded to max_len. */
 static uint64_t sample_bytes(const batch_writer *writer, const span *cells)
@@ -54,16 +54,16 @@ void batch_writer_add(batch_writer *writer, const span *cells)
     writer->bytes += sample_bytes(writer, cells);
 }
 
-static tensor_entry *add_tensor(file_plan *plan, const char *name, navpack_dtype dtype,
+static tensor_entry *add_tensor(file_contents *file, const char *name, navpack_dtype dtype,
                                 uint64_t rows, span bytes)
 {
-    plan->parts[plan->count + 1] = bytes;
-    plan->tensors[plan->count] = (tensor_entry){
+    file->parts[file->count + 1] = bytes;
+    file->tensors[file->count] = (tensor_entry){
         .name = name, .dtype = dtype, .ndim = 1, .shape = {rows}, .bytes = bytes.size};
-    return &plan->tensors[plan->count++];
+    return &file->tensors[file->count++];
 }
 
-static bool add_padded(file_plan *plan, const batch_writer *writer, size_t id)
+static bool add_padded(file_contents *file, const batch_writer *writer, size_t id)
 {
     const int64_t *ends = BUFFER_ITEMS(&writer->ends[id], int64_t);
     const int32_t *tokens = BUFFER_ITEMS(&writer->values[id], int32_t);
@@ -72,38 +72,39 @@ static bool add_padded(file_plan *plan, const batch_writer *writer, size_t id)
         width = MAX(width, ends[i + 1] - ends[i]);
 
     const size_t count = writer->samples * (size_t)width;
-    int32_t *padded = arena_alloc(&plan->memory, count, sizeof *padded), *at = padded;
+    int32_t *padded = arena_alloc(&file->memory, count, sizeof *padded), *at = padded;
     if (!padded)
         return false;
     for (size_t i = 0; i < writer->samples; i++) {
         for (int64_t token = ends[i]; token < ends[i] + width; token++)
             *at++ = token < ends[i + 1] ? tokens[token] : writer->pack->tokenizer.padding_id;
     }
-    tensor_entry *tensor = add_tensor(plan, writer->pack->schema.fields[id].name, NAVPACK_INT32,
+    tensor_entry *tensor = add_tensor(file, writer->pack->schema.fields[id].name, NAVPACK_INT32,
                                       writer->samples, (span){padded, count * sizeof *padded});
     tensor->shape[tensor->ndim++] = (uint64_t)width;
     return true;
 }
 
 /* Adds those of a field's tensors whose elements have this size. */
-static bool add_field(file_plan *plan, const batch_writer *writer, size_t id, size_t element_bytes)
+static bool add_field(file_contents *file, const batch_writer *writer, size_t id,
+                      size_t element_bytes)
 {
     const field *column = &writer->pack->schema.fields[id];
     if (writer->values[id].failed || writer->ends[id].failed)
         return false;
     if (column->layout == LAYOUT_ROWS && element_bytes == sizeof(int64_t)) {
-        const char *name = arena_format(&plan->memory, "%s" OFFSETS_SUFFIX, column->name);
+        const char *name = arena_format(&file->memory, "%s" OFFSETS_SUFFIX, column->name);
         if (!name)
             return false;
-        add_tensor(plan, name, NAVPACK_INT64, writer->samples + 1, buffer_span(&writer->ends[id]));
+        add_tensor(file, name, NAVPACK_INT64, writer->samples + 1, buffer_span(&writer->ends[id]));
     }
     if (dtype_size(column->dtype) != element_bytes)
         return true;
     if (column->layout == LAYOUT_PADDED)
-        return add_padded(plan, writer, id);
+        return add_padded(file, writer, id);
     const span bytes = buffer_span(&writer->values[id]);
     tensor_entry *tensor =
-        add_tensor(plan, column->name, column->dtype, bytes.size / field_row_bytes(column), bytes);
+        add_tensor(file, column->name, column->dtype, bytes.size / field_row_bytes(column), bytes);
     for (int i = 0; i < column->ndim; i++)
         tensor->shape[tensor->ndim++] = (uint64_t)column->shape[i];
     return true;
@@ -129,53 +130,53 @@ static void checksum_blocks(const span *parts, size_t count, uint64_t *out)
 }
 
 /* Wider elements come first, which aligns every tensor without the gaps that the format forbids. */
-static bool make_plan(file_plan *plan, const batch_writer *writer, uint64_t *body_bytes)
+static bool lay_out(file_contents *file, const batch_writer *writer, uint64_t *body_bytes)
 {
     const schema *columns = &writer->pack->schema;
-    plan->tensors = ARENA_NEW(&plan->memory, tensor_entry, 2 * columns->count + 1);
-    plan->parts = ARENA_NEW(&plan->memory, span, 2 * columns->count + 2);
-    if (!plan->tensors || !plan->parts)
+    file->tensors = ARENA_NEW(&file->memory, tensor_entry, 2 * columns->count + 1);
+    file->parts = ARENA_NEW(&file->memory, span, 2 * columns->count + 2);
+    if (!file->tensors || !file->parts)
         return false;
-    tensor_entry *first = add_tensor(plan, BLOCK_CHECKSUMS, NAVPACK_INT64, 0, (span){0});
+    tensor_entry *first = add_tensor(file, BLOCK_CHECKSUMS, NAVPACK_INT64, 0, (span){0});
     for (size_t element_bytes = 8; element_bytes > 0; element_bytes /= 2) {
         for (size_t id = 0; id < columns->count; id++) {
-            if (schema_has(columns, id) && !add_field(plan, writer, id, element_bytes))
+            if (schema_has(columns, id) && !add_field(file, writer, id, element_bytes))
                 return false;
         }
     }
     *body_bytes = 0;
-    for (size_t i = 1; i < plan->count; i++)
-        *body_bytes += plan->tensors[i].bytes;
+    for (size_t i = 1; i < file->count; i++)
+        *body_bytes += file->tensors[i].bytes;
 
     first->shape[0] = DIVIDE_UP(*body_bytes, BLOCK_BYTES);
     first->bytes = first->shape[0] * sizeof(uint64_t);
-    uint64_t *checksums = arena_alloc(&plan->memory, first->bytes, 1);
+    uint64_t *checksums = arena_alloc(&file->memory, first->bytes, 1);
     if (!checksums)
         return false;
-    checksum_blocks(plan->parts + 2, plan->count - 1, checksums);
-    safetensors_write_header(plan->tensors, plan->count, &plan->header);
-    plan->parts[0] = buffer_span(&plan->header);
-    plan->parts[1] = (span){checksums, first->bytes};
-    return !plan->header.failed;
+    checksum_blocks(file->parts + 2, file->count - 1, checksums);
+    safetensors_write_header(file->tensors, file->count, &file->header);
+    file->parts[0] = buffer_span(&file->header);
+    file->parts[1] = (span){checksums, first->bytes};
+    return !file->header.failed;
 }
 
 navpack_status batch_writer_write(batch_writer *writer, const char *path, pack_file *out,
                                   navpack_error *error)
 {
-    file_plan plan = {0};
+    file_contents file = {0};
     uint64_t body_bytes;
     navpack_status status;
-    if (make_plan(&plan, writer, &body_bytes)) {
+    if (lay_out(&file, writer, &body_bytes)) {
         out->samples = writer->samples;
-        out->head_bytes = plan.parts[0].size + plan.parts[1].size;
+        out->head_bytes = file.parts[0].size + file.parts[1].size;
         out->bytes = out->head_bytes + body_bytes;
-        out->checksum = digest_of_parts(plan.parts, 2);
-        status = file_write(path, plan.parts, plan.count + 1, error);
+        out->checksum = digest_of_parts(file.parts, 2);
+        status = file_write(path, file.parts, file.count + 1, error);
     } else {
         status = FAIL_MEMORY(error);
     }
-    buffer_free(&plan.header);
-    arena_free(&plan.memory);
+    buffer_free(&file.header);
+    arena_free(&file.memory);
 
     writer->samples = writer->bytes = 0;
     for (size_t id = 0; id < MOST_FIELDS; id++) {

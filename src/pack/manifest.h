@@ -4,8 +4,8 @@
 
 #include "base/arena.h"
 #include "base/checksum.h"
-#include "base/file.h"
-#include "decode/value.h"
+#include "codec/value.h"
+#include "os/file.h"
 #include "pack/field.h"
 #include "raster/mask.h"
 #include "text/tokenizer.h"

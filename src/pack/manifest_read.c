@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/bounds.h"
 #include "base/dtype.h"
-#include "decode/json.h"
+#include "base/limits.h"
+#include "codec/json.h"
 #include "pack/steps.h"
 
 #define LARGEST_COUNT ((int64_t)1 << 48)

@@ -1,5 +1,5 @@
 #include "base/dtype.h"
-#include "decode/json_write.h"
+#include "codec/json_write.h"
 #include "pack/manifest.h"
 
 static void write_tokenizer(json_writer *json, const tokenizer *rules)

@@ -11,14 +11,14 @@
 /* Every map file's header has this size, so its pixels start aligned and need no parsing. */
 enum { HEADER_BYTES = 128 };
 
-enum { LEDGER_WAYS = 4, MOST_LEDGER_SETS = 1 << 18 };
+enum { WAYS = 4, MOST_SETS = 1 << 18 };
 
 /* A file's times are coarse, so one that changed this recently may change again unseen. */
 #define SETTLING_NANOSECONDS 20000000
 
-struct map_ledger {
+struct verified_cache {
     size_t sets;
-    _Atomic uint64_t stamps[][LEDGER_WAYS];
+    _Atomic uint64_t fingerprints[][WAYS];
 };
 
 static navpack_status describe(const tensor_entry *tensor, span payload, buffer *header,
@@ -57,13 +57,14 @@ navpack_status map_file_path(file_path *out, const char *data_folder, digest nam
                             data_folder, digits, digits);
 }
 
-map_ledger *map_ledger_new(const manifest *pack)
+verified_cache *verified_cache_new(const manifest *pack)
 {
-    const size_t sets = CLAMP(2 * pack->map_count, 1, MOST_LEDGER_SETS);
-    map_ledger *ledger = calloc(1, sizeof *ledger + sets * sizeof ledger->stamps[0]);
-    if (ledger)
-        ledger->sets = sets;
-    return ledger;
+    const size_t sets = CLAMP(2 * pack->map_count, 1, MOST_SETS);
+    verified_cache *verified =
+        calloc(1, sizeof *verified + sets * sizeof verified->fingerprints[0]);
+    if (verified)
+        verified->sets = sets;
+    return verified;
 }
 
 static int64_t nanoseconds(struct timespec time)
@@ -72,7 +73,7 @@ static int64_t nanoseconds(struct timespec time)
 }
 
 /* A number for this state of this file, or 0 if it has none that can be relied on. */
-static uint64_t stamp_of(int fd, digest name)
+static uint64_t fingerprint_of(int fd, digest name)
 {
     struct stat info;
     struct timespec now;
@@ -85,23 +86,23 @@ static uint64_t stamp_of(int fd, digest name)
     return checksum_block(state, sizeof state);
 }
 
-static bool ledger_has(map_ledger *ledger, uint64_t stamp)
+static bool verified_cache_has(verified_cache *verified, uint64_t fingerprint)
 {
-    for (size_t way = 0; stamp && way < LEDGER_WAYS; way++) {
-        if (atomic_load(&ledger->stamps[stamp % ledger->sets][way]) == stamp)
+    for (size_t way = 0; fingerprint && way < WAYS; way++) {
+        if (atomic_load(&verified->fingerprints[fingerprint % verified->sets][way]) == fingerprint)
             return true;
     }
     return false;
 }
 
 /* A stamp that is pushed out, or lost to a race, only costs another check. */
-static void ledger_add(map_ledger *ledger, uint64_t stamp)
+static void verified_cache_add(verified_cache *verified, uint64_t fingerprint)
 {
-    _Atomic uint64_t *set = ledger->stamps[stamp % ledger->sets];
+    _Atomic uint64_t *set = verified->fingerprints[fingerprint % verified->sets];
     size_t way = 0;
-    while (way + 1 < LEDGER_WAYS && atomic_load(&set[way]) != 0)
+    while (way + 1 < WAYS && atomic_load(&set[way]) != 0)
         way++;
-    atomic_store(&set[way], stamp);
+    atomic_store(&set[way], fingerprint);
 }
 
 static navpack_status check_parts(const span *parts, size_t count, digest name,
@@ -112,7 +113,7 @@ static navpack_status check_parts(const span *parts, size_t count, digest name,
     return NAVPACK_OK;
 }
 
-static navpack_status read_pixels(int fd, uint64_t size, map_ledger *ledger, digest name,
+static navpack_status read_pixels(int fd, uint64_t size, verified_cache *verified, digest name,
                                   const image *out, navpack_error *error)
 {
     const size_t bytes = image_bytes(out);
@@ -120,33 +121,34 @@ static navpack_status read_pixels(int fd, uint64_t size, map_ledger *ledger, dig
         return FAIL_DATA(error, "the file is %s: it has %" PRIu64 " bytes, expected %zu",
                          size < HEADER_BYTES + bytes ? "cut short" : "damaged", size,
                          HEADER_BYTES + bytes);
-    const uint64_t before = ledger ? stamp_of(fd, name) : 0;
+    const uint64_t before = verified ? fingerprint_of(fd, name) : 0;
     TRY(file_read_at(fd, NULL, HEADER_BYTES, out->pixels, bytes, error));
-    if (ledger_has(ledger, before) && stamp_of(fd, name) == before)
+    if (verified_cache_has(verified, before) && fingerprint_of(fd, name) == before)
         return NAVPACK_OK;
 
     char header[HEADER_BYTES];
     TRY(file_read_at(fd, NULL, 0, header, sizeof header, error));
     TRY(check_parts((span[]){{header, sizeof header}, {out->pixels, bytes}}, 2, name, error));
-    if (before && stamp_of(fd, name) == before)
-        ledger_add(ledger, before);
+    if (before && fingerprint_of(fd, name) == before)
+        verified_cache_add(verified, before);
     return NAVPACK_OK;
 }
 
 static navpack_status decode_png(span file, digest name, buffer *scratch, const image *out,
                                  navpack_error *error)
 {
-    image_file png;
+    png_file png;
     TRY(check_parts(&file, 1, name, error));
     const size_t skipped = MIN(file.size, HEADER_BYTES);
-    TRY(image_inspect((span){(const char *)file.data + skipped, file.size - skipped}, &png, error));
+    TRY(png_file_inspect((span){(const char *)file.data + skipped, file.size - skipped}, &png,
+                         error));
     if (png.width != out->width || png.height != out->height)
         return FAIL_DATA(error, "the map is %dx%d, expected %dx%d", png.width, png.height,
                          out->width, out->height);
-    return image_decode(&png, out, scratch, error);
+    return png_file_decode(&png, out, scratch, error);
 }
 
-navpack_status map_file_read(const manifest *pack, map_ledger *ledger, digest name,
+navpack_status map_file_read(const manifest *pack, verified_cache *verified, digest name,
                              map_scratch *scratch, uint8_t *pixels, navpack_error *error)
 {
     file_path path;
@@ -161,7 +163,7 @@ navpack_status map_file_read(const manifest *pack, map_ledger *ledger, digest na
         int fd;
         uint64_t size;
         TRY(file_open(path.text, &fd, &size, error));
-        status = read_pixels(fd, size, ledger, name, &out, error);
+        status = read_pixels(fd, size, verified, name, &out, error);
         file_close(&fd);
     }
     if (status != NAVPACK_OK)

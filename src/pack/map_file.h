@@ -2,7 +2,7 @@
 #ifndef PACK_MAP_FILE_H
 #define PACK_MAP_FILE_H
 
-#include "decode/image.h"
+#include "codec/image.h"
 #include "pack/manifest.h"
 
 #define MAPS_FOLDER "maps"
@@ -24,10 +24,10 @@ MUST_USE navpack_status map_file_path(file_path *out, const char *data_folder, d
 
 /* Remembers which map files have passed their checksum, by inode, size and times, so that a file
  * that changes is checked again. Its size is fixed, and threads may share it. */
-typedef struct map_ledger map_ledger;
+typedef struct verified_cache verified_cache;
 
 /* NULL if memory runs out. Released with free(). */
-map_ledger *map_ledger_new(const manifest *pack);
+verified_cache *verified_cache_new(const manifest *pack);
 
 /* One thread's working memory. Zero it to start. */
 typedef struct map_scratch {
@@ -44,7 +44,7 @@ static inline image map_file_shape(const manifest *pack)
 }
 
 /* Reads a map into `pixels`. With no ledger, it is checked every time. */
-MUST_USE navpack_status map_file_read(const manifest *pack, map_ledger *ledger, digest name,
+MUST_USE navpack_status map_file_read(const manifest *pack, verified_cache *verified, digest name,
                                       map_scratch *scratch, uint8_t *pixels, navpack_error *error);
 
 #endif

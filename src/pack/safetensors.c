@@ -1,8 +1,8 @@
 #include "pack/safetensors.h"
 
 #include "base/dtype.h"
-#include "decode/json.h"
-#include "decode/json_write.h"
+#include "codec/json.h"
+#include "codec/json_write.h"
 
 enum { HEADER_ALIGNMENT = 128 };
 

@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "base/buffer.h"
-#include "decode/value.h"
+#include "codec/value.h"
 
 typedef struct tensor_entry {
     const char *name;

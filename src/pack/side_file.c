@@ -1,7 +1,7 @@
 #include "pack/side_file.h"
 
-#include "decode/json.h"
-#include "decode/json_write.h"
+#include "codec/json.h"
+#include "codec/json_write.h"
 
 navpack_status side_file_write(manifest *pack, side_file which, const char *folder,
                                const buffer *contents, navpack_error *error)

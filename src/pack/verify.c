@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/pool.h"
+#include "os/thread_pool.h"
 #include "pack/cursor.h"
 #include "pack/map_file.h"
 #include "pack/side_file.h"
@@ -25,10 +25,10 @@ typedef struct inspection {
     cursor at;
     arena memory;
     buffer bytes;
-    table seen_maps;
+    hash_map seen_maps;
     buffer maps; /* of digest */
 
-    pool *threads;
+    thread_pool *threads;
     map_checker *checkers; /* one for each thread */
     size_t first_of_round;
     navpack_error faults[MAPS_PER_ROUND];
@@ -71,7 +71,7 @@ static navpack_status check_side_files(inspection *check, navpack_error *error)
 
 static navpack_status note_map(inspection *check, span name, navpack_error *error)
 {
-    uint32_t *uses = table_put(&check->seen_maps, name.data, name.size);
+    uint32_t *uses = hash_map_put(&check->seen_maps, name.data, name.size);
     if (uses && *uses == 0) {
         *uses = 1;
         buffer_append(&check->maps, name.data, name.size);
@@ -219,7 +219,7 @@ navpack_status verify_pack(const manifest *pack, int threads, const verify_liste
     free(check->checkers);
     cursor_close(&check->at);
     buffer_free(&check->maps);
-    table_free(&check->seen_maps);
+    hash_map_free(&check->seen_maps);
     buffer_free(&check->bytes);
     arena_free(&check->memory);
     vocabulary_free(&check->words);

@@ -5,11 +5,11 @@
 #include "base/dtype.h"
 #include "reader/batch.h"
 
-#define SLAB_CAPSULE "navpack.slab"
+#define BUFFER_CAPSULE "navpack.tensor_buffer"
 
-static void release_slab(PyObject *owner)
+static void release_buffer(PyObject *owner)
 {
-    slab_release(PyCapsule_GetPointer(owner, SLAB_CAPSULE));
+    tensor_buffer_release(PyCapsule_GetPointer(owner, BUFFER_CAPSULE));
 }
 
 /* Neighbours that are one C string, as padding is, become one Python string. */
@@ -39,11 +39,11 @@ static PyObject *from_strings(const navpack_tensor *tensor)
     return rows;
 }
 
-static PyObject *from_numbers(const navpack_tensor *tensor, slab *memory)
+static PyObject *from_numbers(const navpack_tensor *tensor, tensor_buffer *memory)
 {
-    PyObject *owner = PyCapsule_New(memory, SLAB_CAPSULE, release_slab);
+    PyObject *owner = PyCapsule_New(memory, BUFFER_CAPSULE, release_buffer);
     if (!owner) {
-        slab_release(memory);
+        tensor_buffer_release(memory);
         return NULL;
     }
     PyObject *shape = PyTuple_New(tensor->ndim);

@@ -1,6 +1,6 @@
 #include "python/native.h"
 
-#include "reader/pack_handle.h"
+#include "pack/pack.h"
 #include "text/words.h"
 
 #define PACK_CAPSULE "navpack.pack"
@@ -108,7 +108,7 @@ static PyObject *compat_sample(PyObject *module, PyObject *arguments)
     buffer_append(&path, points, (size_t)point_bytes);
     const bool drawn = mask_draw(&style, buffer_span(&path), &canvas, &runs, NULL) == NAVPACK_OK;
     if (drawn)
-        mask_runs_expand(buffer_span(&runs), style.size, (symmetry){0}, mask);
+        mask_runs_expand(buffer_span(&runs), style.size, (orientation){0}, mask);
     PyObject *result = drawn && !words.failed && !path.failed
                            ? Py_BuildValue("s#", buffer_text(&words), (Py_ssize_t)words.size)
                            : PyErr_NoMemory();

@@ -159,7 +159,7 @@ static PyObject *reader_sizes(PyObject *module, PyObject *capsule)
         return NULL;
     const navpack_reader *reader = held->reader;
     return Py_BuildValue("LLKL", navpack_reader_length(reader), navpack_reader_too_short(reader),
-                         reader->chosen.items, reader->reading.options.batch_size);
+                         reader->index.items, reader->config.options.batch_size);
 }
 
 static PyObject *reader_set_epoch(PyObject *module, PyObject *arguments)

@@ -4,8 +4,8 @@
 
 #include <navpack/prepare.h>
 
-#include "reader/pack_handle.h"
-#include "reader/stats.h"
+#include "pack/pack.h"
+#include "reader/step_stats.h"
 #include "report/overlay.h"
 
 static PyObject *pack_prepare(PyObject *module, PyObject *arguments)

@@ -5,8 +5,8 @@
 
 #include "base/dtype.h"
 #include "build/writer.h"
+#include "codec/ndarray.h"
 #include "raster/fit.h"
-#include "source/ndarray.h"
 
 #define WRITER_CAPSULE "navpack.writer"
 

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "base/bounds.h"
+#include "base/limits.h"
 #include "raster/resize.h"
 
 void fit_scratch_free(fit_scratch *scratch)
@@ -29,12 +29,11 @@ static navpack_status fit_size(const image *in, fit_scratch *scratch, image *out
     return resize_image(in, out, error);
 }
 
-navpack_status fit_png(const image_file *file, fit_scratch *scratch, image *out,
-                       navpack_error *error)
+navpack_status fit_png(const png_file *file, fit_scratch *scratch, image *out, navpack_error *error)
 {
     image original = {file->width, file->height, out->channels, NULL};
     TRY(give_pixels(&original, &scratch->original, error));
-    TRY(image_decode(file, &original, &scratch->decoder, error));
+    TRY(png_file_decode(file, &original, &scratch->decoder, error));
     return fit_size(&original, scratch, out, error);
 }
 

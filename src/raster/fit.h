@@ -2,7 +2,7 @@
 #ifndef RASTER_FIT_H
 #define RASTER_FIT_H
 
-#include "decode/image.h"
+#include "codec/image.h"
 
 /* Zero it to start. */
 typedef struct fit_scratch {
@@ -14,7 +14,7 @@ typedef struct fit_scratch {
 void fit_scratch_free(fit_scratch *scratch);
 
 /* `out` comes with the size and channels wanted, and gets pixels that last until the next call. */
-MUST_USE navpack_status fit_png(const image_file *file, fit_scratch *scratch, image *out,
+MUST_USE navpack_status fit_png(const png_file *file, fit_scratch *scratch, image *out,
                                 navpack_error *error);
 MUST_USE navpack_status fit_pixels(const image *in, fit_scratch *scratch, image *out,
                                    navpack_error *error);

@@ -3,7 +3,7 @@
 #define RASTER_MASK_H
 
 #include "base/buffer.h"
-#include "raster/symmetry.h"
+#include "raster/orientation.h"
 
 /* In pixels of the canvas, not yet cut to whole numbers. */
 typedef struct point {
@@ -37,9 +37,9 @@ bool mask_runs_valid(span runs, int size);
 uint64_t mask_runs_pixels(span runs);
 
 /* Sets the pixels of the runs to 1, in size x size bytes that the caller has cleared. */
-void mask_runs_expand(span runs, int size, symmetry change, uint8_t *out);
+void mask_runs_expand(span runs, int size, orientation change, uint8_t *out);
 
 /* Fills (size / patch) squared bytes: 1 where the patch holds a set pixel. */
-void mask_runs_patches(span runs, int size, int patch, symmetry change, uint8_t *out);
+void mask_runs_patches(span runs, int size, int patch, orientation change, uint8_t *out);
 
 #endif

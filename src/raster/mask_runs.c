@@ -32,19 +32,19 @@ static void set_stretch(uint8_t *out, pixel_walk walk, int row, int column, int 
         first[i * walk.across] = 1;
 }
 
-void mask_runs_expand(span runs, int size, symmetry change, uint8_t *out)
+void mask_runs_expand(span runs, int size, orientation change, uint8_t *out)
 {
     const mask_run *run = runs.data;
-    const pixel_walk walk = symmetry_walk(change, size);
+    const pixel_walk walk = orientation_walk(change, size);
     for (size_t i = 0; i < runs.size / sizeof *run; i++)
         set_stretch(out, walk, run[i].start / size, run[i].start % size, run[i].length);
 }
 
-void mask_runs_patches(span runs, int size, int patch, symmetry change, uint8_t *out)
+void mask_runs_patches(span runs, int size, int patch, orientation change, uint8_t *out)
 {
     const mask_run *run = runs.data;
     const int side = size / patch;
-    const pixel_walk walk = symmetry_walk(change, side);
+    const pixel_walk walk = orientation_walk(change, side);
     memset(out, 0, (size_t)side * (size_t)side);
     for (size_t i = 0; i < runs.size / sizeof *run; i++) {
         const int column = run[i].start % size, first = column / patch;

@@ -38,9 +38,9 @@ void pixels_gather(uint8_t *out, const image *in, pixel_walk walk)
     }
 }
 
-void pixels_orient(const pixel_kernels *kernels, uint8_t *out, const image *in, symmetry change)
+void pixels_orient(const pixel_kernels *kernels, uint8_t *out, const image *in, orientation change)
 {
-    kernels->gather(out, in, symmetry_walk(symmetry_inverse(change), in->width));
+    kernels->gather(out, in, orientation_walk(orientation_inverse(change), in->width));
 }
 
 void pixels_shrink(uint8_t *out, const image *in, int divisor, uint32_t *sums)

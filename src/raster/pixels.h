@@ -3,8 +3,8 @@
 #define RASTER_PIXELS_H
 
 #include "base/cpu.h"
-#include "decode/image.h"
-#include "raster/symmetry.h"
+#include "codec/image.h"
+#include "raster/orientation.h"
 
 /* Floats are float32(v) / 255, narrowed or widened. Every level gives the same bits. */
 typedef struct pixel_kernels {
@@ -33,7 +33,7 @@ void pixels_convert(const pixel_kernels *kernels, void *out, navpack_dtype dtype
 enum { PIXELS_SLACK = 16 };
 
 /* Turns or mirrors a square picture, which has PIXELS_SLACK readable bytes after it. */
-void pixels_orient(const pixel_kernels *kernels, uint8_t *out, const image *in, symmetry change);
+void pixels_orient(const pixel_kernels *kernels, uint8_t *out, const image *in, orientation change);
 
 /* Averages blocks of `divisor` pixels a side, rounding halves up. `sums` has room for a row's
  * values. `out` may be the picture's own pixels. */

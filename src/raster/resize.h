@@ -2,7 +2,7 @@
 #ifndef RASTER_RESIZE_H
 #define RASTER_RESIZE_H
 
-#include "decode/image.h"
+#include "codec/image.h"
 
 /* Fills `out`, which has as many channels as `in`, by a bilinear filter that widens when it
  * shrinks. Channels are resized apart, alpha too. The result is the same on every processor. */

@@ -8,7 +8,7 @@
 
 typedef struct batch_entry {
     navpack_tensor tensor;
-    slab *memory;
+    tensor_buffer *memory;
     char name[FIELD_NAME_SIZE + 16];
 } batch_entry;
 
@@ -26,7 +26,7 @@ navpack_batch *batch_new(int64_t size, size_t most_tensors)
     return batch;
 }
 
-void *batch_add(navpack_batch *batch, slab_pool *slabs, const navpack_tensor *form,
+void *batch_add(navpack_batch *batch, tensor_pool *buffers, const navpack_tensor *form,
                 int64_t reserved, size_t extra)
 {
     size_t bytes = dtype_size(form->dtype);
@@ -34,7 +34,8 @@ void *batch_add(navpack_batch *batch, slab_pool *slabs, const navpack_tensor *fo
         if (__builtin_mul_overflow(bytes, MAX(form->shape[i], i == 0 ? reserved : 0), &bytes))
             return NULL;
     }
-    slab *memory = __builtin_add_overflow(bytes, extra, &bytes) ? NULL : slab_take(slabs, bytes);
+    tensor_buffer *memory =
+        __builtin_add_overflow(bytes, extra, &bytes) ? NULL : tensor_buffer_take(buffers, bytes);
     if (!memory)
         return NULL;
     batch_entry *entry = &batch->entries[batch->count++];
@@ -45,9 +46,9 @@ void *batch_add(navpack_batch *batch, slab_pool *slabs, const navpack_tensor *fo
     return memory->data;
 }
 
-slab *batch_detach(navpack_batch *batch, size_t index)
+tensor_buffer *batch_detach(navpack_batch *batch, size_t index)
 {
-    slab *memory = batch->entries[index].memory;
+    tensor_buffer *memory = batch->entries[index].memory;
     batch->entries[index].memory = NULL;
     return memory;
 }
@@ -74,6 +75,6 @@ const navpack_tensor *navpack_batch_tensor(const navpack_batch *batch, const cha
 void navpack_batch_release(navpack_batch *batch)
 {
     for (size_t i = 0; batch && i < batch->count; i++)
-        slab_release(batch->entries[i].memory);
+        tensor_buffer_release(batch->entries[i].memory);
     free(batch);
 }

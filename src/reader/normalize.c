@@ -1,6 +1,6 @@
 /* The reader's option `normalize`: which step fields it scales, and by what. */
 #include "pack/steps.h"
-#include "reader/plan.h"
+#include "reader/config.h"
 
 #define STATS_SPLIT "train"
 
@@ -37,13 +37,13 @@ static navpack_status choose_rule(const schema *columns, const char *name, const
                  : FAIL_USAGE(error, "normalize: the pack has no step field \"%.80s\"", name);
 }
 
-static navpack_status measure(plan *reading, block_cache *cache, size_t id, scaling_rule rule,
-                              scaling *out, navpack_error *error)
+static navpack_status measure(reader_config *config, block_cache *cache, size_t id,
+                              scaling_rule rule, scaling *out, navpack_error *error)
 {
     const pack_split *train;
     step_stats stats;
-    TRY(manifest_find_split(reading->pack, STATS_SPLIT, &train, error));
-    TRY(stats_gather(cache, train, reading->options.normalize_tags, id, &reading->memory, &stats,
+    TRY(manifest_find_split(config->pack, STATS_SPLIT, &train, error));
+    TRY(stats_gather(cache, train, config->options.normalize_tags, id, &config->memory, &stats,
                      error));
     if (stats.steps == 0)
         return FAIL_USAGE(error, "normalize: the " STATS_SPLIT
@@ -52,20 +52,20 @@ static navpack_status measure(plan *reading, block_cache *cache, size_t id, scal
     return NAVPACK_OK;
 }
 
-navpack_status plan_normalize(plan *reading, block_cache *cache, navpack_error *error)
+navpack_status config_normalize(reader_config *config, block_cache *cache, navpack_error *error)
 {
-    const schema *columns = &reading->pack->schema;
+    const schema *columns = &config->pack->schema;
     scaling_rule rules[MOST_FIELDS] = {SCALING_NONE};
-    for (const char *const *pair = reading->options.normalize; pair && pair[0]; pair += 2)
+    for (const char *const *pair = config->options.normalize; pair && pair[0]; pair += 2)
         TRY(choose_rule(columns, pair[0], pair[1], rules, error));
 
     scaling by[MOST_FIELDS] = {{0}};
-    for (step_output *out = reading->steps; out < reading->steps + reading->step_count; out++) {
+    for (step_output *out = config->steps; out < config->steps + config->step_count; out++) {
         /* What comes next is scaled as the observation itself is. */
         const size_t followed = columns->fields[out->field].follows;
         const size_t model = followed && rules[followed] != SCALING_NONE ? followed : out->field;
         if (rules[model] != SCALING_NONE && !by[model].scale)
-            TRY(measure(reading, cache, model, rules[model], &by[model], error));
+            TRY(measure(config, cache, model, rules[model], &by[model], error));
         out->scaled = by[model];
     }
     return NAVPACK_OK;

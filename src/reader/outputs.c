@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "pack/steps.h"
-#include "reader/plan.h"
+#include "reader/config.h"
 
 const output outputs[OUTPUTS] = {
     [OUTPUT_IMAGE] = {"input_image", FIELD_MAP, false},
@@ -32,155 +32,154 @@ const output outputs[OUTPUTS] = {
     [OUTPUT_PAD_MASK] = {"pad_mask", NO_FIELD, false},
 };
 
-static bool can_give(const plan *reading, output_id id)
+static bool can_give(const reader_config *config, output_id id)
 {
     /* These two have defaults, so every pack with positions gives them. */
     const int source =
         id == OUTPUT_HEADING || id == OUTPUT_HAS_PATH ? FIELD_START : outputs[id].source;
     if (id == OUTPUT_FIRST_STEP || id == OUTPUT_PAD_MASK)
-        return reading->window_size > 0;
-    return source == NO_FIELD || schema_has(&reading->pack->schema, (size_t)source);
+        return config->window_size > 0;
+    return source == NO_FIELD || schema_has(&config->pack->schema, (size_t)source);
 }
 
-static void add_step_output(plan *reading, size_t id, const char *prefix, const char *name)
+static void add_step_output(reader_config *config, size_t id, const char *prefix, const char *name)
 {
-    step_output *out = &reading->steps[reading->step_count++];
+    step_output *out = &config->steps[config->step_count++];
     *out = (step_output){.field = id, .is_goal = *prefix != '\0'};
     snprintf(out->name, sizeof out->name, "%s%s", prefix, name);
 }
 
 /* Lists every tensor that the step fields can give. */
-static navpack_status offer_steps(plan *reading, navpack_error *error)
+static navpack_status offer_steps(reader_config *config, navpack_error *error)
 {
-    const schema *columns = &reading->pack->schema;
-    const navpack_window *window = &reading->options.window;
+    const schema *columns = &config->pack->schema;
+    const navpack_window *window = &config->options.window;
     bool has_next = false;
-    reading->steps =
-        ARENA_NEW(&reading->memory, step_output, 2 * (columns->count - STANDARD_FIELDS));
-    if (!reading->steps)
+    config->steps = ARENA_NEW(&config->memory, step_output, 2 * (columns->count - STANDARD_FIELDS));
+    if (!config->steps)
         return FAIL_MEMORY(error);
     for (size_t id = STANDARD_FIELDS; id < columns->count; id++) {
         const char *name = columns->fields[id].name, *followed = steps_followed_name(name);
         has_next |= followed != NULL;
-        if (!followed || !reading->window_size || window->next_obs)
-            add_step_output(reading, id, "", name);
-        if (followed && reading->window_size && window->goal)
-            add_step_output(reading, id, GOAL_PREFIX, followed);
+        if (!followed || !config->window_size || window->next_obs)
+            add_step_output(config, id, "", name);
+        if (followed && config->window_size && window->goal)
+            add_step_output(config, id, GOAL_PREFIX, followed);
     }
-    if (reading->window_size && (window->next_obs || window->goal) && !has_next)
+    if (config->window_size && (window->next_obs || window->goal) && !has_next)
         return FAIL_USAGE(error, "%s: the pack has no next_obs, which the window asks for",
-                          reading->pack->folder);
+                          config->pack->folder);
     return NAVPACK_OK;
 }
 
-static void keep_named_steps(plan *reading, const char *const *names)
+static void keep_named_steps(reader_config *config, const char *const *names)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < reading->step_count; i++) {
+    for (size_t i = 0; i < config->step_count; i++) {
         bool named = false;
         for (const char *const *name = names; *name; name++)
-            named |= steps_in_group(reading->steps[i].name, *name);
+            named |= steps_in_group(config->steps[i].name, *name);
         if (named)
-            reading->steps[kept++] = reading->steps[i];
+            config->steps[kept++] = config->steps[i];
     }
-    reading->step_count = kept;
+    config->step_count = kept;
 }
 
-static navpack_status request(plan *reading, const char *name, navpack_error *error)
+static navpack_status request(reader_config *config, const char *name, navpack_error *error)
 {
-    for (size_t i = 0; i < reading->step_count; i++) {
-        if (steps_in_group(reading->steps[i].name, name))
+    for (size_t i = 0; i < config->step_count; i++) {
+        if (steps_in_group(config->steps[i].name, name))
             return NAVPACK_OK;
     }
     for (output_id id = 0; id < OUTPUTS; id++) {
-        if (can_give(reading, id) && strcmp(name, outputs[id].name) == 0) {
-            reading->gives[id] = true;
+        if (can_give(config, id) && strcmp(name, outputs[id].name) == 0) {
+            config->gives[id] = true;
             return NAVPACK_OK;
         }
     }
     error_format(error, NAVPACK_ERROR_USAGE, "%s: no field is named \"%.80s\"; the pack gives",
-                 reading->pack->folder, name);
+                 config->pack->folder, name);
     const char *separator = " ";
     for (output_id id = 0; id < OUTPUTS; id++) {
-        if (can_give(reading, id)) {
+        if (can_give(config, id)) {
             error_append(error, "%s%s", separator, outputs[id].name);
             separator = ", ";
         }
     }
-    for (size_t i = 0; i < reading->step_count; i++)
-        error_append(error, ", %s", reading->steps[i].name);
+    for (size_t i = 0; i < config->step_count; i++)
+        error_append(error, ", %s", config->steps[i].name);
     return NAVPACK_ERROR_USAGE;
 }
 
-static void choose_usual(plan *reading)
+static void choose_usual(reader_config *config)
 {
-    const bool pieces = reading->pack->tokenizer.kind == TOKENIZER_WORDPIECE;
+    const bool pieces = config->pack->tokenizer.kind == TOKENIZER_WORDPIECE;
     for (output_id id = 0; id < OUTPUTS; id++)
-        reading->gives[id] = can_give(reading, id) &&
-                             (!outputs[id].on_request || (pieces && id == OUTPUT_ATTENTION_MASK));
+        config->gives[id] = can_give(config, id) &&
+                            (!outputs[id].on_request || (pieces && id == OUTPUT_ATTENTION_MASK));
     /* A megabyte for each window would dwarf its steps. */
-    if (reading->window_size)
-        reading->gives[OUTPUT_IMAGE] = reading->gives[OUTPUT_PATH_STATE] = false;
+    if (config->window_size)
+        config->gives[OUTPUT_IMAGE] = config->gives[OUTPUT_PATH_STATE] = false;
 }
 
 /* A trainer must be able to tell padding, a missing answer and a changed sample from the data. */
-static void add_companions(plan *reading)
+static void add_companions(reader_config *config)
 {
-    bool *gives = reading->gives;
+    bool *gives = config->gives;
     const bool answers = gives[OUTPUT_PATH_STATE] || gives[OUTPUT_PATH_PATCHES] ||
                          gives[OUTPUT_PATH] || gives[OUTPUT_GOAL];
     gives[OUTPUT_PATH_LENGTH] |= gives[OUTPUT_PATH];
-    gives[OUTPUT_STEP_LENGTH] |= reading->step_count > 0 && !reading->window_size;
-    gives[OUTPUT_VALID] |= reading->options.world_size > 1;
-    gives[OUTPUT_HAS_PATH] |= answers && schema_has(&reading->pack->schema, FIELD_HAS_PATH);
-    gives[OUTPUT_ROTATION] |= reading->options.augment != 0;
-    gives[OUTPUT_FLIPPED] |= reading->options.augment != 0;
+    gives[OUTPUT_STEP_LENGTH] |= config->step_count > 0 && !config->window_size;
+    gives[OUTPUT_VALID] |= config->options.world_size > 1;
+    gives[OUTPUT_HAS_PATH] |= answers && schema_has(&config->pack->schema, FIELD_HAS_PATH);
+    gives[OUTPUT_ROTATION] |= config->options.augment != 0;
+    gives[OUTPUT_FLIPPED] |= config->options.augment != 0;
 }
 
-static void choose_fields(plan *reading)
+static void choose_fields(reader_config *config)
 {
-    bool *reads = reading->reads;
+    bool *reads = config->reads;
     for (output_id id = 0; id < OUTPUTS; id++) {
-        if (reading->gives[id] && outputs[id].source != NO_FIELD)
+        if (config->gives[id] && outputs[id].source != NO_FIELD)
             reads[outputs[id].source] = true;
     }
     reads[FIELD_TOKEN_IDS] |=
-        reads[FIELD_COMMAND] && reading->pack->tokenizer.kind == TOKENIZER_WORDPIECE;
+        reads[FIELD_COMMAND] && config->pack->tokenizer.kind == TOKENIZER_WORDPIECE;
     reads[FIELD_INSTRUCTION] |=
-        reading->options.augment && (reads[FIELD_TOKEN_IDS] || reads[FIELD_COMMAND]);
-    reading->redraws = reading->redraws && reads[FIELD_MASK_RUNS];
-    if (reading->redraws) {
+        config->options.augment && (reads[FIELD_TOKEN_IDS] || reads[FIELD_COMMAND]);
+    config->redraws = config->redraws && reads[FIELD_MASK_RUNS];
+    if (config->redraws) {
         reads[FIELD_MASK_RUNS] = false;
         reads[FIELD_PATH] = true;
     }
 }
 
-navpack_status plan_choose_outputs(plan *reading, navpack_error *error)
+navpack_status config_choose_outputs(reader_config *config, navpack_error *error)
 {
-    const navpack_reader_options *options = &reading->options;
-    TRY(offer_steps(reading, error));
+    const navpack_reader_options *options = &config->options;
+    TRY(offer_steps(config, error));
     for (const char *const *name = options->fields; name && *name; name++)
-        TRY(request(reading, *name, error));
+        TRY(request(config, *name, error));
     if (options->fields)
-        keep_named_steps(reading, options->fields);
+        keep_named_steps(config, options->fields);
     else
-        choose_usual(reading);
+        choose_usual(config);
     if (!options->fields && options->patch_size)
-        TRY(request(reading, outputs[OUTPUT_PATH_PATCHES].name, error));
-    if (reading->gives[OUTPUT_PATH_PATCHES] && !options->patch_size)
+        TRY(request(config, outputs[OUTPUT_PATH_PATCHES].name, error));
+    if (config->gives[OUTPUT_PATH_PATCHES] && !options->patch_size)
         return FAIL_USAGE(error, "the field \"path_patches\" needs a patch_size");
-    add_companions(reading);
-    choose_fields(reading);
+    add_companions(config);
+    choose_fields(config);
     return NAVPACK_OK;
 }
 
-void plan_keep_only(plan *reading, const span *cells)
+void config_keep_only(reader_config *config, const span *cells)
 {
     for (output_id id = 0; id < OUTPUTS; id++) {
         const int source = outputs[id].source;
-        reading->gives[id] &= source == NO_FIELD ? id == OUTPUT_VALID : cells[source].data != NULL;
+        config->gives[id] &= source == NO_FIELD ? id == OUTPUT_VALID : cells[source].data != NULL;
     }
-    reading->redraws = false;
-    reading->step_count = 0;
-    reading->options.batch_size = 1;
+    config->redraws = false;
+    config->step_count = 0;
+    config->options.batch_size = 1;
 }

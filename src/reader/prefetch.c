@@ -2,38 +2,39 @@
 
 #include <stdlib.h>
 
-#include "reader/assembly.h"
+#include "reader/batch_job.h"
 
 typedef struct pending {
-    progress_mark at;
-    assembly work;
+    sampler_position at;
+    batch_job job;
 } pending;
 
 struct prefetcher {
-    const selection *chosen;
-    const order *sequence;
-    workshop shop;
-    pool *threads; /* started at the first take */
-    assembly on_demand;
-    progress_mark upcoming; /* the step to submit next */
-    size_t oldest;          /* the ring holds `count` submitted steps from here on */
+    const sample_index *index;
+    const sampler *order;
+    reader_context context;
+    thread_pool *threads; /* started at the first take */
+    batch_job on_demand;
+    sampler_position upcoming; /* the step to submit next */
+    size_t oldest;             /* the ring holds `count` submitted steps from here on */
     size_t count;
     size_t capacity;
     pending ring[];
 };
 
-navpack_status prefetcher_open(prefetcher **out, const plan *reading, const selection *chosen,
-                               const order *sequence, navpack_error *error)
+navpack_status prefetcher_open(prefetcher **out, const reader_config *config,
+                               const sample_index *index, const sampler *order,
+                               navpack_error *error)
 {
-    const size_t capacity = (size_t)reading->options.prefetch;
+    const size_t capacity = (size_t)config->options.prefetch;
     prefetcher *ahead = calloc(1, sizeof *ahead + capacity * sizeof(pending));
     *out = NULL;
     if (!ahead)
         return FAIL_MEMORY(error);
-    ahead->chosen = chosen;
-    ahead->sequence = sequence;
+    ahead->index = index;
+    ahead->order = order;
     ahead->capacity = capacity;
-    const navpack_status status = workshop_open(&ahead->shop, reading, error);
+    const navpack_status status = reader_context_open(&ahead->context, config, error);
     if (status == NAVPACK_OK)
         *out = ahead;
     else
@@ -47,15 +48,15 @@ void prefetcher_close(prefetcher *ahead)
         return;
     pool_stop(ahead->threads);
     for (size_t i = 0; i < ahead->capacity; i++)
-        assembly_free(&ahead->ring[i].work);
-    assembly_free(&ahead->on_demand);
-    workshop_close(&ahead->shop);
+        batch_job_free(&ahead->ring[i].job);
+    batch_job_free(&ahead->on_demand);
+    reader_context_close(&ahead->context);
     free(ahead);
 }
 
 block_cache *prefetcher_cache(const prefetcher *ahead)
 {
-    return ahead->shop.cache;
+    return ahead->context.cache;
 }
 
 static pending *ring_at(prefetcher *ahead, size_t age)
@@ -66,32 +67,33 @@ static pending *ring_at(prefetcher *ahead, size_t age)
 static void aim_row(const prefetcher *ahead, batch_row *row, uint64_t epoch, uint64_t item,
                     bool valid)
 {
-    const uint64_t augment = ahead->shop.reading->options.augment;
-    row->item = selection_item(ahead->chosen, item);
+    const uint64_t augment = ahead->context.config->options.augment;
+    row->item = sample_index_item(ahead->index, item);
     row->valid = valid;
-    const uint64_t chance = augment ? order_chance(ahead->sequence, epoch, row->item.sample) : 0;
-    row->change = (symmetry){augment & NAVPACK_AUGMENT_ROTATE ? (int)(chance % 4) : 0,
-                             augment & NAVPACK_AUGMENT_FLIP && chance / 4 % 2};
+    const uint64_t chance = augment ? sampler_chance(ahead->order, epoch, row->item.sample) : 0;
+    row->change = (orientation){augment & NAVPACK_AUGMENT_ROTATE ? (int)(chance % 4) : 0,
+                                augment & NAVPACK_AUGMENT_FLIP && chance / 4 % 2};
 }
 
 static navpack_status submit_upcoming(prefetcher *ahead, navpack_error *error)
 {
-    const order *sequence = ahead->sequence;
-    const progress_mark at = ahead->upcoming;
-    const uint64_t step_size = order_step_size(sequence, at.position);
-    const uint64_t share = order_own_share(sequence, step_size);
+    const sampler *order = ahead->order;
+    const sampler_position at = ahead->upcoming;
+    const uint64_t step_size = sampler_step_size(order, at.position);
+    const uint64_t share = sampler_own_share(order, step_size);
     pending *next = ring_at(ahead, ahead->count);
-    TRY(assembly_begin(&next->work, &ahead->shop, MAX(share, 1), error));
+    TRY(batch_job_begin(&next->job, &ahead->context, MAX(share, 1), error));
 
     /* A rank with no share repeats the step's first item, so that all ranks stay in step. */
-    progress_mark own = {at.epoch, at.position + (share ? sequence->rank : 0)};
-    for (size_t row = 0; row < next->work.row_count; row++, own.position += sequence->world_size)
-        aim_row(ahead, &next->work.rows[row], at.epoch, order_item(sequence, own), share > 0);
-    TRY(assembly_reserve(&next->work, error));
+    sampler_position own = {at.epoch, at.position + (share ? order->rank : 0)};
+    for (size_t row = 0; row < next->job.row_count; row++, own.position += order->world_size)
+        aim_row(ahead, &next->job.rows[row], at.epoch, sampler_item(order, own), share > 0);
+    TRY(batch_job_reserve(&next->job, error));
     next->at = at;
-    pool_submit(ahead->threads, &next->work.job);
+    pool_submit(ahead->threads, &next->job.tasks);
     ahead->count++;
-    ahead->upcoming = order_normalize(sequence, (progress_mark){at.epoch, at.position + step_size});
+    ahead->upcoming =
+        sampler_normalize(order, (sampler_position){at.epoch, at.position + step_size});
     return NAVPACK_OK;
 }
 
@@ -107,17 +109,17 @@ static navpack_status fill_ring(prefetcher *ahead, navpack_error *error)
 static void drop_ring(prefetcher *ahead)
 {
     while (ahead->count > 0) {
-        assembly *work = &ring_at(ahead, --ahead->count)->work;
-        pool_cancel(ahead->threads, &work->job);
-        navpack_batch_release(assembly_take(work));
+        batch_job *job = &ring_at(ahead, --ahead->count)->job;
+        pool_cancel(ahead->threads, &job->tasks);
+        navpack_batch_release(batch_job_take(job));
     }
 }
 
-navpack_status prefetcher_take(prefetcher *ahead, progress_mark at, int milliseconds,
+navpack_status prefetcher_take(prefetcher *ahead, sampler_position at, int milliseconds,
                                navpack_batch **batch, navpack_error *error)
 {
     if (!ahead->threads)
-        TRY(pool_start(&ahead->threads, ahead->shop.reading->options.threads, error));
+        TRY(pool_start(&ahead->threads, ahead->context.config->options.threads, error));
     pending *oldest = ring_at(ahead, 0);
     if (ahead->count == 0 || oldest->at.epoch != at.epoch || oldest->at.position != at.position) {
         drop_ring(ahead);
@@ -125,9 +127,10 @@ navpack_status prefetcher_take(prefetcher *ahead, progress_mark at, int millisec
     }
     TRY(fill_ring(ahead, error));
 
-    const navpack_status status = pool_wait(ahead->threads, &oldest->work.job, milliseconds, error);
+    const navpack_status status =
+        pool_wait(ahead->threads, &oldest->job.tasks, milliseconds, error);
     if (status == NAVPACK_OK) {
-        *batch = assembly_take(&oldest->work);
+        *batch = batch_job_take(&oldest->job);
         ahead->oldest = (ahead->oldest + 1) % ahead->capacity;
         ahead->count--;
         /* A failure here comes again, and is reported, at the next take. */
@@ -141,11 +144,11 @@ navpack_status prefetcher_take(prefetcher *ahead, progress_mark at, int millisec
 navpack_status prefetcher_fetch(prefetcher *ahead, uint64_t epoch, uint64_t item,
                                 navpack_batch **batch, navpack_error *error)
 {
-    assembly *work = &ahead->on_demand;
-    TRY(assembly_begin(work, &ahead->shop, 1, error));
-    aim_row(ahead, work->rows, epoch, item, true);
-    TRY(assembly_reserve(work, error));
-    TRY(assembly_run(work, error));
-    *batch = assembly_take(work);
+    batch_job *job = &ahead->on_demand;
+    TRY(batch_job_begin(job, &ahead->context, 1, error));
+    aim_row(ahead, job->rows, epoch, item, true);
+    TRY(batch_job_reserve(job, error));
+    TRY(batch_job_run(job, error));
+    *batch = batch_job_take(job);
     return NAVPACK_OK;
 }

@@ -3,14 +3,14 @@
 #ifndef READER_PREFETCH_H
 #define READER_PREFETCH_H
 
-#include "reader/order.h"
-#include "reader/selection.h"
+#include "reader/sample_index.h"
+#include "reader/sampler.h"
 
 typedef struct prefetcher prefetcher;
 
 /* The three must outlive the prefetcher; only the plan need be filled in yet. */
-MUST_USE navpack_status prefetcher_open(prefetcher **out, const plan *reading,
-                                        const selection *chosen, const order *sequence,
+MUST_USE navpack_status prefetcher_open(prefetcher **out, const reader_config *config,
+                                        const sample_index *index, const sampler *order,
                                         navpack_error *error);
 
 /* Accepts NULL. */
@@ -20,7 +20,7 @@ block_cache *prefetcher_cache(const prefetcher *ahead);
 
 /* The batch of the step at `at`, which must exist. Asking for another step than the one that
  * follows the last drops what was made ahead. A negative time waits for ever. */
-MUST_USE navpack_status prefetcher_take(prefetcher *ahead, progress_mark at, int milliseconds,
+MUST_USE navpack_status prefetcher_take(prefetcher *ahead, sampler_position at, int milliseconds,
                                         navpack_batch **batch, navpack_error *error);
 
 /* A batch of any one item, made on the calling thread. */

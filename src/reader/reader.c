@@ -11,21 +11,20 @@ static navpack_status own_prefetcher(navpack_reader *reader, navpack_error *erro
     if (reader->ahead && reader->process == getpid())
         return NAVPACK_OK;
     reader->process = getpid();
-    return prefetcher_open(&reader->ahead, &reader->reading, &reader->chosen, &reader->sequence,
-                           error);
+    return prefetcher_open(&reader->ahead, &reader->config, &reader->index, &reader->order, error);
 }
 
 static navpack_status set_up(navpack_reader *reader, const char *folder, const char *split,
                              const navpack_reader_options *given, navpack_error *error)
 {
     TRY(manifest_load(&reader->pack, folder, error));
-    TRY(plan_make(&reader->reading, reader->pack, split, given, error));
+    TRY(config_make(&reader->config, reader->pack, split, given, error));
     TRY(own_prefetcher(reader, error));
-    TRY(plan_normalize(&reader->reading, prefetcher_cache(reader->ahead), error));
-    TRY(selection_make(&reader->chosen, &reader->reading, prefetcher_cache(reader->ahead), error));
-    const navpack_reader_options *options = &reader->reading.options;
-    reader->sequence = (order){
-        .items = reader->chosen.items,
+    TRY(config_normalize(&reader->config, prefetcher_cache(reader->ahead), error));
+    TRY(sample_index_make(&reader->index, &reader->config, prefetcher_cache(reader->ahead), error));
+    const navpack_reader_options *options = &reader->config.options;
+    reader->order = (sampler){
+        .items = reader->index.items,
         .batch_size = (uint64_t)options->batch_size,
         .world_size = (uint64_t)options->world_size,
         .rank = (uint64_t)options->rank,
@@ -60,8 +59,8 @@ void navpack_reader_close(navpack_reader *reader)
     if (reader->process == getpid())
         prefetcher_close(reader->ahead);
     buffer_free(&reader->state);
-    selection_free(&reader->chosen);
-    plan_free(&reader->reading);
+    sample_index_free(&reader->index);
+    config_free(&reader->config);
     manifest_free(reader->pack);
     free(reader);
 }
@@ -69,7 +68,7 @@ void navpack_reader_close(navpack_reader *reader)
 void reader_begin_pass(navpack_reader *reader)
 {
     if (reader->begun) {
-        reader->at = (progress_mark){reader->at.epoch + 1, 0};
+        reader->at = (sampler_position){reader->at.epoch + 1, 0};
         reader->restored = false;
     }
     reader->begun = true;
@@ -83,7 +82,7 @@ navpack_status navpack_reader_next_within(navpack_reader *reader, navpack_batch 
     if (!reader->begun || reader->ended)
         reader_begin_pass(reader);
     reader->restored = false;
-    const uint64_t step_size = order_step_size(&reader->sequence, reader->at.position);
+    const uint64_t step_size = sampler_step_size(&reader->order, reader->at.position);
     if (step_size == 0) {
         reader->ended = true;
         return NAVPACK_END;
@@ -102,19 +101,19 @@ navpack_status navpack_reader_next(navpack_reader *reader, navpack_batch **batch
 
 int64_t navpack_reader_length(const navpack_reader *reader)
 {
-    return (int64_t)order_steps_in_epoch(&reader->sequence);
+    return (int64_t)sampler_steps_in_epoch(&reader->order);
 }
 
 int64_t navpack_reader_too_short(const navpack_reader *reader)
 {
-    return (int64_t)reader->chosen.too_short;
+    return (int64_t)reader->index.too_short;
 }
 
 void navpack_reader_set_epoch(navpack_reader *reader, uint64_t epoch)
 {
     reader->restored = reader->restored && epoch == reader->at.epoch;
     if (!reader->restored)
-        reader->at = (progress_mark){epoch, 0};
+        reader->at = (sampler_position){epoch, 0};
     reader->begun = reader->ended = false;
 }
 
@@ -122,9 +121,9 @@ navpack_status reader_fetch(navpack_reader *reader, uint64_t item, navpack_batch
                             navpack_error *error)
 {
     *batch = NULL;
-    if (item >= reader->chosen.items)
+    if (item >= reader->index.items)
         return FAIL_USAGE(error, "there is no sample %" PRIu64 ": \"%s\" has %" PRIu64, item,
-                          reader->reading.split->name, reader->chosen.items);
+                          reader->config.split->name, reader->index.items);
     TRY(own_prefetcher(reader, error));
     return prefetcher_fetch(reader->ahead, reader->at.epoch, item, batch, error);
 }

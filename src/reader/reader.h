@@ -8,14 +8,14 @@
 
 struct navpack_reader {
     manifest *pack;
-    plan reading;
-    selection chosen;
-    order sequence;
+    reader_config config;
+    sample_index index;
+    sampler order;
 
-    progress_mark at; /* after the last batch handed out */
-    bool begun;       /* the epoch of `at` has been entered, so a new pass takes the next */
-    bool ended;       /* NAVPACK_END has been returned for it */
-    bool restored;    /* `at` comes from a saved state, and nothing has been read since */
+    sampler_position at; /* after the last batch handed out */
+    bool begun;          /* the epoch of `at` has been entered, so a new pass takes the next */
+    bool ended;          /* NAVPACK_END has been returned for it */
+    bool restored;       /* `at` comes from a saved state, and nothing has been read since */
     buffer state;
 
     prefetcher *ahead;

@@ -1,7 +1,7 @@
 /* Saving and restoring a reader's position. */
 #include "base/number.h"
-#include "decode/json.h"
-#include "decode/json_write.h"
+#include "codec/json.h"
+#include "codec/json_write.h"
 #include "reader/reader.h"
 
 /* The members that decide the order, which a state must share with the reader that takes it. */
@@ -10,17 +10,17 @@ static const char *const identity_keys[] = {"pack", "split", "shuffle", "seed", 
 const char *navpack_reader_state(navpack_reader *reader)
 {
     char digits[DIGEST_TEXT_SIZE];
-    const progress_mark at = order_normalize(&reader->sequence, reader->at);
+    const sampler_position at = sampler_normalize(&reader->order, reader->at);
     buffer_clear(&reader->state);
     json_writer json = {.out = &reader->state};
     json_open(&json, NULL, '{');
     json_count(&json, "epoch", at.epoch);
     json_count(&json, "position", at.position);
     json_text(&json, "pack", digest_format(digits, reader->pack->id));
-    json_text(&json, "split", reader->reading.split->name);
-    json_bool(&json, "shuffle", reader->sequence.shuffle);
-    json_count(&json, "seed", reader->sequence.seed);
-    json_text(&json, "selection", digest_format(digits, selection_digest(&reader->chosen)));
+    json_text(&json, "split", reader->config.split->name);
+    json_bool(&json, "shuffle", reader->order.shuffle);
+    json_count(&json, "seed", reader->order.seed);
+    json_text(&json, "selection", digest_format(digits, sample_index_digest(&reader->index)));
     json_close(&json, '}');
     return reader->state.failed ? NULL : reader->state.data;
 }
@@ -51,7 +51,7 @@ static navpack_status restore(navpack_reader *reader, const char *state, arena *
                               navpack_error *error)
 {
     const value *saved, *own;
-    progress_mark at;
+    sampler_position at;
     if (!state || json_parse(span_of(state), JSON_START, memory, &saved, NULL) != NAVPACK_OK)
         return FAIL_USAGE(error, "this is not a reader's state: it is not JSON");
     const char *own_state = navpack_reader_state(reader);
@@ -60,10 +60,10 @@ static navpack_status restore(navpack_reader *reader, const char *state, arena *
     TRY(json_parse(span_of(own_state), JSON_START, memory, &own, error));
     TRY(check_identity(saved, own, error));
     if (!read_count(saved, "epoch", &at.epoch) || !read_count(saved, "position", &at.position) ||
-        at.position > reader->chosen.items)
+        at.position > reader->index.items)
         return FAIL_USAGE(error, "the state's epoch or position is missing or out of range");
 
-    reader->at = order_normalize(&reader->sequence, at);
+    reader->at = sampler_normalize(&reader->order, at);
     reader->begun = reader->ended = false;
     reader->restored = true;
     return NAVPACK_OK;

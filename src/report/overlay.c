@@ -85,7 +85,7 @@ static navpack_status paint(painter *brush, const overlay_request *request, over
 
     uint8_t *mask = arena_zeroed(&out->memory, (size_t)size, (size_t)size);
     TRY(mask ? paint_map(brush, cells[FIELD_MAP], &out->memory, error) : FAIL_MEMORY(error));
-    mask_runs_expand(cells[FIELD_MASK_RUNS], size, (symmetry){0}, mask);
+    mask_runs_expand(cells[FIELD_MASK_RUNS], size, (orientation){0}, mask);
     paint_mask(&brush->canvas, mask);
     for (size_t at = 0; request->prediction && at < (size_t)size * (size_t)size; at++)
         blend(&brush->canvas, at, prediction_colour, request->prediction[at] * TINT / OPAQUE);
@@ -95,7 +95,7 @@ static navpack_status paint(painter *brush, const overlay_request *request, over
     const int side = request->largest ? MIN(size, request->largest) : size;
     image shown = {side, side, RGB, NULL};
     TRY(fit_pixels(&brush->canvas, &brush->fitting, &shown, error));
-    return image_encode(&shown, &out->png, error);
+    return png_file_encode(&shown, &out->png, error);
 }
 
 navpack_status overlay_make(const manifest *pack, const overlay_request *request, overlay *out,

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/number.h"
-#include "decode/utf8.h"
+#include "codec/utf8.h"
 #include "report/overlay.h"
 #include "report/split_table.h"
 
@@ -67,7 +67,7 @@ static void put_base64(buffer *out, span bytes)
     }
 }
 
-static void write_splits(const figures *found, buffer *out)
+static void write_splits(const pack_statistics *found, buffer *out)
 {
     table_row row;
     buffer_put(out, "<h2>Splits</h2>\n<table>\n");
@@ -82,9 +82,9 @@ static void write_splits(const figures *found, buffer *out)
     buffer_put(out, "</table>\n");
 }
 
-static void write_lengths(const figures *found, buffer *out)
+static void write_lengths(const pack_statistics *found, buffer *out)
 {
-    const histogram bars = figures_histogram(found);
+    const histogram bars = statistics_histogram(found);
     const uint64_t max_len = (uint64_t)found->pack->manifest->max_len;
     buffer_format(out,
                   "<h2>Tokens in an instruction</h2>\n<p><code>--max-len %" PRIu64
@@ -107,7 +107,7 @@ static void write_lengths(const figures *found, buffer *out)
     buffer_put(out, "</div>\n");
 }
 
-static void write_words(const figures *found, buffer *out)
+static void write_words(const pack_statistics *found, buffer *out)
 {
     buffer_put(out, "<h2>Commonest words in train</h2>\n<p class=\"words\">");
     for (size_t i = 0; i < found->commonest_count; i++) {
@@ -163,8 +163,8 @@ static navpack_status write_gallery(const manifest *pack, const pack_split *spli
     return status;
 }
 
-navpack_status page_write(const figures *found, const pack_split *only, int64_t first, buffer *out,
-                          navpack_error *error)
+navpack_status page_write(const pack_statistics *found, const pack_split *only, int64_t first,
+                          buffer *out, navpack_error *error)
 {
     const manifest *pack = found->pack->manifest;
     char digits[DIGEST_TEXT_SIZE], size[NUMBER_TEXT_SIZE];

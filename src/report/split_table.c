@@ -28,19 +28,19 @@ static void put_share(char *cell, double share)
         snprintf(cell, NUMBER_TEXT_SIZE, "%d.%02d%%", hundredths / 100, hundredths % 100);
 }
 
-bool split_table_row(const figures *found, size_t number, table_row *out)
+bool split_table_row(const pack_statistics *found, size_t number, table_row *out)
 {
     const manifest *pack = found->pack->manifest;
     const bool heading = number == 0, is_split = !heading && number <= pack->split_count;
-    const split_figures *split = is_split ? &found->splits[number - 1] : &found->all;
+    const split_statistics *split = is_split ? &found->splits[number - 1] : &found->all;
     out->count = 0;
     next_cell(out, true, heading ? "split" : is_split ? pack->splits[number - 1].name : "(all)");
     put_count(next_cell(out, heading, "samples"), split->samples);
     put_count(next_cell(out, heading, "truncated"), split->truncated);
-    put_share(next_cell(out, heading, "unknown words"), figures_unknown_rate(split));
+    put_share(next_cell(out, heading, "unknown words"), statistics_unknown_rate(split));
     put_count(next_cell(out, heading, "empty masks"), split->empty_masks);
-    put_share(next_cell(out, heading, "path pixels"), figures_pixel_share(found, split));
+    put_share(next_cell(out, heading, "path pixels"), statistics_pixel_share(found, split));
     if (found->patch_size)
-        put_share(next_cell(out, heading, "path patches"), figures_patch_share(found, split));
+        put_share(next_cell(out, heading, "path patches"), statistics_patch_share(found, split));
     return number <= pack->split_count + 1;
 }

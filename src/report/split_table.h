@@ -2,7 +2,7 @@
 #ifndef REPORT_SPLIT_TABLE_H
 #define REPORT_SPLIT_TABLE_H
 
-#include "report/figures.h"
+#include "report/statistics.h"
 
 enum { MOST_TABLE_COLUMNS = 7 };
 
@@ -12,6 +12,6 @@ typedef struct table_row {
 } table_row;
 
 /* Row 0 has the headings, and the last the totals. False past that. */
-bool split_table_row(const figures *found, size_t number, table_row *out);
+bool split_table_row(const pack_statistics *found, size_t number, table_row *out);
 
 #endif

@@ -3,9 +3,9 @@
 #include <float.h>
 #include <math.h>
 
-#include "base/bounds.h"
 #include "base/dtype.h"
-#include "source/ndarray.h"
+#include "base/limits.h"
+#include "codec/ndarray.h"
 
 typedef struct path_reader {
     const pickle *file;

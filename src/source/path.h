@@ -2,8 +2,8 @@
 #ifndef SOURCE_PATH_H
 #define SOURCE_PATH_H
 
+#include "codec/pickle.h"
 #include "raster/mask.h"
-#include "source/pickle.h"
 
 /* Replaces `points` with each pair times `scale`, its first number as the row. A float is
  * multiplied in its own type, as NumPy does it. `file` is NULL for a tree that came from JSON. */

@@ -3,10 +3,10 @@
 #define SOURCE_SAMPLE_H
 
 #include "base/checksum.h"
-#include "base/file.h"
-#include "decode/image.h"
+#include "codec/image.h"
+#include "os/file.h"
 #include "pack/field.h"
-#include "raster/transform.h"
+#include "raster/affine.h"
 
 typedef struct stored_map {
     digest name;
@@ -34,7 +34,7 @@ typedef struct sample {
     span path;            /* of points */
     bool start_only;      /* `path` holds only where to start: the answer is not known */
     const float *heading; /* in radians, from the row axis toward the column axis */
-    transform to_pixels;
+    affine to_pixels;
     const stored_map *map;
     const char *map_name; /* relative to the corpus */
     span tags;            /* as text/words.h has them */

@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
-#include "base/file.h"
-#include "source/drif.h"
-#include "source/records.h"
+#include "os/file.h"
+#include "source/drif/drif.h"
+#include "source/records/records.h"
 
 navpack_status source_open(source *corpus, const char *path, const source_options *options,
                            navpack_error *error)
@@ -20,9 +20,9 @@ void source_close(source *corpus)
 {
     json_stream_close(&corpus->entries);
     buffer_free(&corpus->file_list);
-    table_free(&corpus->heading_places);
+    hash_map_free(&corpus->heading_places);
     buffer_free(&corpus->headings);
-    table_free(&corpus->seen);
+    hash_map_free(&corpus->seen);
     arena_free(&corpus->scratch);
     arena_free(&corpus->memory);
 }
@@ -68,13 +68,13 @@ navpack_status source_next(source *corpus, source_input *out, navpack_error *err
                               .start = corpus->entries.start,
                               .text = buffer_span(&corpus->entries.entry)};
         wanted = true;
-        if (corpus->screened) {
+        if (corpus->filtered) {
             /* An entry that does not parse is reported when it is loaded. */
             const value *entry;
             arena_reset(&corpus->scratch);
             if (json_parse(out->text, out->start, &corpus->scratch, &entry, NULL) != NAVPACK_OK)
                 entry = NULL;
-            TRY(corpus->kind->screen(corpus, out, entry, &wanted, error));
+            TRY(corpus->kind->filter(corpus, out, entry, &wanted, error));
         }
     }
     return NAVPACK_OK;

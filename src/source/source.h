@@ -2,8 +2,8 @@
 #ifndef SOURCE_SOURCE_H
 #define SOURCE_SOURCE_H
 
-#include "base/table.h"
-#include "decode/json_stream.h"
+#include "base/hash_map.h"
+#include "codec/json_stream.h"
 #include "source/sample.h"
 
 typedef struct source_options {
@@ -45,7 +45,7 @@ typedef struct source_kind {
     size_t inputs_per_task;
     /* Sees every input in order, on one thread, and may pass over it. `entry` is NULL if the
      * input is not JSON. Not called unless the source's `screened` is set. */
-    navpack_status (*screen)(source *corpus, source_input *input, const value *entry, bool *wanted,
+    navpack_status (*filter)(source *corpus, source_input *input, const value *entry, bool *wanted,
                              navpack_error *error);
     /* On any thread. Errors start with the path of the file at fault. */
     navpack_status (*load)(const source *corpus, const source_input *input, const value *entry,
@@ -60,18 +60,19 @@ struct source {
     buffer file_list;
     const source_file *files;
     size_t file_count;
-    const char *sought;  /* what is searched for, to end an error with if there are no samples */
+    const char
+        *search_hint;    /* what is searched for, to end an error with if there are no samples */
     const char *warning; /* for the summary, or NULL */
     bool without_maps;
-    bool screened;
+    bool filtered;
     bool limit_per_file; /* each file is one split, so --read-limit can stop reading it */
 
-    table heading_places; /* DRIF's, for drif_heading.c */
+    hash_map heading_places; /* DRIF's, for drif_heading.c */
     buffer headings;
 
     size_t next_file;
     json_stream entries;
-    table seen; /* for `screen` */
+    hash_map seen; /* for `screen` */
     arena scratch;
 };
 

@@ -2,7 +2,7 @@
 
 #include <utf8proc.h>
 
-#include "decode/utf8.h"
+#include "codec/utf8.h"
 #include "text/words.h"
 
 static const char usual_pairs[] = "left\0right\0"

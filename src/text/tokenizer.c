@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "decode/utf8.h"
+#include "codec/utf8.h"
 #include "text/unicode.h"
 #include "text/wordpiece.h"
 #include "text/words.h"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <utf8proc.h>
 
-#include "decode/utf8.h"
+#include "codec/utf8.h"
 
 enum {
     CAPITAL_I_WITH_DOT = 0x130,

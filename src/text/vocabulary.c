@@ -3,17 +3,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "decode/json.h"
-#include "decode/json_write.h"
+#include "codec/json.h"
+#include "codec/json_write.h"
 
 int64_t vocabulary_find(const vocabulary *words, span word)
 {
-    return (int64_t)table_get(&words->places, word.data, word.size) - 1;
+    return (int64_t)hash_map_get(&words->places, word.data, word.size) - 1;
 }
 
 navpack_status vocabulary_add(vocabulary *words, span word, uint64_t count, navpack_error *error)
 {
-    uint32_t *place = table_put(&words->places, word.data, word.size);
+    uint32_t *place = hash_map_put(&words->places, word.data, word.size);
     if (!place || vocabulary_size(words) >= INT32_MAX / 2)
         return FAIL_MEMORY(error);
     if (*place == 0) {
@@ -73,7 +73,7 @@ navpack_status vocabulary_sort(vocabulary *words, size_t first, uint64_t least,
         qsort(vocabulary_at(words, first), size - first, sizeof(vocabulary_entry), commonest_first);
     for (size_t i = first; i < size; i++) {
         const char *word = vocabulary_at(words, i)->word;
-        uint32_t *place = table_put(&words->places, word, strlen(word));
+        uint32_t *place = hash_map_put(&words->places, word, strlen(word));
         if (!place)
             return FAIL_MEMORY(error);
         *place = vocabulary_at(words, i)->count >= least ? (uint32_t)++kept : 0;
@@ -95,6 +95,6 @@ void vocabulary_write_json(const vocabulary *words, buffer *out)
 void vocabulary_free(vocabulary *words)
 {
     buffer_free(&words->entries);
-    table_free(&words->places);
+    hash_map_free(&words->places);
     arena_free(&words->memory);
 }

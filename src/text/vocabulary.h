@@ -4,8 +4,8 @@
 
 #include "base/arena.h"
 #include "base/buffer.h"
-#include "base/table.h"
-#include "decode/value.h"
+#include "base/hash_map.h"
+#include "codec/value.h"
 
 #define VOCABULARY_UNKNOWN "<UNK>"
 #define VOCABULARY_PADDING "<PAD>"
@@ -16,8 +16,8 @@ typedef struct vocabulary_entry {
 } vocabulary_entry;
 
 typedef struct vocabulary {
-    buffer entries; /* of vocabulary_entry */
-    table places;   /* a word's place in `entries`, plus 1 */
+    buffer entries;  /* of vocabulary_entry */
+    hash_map places; /* a word's place in `entries`, plus 1 */
     arena memory;
 } vocabulary;
 

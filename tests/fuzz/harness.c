@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/checksum.h"
-#include "base/file.h"
+#include "os/file.h"
 
 static file_path scratch;
 

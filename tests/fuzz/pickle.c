@@ -1,10 +1,10 @@
 /* The input is a pickle: of a NumPy array, or else of environment 0's rollout. */
 #include <math.h>
 
-#include "decode/utf8.h"
+#include "codec/ndarray.h"
+#include "codec/utf8.h"
 #include "harness.h"
-#include "source/drif.h"
-#include "source/ndarray.h"
+#include "source/drif/drif.h"
 
 static navpack_status read_array(const pickle *file, const value *item, navpack_error *error)
 {

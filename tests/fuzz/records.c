@@ -1,7 +1,7 @@
 /* The input is a file of records, followed as far as tokens and masks. No image is opened. */
 #include <math.h>
 
-#include "decode/utf8.h"
+#include "codec/utf8.h"
 #include "harness.h"
 #include "raster/mask.h"
 #include "source/source.h"

@@ -5,7 +5,7 @@
 enum { GUARD = 64, UNTOUCHED = 0xa5 };
 
 /* Follows one pixel through a mirroring and then through each counterclockwise turn. */
-static size_t moved_place(size_t place, size_t size, symmetry change)
+static size_t moved_place(size_t place, size_t size, orientation change)
 {
     size_t row = place / size, column = change.flipped ? size - 1 - place % size : place % size;
     for (int turn = 0; turn < change.turns; turn++) {
@@ -16,7 +16,7 @@ static size_t moved_place(size_t place, size_t size, symmetry change)
     return row * size + column;
 }
 
-static void check_orientation(const image *in, symmetry change)
+static void check_orientation(const image *in, orientation change)
 {
     const size_t size = (size_t)in->width, channels = (size_t)in->channels;
     const size_t room = GUARD + image_bytes(in) + GUARD;
@@ -47,7 +47,7 @@ static void check_size(int size)
         require(in.pixels);
         fill_with_noise(in.pixels, image_bytes(&in) + PIXELS_SLACK, (uint64_t)size);
         for (int i = 0; i < 8; i++)
-            check_orientation(&in, (symmetry){i % 4, i >= 4});
+            check_orientation(&in, (orientation){i % 4, i >= 4});
         free(in.pixels);
     }
 }

@@ -1,0 +1,195 @@
+#include "build/corpus_scan.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "codec/json_write.h"
+#include "text/words.h"
+
+/* Every pack has these, in this order. Other splits follow by name. */
+static const char *const usual_splits[] = {"train", "dev", "test"};
+
+/* The share of the finish that this pass takes, roughly. */
+#define SCAN_SHARE 0.2
+
+static navpack_status find_split(summary *result, const char *name, split_summary **out,
+                                 navpack_error *error)
+{
+    for (*out = result->splits; *out < result->splits + result->split_count; ++*out) {
+        if (strcmp((*out)->name, name) == 0)
+            return NAVPACK_OK;
+    }
+    if (result->split_count == LIMIT_SPLITS)
+        return FAIL_DATA(error, "the split \"%s\" is one more than the limit of %d", name,
+                         LIMIT_SPLITS);
+    snprintf((*out)->name, sizeof(*out)->name, "%s", name);
+    result->split_count++;
+    return NAVPACK_OK;
+}
+
+static void note_skip(corpus_scan *found, summary *result, const spool_entry *entry, int reason,
+                      const char *detail)
+{
+    json_writer json = {.out = &found->skipped};
+    json_open(&json, NULL, '{');
+    json_text(&json, "split", entry->split);
+    json_text(&json, "input", entry->cells[CELL_LABEL].data);
+    json_text(&json, "reason", skip_reason_names[reason]);
+    json_text(&json, "detail", detail);
+    json_close(&json, '}');
+    buffer_put_char(&found->skipped, '\n');
+    result->skipped[reason]++;
+}
+
+static void widen(extent *range, point at, const affine *to_pixels)
+{
+    double original[2];
+    affine_invert(to_pixels, at, original);
+    range->least = (point){MIN(range->least.row, at.row), MIN(range->least.column, at.column)};
+    range->most = (point){MAX(range->most.row, at.row), MAX(range->most.column, at.column)};
+    for (size_t axis = 0; axis < 2; axis++) {
+        range->low[axis] = MIN(range->low[axis], original[axis]);
+        range->high[axis] = MAX(range->high[axis], original[axis]);
+    }
+}
+
+static void measure_path(corpus_scan *found, build_run *run, const span *cells)
+{
+    const mask_style style = options_mask_style(&run->options);
+    const point *points = cells[FIELD_PATH].data;
+    bool off_canvas = false;
+    for (size_t i = 0; i < cells[FIELD_PATH].size / sizeof *points; i++) {
+        off_canvas |= MIN(points[i].row, points[i].column) <= -1 ||
+                      MAX(points[i].row, points[i].column) >= style.size;
+        widen(&found->range, points[i], cells[FIELD_TRANSFORM].data);
+    }
+    found->paths++;
+    run->result->odd[ODD_OFF_CANVAS] += off_canvas;
+    run->result->odd[ODD_EMPTY_MASK] += cells[FIELD_MASK_RUNS].size == 0;
+    run->result->odd[ODD_IN_PIECES] += !style.connect && mask_has_gaps(&style, cells[FIELD_PATH]);
+}
+
+static navpack_status count_words(corpus_scan *found, build_run *run, const span *cells,
+                                  navpack_error *error)
+{
+    if (!run->words_fixed) {
+        FOR_EACH_WORD (word, cells[FIELD_COMMAND])
+            TRY(vocabulary_add(&run->words, span_of(word), 1, error));
+        return NAVPACK_OK;
+    }
+    const split_text text = {cells[FIELD_INSTRUCTION], cells[FIELD_COMMAND]};
+    tokenizer_encode(&run->rules, &run->words, text, &found->token_ids);
+    const size_t added = run->rules.special_tokens;
+    for (size_t i = added; i + added < BUFFER_COUNT(&found->token_ids, int32_t); i++) {
+        const int32_t place =
+            BUFFER_ITEMS(&found->token_ids, int32_t)[i] - run->rules.first_word_id;
+        if (place >= 0 && (size_t)place < vocabulary_size(&run->words))
+            vocabulary_at(&run->words, (size_t)place)->count++;
+    }
+    return buffer_status(&found->token_ids, error);
+}
+
+static navpack_status refuse(corpus_scan *found, build_run *run, const spool_entry *entry,
+                             const navpack_error *cause, navpack_error *error)
+{
+    if (cause->code != NAVPACK_ERROR_DATA || !run->options.skip_bad)
+        return FAIL(error, cause->code, "%s: %s", (const char *)entry->cells[CELL_PLACE].data,
+                    cause->message);
+    uint32_t *mark = hash_map_put(&found->refused, &entry->input, sizeof entry->input);
+    if (!mark)
+        return FAIL_MEMORY(error);
+    *mark = 1;
+    note_skip(found, run->result, entry, SKIP_BAD_INPUT, cause->message);
+    return NAVPACK_OK;
+}
+
+static navpack_status note_sample(corpus_scan *found, build_run *run, const spool_entry *entry,
+                                  navpack_error *error)
+{
+    navpack_error cause;
+    split_summary *split;
+    if (schema_check_sample(&found->checker, entry, &cause) != NAVPACK_OK ||
+        find_split(run->result, entry->split, &split, &cause) != NAVPACK_OK)
+        return refuse(found, run, entry, &cause, error);
+    split->samples++;
+    run->result->samples++;
+    const span words = entry->cells[FIELD_COMMAND];
+    run->result->odd[ODD_EMPTY_INSTRUCTION] += words.data && words.size == 0;
+    if (entry->cells[FIELD_PATH].size > 0)
+        measure_path(found, run, entry->cells);
+    return words.data && split == run->result->splits ? count_words(found, run, entry->cells, error)
+                                                      : NAVPACK_OK;
+}
+
+static navpack_status read_spool(corpus_scan *found, build_run *run, spool_reader *in,
+                                 bool *train_seen, navpack_error *error)
+{
+    for (;;) {
+        spool_entry entry;
+        TRY(spool_next(in, NULL, &entry, error));
+        TRY(run_tick(run, SCAN_SHARE * (double)in->bytes_read / (double)in->bytes_total, error));
+        *train_seen |= entry.kind != SKIP_BAD_INPUT && strcmp(entry.split, usual_splits[0]) == 0;
+        if (entry.kind == ENTRY_SAMPLE)
+            TRY(note_sample(found, run, &entry, error));
+        else
+            note_skip(found, run->result, &entry, entry.kind, entry.cells[CELL_DETAIL].data);
+    }
+}
+
+static navpack_status fail_empty(const summary *result, const ingest_result *ingested,
+                                 navpack_error *error)
+{
+    error_format(error, NAVPACK_ERROR_DATA, "%s: found no samples%s", ingested->corpus,
+                 result->samples ? " in the train split" : "");
+    for (size_t i = 0; i < SKIP_REASONS; i++) {
+        if (result->skipped[i] > 0)
+            error_append(error, ", %" PRIu64 " skipped as %s", result->skipped[i],
+                         skip_reason_names[i]);
+    }
+    error_append(error, "%s", ingested->search_hint);
+    return NAVPACK_ERROR_DATA;
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(((const split_summary *)a)->name, ((const split_summary *)b)->name);
+}
+
+navpack_status corpus_scan_run(corpus_scan *out, build_run *run, const ingest_result *ingested,
+                               navpack_error *error)
+{
+    summary *result = run->result;
+    const size_t usual = COUNT_OF(usual_splits), seeded = vocabulary_size(&run->words);
+    split_summary *split;
+    for (size_t i = 0; i < usual; i++)
+        TRY(find_split(result, usual_splits[i], &split, error));
+    out->range = (extent){
+        {INFINITY, INFINITY}, {-INFINITY, -INFINITY}, {INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
+
+    spool_reader in;
+    bool train_given = ingested->train_was_given;
+    navpack_status status = spool_open(&in, ingested->folders, ingested->count, error);
+    if (status == NAVPACK_OK)
+        status = read_spool(out, run, &in, &train_given, error);
+    spool_close(&in);
+    hash_map_free(&out->checker.ids);
+    if (status != NAVPACK_END)
+        return status;
+
+    if (result->samples == 0 || (train_given && result->splits[0].samples == 0))
+        return fail_empty(result, ingested, error);
+    qsort(result->splits + usual, result->split_count - usual, sizeof *result->splits, by_name);
+    TRY(vocabulary_sort(&run->words, seeded, (uint64_t)run->options.min_count, error));
+    result->words = vocabulary_size(&run->words);
+    return NAVPACK_OK;
+}
+
+void corpus_scan_free(corpus_scan *found)
+{
+    buffer_free(&found->skipped);
+    buffer_free(&found->token_ids);
+    hash_map_free(&found->refused);
+    hash_map_free(&found->checker.ids);
+}

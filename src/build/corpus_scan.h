@@ -1,0 +1,34 @@
+/* The finish's first pass over the spool. It settles all that depends on the whole corpus: the
+ * fields, the splits, the vocabulary, and which samples must go because they clash with others. */
+#ifndef BUILD_CORPUS_SCAN_H
+#define BUILD_CORPUS_SCAN_H
+
+#include "build/run.h"
+#include "build/schema_check.h"
+
+/* The range of the paths' points. */
+typedef struct extent {
+    point least, most;      /* in pixels */
+    double low[2], high[2]; /* in the corpus's units */
+} extent;
+
+/* Zero it to start. */
+typedef struct corpus_scan {
+    schema_check checker;
+    buffer skipped;   /* the text of skipped.jsonl */
+    hash_map refused; /* the inputs whose samples are left out */
+
+    buffer token_ids;
+    extent range;
+    uint64_t paths;
+} corpus_scan;
+
+/* Also completes the run's vocabulary, and its summary's splits and skips. */
+MUST_USE navpack_status corpus_scan_run(corpus_scan *out, build_run *run,
+                                        const ingest_result *ingested, navpack_error *error);
+void corpus_scan_free(corpus_scan *found);
+
+/* Warns of whatever suggests a mistake in the options. */
+void warn_of_mistakes(const corpus_scan *found, build_run *run);
+
+#endif

@@ -1,0 +1,103 @@
+#include "build/fingerprints.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "codec/stream.h"
+#include "os/file.h"
+
+enum { FINGERPRINT_SIZE = 64 };
+
+static const char *fingerprint_of(const char *path, char out[FINGERPRINT_SIZE])
+{
+    struct stat info;
+    if (stat(path, &info) != 0)
+        return "- - ";
+    snprintf(out, FINGERPRINT_SIZE, "%lld %lld.%09ld ", (long long)info.st_size,
+             (long long)info.st_mtim.tv_sec, info.st_mtim.tv_nsec);
+    return out;
+}
+
+void fingerprints_add(buffer *list, const char *path, const char *name)
+{
+    char fingerprint[FINGERPRINT_SIZE];
+    buffer_format(list, "%s%s", fingerprint_of(path, fingerprint), name);
+    buffer_put_char(list, '\0');
+}
+
+static navpack_status locate(file_path *out, const char *root, const char *entry,
+                             navpack_error *error)
+{
+    const char *time = strchr(entry, ' '), *name = time ? strchr(time + 1, ' ') : NULL;
+    if (!name)
+        return FAIL(error, NAVPACK_ERROR_CONFLICT, "its list of inputs is damaged");
+    return file_path_join(out, name[1] == '/' ? "" : root, name + 1, error);
+}
+
+static navpack_status check_unchanged(const char *entry, const char *root, navpack_error *error)
+{
+    file_path path;
+    char storage[FINGERPRINT_SIZE];
+    TRY(locate(&path, root, entry, error));
+    const char *fingerprint = fingerprint_of(path.text, storage);
+    if (strncmp(entry, fingerprint, strlen(fingerprint)) != 0)
+        return FAIL(error, NAVPACK_ERROR_CONFLICT, "%s has changed since", path.text);
+    return NAVPACK_OK;
+}
+
+static navpack_status check_alike(const char *entry, const char *const roots[2], buffer contents[2],
+                                  navpack_error *error)
+{
+    file_path paths[2];
+    navpack_status found[2];
+    for (size_t i = 0; i < 2; i++) {
+        TRY(locate(&paths[i], roots[i], entry, error));
+        buffer_clear(&contents[i]);
+        found[i] = file_read(paths[i].text, &contents[i], NULL);
+    }
+    if (found[0] != found[1] || contents[0].size != contents[1].size ||
+        memcmp(buffer_text(&contents[0]), buffer_text(&contents[1]), contents[0].size) != 0)
+        return FAIL(error, NAVPACK_ERROR_CONFLICT, "it has other inputs: %s differs from %s",
+                    paths[0].text, paths[1].text);
+    return NAVPACK_OK;
+}
+
+/* `work` holds the entry at hand, and then two files' contents. */
+static navpack_status check_entries(stream *in, const char *const roots[2], buffer work[3],
+                                    navpack_error *error)
+{
+    for (uint64_t byte; stream_remaining(in) > 0;) {
+        TRY(stream_number(in, 1, &byte, error));
+        if (byte != '\0') {
+            buffer_put_char(&work[0], (char)byte);
+            continue;
+        }
+        TRY(buffer_status(&work[0], error));
+        const char *entry = buffer_text(&work[0]);
+        TRY(roots[1] ? check_alike(entry, roots, work + 1, error)
+                     : check_unchanged(entry, roots[0], error));
+        buffer_clear(&work[0]);
+    }
+    return NAVPACK_OK;
+}
+
+navpack_status fingerprints_compare(const char *folder, const char *root, const char *other_root,
+                                    navpack_error *error)
+{
+    file_path path;
+    stream in;
+    buffer work[3] = {{0}, {0}, {0}};
+    TRY(file_path_join(&path, folder, FINGERPRINTS_NAME, error));
+    navpack_status status = stream_open(&in, path.text, error);
+    if (status == NAVPACK_OK)
+        status = check_entries(&in, (const char *[]){root, other_root}, work, error);
+    stream_close(&in);
+    for (size_t i = 0; i < COUNT_OF(work); i++)
+        buffer_free(&work[i]);
+    return status;
+}
+
+navpack_status fingerprints_check(const char *folder, const char *root, navpack_error *error)
+{
+    return fingerprints_compare(folder, root, NULL, error);
+}

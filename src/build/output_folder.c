@@ -1,0 +1,255 @@
+/* A data folder that the manifest does not name is deleted only if a marker in the work folder
+ * says that navpack put it there. The marker is written before the folder can be orphaned. */
+#include "build/output_folder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "pack/map_file.h"
+
+#define WORK_FOLDER ".navpack"
+#define LOCK_NAME "lock"
+#define MARKER_PREFIX "owns-"
+
+enum { LOCK_ATTEMPTS = 100 };
+
+typedef struct published {
+    bool exists;
+    bool has_id; /* a damaged manifest may have none */
+    digest id;
+} published;
+
+static navpack_status read_published(const output_folder *to, published *out, navpack_error *error)
+{
+    file_path path;
+    struct stat info;
+    *out = (published){0};
+    TRY(file_path_join(&path, to->out.text, MANIFEST_NAME, error));
+    if (lstat(path.text, &info) != 0 && errno == ENOENT)
+        return NAVPACK_OK;
+    buffer text = {0};
+    navpack_status status = file_read(path.text, &text, error);
+    if (status == NAVPACK_OK && !manifest_is_ours(buffer_span(&text)))
+        status = FAIL(error, NAVPACK_ERROR_CONFLICT,
+                      "%s: navpack did not write this file and will not replace it; move it, or "
+                      "choose another folder",
+                      path.text);
+    out->exists = true;
+    out->has_id = manifest_claimed_id(buffer_span(&text), &out->id);
+    buffer_free(&text);
+    return status;
+}
+
+navpack_status output_folder_has_pack(const output_folder *to, bool *has_pack, navpack_error *error)
+{
+    published current;
+    TRY(read_published(to, &current, error));
+    *has_pack = current.exists;
+    return NAVPACK_OK;
+}
+
+/* Clearing away. */
+
+static bool is_pack_file(const char *name)
+{
+    digest map;
+    for (size_t i = 0; i < SIDE_FILES; i++) {
+        if (strcmp(name, side_file_names[i]) == 0)
+            return true;
+    }
+    return fnmatch("*-[0-9][0-9][0-9][0-9][0-9]*" TENSOR_FILE_SUFFIX, name, 0) == 0 ||
+           (digest_parse(name, &map) &&
+            strcmp(name + DIGEST_TEXT_SIZE - 1, TENSOR_FILE_SUFFIX) == 0);
+}
+
+typedef struct old_data {
+    const output_folder *to;
+    file_path folder;
+} old_data;
+
+/* Leaves whatever someone else has put among a pack's files, and the folders that hold it. */
+static navpack_status remove_data(const char *path, void *context, navpack_error *error)
+{
+    const old_data *old = context;
+    struct stat info;
+    const char *name = file_base_name(path);
+    const bool ours = path == old->folder.text || strcmp(name, MAPS_FOLDER) == 0 ||
+                      fnmatch("[0-9a-f][0-9a-f]", name, 0) == 0;
+    TRY(old->to->may_delete(path, old->to->context, error));
+    if (lstat(path, &info) != 0)
+        return NAVPACK_OK;
+    if (S_ISDIR(info.st_mode) && ours) {
+        TRY(file_list(path, remove_data, context, error));
+        rmdir(path);
+    } else if (is_pack_file(name) && unlink(path) != 0) {
+        return FAIL_SYSTEM(error, "delete", path);
+    }
+    return NAVPACK_OK;
+}
+
+/* Old data may go only once the manifest that replaced it is on the disk. */
+static navpack_status settle_marker(const output_folder *to, const char *marker, digest id)
+{
+    published current;
+    old_data old = {.to = to};
+    TRY(read_published(to, &current, NULL));
+    if (current.exists && !current.has_id)
+        return NAVPACK_OK;
+    if (!current.exists || memcmp(&current.id, &id, sizeof id) != 0) {
+        TRY(file_sync(to->out.text, NULL));
+        TRY(manifest_data_folder(&old.folder, to->out.text, id, NULL));
+        TRY(remove_data(old.folder.text, &old, NULL));
+    }
+    unlink(marker);
+    return NAVPACK_OK;
+}
+
+navpack_status output_folder_discard(const output_folder *to, const char *path,
+                                     navpack_error *error)
+{
+    return file_remove_tree(path, to->may_delete, to->context, error);
+}
+
+static navpack_status sweep_entry(const char *path, void *to, navpack_error *error)
+{
+    const char *name = file_base_name(path);
+    digest id;
+    if (fnmatch(SCRATCH_PREFIX "*", name, 0) == 0)
+        return output_folder_discard(to, path, error);
+    if (fnmatch(MARKER_PREFIX "*", name, 0) == 0 && digest_parse(name + strlen(MARKER_PREFIX), &id))
+        settle_marker(to, path, id);
+    return NAVPACK_OK;
+}
+
+static navpack_status expect_only_lock(const char *path, void *context, navpack_error *error)
+{
+    (void)context, (void)error;
+    return strcmp(file_base_name(path), LOCK_NAME) == 0 ? NAVPACK_OK : NAVPACK_END;
+}
+
+/* The lock. */
+
+/* A holder deletes the lock file as it leaves, so a lock counts only while the name still leads
+ * to it. NAVPACK_TIMEOUT asks for another try. */
+static navpack_status try_lock(output_folder *to, const char *path, navpack_error *error)
+{
+    struct stat held, named;
+    TRY(file_make_folders(to->work.text, error));
+    to->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (to->lock < 0)
+        return errno == ENOENT ? NAVPACK_TIMEOUT : FAIL_SYSTEM(error, "create", path);
+    if (flock(to->lock, (to->exclusive ? LOCK_EX : LOCK_SH) | LOCK_NB) != 0)
+        return errno == EWOULDBLOCK
+                   ? FAIL(error, NAVPACK_ERROR_CONFLICT,
+                          "%s: another build is writing to this folder", to->out.text)
+                   : FAIL_SYSTEM(error, "lock", path);
+    const bool same =
+        fstat(to->lock, &held) == 0 && stat(path, &named) == 0 && held.st_ino == named.st_ino;
+    return same ? NAVPACK_OK : NAVPACK_TIMEOUT;
+}
+
+navpack_status output_folder_open(output_folder *to, const char *out, bool exclusive,
+                                  file_visitor may_delete, void *context, navpack_error *error)
+{
+    file_path lock;
+    *to = (output_folder){.lock = -1,
+                          .exclusive = exclusive,
+                          .made_out = file_kind_of(out) == FILE_ABSENT,
+                          .may_delete = may_delete,
+                          .context = context};
+    TRY(file_path_format(&to->out, error, "%s", out));
+    TRY(file_path_join(&to->work, out, WORK_FOLDER, error));
+    TRY(file_path_join(&lock, to->work.text, LOCK_NAME, error));
+    TRY(file_make_folders(out, error));
+    for (int attempt = 0; attempt < LOCK_ATTEMPTS; attempt++) {
+        const navpack_status status = try_lock(to, lock.text, error);
+        if (status == NAVPACK_OK)
+            return exclusive ? file_list(to->work.text, sweep_entry, to, error) : NAVPACK_OK;
+        file_close(&to->lock);
+        if (status != NAVPACK_TIMEOUT)
+            return status;
+    }
+    return FAIL(error, NAVPACK_ERROR_IO, "%s: cannot lock: the file keeps vanishing", lock.text);
+}
+
+void output_folder_close(output_folder *to)
+{
+    if (to->lock < 0)
+        return;
+    if (to->exclusive && file_list(to->work.text, sweep_entry, to, NULL) == NAVPACK_OK &&
+        file_list(to->work.text, expect_only_lock, NULL, NULL) == NAVPACK_OK) {
+        file_path lock;
+        if (file_path_join(&lock, to->work.text, LOCK_NAME, NULL) == NAVPACK_OK)
+            unlink(lock.text);
+    }
+    /* A forked child of the caller may share the descriptor, so closing it is not enough. */
+    flock(to->lock, LOCK_UN);
+    file_close(&to->lock);
+    if (to->exclusive && rmdir(to->work.text) == 0 && to->made_out)
+        rmdir(to->out.text);
+}
+
+/* Publishing. */
+
+static navpack_status write_marker(const output_folder *to, digest id, navpack_error *error)
+{
+    char digits[DIGEST_TEXT_SIZE];
+    file_path path;
+    TRY(file_path_format(&path, error, "%s/" MARKER_PREFIX "%s", to->work.text,
+                         digest_format(digits, id)));
+    return file_kind_of(path.text) == FILE_ABSENT ? file_write(path.text, NULL, 0, error)
+                                                  : NAVPACK_OK;
+}
+
+/* Moves `from` into `folder`. A data folder that is already there has the same ID, so the same
+ * bytes unless it is damaged; replacing its files one by one mends it and keeps it whole. */
+static navpack_status move_into(const char *from, void *folder, navpack_error *error)
+{
+    file_path to;
+    TRY(file_path_join(&to, folder, file_base_name(from), error));
+    if (file_kind_of(to.text) != FILE_FOLDER)
+        return file_rename(from, to.text, error);
+    TRY(file_list(from, move_into, to.text, error));
+    return file_sync(to.text, error);
+}
+
+static navpack_status sync_parent(const output_folder *to, navpack_error *error)
+{
+    file_path parent;
+    TRY(file_path_join(&parent, to->out.text, "..", error));
+    return access(parent.text, R_OK) == 0 ? file_sync(parent.text, error) : NAVPACK_OK;
+}
+
+navpack_status output_folder_publish(const output_folder *to, const char *staged,
+                                     span manifest_text, digest id, navpack_error *error)
+{
+    published old;
+    file_path data, draft, final;
+    TRY(manifest_data_folder(&data, to->out.text, id, error));
+    TRY(file_path_join(&draft, to->work.text, SCRATCH_PREFIX MANIFEST_NAME, error));
+    TRY(file_path_join(&final, to->out.text, MANIFEST_NAME, error));
+    TRY(read_published(to, &old, error));
+
+    if (to->made_out)
+        TRY(sync_parent(to, error));
+    TRY(write_marker(to, id, error));
+    if (old.has_id)
+        TRY(write_marker(to, old.id, error));
+    TRY(file_write(draft.text, &manifest_text, 1, error));
+    TRY(file_sync(draft.text, error));
+    TRY(file_sync(to->work.text, error));
+
+    if (file_kind_of(data.text) == FILE_ABSENT) {
+        TRY(file_rename(staged, data.text, error));
+    } else {
+        TRY(file_list(staged, move_into, data.text, error));
+        TRY(file_sync(data.text, error));
+    }
+    TRY(file_sync(to->out.text, error));
+    TRY(file_rename(draft.text, final.text, error));
+    return file_sync(to->out.text, error);
+}

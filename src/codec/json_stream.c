@@ -1,0 +1,193 @@
+#include "codec/json_stream.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/limits.h"
+
+enum { END_OF_FILE = -1 };
+
+/* What is known part of the way through an entry. */
+typedef struct scan {
+    bool in_array;
+    bool in_string;
+    bool escaped;
+    bool multiline; /* its first bracket ends a line, as when it is pretty-printed */
+    bool complete;
+    int64_t depth;
+    int64_t lists;  /* how much of the depth is arrays */
+    size_t values;  /* commas and opening brackets */
+    size_t visible; /* bytes that are not white space */
+    char last;      /* of those */
+} scan;
+
+static bool is_space(int byte)
+{
+    return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t';
+}
+
+static void count_byte(json_place *place, char byte)
+{
+    place->line += byte == '\n';
+    place->column = byte == '\n' ? 1 : place->column + 1;
+}
+
+static navpack_status fail_here(const json_stream *in, const char *cause, navpack_error *error)
+{
+    return FAIL_DATA(error, "%s: line %" PRIu64 ", column %" PRIu64 ": %s", in->path,
+                     in->place.line, in->place.column, cause);
+}
+
+static void pass_byte(json_stream *in, int byte)
+{
+    count_byte(&in->place, (char)byte);
+    text_file_pass(in->file, 1);
+}
+
+/* Passes white space and the bytes of `also`, and shows the byte after them. */
+static navpack_status peek_visible(json_stream *in, const char *also, int *byte,
+                                   navpack_error *error)
+{
+    for (;; pass_byte(in, *byte)) {
+        span next;
+        TRY(text_file_peek(in->file, &next, error));
+        *byte = next.size ? *(const uint8_t *)next.data : END_OF_FILE;
+        if (*byte <= 0 || (!is_space(*byte) && !strchr(also, *byte)))
+            return NAVPACK_OK;
+    }
+}
+
+static bool value_may_follow(const scan *state)
+{
+    return state->last == ':' || (state->lists > 0 && (state->last == '[' || state->last == ','));
+}
+
+static bool ends_before(const scan *state, char byte, uint64_t column)
+{
+    if (state->complete)
+        return true;
+    if (state->visible == 0)
+        return false;
+    if (state->in_array)
+        return !state->in_string && state->depth == 0 && (byte == ',' || byte == ']');
+    if (byte == '\n')
+        return state->in_string || state->depth <= 0;
+    /* An entry that was cut short must not take the following ones with it. */
+    return byte == '{' && column == 1 && !(state->multiline && value_may_follow(state));
+}
+
+static void take_byte(scan *state, char byte)
+{
+    state->multiline |= byte == '\n' && state->visible == 1;
+    if (!is_space(byte)) {
+        state->visible++;
+        state->last = byte;
+    }
+    if (state->in_string) {
+        state->in_string = state->escaped || byte != '"';
+        state->escaped = !state->escaped && byte == '\\';
+    } else if (byte == '"') {
+        state->in_string = true;
+    } else if (byte == ',') {
+        state->values++;
+    } else if (byte == '{' || byte == '[') {
+        state->depth++;
+        state->values++;
+        state->lists += byte == '[';
+    } else if (byte == '}' || byte == ']') {
+        state->lists -= byte == ']';
+        state->complete = --state->depth <= 0;
+    }
+}
+
+static navpack_status read_entry(json_stream *in, navpack_error *error)
+{
+    scan state = {.in_array = in->state == JSON_STREAM_ARRAY};
+    buffer_clear(&in->entry);
+    in->start = in->place;
+    for (bool ended = false; !ended;) {
+        span next;
+        TRY(text_file_peek(in->file, &next, error));
+        const char *bytes = next.data;
+        size_t taken = 0;
+        for (; taken < next.size && !ends_before(&state, bytes[taken], in->place.column); taken++) {
+            take_byte(&state, bytes[taken]);
+            count_byte(&in->place, bytes[taken]);
+        }
+        ended = taken < next.size || next.size == 0;
+        if (in->entry.size + taken > LIMIT_ENTRY_BYTES)
+            return FAIL_DATA(error,
+                             "%s: line %" PRIu64 ": the entry is over the limit of %zu bytes",
+                             in->path, in->start.line, LIMIT_ENTRY_BYTES);
+        if (state.values > LIMIT_ENTRY_VALUES)
+            return FAIL_DATA(error,
+                             "%s: line %" PRIu64 ": the entry is over the limit of %zu values",
+                             in->path, in->start.line, LIMIT_ENTRY_VALUES);
+        buffer_append(&in->entry, bytes, taken);
+        text_file_pass(in->file, taken);
+    }
+    while (in->entry.size > 0 && is_space(in->entry.data[in->entry.size - 1]))
+        buffer_truncate(&in->entry, in->entry.size - 1);
+    in->count++;
+    return buffer_status(&in->entry, error);
+}
+
+static navpack_status close_array(json_stream *in, navpack_error *error)
+{
+    int byte;
+    pass_byte(in, ']');
+    in->state = JSON_STREAM_CLOSED;
+    TRY(peek_visible(in, "", &byte, error));
+    return byte == END_OF_FILE ? NAVPACK_END : fail_here(in, "text follows the JSON array", error);
+}
+
+static navpack_status next_in_array(json_stream *in, navpack_error *error)
+{
+    int byte;
+    TRY(peek_visible(in, "", &byte, error));
+    if (byte == ']')
+        return close_array(in, error);
+    if (in->count > 0 && byte != END_OF_FILE) {
+        if (byte != ',')
+            return fail_here(in, "expected a comma or the array's closing bracket", error);
+        pass_byte(in, byte);
+        TRY(peek_visible(in, "", &byte, error));
+    }
+    if (byte == END_OF_FILE)
+        return fail_here(in, "the JSON is cut short: the array is never closed", error);
+    if (byte == ',' || byte == ']')
+        return fail_here(in, "a comma has no entry after it", error);
+    return read_entry(in, error);
+}
+
+navpack_status json_stream_next(json_stream *in, navpack_error *error)
+{
+    if (in->state == JSON_STREAM_CLOSED)
+        return NAVPACK_END;
+    if (in->state == JSON_STREAM_ARRAY)
+        return next_in_array(in, error);
+    /* Joining files with `cat` leaves their byte-order marks between the entries. */
+    int byte;
+    TRY(peek_visible(in, "\xef\xbb\xbf", &byte, error));
+    return byte == END_OF_FILE ? NAVPACK_END : read_entry(in, error);
+}
+
+navpack_status json_stream_open(json_stream *in, const char *path, navpack_error *error)
+{
+    *in = (json_stream){.path = path, .place = JSON_START};
+    TRY(text_file_open(&in->file, path, error));
+    int byte;
+    TRY(peek_visible(in, "", &byte, error));
+    if (byte == '[') {
+        in->state = JSON_STREAM_ARRAY;
+        pass_byte(in, byte);
+    }
+    return NAVPACK_OK;
+}
+
+void json_stream_close(json_stream *in)
+{
+    text_file_close(in->file);
+    buffer_free(&in->entry);
+    *in = (json_stream){0};
+}

@@ -1,0 +1,95 @@
+#include <libdeflate.h>
+
+#include "base/limits.h"
+#include "codec/image.h"
+#include "codec/png_chunk.h"
+#include "codec/signature.h"
+
+enum { SIGNATURE_BYTES = 8, HEADER_BYTES = 13, DEFLATE_BEST_RATIO = 1032 };
+
+static navpack_status check_signature(span bytes, navpack_error *error)
+{
+    if (bytes.size == 0)
+        return FAIL_DATA(error, "expected a PNG image, found an empty file");
+    if (memcmp(bytes.data, "\x89PNG\r\n\x1a\n", MIN(bytes.size, SIGNATURE_BYTES)) == 0)
+        return NAVPACK_OK;
+    const char *other = signature_describe(bytes);
+    return FAIL_DATA(error, "expected a PNG image, found %s", other ? other : "other data");
+}
+
+/* 0 for a pair that the format does not allow. */
+static int bits_per_pixel(int colour_type, int depth)
+{
+    const bool narrow = depth == 1 || depth == 2 || depth == 4;
+    const int wide = depth == 8 || depth == 16 ? depth : 0;
+    switch (colour_type) {
+    case COLOUR_GREY: return narrow ? depth : wide;
+    case COLOUR_PALETTE: return narrow || depth == 8 ? depth : 0;
+    case COLOUR_GREY_ALPHA: return 2 * wide;
+    case COLOUR_RGB: return 3 * wide;
+    case COLOUR_RGBA: return 4 * wide;
+    default: return 0;
+    }
+}
+
+static navpack_status read_header(const uint8_t *chunk, png_file *out, navpack_error *error)
+{
+    if (!chunk_is(chunk, "IHDR") || chunk_number(chunk) != HEADER_BYTES)
+        return FAIL_DATA(error, "the PNG does not start with its header");
+    const uint8_t *data = chunk + CHUNK_DATA_AT;
+    const uint32_t width = chunk_number(data), height = chunk_number(data + 4);
+    if (width == 0 || height == 0 || !bits_per_pixel(data[9], data[8]) || data[10] != 0 ||
+        data[11] != 0 || data[12] > 1)
+        return FAIL_DATA(error, "the PNG's header is not valid");
+    if (MAX(width, height) > LIMIT_IMAGE_SIDE || (size_t)width * height > LIMIT_IMAGE_PIXELS)
+        return FAIL_DATA(error, "the image is %ux%u; the limits are %d a side and %zu pixels",
+                         width, height, LIMIT_IMAGE_SIDE, LIMIT_IMAGE_PIXELS);
+    out->width = (int)width;
+    out->height = (int)height;
+    out->bit_depth = data[8];
+    out->colour_type = data[9];
+    out->interlaced = data[12];
+    return NAVPACK_OK;
+}
+
+static navpack_status check_chunk(span bytes, size_t at, navpack_error *error)
+{
+    const uint8_t *start = bytes.data;
+    if (at + CHUNK_OVERHEAD > bytes.size ||
+        chunk_number(start + at) > bytes.size - at - CHUNK_OVERHEAD)
+        return FAIL_DATA(error, "the PNG is cut short: it ends after %zu bytes", bytes.size);
+    const size_t length = chunk_number(start + at);
+    if (libdeflate_crc32(0, start + at + CHUNK_TYPE_AT, length + 4) !=
+        chunk_number(start + at + CHUNK_DATA_AT + length))
+        return FAIL_DATA(error, "the PNG is damaged: the chunk at byte %zu fails its checksum", at);
+    return NAVPACK_OK;
+}
+
+navpack_status png_file_inspect(span bytes, png_file *out, navpack_error *error)
+{
+    *out = (png_file){.bytes = bytes};
+    TRY(check_signature(bytes, error));
+    bool has_palette = false;
+    for (size_t at = SIGNATURE_BYTES;;) {
+        TRY(check_chunk(bytes, at, error));
+        const uint8_t *chunk = (const uint8_t *)bytes.data + at;
+        if (at == SIGNATURE_BYTES)
+            TRY(read_header(chunk, out, error));
+        if (chunk_is(chunk, "IEND"))
+            break;
+        has_palette |= chunk_is(chunk, "PLTE");
+        out->has_transparency |= chunk_is(chunk, "tRNS");
+        if (chunk_is(chunk, "IDAT")) {
+            out->data_start = out->data_start ? out->data_start : at;
+            out->data_bytes += chunk_number(chunk);
+        }
+        at += CHUNK_OVERHEAD + (size_t)chunk_number(chunk);
+    }
+    if (out->colour_type == COLOUR_PALETTE && !has_palette)
+        return FAIL_DATA(error, "the PNG has no palette");
+    const size_t bits = (size_t)bits_per_pixel(out->colour_type, out->bit_depth);
+    if ((size_t)out->width * (size_t)out->height * bits > 8 * out->data_bytes * DEFLATE_BEST_RATIO)
+        return FAIL_DATA(error, "the PNG has too little data for %dx%d pixels", out->width,
+                         out->height);
+    return NAVPACK_OK;
+}

@@ -1,0 +1,137 @@
+/* libpng's low-level interface: its simplified one applies gamma and composites alpha. */
+#include <png.h>
+#include <string.h>
+
+#include "codec/image.h"
+
+typedef struct transfer {
+    span unread;
+    buffer *written;
+    navpack_error *error;
+} transfer;
+
+static void on_error(png_structp png, png_const_charp message)
+{
+    const transfer *io = png_get_error_ptr(png);
+    error_format(io->error, NAVPACK_ERROR_DATA, "the PNG is damaged: %s", message);
+    png_longjmp(png, 1);
+}
+
+/* libpng only warns when the pixels fail zlib's own checksum. */
+static void on_warning(png_structp png, png_const_charp message)
+{
+    if (strstr(message, "incorrect data check"))
+        on_error(png, message);
+}
+
+static void on_read(png_structp png, png_bytep out, size_t size)
+{
+    transfer *io = png_get_io_ptr(png);
+    if (size > io->unread.size)
+        png_error(png, "it is cut short");
+    memcpy(out, io->unread.data, size);
+    io->unread = (span){(const char *)io->unread.data + size, io->unread.size - size};
+}
+
+static void on_write(png_structp png, png_bytep data, size_t size)
+{
+    const transfer *io = png_get_io_ptr(png);
+    buffer_append(io->written, data, size);
+}
+
+static void on_flush(png_structp png)
+{
+    (void)png;
+}
+
+static png_bytep row_of(const image *picture, int row)
+{
+    return picture->pixels + (size_t)row * (size_t)picture->width * (size_t)picture->channels;
+}
+
+/* To RGB or RGBA. May leave through on_error. */
+static void read_pixels(png_structp png, png_infop info, const image *out)
+{
+    /* png_file_inspect has verified the checksums, and only the pixels matter. */
+    png_set_crc_action(png, PNG_CRC_QUIET_USE, PNG_CRC_QUIET_USE);
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+    png_read_info(png, info);
+    png_set_expand(png);
+    png_set_strip_16(png);
+    png_set_gray_to_rgb(png);
+    if (out->channels == 4)
+        png_set_add_alpha(png, 0xffff, PNG_FILLER_AFTER);
+    else
+        png_set_strip_alpha(png);
+    const int passes = png_set_interlace_handling(png);
+    png_read_update_info(png, info);
+    if (png_get_rowbytes(png, info) != (size_t)out->width * (size_t)out->channels)
+        png_error(png, "its rows have an unexpected size");
+    for (int pass = 0; pass < passes; pass++) {
+        for (int row = 0; row < out->height; row++)
+            png_read_row(png, row_of(out, row), NULL);
+    }
+    png_read_end(png, NULL);
+}
+
+/* May leave through on_error. */
+static void write_pixels(png_structp png, png_infop info, const image *picture)
+{
+    static const int colour_types[] = {
+        [1] = PNG_COLOR_TYPE_GRAY, [3] = PNG_COLOR_TYPE_RGB, [4] = PNG_COLOR_TYPE_RGBA};
+    png_set_IHDR(png, info, (png_uint_32)picture->width, (png_uint_32)picture->height, 8,
+                 colour_types[picture->channels], PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
+                 PNG_FILTER_TYPE_DEFAULT);
+    png_write_info(png, info);
+    for (int row = 0; row < picture->height; row++)
+        png_write_row(png, row_of(picture, row));
+    png_write_end(png, NULL);
+}
+
+/* Keeps setjmp in a function with no variables to lose. */
+static navpack_status guarded(void (*work)(png_structp, png_infop, const image *), png_structp png,
+                              png_infop info, const image *picture)
+{
+    if (setjmp(png_jmpbuf(png)))
+        return NAVPACK_ERROR_DATA;
+    work(png, info, picture);
+    return NAVPACK_OK;
+}
+
+static navpack_status decode_colour(span bytes, const image *out, navpack_error *error)
+{
+    transfer io = {.unread = bytes, .error = error};
+    png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &io, on_error, on_warning);
+    png_infop info = png_create_info_struct(png);
+    png_set_read_fn(png, &io, on_read);
+    const navpack_status status = info ? guarded(read_pixels, png, info, out) : FAIL_MEMORY(error);
+    png_destroy_read_struct(&png, &info, NULL);
+    return status;
+}
+
+navpack_status png_file_decode_any(const png_file *file, const image *out, buffer *scratch,
+                                   navpack_error *error)
+{
+    if (out->channels != 1)
+        return decode_colour(file->bytes, out, error);
+    image colour = {out->width, out->height, 3, NULL};
+    buffer_clear(scratch);
+    colour.pixels = buffer_extend(scratch, image_bytes(&colour));
+    if (!colour.pixels)
+        return FAIL_MEMORY(error);
+    TRY(decode_colour(file->bytes, &colour, error));
+    image_convert_channels(out->pixels, 1, colour.pixels, 3, image_bytes(out));
+    return NAVPACK_OK;
+}
+
+navpack_status png_file_encode(const image *picture, buffer *out, navpack_error *error)
+{
+    transfer io = {.written = out, .error = error};
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, &io, on_error, on_warning);
+    png_infop info = png_create_info_struct(png);
+    png_set_write_fn(png, &io, on_write, on_flush);
+    const navpack_status status =
+        info ? guarded(write_pixels, png, info, picture) : FAIL_MEMORY(error);
+    png_destroy_write_struct(&png, &info);
+    return status == NAVPACK_OK ? buffer_status(out, error) : status;
+}

@@ -1,0 +1,43 @@
+#include "codec/signature.h"
+
+#include <string.h>
+
+#define SIGNATURE(bytes) bytes, sizeof(bytes) - 1
+
+static const struct {
+    const char *signature;
+    size_t size;
+    const char *description;
+} kinds[] = {
+    {SIGNATURE("version https://git-lfs"), "a Git LFS pointer (run `git lfs pull`)"},
+    {SIGNATURE("/annex/objects/"), "a git-annex pointer (run `git annex get`)"},
+    {SIGNATURE("\x89PNG\r\n\x1a\n"), "a PNG image"},
+    {SIGNATURE("\xff\xd8\xff"), "a JPEG image"},
+    {SIGNATURE("GIF8"), "a GIF image"},
+    {SIGNATURE("II*\0"), "a TIFF image"},
+    {SIGNATURE("MM\0*"), "a TIFF image"},
+    {SIGNATURE("RIFF"), "a WebP or other RIFF file"},
+    {SIGNATURE("PK\x03\x04"), "a ZIP archive"},
+    {SIGNATURE("\x1f\x8b"), "gzipped data"},
+    {SIGNATURE("\xfd"
+               "7zXZ"),
+     "xz-compressed data"},
+    {SIGNATURE("\x28\xb5\x2f\xfd"), "zstd-compressed data"},
+    {SIGNATURE("BZh9"), "bzip2-compressed data"},
+    {SIGNATURE("\x89HDF"), "an HDF5 file"},
+    {SIGNATURE("PAR1"), "a Parquet file"},
+    {SIGNATURE("\x93NUMPY"), "a NumPy array file"},
+    {SIGNATURE("\xff\xfe\0\0"), "UTF-32 text (save it as UTF-8)"},
+    {SIGNATURE("\0\0\xfe\xff"), "UTF-32 text (save it as UTF-8)"},
+    {SIGNATURE("<!DOCTYPE html"), "a web page"},
+};
+
+const char *signature_describe(span start)
+{
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        if (start.size >= kinds[i].size &&
+            memcmp(start.data, kinds[i].signature, kinds[i].size) == 0)
+            return kinds[i].description;
+    }
+    return NULL;
+}

@@ -1,0 +1,199 @@
+#include "codec/text_file.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "base/limits.h"
+#include "codec/signature.h"
+#include "codec/utf8.h"
+#include "os/file.h"
+
+#define CHUNK_BYTES (32 * KIB)
+
+typedef enum encoding { UTF8, UTF16_LITTLE, UTF16_BIG } encoding;
+
+struct text_file {
+    file_path path;
+    gzFile source; /* zlib passes a plain file through as it is */
+    uint64_t size;
+    uint64_t chunk_start, chunk_end; /* in the file as it is on the disk */
+    encoding encoding;
+    int32_t high_surrogate; /* waiting for its other half, or 0 */
+    buffer converted;
+    span chunk; /* as UTF-8 */
+    size_t passed;
+    uint8_t raw[CHUNK_BYTES];
+};
+
+static navpack_status read_raw(text_file *file, size_t *size, navpack_error *error)
+{
+    const int got = gzread(file->source, file->raw, CHUNK_BYTES);
+    int code;
+    gzerror(file->source, &code);
+    if (code == Z_ERRNO)
+        return FAIL_SYSTEM(error, "read", file->path.text);
+    if (got < 0 || code != Z_OK)
+        return FAIL_DATA(error, "%s: the gzipped data is %s", file->path.text,
+                         code == Z_BUF_ERROR ? "cut short" : "damaged");
+    file->chunk_start = file->chunk_end;
+    file->chunk_end = (uint64_t)gzoffset(file->source);
+    *size = (size_t)got;
+    return NAVPACK_OK;
+}
+
+static void put_utf16_unit(text_file *file, int32_t unit)
+{
+    const int32_t high = file->high_surrogate;
+    file->high_surrogate = utf8_is_high_surrogate(unit) ? unit : 0;
+    if (high && utf8_is_low_surrogate(unit))
+        unit = 0x10000 + ((high - 0xd800) << 10) + (unit - 0xdc00);
+    else if (high)
+        utf8_put(&file->converted, high);
+    if (!file->high_surrogate)
+        utf8_put(&file->converted, unit);
+}
+
+static navpack_status convert_chunk(text_file *file, size_t size, navpack_error *error)
+{
+    file->passed = 0;
+    file->chunk = (span){file->raw, size};
+    if (file->encoding == UTF8)
+        return NAVPACK_OK;
+    buffer_clear(&file->converted);
+    const size_t big = file->encoding == UTF16_BIG;
+    for (size_t i = 0; i + 1 < size; i += 2)
+        put_utf16_unit(file, file->raw[i + big] | file->raw[i + 1 - big] << 8);
+    if (size % 2 != 0 || (size < CHUNK_BYTES && file->high_surrogate))
+        return FAIL_DATA(error, "%s: the UTF-16 text is cut short", file->path.text);
+    file->chunk = buffer_span(&file->converted);
+    return buffer_status(&file->converted, error);
+}
+
+/* Without a mark, UTF-16 shows in the zero byte of its first character, which is ASCII. */
+static encoding detect_encoding(const uint8_t *start, size_t size)
+{
+    if (size < 2)
+        return UTF8;
+    if ((start[0] == 0xff && start[1] == 0xfe) || (start[0] != 0 && start[1] == 0))
+        return UTF16_LITTLE;
+    if ((start[0] == 0xfe && start[1] == 0xff) || (start[0] == 0 && start[1] != 0))
+        return UTF16_BIG;
+    return UTF8;
+}
+
+static navpack_status start_reading(text_file *file, const char *path, navpack_error *error)
+{
+    int fd;
+    TRY(file_path_format(&file->path, error, "%s", path));
+    TRY(file_open(path, &fd, &file->size, error));
+    file->source = gzdopen(fd, "rb");
+    if (!file->source) {
+        file_close(&fd);
+        return FAIL_MEMORY(error);
+    }
+    size_t size;
+    TRY(read_raw(file, &size, error));
+    const char *other = signature_describe((span){file->raw, size});
+    if (other)
+        return FAIL_DATA(error, "%s: expected text, found %s", path, other);
+    file->encoding = detect_encoding(file->raw, size);
+    TRY(convert_chunk(file, size, error));
+    if (file->chunk.size >= 3 && memcmp(file->chunk.data, "\xef\xbb\xbf", 3) == 0)
+        file->passed = 3;
+    return NAVPACK_OK;
+}
+
+navpack_status text_file_open(text_file **out, const char *path, navpack_error *error)
+{
+    *out = calloc(1, sizeof **out);
+    if (!*out)
+        return FAIL_MEMORY(error);
+    const navpack_status status = start_reading(*out, path, error);
+    if (status != NAVPACK_OK) {
+        text_file_close(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+void text_file_close(text_file *file)
+{
+    if (!file)
+        return;
+    if (file->source)
+        gzclose(file->source);
+    buffer_free(&file->converted);
+    free(file);
+}
+
+navpack_status text_file_peek(text_file *file, span *next, navpack_error *error)
+{
+    if (file->passed == file->chunk.size) {
+        size_t size;
+        TRY(read_raw(file, &size, error));
+        TRY(convert_chunk(file, size, error));
+    }
+    *next = (span){(const char *)file->chunk.data + file->passed, file->chunk.size - file->passed};
+    return NAVPACK_OK;
+}
+
+void text_file_pass(text_file *file, size_t size)
+{
+    file->passed += size;
+}
+
+navpack_status text_file_line(text_file *file, buffer *line, navpack_error *error)
+{
+    buffer_clear(line);
+    for (const char *newline = NULL; !newline;) {
+        span next;
+        TRY(text_file_peek(file, &next, error));
+        if (next.size == 0 && line->size == 0 && !line->failed)
+            return NAVPACK_END;
+        if (next.size == 0)
+            break;
+        newline = memchr(next.data, '\n', next.size);
+        const size_t size = newline ? (size_t)(newline - (const char *)next.data) : next.size;
+        if (line->size + size > LIMIT_ENTRY_BYTES)
+            return FAIL_DATA(error, "%s: a line is longer than the limit of %zu bytes",
+                             file->path.text, LIMIT_ENTRY_BYTES);
+        buffer_append(line, next.data, size);
+        text_file_pass(file, size + (newline != NULL));
+    }
+    if (line->size > 0 && line->data[line->size - 1] == '\r')
+        buffer_truncate(line, line->size - 1);
+    return buffer_status(line, error);
+}
+
+double text_file_fraction(const text_file *file)
+{
+    const double within = file->chunk.size ? (double)file->passed / (double)file->chunk.size : 1;
+    const double offset =
+        (double)file->chunk_start + within * (double)(file->chunk_end - file->chunk_start);
+    return file->size ? MIN(offset / (double)file->size, 1) : 1;
+}
+
+static navpack_status read_rest(text_file *file, buffer *out, navpack_error *error)
+{
+    span next;
+    do {
+        TRY(text_file_peek(file, &next, error));
+        if (file->size > LIMIT_FILE_BYTES || out->size + next.size > LIMIT_FILE_BYTES)
+            return FAIL_DATA(error, "%s: the file is larger than the limit of %zu bytes",
+                             file->path.text, LIMIT_FILE_BYTES);
+        buffer_append(out, next.data, next.size);
+        text_file_pass(file, next.size);
+    } while (next.size > 0);
+    return buffer_status(out, error);
+}
+
+navpack_status text_file_read(const char *path, buffer *out, navpack_error *error)
+{
+    text_file *file;
+    TRY(text_file_open(&file, path, error));
+    buffer_clear(out);
+    const navpack_status status = read_rest(file, out, error);
+    text_file_close(file);
+    return status;
+}

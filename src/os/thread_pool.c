@@ -1,0 +1,196 @@
+#include "os/thread_pool.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <time.h>
+
+typedef struct worker {
+    thread_pool *owner;
+    pthread_t thread;
+} worker;
+
+struct thread_pool {
+    pthread_mutex_t lock;
+    pthread_cond_t work_arrived;
+    pthread_cond_t job_done;
+    pool_job *queue; /* jobs with tasks yet to start, oldest first */
+    bool stopping;
+    int count;
+    worker workers[];
+};
+
+/* The link that points at `job`, or the one that ends the queue. */
+static pool_job **link_to(thread_pool *workers, const pool_job *job)
+{
+    pool_job **link = &workers->queue;
+    while (*link && *link != job)
+        link = &(*link)->next;
+    return link;
+}
+
+static void dequeue(thread_pool *workers, pool_job *job)
+{
+    pool_job **link = link_to(workers, job);
+    if (*link)
+        *link = job->next;
+    job->started = job->tasks;
+}
+
+/* Called, and returns, with the lock held. */
+static void run_next_task(thread_pool *workers, int thread)
+{
+    pool_job *job = workers->queue;
+    const size_t task = job->started++;
+    if (job->started == job->tasks)
+        dequeue(workers, job);
+    job->running++;
+
+    navpack_error error;
+    pthread_mutex_unlock(&workers->lock);
+    navpack_status status = job->run(job->context, task, thread, &error);
+    pthread_mutex_lock(&workers->lock);
+
+    const bool last = job->started == job->tasks && job->running == 1;
+    if (last && job->finish && status == NAVPACK_OK && job->failure.code == NAVPACK_OK) {
+        pthread_mutex_unlock(&workers->lock);
+        status = job->finish(job->context, &error);
+        pthread_mutex_lock(&workers->lock);
+    }
+    if (status != NAVPACK_OK && job->failure.code == NAVPACK_OK) {
+        job->failure = error;
+        dequeue(workers, job);
+    }
+    if (--job->running == 0 && job->started == job->tasks) {
+        job->done = true;
+        pthread_cond_broadcast(&workers->job_done);
+    }
+}
+
+static void *work(void *argument)
+{
+    worker *self = argument;
+    thread_pool *workers = self->owner;
+    pthread_mutex_lock(&workers->lock);
+    while (!workers->stopping) {
+        if (workers->queue)
+            run_next_task(workers, (int)(self - workers->workers));
+        else
+            pthread_cond_wait(&workers->work_arrived, &workers->lock);
+    }
+    pthread_mutex_unlock(&workers->lock);
+    return NULL;
+}
+
+/* Returns an errno value. */
+static int start_threads(thread_pool *workers, int threads)
+{
+    sigset_t all, previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    int failure = 0;
+    while (workers->count < threads && !failure) {
+        worker *added = &workers->workers[workers->count];
+        added->owner = workers;
+        failure = pthread_create(&added->thread, NULL, work, added);
+        workers->count += !failure;
+    }
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    return failure;
+}
+
+navpack_status pool_start(thread_pool **out, int threads, navpack_error *error)
+{
+    *out = NULL;
+    thread_pool *workers = calloc(1, sizeof *workers + (size_t)threads * sizeof(worker));
+    if (!workers)
+        return FAIL_MEMORY(error);
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(&workers->job_done, &monotonic);
+    pthread_condattr_destroy(&monotonic);
+    pthread_cond_init(&workers->work_arrived, NULL);
+    pthread_mutex_init(&workers->lock, NULL);
+
+    const int failure = start_threads(workers, threads);
+    if (failure) {
+        pool_stop(workers);
+        errno = failure;
+        return FAIL_SYSTEM(error, "start a thread", NULL);
+    }
+    *out = workers;
+    return NAVPACK_OK;
+}
+
+void pool_stop(thread_pool *workers)
+{
+    if (!workers)
+        return;
+    pthread_mutex_lock(&workers->lock);
+    workers->stopping = true;
+    pthread_cond_broadcast(&workers->work_arrived);
+    pthread_mutex_unlock(&workers->lock);
+    for (int i = 0; i < workers->count; i++)
+        pthread_join(workers->workers[i].thread, NULL);
+    pthread_cond_destroy(&workers->job_done);
+    pthread_cond_destroy(&workers->work_arrived);
+    pthread_mutex_destroy(&workers->lock);
+    free(workers);
+}
+
+void pool_submit(thread_pool *workers, pool_job *job)
+{
+    job->next = NULL;
+    job->started = job->running = 0;
+    job->done = false;
+    job->failure.code = NAVPACK_OK;
+    const bool shared = job->tasks > 1;
+
+    pthread_mutex_lock(&workers->lock);
+    *link_to(workers, NULL) = job;
+    pthread_mutex_unlock(&workers->lock);
+    if (shared)
+        pthread_cond_broadcast(&workers->work_arrived);
+    else
+        pthread_cond_signal(&workers->work_arrived);
+}
+
+static struct timespec deadline_after(int milliseconds)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    const int64_t nanoseconds = now.tv_nsec + (int64_t)milliseconds * 1000000;
+    return (struct timespec){now.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
+}
+
+navpack_status pool_wait(thread_pool *workers, pool_job *job, int milliseconds,
+                         navpack_error *error)
+{
+    const struct timespec deadline = deadline_after(MAX(milliseconds, 0));
+    pthread_mutex_lock(&workers->lock);
+    for (int waited = 0; !job->done && waited != ETIMEDOUT;) {
+        waited = milliseconds < 0
+                     ? pthread_cond_wait(&workers->job_done, &workers->lock)
+                     : pthread_cond_timedwait(&workers->job_done, &workers->lock, &deadline);
+    }
+    const bool done = job->done;
+    pthread_mutex_unlock(&workers->lock);
+    if (!done)
+        return NAVPACK_TIMEOUT;
+    if (job->failure.code != NAVPACK_OK && error)
+        *error = job->failure;
+    return job->failure.code;
+}
+
+void pool_cancel(thread_pool *workers, pool_job *job)
+{
+    pthread_mutex_lock(&workers->lock);
+    dequeue(workers, job);
+    error_format(&job->failure, NAVPACK_ERROR_CANCELLED, "cancelled");
+    while (job->running > 0)
+        pthread_cond_wait(&workers->job_done, &workers->lock);
+    job->done = true;
+    pthread_mutex_unlock(&workers->lock);
+}

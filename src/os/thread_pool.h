@@ -1,0 +1,42 @@
+/* The thread pool. A job is a number of tasks; all threads work on the oldest job first, so its
+ * result comes as early as it can. One thread submits, waits and cancels. */
+#ifndef OS_THREAD_POOL_H
+#define OS_THREAD_POOL_H
+
+#include "base/error.h"
+
+typedef struct thread_pool thread_pool;
+
+/* Owned by the submitter, who may not touch it again until it is done or cancelled. */
+typedef struct pool_job {
+    /* `thread` counts from 0 and picks scratch memory. A failure stops tasks not yet started. */
+    navpack_status (*run)(void *context, size_t task, int thread, navpack_error *error);
+    /* Optional: runs once, after every task has succeeded. */
+    navpack_status (*finish)(void *context, navpack_error *error);
+    void *context;
+    size_t tasks; /* at least 1 */
+
+    /* The pool's own. */
+    struct pool_job *next;
+    size_t started;
+    size_t running;
+    bool done;
+    navpack_error failure;
+} pool_job;
+
+/* The threads block every signal, so the program's handlers run on its own threads. */
+MUST_USE navpack_status pool_start(thread_pool **out, int threads, navpack_error *error);
+
+/* Waits for the running tasks, and drops the others. Accepts NULL. */
+void pool_stop(thread_pool *workers);
+
+void pool_submit(thread_pool *workers, pool_job *job);
+
+/* The job's outcome, or NAVPACK_TIMEOUT. A negative time waits for ever. */
+MUST_USE navpack_status pool_wait(thread_pool *workers, pool_job *job, int milliseconds,
+                                  navpack_error *error);
+
+/* Starts no more of the job's tasks, and waits for those that run. */
+void pool_cancel(thread_pool *workers, pool_job *job);
+
+#endif

@@ -1,0 +1,105 @@
+#include "reader/step_stats.h"
+
+#include <math.h>
+
+#include "base/dtype.h"
+#include "pack/steps.h"
+#include "reader/sample_index.h"
+
+/* robomimic's constants. */
+#define DEVIATION_MARGIN 1e-3
+#define MIN_MAX_BOUND 0.999999
+#define LEAST_RANGE 1e-4
+#define LEAST_DEVIATION 1e-6
+
+/* Welford's method. Until the end, `deviation` holds the sum of squared differences. */
+static void add_step(step_stats *stats, const void *row, navpack_dtype dtype)
+{
+    stats->steps++;
+    for (size_t i = 0; i < stats->elements; i++) {
+        const double number = dtype_read(row, dtype, i), change = number - stats->mean[i];
+        stats->mean[i] += change / (double)stats->steps;
+        stats->deviation[i] += change * (number - stats->mean[i]);
+        stats->minimum[i] =
+            stats->steps == 1 || number < stats->minimum[i] ? number : stats->minimum[i];
+        stats->maximum[i] =
+            stats->steps == 1 || number > stats->maximum[i] ? number : stats->maximum[i];
+    }
+}
+
+static navpack_status add_samples(cursor *at, const pack_split *split, const buffer *tags,
+                                  size_t id, arena *scratch, step_stats *out, navpack_error *error)
+{
+    const field *column = &cursor_pack(at)->schema.fields[id];
+    const size_t row_bytes = field_row_bytes(column);
+    for (uint64_t sample = 0; sample < split->samples; sample++) {
+        bool wanted;
+        uint64_t length;
+        arena_reset(scratch);
+        TRY(cursor_seek(at, split, sample, error));
+        TRY(sample_index_wants(at, tags, scratch, &wanted, error));
+        if (!wanted)
+            continue;
+        TRY(steps_length(at, &length, error));
+        char *rows = arena_alloc(scratch, length, row_bytes);
+        TRY(rows ? steps_read(at, id, length, (row_range){0, length}, rows, error)
+                 : FAIL_MEMORY(error));
+        for (uint64_t step = 0; step < length; step++)
+            add_step(out, rows + step * row_bytes, column->dtype);
+    }
+    return NAVPACK_OK;
+}
+
+navpack_status stats_gather(block_cache *cache, const pack_split *split, const char *const *tags,
+                            size_t id, arena *memory, step_stats *out, navpack_error *error)
+{
+    cursor at = cursor_over(cache);
+    const field *column = &cursor_pack(&at)->schema.fields[id];
+    const size_t elements = field_row_bytes(column) / dtype_size(column->dtype);
+    double *all = ARENA_NEW(memory, double, 4 * elements);
+    if (!all)
+        return FAIL_MEMORY(error);
+    *out = (step_stats){0, elements, all, all + elements, all + 2 * elements, all + 3 * elements};
+    arena scratch = {0};
+    buffer spelled = {0};
+    navpack_status status = sample_index_spell_tags(tags, &spelled, error);
+    if (status == NAVPACK_OK)
+        status = add_samples(&at, split, &spelled, id, &scratch, out, error);
+    buffer_free(&spelled);
+    arena_free(&scratch);
+    cursor_release(&at);
+    for (size_t i = 0; i < elements; i++)
+        out->deviation[i] = sqrt(out->deviation[i] / (double)MAX(out->steps, 1));
+    return status;
+}
+
+scaling stats_scaling(const step_stats *stats, scaling_rule rule)
+{
+    const scaling by = {stats->elements, stats->mean, stats->deviation};
+    for (size_t i = 0; i < by.elements; i++) {
+        const double range = stats->maximum[i] - stats->minimum[i];
+        if (rule == SCALING_STANDARD) {
+            by.scale[i] += DEVIATION_MARGIN;
+        } else if (rule == SCALING_GAUSSIAN) {
+            by.scale[i] = by.scale[i] < LEAST_DEVIATION ? 1 : by.scale[i];
+        } else {
+            by.scale[i] = range < LEAST_RANGE ? 1 : range / (2 * MIN_MAX_BOUND);
+            by.offset[i] =
+                stats->minimum[i] + (range < LEAST_RANGE ? 0 : MIN_MAX_BOUND * by.scale[i]);
+        }
+    }
+    return by;
+}
+
+void stats_apply(const scaling *by, void *out, const void *in, navpack_dtype stored, size_t rows)
+{
+    for (size_t row = 0, at = 0; row < rows; row++) {
+        for (size_t i = 0; i < by->elements; i++, at++) {
+            const double scaled = (dtype_read(in, stored, at) - by->offset[i]) / by->scale[i];
+            if (stored == NAVPACK_FLOAT64)
+                ((double *)out)[at] = scaled;
+            else
+                ((float *)out)[at] = (float)scaled;
+        }
+    }
+}

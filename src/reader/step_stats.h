@@ -1,0 +1,43 @@
+/* Statistics of step fields, and robomimic's rules for normalizing by them. */
+#ifndef READER_STEP_STATS_H
+#define READER_STEP_STATS_H
+
+#include "pack/cursor.h"
+
+/* Over all steps, for each element of a row. */
+typedef struct step_stats {
+    uint64_t steps;
+    size_t elements;
+    double *mean, *deviation, *minimum, *maximum; /* the deviation is the population's */
+} step_stats;
+
+/* Over the samples that have any of `tags`, or over all if that is NULL. */
+MUST_USE navpack_status stats_gather(block_cache *cache, const pack_split *split,
+                                     const char *const *tags, size_t id, arena *memory,
+                                     step_stats *out, navpack_error *error);
+
+typedef enum scaling_rule {
+    SCALING_NONE,
+    SCALING_STANDARD,
+    SCALING_MIN_MAX,
+    SCALING_GAUSSIAN
+} scaling_rule;
+
+/* A value becomes (value - offset) / scale. */
+typedef struct scaling {
+    size_t elements;
+    double *offset, *scale;
+} scaling;
+
+/* Reuses the memory of `stats`. */
+scaling stats_scaling(const step_stats *stats, scaling_rule rule);
+
+/* The type that a field has once it is normalized. */
+static inline navpack_dtype stats_scaled_type(navpack_dtype stored)
+{
+    return stored == NAVPACK_FLOAT64 ? NAVPACK_FLOAT64 : NAVPACK_FLOAT32;
+}
+
+void stats_apply(const scaling *by, void *out, const void *in, navpack_dtype stored, size_t rows);
+
+#endif

@@ -1,0 +1,162 @@
+/* Segments without rollouts: DRIF cuts an environment's curve where each instruction ends. */
+#include <math.h>
+
+#include "base/limits.h"
+#include "codec/utf8.h"
+#include "source/drif/drif.h"
+#include "source/path.h"
+#include "text/unicode.h"
+
+/* Curves run from 0 to 1000. Annotations that have moves use other units for their ends. */
+#define MOVES_ORIGIN 225.0
+#define MOVES_FACTOR 20.0
+#define FIELD_CENTIMETRES 470.0
+
+enum { FEWEST_STEPS = 2 };
+
+typedef struct numbers {
+    double *at;
+    size_t count;
+} numbers;
+
+typedef struct curve {
+    numbers x, z;
+    point *pixels;
+} curve;
+
+/* An instruction, and the index of the curve's point where it ends. */
+typedef struct piece {
+    const char *text;
+    size_t end;
+} piece;
+
+static navpack_status read_numbers(const value *dict, const char *key, arena *memory, numbers *out,
+                                   navpack_error *error)
+{
+    const value *list;
+    TRY(value_require(dict, key, &list, error));
+    TRY_AT(value_expect(list, VALUE_LIST, error), error, "\"%s\"", key);
+    if (list->count > LIMIT_PATH_POINTS)
+        return FAIL_DATA(error, "\"%s\" has %zu numbers; the limit is %zu", key, list->count,
+                         LIMIT_PATH_POINTS);
+    *out = (numbers){ARENA_NEW(memory, double, list->count), list->count};
+    for (size_t i = 0; out->at && i < list->count; i++)
+        TRY_AT(value_finite(list->items[i], &out->at[i], error), error, "\"%s\": item %zu", key,
+               i + 1);
+    return out->at ? NAVPACK_OK : FAIL_MEMORY(error);
+}
+
+static navpack_status read_curve(const environment *env, const value *root, curve *out,
+                                 navpack_error *error)
+{
+    TRY(read_numbers(root, "x_array", env->memory, &out->x, error));
+    TRY(read_numbers(root, "z_array", env->memory, &out->z, error));
+    if (out->x.count != out->z.count)
+        return FAIL_DATA(error, "\"x_array\" has %zu numbers, but \"z_array\" has %zu",
+                         out->x.count, out->z.count);
+    out->pixels = ARENA_NEW(env->memory, point, out->x.count);
+    for (size_t i = 0; out->pixels && i < out->x.count; i++) {
+        /* In DRIF's order of operations: another rounds otherwise, and moves pixels. */
+        const double first = out->x.at[i] * 0.001 * FIELD_CENTIMETRES / 100;
+        const double second = (out->z.at[i] * -0.001 * FIELD_CENTIMETRES + FIELD_CENTIMETRES) / 100;
+        out->pixels[i] = (point){path_saturate(first * env->corpus->options.scale),
+                                 path_saturate(second * env->corpus->options.scale)};
+    }
+    return out->pixels ? NAVPACK_OK : FAIL_MEMORY(error);
+}
+
+static size_t first_nearest(const curve *line, double x, double z)
+{
+    size_t nearest = 0;
+    double least = INFINITY;
+    for (size_t i = 0; i < line->x.count; i++) {
+        const double across = x - line->x.at[i], along = z - line->z.at[i];
+        const double distance = sqrt(across * across + along * along);
+        if (distance < least) {
+            least = distance;
+            nearest = i;
+        }
+    }
+    return nearest;
+}
+
+static navpack_status clean_text(const value *item, arena *memory, const char **out,
+                                 navpack_error *error)
+{
+    TRY(value_text(item, out, error));
+    char *spaced = arena_string(memory, *out);
+    if (!spaced)
+        return FAIL_MEMORY(error);
+    for (char *at = spaced; *at; at++)
+        *at = (char)((uint8_t)*at < 0x80 && unicode_is_punctuation((uint8_t)*at) ? ' ' : *at);
+    buffer lower = {0};
+    unicode_put_lower(&lower, utf8_trim(span_of(spaced)));
+    *out = lower.failed ? NULL : arena_string(memory, buffer_text(&lower));
+    buffer_free(&lower);
+    return *out ? NAVPACK_OK : FAIL_MEMORY(error);
+}
+
+static navpack_status read_pieces(const environment *env, const curve *line, piece **out,
+                                  size_t *count, navpack_error *error)
+{
+    const value *texts, *moves;
+    numbers x, z;
+    TRY(value_require(env->entry, "instructions", &texts, error));
+    TRY_AT(value_expect(texts, VALUE_LIST, error), error, "\"instructions\"");
+    TRY(read_numbers(env->entry, "end_x", env->memory, &x, error));
+    TRY(read_numbers(env->entry, "end_z", env->memory, &z, error));
+    TRY(value_member(env->entry, "moves", &moves, error));
+    if (MIN(x.count, z.count) < texts->count)
+        return FAIL_DATA(error,
+                         "there are %zu instructions, but only %zu ends in \"end_x\" and \"end_z\"",
+                         texts->count, MIN(x.count, z.count));
+    const bool moved = moves && moves->count > 0;
+    const double origin = moved ? MOVES_ORIGIN : 0, factor = moved ? MOVES_FACTOR : 1;
+    *count = texts->count;
+    *out = ARENA_NEW(env->memory, piece, *count);
+    for (size_t i = 0; *out && i < *count; i++) {
+        TRY_AT(clean_text(texts->items[i], env->memory, &(*out)[i].text, error), error,
+               "\"instructions\": item %zu", i + 1);
+        (*out)[i].end =
+            first_nearest(line, (x.at[i] - origin) * factor, (z.at[i] - origin) * factor);
+    }
+    return *out ? NAVPACK_OK : FAIL_MEMORY(error);
+}
+
+/* Makes one segment of `length` pieces, unless it is too short. */
+static navpack_status add_segment(environment *env, const curve *line, const piece *pieces,
+                                  size_t first, size_t length, size_t number, navpack_error *error)
+{
+    const size_t start = first > 0 ? pieces[first - 1].end : 0,
+                 end = pieces[first + length - 1].end;
+    if (end < start + FEWEST_STEPS)
+        return NAVPACK_OK;
+    segment part = {
+        .instruction = pieces[first].text,
+        .path = {line->pixels + start, (end - start + 1) * sizeof(point)},
+        .meta = {(int64_t)env->input->repeat, (int64_t)number, (int64_t)start, (int64_t)end},
+        .has_meta = {true, true, true, true},
+    };
+    for (size_t i = 1; part.instruction && i < length; i++)
+        part.instruction =
+            arena_format(env->memory, "%s %s", part.instruction, pieces[first + i].text);
+    buffer_append(&env->segments, &part, sizeof part);
+    return part.instruction ? buffer_status(&env->segments, error) : FAIL_MEMORY(error);
+}
+
+navpack_status drif_read_curve(environment *env, const char *path, navpack_error *error)
+{
+    const value *root;
+    curve line;
+    piece *pieces;
+    size_t count, number = 0;
+    TRY(json_read_file(path, env->memory, &root, error));
+    TRY_AT(read_curve(env, root, &line, error), error, "%s", path);
+    TRY_AT(read_pieces(env, &line, &pieces, &count, error), error, "%s", env->input->place);
+    for (size_t length = 1; length <= MIN((size_t)env->corpus->options.merge_segments, count);
+         length++) {
+        for (size_t first = 0; first + length <= count; first++)
+            TRY(add_segment(env, &line, pieces, first, length, number++, error));
+    }
+    return NAVPACK_OK;
+}

@@ -1,0 +1,257 @@
+#include "source/drif/drif.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/number.h"
+#include "codec/json_write.h"
+#include "codec/utf8.h"
+#include "raster/mask.h"
+
+#define ROLLOUT_PREFIX "supervised_train_data_env_"
+/* A straight path's ends are at least this share of its length apart. */
+#define STRAIGHT_SHARE 0.95
+
+const char *const drif_meta_keys[META_KEYS] = {"set_idx", "seg_idx", "start_idx", "end_idx"};
+
+static navpack_status read_id(environment *env, navpack_error *error)
+{
+    const value *id;
+    TRY(value_require(env->entry, "id", &id, error));
+    TRY_AT(value_integer(id, &env->number, error), error, "\"id\"");
+    /* File names keep the id's spelling, leading zeros and all. */
+    if (id->kind == VALUE_TEXT) {
+        const span bare = utf8_trim((span){id->text, id->count});
+        env->id = arena_copy(env->memory, bare.data, bare.size);
+    }
+    int64_t same;
+    if (!env->id || !number_parse_integer(env->id, &same))
+        env->id = arena_format(env->memory, "%" PRId64, env->number);
+    return env->id ? NAVPACK_OK : FAIL_MEMORY(error);
+}
+
+/* Counts the repeats of an id. A repeat has instructions of its own, but no other rollout. */
+static navpack_status filter(source *corpus, source_input *input, const value *entry, bool *wanted,
+                             navpack_error *error)
+{
+    environment env = {.entry = entry, .memory = &corpus->scratch};
+    if (read_id(&env, NULL) != NAVPACK_OK)
+        return NAVPACK_OK;
+    const char *key = arena_format(env.memory, "%s/%s", input->file->split, env.id);
+    uint32_t *times = key ? hash_map_put(&corpus->seen, key, strlen(key)) : NULL;
+    if (!times)
+        return FAIL_MEMORY(error);
+    input->repeat = (*times)++;
+    *wanted = input->repeat == 0 || corpus->options.curves;
+    return NAVPACK_OK;
+}
+
+/* The path of a file in the workspace, or NULL if memory runs out. */
+static const char *locate(const environment *env, const char *name)
+{
+    file_path path;
+    if (!name || file_path_join(&path, env->corpus->root, name, NULL) != NAVPACK_OK)
+        return NULL;
+    return arena_string(env->memory, path.text);
+}
+
+/* The pickle, unless there is only the same as JSON. */
+static const char *locate_rollout(const environment *env, sink *to)
+{
+    const char *folder = env->corpus->options.rollouts;
+    const char *pickled =
+        locate(env, arena_format(env->memory, "data/%s/" ROLLOUT_PREFIX "%s", folder, env->id));
+    if (!pickled || sink_finds(to, pickled))
+        return pickled;
+    const char *json = arena_format(env->memory, "%s.json", pickled);
+    return !json || sink_finds(to, json) ? json : pickled;
+}
+
+/* The annotators' own curve, if there is one. */
+static const char *locate_curve(const environment *env, sink *to)
+{
+    const char *drawn =
+        locate(env, arena_format(env->memory, "configs/anno_paths/anno_curve_%" PRId64 ".json",
+                                 env->number));
+    if (!drawn || sink_finds(to, drawn))
+        return drawn;
+    return locate(
+        env, arena_format(env->memory, "configs/paths/random_curve_%" PRId64 ".json", env->number));
+}
+
+static const char *meta_of(const environment *env, const segment *part)
+{
+    buffer text = {0};
+    json_writer json = {.out = &text};
+    json_open(&json, NULL, '{');
+    json_integer(&json, "env_id", env->number);
+    for (size_t key = 0; key < META_KEYS; key++) {
+        if (part->has_meta[key])
+            json_integer(&json, drif_meta_keys[key], part->meta[key]);
+        else
+            json_text(&json, drif_meta_keys[key], NULL);
+    }
+    json_close(&json, '}');
+    const char *meta = text.failed ? NULL : arena_string(env->memory, text.data);
+    buffer_free(&text);
+    return meta;
+}
+
+static double distance(const point *a, const point *b)
+{
+    return hypot(a->row - b->row, a->column - b->column);
+}
+
+/* DRIF names no kinds of task, so a demonstration is tagged with its path's shape. */
+static span shape_tag(span path)
+{
+    const point *first = path.data, *last = first + path.size / sizeof *first - 1;
+    double length = 0;
+    for (const point *at = first; at < last; at++)
+        length += distance(at, at + 1);
+    const char *tag = distance(first, last) >= STRAIGHT_SHARE * length ? "straight" : "curved";
+    return (span){tag, strlen(tag) + 1};
+}
+
+static navpack_status emit_segments(const environment *env, const char *origin,
+                                    const char *map_path, sink *to, navpack_error *error)
+{
+    const double scale = env->corpus->options.scale;
+    stored_map map;
+    sample item = {.id = env->id,
+                   .numbered = true,
+                   .to_pixels = {{scale, 0, 0}, {0, scale, 0}},
+                   .map_name = source_relative(env->corpus, map_path)};
+    for (size_t i = 0; i < BUFFER_COUNT(&env->segments, segment); i++) {
+        const segment *part = &BUFFER_ITEMS(&env->segments, segment)[i];
+        if (part->path.size == 0) {
+            const char *detail = arena_format(env->memory, "%s: segment %zu", origin, i + 1);
+            TRY(detail ? to->skip(to, SKIP_EMPTY_PATH, detail, error) : FAIL_MEMORY(error));
+            continue;
+        }
+        if (!item.map && !env->corpus->without_maps) {
+            TRY(to->store_map(to, map_path, &map, error));
+            item.map = &map;
+        }
+        item.instruction = part->instruction;
+        item.path = part->path;
+        item.steps = part->steps;
+        if (env->corpus->options.steps)
+            item.tags = shape_tag(part->path);
+        item.heading = drif_heading(env, part);
+        item.meta = meta_of(env, part);
+        TRY(item.meta ? to->add(to, &item, error) : FAIL_MEMORY(error));
+    }
+    return NAVPACK_OK;
+}
+
+static navpack_status load_environment(environment *env, sink *to, navpack_error *error)
+{
+    const source *corpus = env->corpus;
+    const bool curves = corpus->options.curves;
+    TRY_AT(read_id(env, error), error, "%s", env->input->place);
+    to->label = env->id;
+    TRY_AT(drif_read_headings(env->entry, NULL, error), error, "%s", env->input->place);
+    const char *origin = curves ? locate_curve(env, to) : locate_rollout(env, to);
+    const char *map = locate(env, arena_format(env->memory, "configs/env_img/%s/%s.png",
+                                               corpus->options.env_images, env->id));
+    if (!origin || !map)
+        return FAIL_MEMORY(error);
+    if (!sink_finds(to, origin))
+        return to->skip(to, curves ? SKIP_MISSING_CURVE : SKIP_MISSING_ROLLOUT, origin, error);
+    if (!corpus->without_maps && !sink_finds(to, map))
+        return to->skip(to, SKIP_MISSING_MAP, map, error);
+    TRY(curves ? drif_read_curve(env, origin, error) : drif_read_rollout(env, origin, error));
+    if (env->segments.size == 0)
+        return to->skip(to, curves ? SKIP_EMPTY_PATH : SKIP_EMPTY_ROLLOUT, origin, error);
+    return emit_segments(env, origin, map, to, error);
+}
+
+static navpack_status load(const source *corpus, const source_input *input, const value *entry,
+                           arena *memory, sink *to, navpack_error *error)
+{
+    environment env = {.corpus = corpus, .input = input, .entry = entry, .memory = memory};
+    const navpack_status status = load_environment(&env, to, error);
+    buffer_free(&env.segments);
+    return status;
+}
+
+static bool has_folder(const char *workspace, const char *name)
+{
+    file_path path;
+    return file_path_join(&path, workspace, name, NULL) == NAVPACK_OK &&
+           file_kind_of(path.text) == FILE_FOLDER;
+}
+
+static navpack_status stop_at_annotations(const char *path, void *context, navpack_error *error)
+{
+    (void)context, (void)error;
+    return strstr(file_base_name(path), "_annotations_") ? NAVPACK_END : NAVPACK_OK;
+}
+
+bool drif_recognizes(const char *folder)
+{
+    file_path configs;
+    return has_folder(folder, "configs/env_img") || has_folder(folder, "configs/paths") ||
+           (has_folder(folder, "configs") &&
+            file_path_join(&configs, folder, "configs", NULL) == NAVPACK_OK &&
+            file_list(configs.text, stop_at_annotations, NULL, NULL) != NAVPACK_OK);
+}
+
+static navpack_status describe_search(source *corpus, navpack_error *error)
+{
+    const source_options *options = &corpus->options;
+    arena *memory = &corpus->memory;
+    const bool has_curves =
+        has_folder(corpus->root, "configs/paths") || has_folder(corpus->root, "configs/anno_paths");
+    const char *maps = arena_format(memory, "configs/env_img/%s", options->env_images);
+    const char *paths =
+        options->curves
+            ? "configs/anno_paths/anno_curve_ID.json or configs/paths/random_curve_ID.json"
+            : arena_format(memory, "data/%s/" ROLLOUT_PREFIX "ID (--rollouts)", options->rollouts);
+    if (!maps || !paths)
+        return FAIL_MEMORY(error);
+    corpus->search_hint =
+        arena_format(memory,
+                     "; for each id of configs/SPLIT_annotations_%s.json, looked for %s and "
+                     "%s/ID.png (--env-images)%s",
+                     options->annotation_set, paths, maps,
+                     has_curves && !options->curves
+                         ? "; the workspace has curves, so use --curves to build without rollouts"
+                         : "");
+    corpus->without_maps = options->curves && !has_folder(corpus->root, maps);
+    if (corpus->without_maps)
+        corpus->warning = arena_format(
+            memory, "there is no folder %s (--env-images), so the pack has no maps", maps);
+    return corpus->search_hint ? NAVPACK_OK : FAIL_MEMORY(error);
+}
+
+static const source_kind drif = {"drif", 1, filter, load};
+
+navpack_status drif_open(source *corpus, const char *folder, navpack_error *error)
+{
+    static const char *const splits[] = {"train", "dev", "test"};
+    const char *set = corpus->options.annotation_set;
+    if (corpus->options.merge_segments > 1 && !corpus->options.curves)
+        return FAIL_USAGE(error, "--merge-segments needs --curves: a rollout's segments are fixed");
+    if (corpus->options.steps && corpus->options.curves)
+        return FAIL_USAGE(error, "--steps needs rollouts, so it cannot go with --curves");
+    corpus->kind = &drif;
+    corpus->root = folder;
+    corpus->filtered = !corpus->options.compat || corpus->options.curves;
+    corpus->limit_per_file = true;
+    for (size_t i = 0; i < COUNT_OF(splits); i++) {
+        file_path name, path;
+        TRY(file_path_format(&name, error, "configs/%s_annotations_%s.json", splits[i], set));
+        TRY(file_path_join(&path, folder, name.text, error));
+        if (file_kind_of(path.text) != FILE_ABSENT)
+            TRY(source_add_file(corpus, path.text, splits[i], error));
+    }
+    if (corpus->file_count == 0)
+        return FAIL(error, NAVPACK_ERROR_NOT_FOUND,
+                    "%s: found no configs/train_annotations_%s.json, nor one for dev or test; "
+                    "--annotation-set picks another number",
+                    folder, set);
+    TRY(drif_index_headings(corpus, error));
+    return describe_search(corpus, error);
+}

@@ -1,0 +1,25 @@
+/* A segment's steps as a demonstration. DRIF records the state after each action, so one step's
+ * state is the observation for the next step's action. A segment's first action has no recorded
+ * observation before it, and is left out. */
+#ifndef SOURCE_DRIF_STEPS_H
+#define SOURCE_DRIF_STEPS_H
+
+#include "codec/pickle.h"
+#include "source/sample.h"
+
+enum { STEP_STATE, STEP_ACTION, STEP_REF_ACTION, STEP_REWARD, STEP_DONE, STEP_KEYS };
+
+extern const char *const drif_step_keys[STEP_KEYS];
+
+typedef struct logged_step {
+    const value *members[STEP_KEYS];
+    size_t number;  /* in the rollout, from 1 */
+    size_t segment; /* from 1 */
+    size_t part;    /* which of the rollout's lists it is in */
+} logged_step;
+
+/* Gives the arrays of one segment. `log` holds its steps, in order. */
+MUST_USE navpack_status drif_steps(const pickle *file, arena *memory, const logged_step *log,
+                                   size_t count, bool frames, step_set *out, navpack_error *error);
+
+#endif

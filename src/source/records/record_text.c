@@ -1,0 +1,74 @@
+#include "source/records/record_text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "codec/json_write.h"
+#include "codec/utf8.h"
+#include "text/unicode.h"
+#include "text/words.h"
+
+navpack_status record_optional(const value *record, const char *key, const value **out,
+                               navpack_error *error)
+{
+    TRY(value_member(record, key, out, error));
+    if (value_is_gap(*out))
+        *out = NULL;
+    return NAVPACK_OK;
+}
+
+navpack_status record_name(const value *item, arena *memory, const char **out, navpack_error *error)
+{
+    if (value_is(item, VALUE_NUMBER)) {
+        /* pandas turns a column of whole numbers with a gap into floats. */
+        *out = item->whole ? arena_format(memory, "%" PRId64, item->integer) : item->text;
+    } else {
+        const char *text;
+        buffer composed = {0};
+        TRY(value_text(item, &text, error));
+        unicode_put_composed(&composed, utf8_trim(span_of(text)));
+        *out = composed.failed ? NULL : arena_string(memory, buffer_text(&composed));
+        buffer_free(&composed);
+    }
+    return *out ? NAVPACK_OK : FAIL_MEMORY(error);
+}
+
+navpack_status record_tags(const value *item, arena *memory, buffer *out, navpack_error *error)
+{
+    const bool is_list = item->kind == VALUE_LIST;
+    for (size_t i = 0; i < (is_list ? item->count : 1); i++) {
+        const value *member = is_list ? item->items[i] : item;
+        const char *tag = "";
+        if (!value_is_gap(member))
+            TRY(record_name(member, memory, &tag, error));
+        if (*tag)
+            words_add(out, span_of(tag));
+    }
+    return buffer_status(out, error);
+}
+
+static int by_key(const void *a, const void *b)
+{
+    return strcmp((*(const value *const *)a)->text, (*(const value *const *)b)->text);
+}
+
+static navpack_status sort_keys(const value *item, navpack_error *error)
+{
+    const bool keyed = item->kind == VALUE_DICT;
+    if (keyed && item->count > 0)
+        qsort(item->items, item->count / 2, 2 * sizeof(value *), by_key);
+    for (size_t i = 0; (keyed || item->kind == VALUE_LIST) && i < item->count; i++) {
+        if (keyed && i % 2 == 0 && i > 0 && by_key(&item->items[i], &item->items[i - 2]) == 0)
+            return FAIL_DATA(error, "the key \"%.80s\" appears twice", item->items[i]->text);
+        TRY(sort_keys(item->items[i], error));
+    }
+    return NAVPACK_OK;
+}
+
+navpack_status record_meta(const value *item, buffer *out, navpack_error *error)
+{
+    TRY(value_expect(item, VALUE_DICT, error));
+    TRY(sort_keys(item, error));
+    json_value(&(json_writer){.out = out}, NULL, item);
+    return buffer_status(out, error);
+}
