@@ -3,6 +3,9 @@
 #include <stdlib.h>
 
 #include "base/cpu.h"
+#include "build/finalize.h"
+#include "build/publish.h"
+#include "build/seed_vocabulary.h"
 #include "build/shard.h"
 #include "text/words.h"
 
@@ -79,11 +82,11 @@ navpack_status builder_prepare(build_run *run, const char *kind, navpack_error *
     run->result->max_len = run->options.max_len;
     run->source_kind = kind;
     TRY(options_check_source(&run->options, kind, error));
-    TRY(run_seed_vocabulary(run, error));
+    TRY(seed_vocabulary(run, error));
     options_record(&run->options, kind, &run->recorded);
     TRY(buffer_status(&run->recorded, error));
 
-    TRY(run_check_output(run, error));
+    TRY(publish_check_options(run, error));
     TRY(syncer_start(&run->disk, error));
     return pool_start(&run->threads, (int)run->options.threads, error);
 }

@@ -3,7 +3,7 @@
 #ifndef BUILD_CORPUS_SCAN_H
 #define BUILD_CORPUS_SCAN_H
 
-#include "build/run.h"
+#include "build/ingest.h"
 #include "build/schema_check.h"
 
 /* The range of the paths' points. */
@@ -27,8 +27,5 @@ typedef struct corpus_scan {
 MUST_USE navpack_status corpus_scan_run(corpus_scan *out, build_run *run,
                                         const ingest_result *ingested, navpack_error *error);
 void corpus_scan_free(corpus_scan *found);
-
-/* Warns of whatever suggests a mistake in the options. */
-void warn_of_mistakes(const corpus_scan *found, build_run *run);
 
 #endif

@@ -1,11 +1,15 @@
 /* After the survey, one pass for each split writes its batch files, so that only one file's
  * samples are in memory at a time. Maps are linked into place, never copied. */
+#include "build/finalize.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
 #include "build/corpus_scan.h"
+#include "build/publish.h"
 #include "build/step_cell.h"
+#include "build/warnings.h"
 #include "pack/batch_file.h"
 #include "pack/map_file.h"
 #include "pack/side_file.h"
@@ -203,7 +207,7 @@ static navpack_status make_pack(finalizer *end, navpack_error *error)
                        error));
     result->maps = end->pack.map_count;
     result->bytes = manifest_data_bytes(&end->pack) + end->text.size;
-    return run_publish(run, end->staged.text, buffer_span(&end->text), result->id, error);
+    return publish(run, end->staged.text, buffer_span(&end->text), result->id, error);
 }
 
 navpack_status finalize(build_run *run, const ingest_result *ingested, navpack_error *error)

@@ -1,12 +1,13 @@
 /* The calling thread cuts the corpus into chunks, the pool encodes them, and the calling thread
  * appends them to the spool in order. A ring of chunks bounds the memory, and makes the first
  * error in the corpus the one reported, however the threads run. */
+#include "build/ingest.h"
+
 #include <stdatomic.h>
 #include <stdlib.h>
 
 #include "build/encoder.h"
 #include "build/fingerprints.h"
-#include "build/run.h"
 #include "build/spool.h"
 
 enum { CHUNKS_PER_THREAD = 4, MOST_CHUNK_INPUTS = 32 };

@@ -1,6 +1,7 @@
 #include "build/map_store.h"
 
 #include "build/spool.h"
+#include "codec/png_libpng.h"
 #include "pack/map_file.h"
 
 void map_store_init(map_store *store, const build_options *options, syncer *disk,

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "build/finalize.h"
 #include "build/fingerprints.h"
 #include "build/shard.h"
 #include "codec/json_write.h"

@@ -8,6 +8,7 @@
 #include "base/number.h"
 #include "base/suggest.h"
 #include "build/config.h"
+#include "build/trainer_options.h"
 #include "codec/json_write.h"
 #include "text/words.h"
 

@@ -3,6 +3,7 @@
 #ifndef BUILD_OPTIONS_H
 #define BUILD_OPTIONS_H
 
+#include "raster/mask.h"
 #include "source/source.h"
 
 enum { STORE_RAW, STORE_PNG };
@@ -69,9 +70,6 @@ typedef struct option {
 
 /* Each ends with an option that has no name. */
 extern const option build_option_table[];
-
-/* The reference script shares its options with its trainer. A build ignores these. */
-extern const option trainer_option_table[];
 
 void options_init(build_options *options);
 void options_free(build_options *options);

@@ -1,13 +1,11 @@
-/* When a build may replace what OUT holds, and getting its data onto the disk first. */
-#include "build/run.h"
+#include "build/publish.h"
+
+#include "build/sync_tree.h"
 #include "codec/json.h"
 #include "codec/json_write.h"
 #include "pack/verify.h"
 
 #define USE_OVERWRITE "; --overwrite replaces it"
-
-/* Files are synced this many at a time, which bounds the list of them. */
-enum { SYNCS_PER_ROUND = 512 };
 
 static navpack_status compare_options(const build_run *run, manifest *old, buffer texts[2],
                                       navpack_error *error)
@@ -40,7 +38,7 @@ static navpack_status load_protected(const build_run *run, manifest **old, navpa
     return status;
 }
 
-navpack_status run_check_output(build_run *run, navpack_error *error)
+navpack_status publish_check_options(build_run *run, navpack_error *error)
 {
     manifest *old;
     buffer texts[2] = {{0}, {0}};
@@ -49,51 +47,6 @@ navpack_status run_check_output(build_run *run, navpack_error *error)
     buffer_free(&texts[0]);
     buffer_free(&texts[1]);
     manifest_free(old);
-    return status;
-}
-
-typedef struct sync_list {
-    build_run *run;
-    arena memory;
-    const char *paths[SYNCS_PER_ROUND];
-    size_t count;
-} sync_list;
-
-static navpack_status sync_one(void *context, size_t task, int thread, navpack_error *error)
-{
-    (void)thread;
-    return file_sync(((const sync_list *)context)->paths[task], error);
-}
-
-static navpack_status sync_round(sync_list *waiting, navpack_error *error)
-{
-    pool_job job = {.run = sync_one, .context = waiting, .tasks = waiting->count};
-    build_run *run = waiting->run;
-    pool_submit(run->disk.threads, &job);
-    TRY(run_wait(run, run->disk.threads, &job, run->progress.fraction, error));
-    waiting->count = 0;
-    arena_reset(&waiting->memory);
-    return NAVPACK_OK;
-}
-
-static navpack_status queue_tree(const char *path, void *context, navpack_error *error)
-{
-    sync_list *waiting = context;
-    if (file_kind_of(path) == FILE_FOLDER)
-        TRY(file_list(path, queue_tree, waiting, error));
-    if (waiting->count == SYNCS_PER_ROUND)
-        TRY(sync_round(waiting, error));
-    waiting->paths[waiting->count] = arena_string(&waiting->memory, path);
-    return waiting->paths[waiting->count++] ? NAVPACK_OK : FAIL_MEMORY(error);
-}
-
-navpack_status run_sync_tree(build_run *run, const char *folder, navpack_error *error)
-{
-    sync_list waiting = {.run = run};
-    navpack_status status = queue_tree(folder, &waiting, error);
-    if (status == NAVPACK_OK)
-        status = sync_round(&waiting, error);
-    arena_free(&waiting.memory);
     return status;
 }
 
@@ -120,8 +73,8 @@ static navpack_status confirm_same(build_run *run, const manifest *old, digest i
     return file_sync(run->out.out.text, error);
 }
 
-navpack_status run_publish(build_run *run, const char *staged, span manifest_text, digest id,
-                           navpack_error *error)
+navpack_status publish(build_run *run, const char *staged, span manifest_text, digest id,
+                       navpack_error *error)
 {
     manifest *old;
     TRY(load_protected(run, &old, error));
@@ -130,7 +83,7 @@ navpack_status run_publish(build_run *run, const char *staged, span manifest_tex
         manifest_free(old);
         return status;
     }
-    TRY(run_sync_tree(run, staged, error));
+    TRY(sync_tree(run, staged, error));
     run->next_report = 0;
     TRY(run_tick(run, 1, error));
     return output_folder_publish(&run->out, staged, manifest_text, id, error);

@@ -44,36 +44,4 @@ MUST_USE navpack_status run_may_delete(const char *path, void *context, navpack_
 MUST_USE navpack_status run_wait(build_run *run, thread_pool *threads, pool_job *job,
                                  double fraction, navpack_error *error);
 
-/* Settles the tokenizer and its options, and loads the words that --vocab or the reference's old
- * list give. */
-MUST_USE navpack_status run_seed_vocabulary(build_run *run, navpack_error *error);
-
-/* Turns the inputs, or those of the run's shard, into entries and maps in `folder`. */
-MUST_USE navpack_status ingest(build_run *run, source *corpus, const char *folder,
-                               navpack_error *error);
-
-/* The collects to finish, and what is known of their corpus. */
-typedef struct ingest_result {
-    const char *const *folders;
-    size_t count;
-    bool keep;               /* their maps must stay where they are too */
-    bool train_was_given;    /* so a train split without samples is an error */
-    const char *corpus;      /* its path, for messages */
-    const char *search_hint; /* what a corpus with no samples was searched for */
-} ingest_result;
-
-/* Turns collects into a pack, and publishes it. */
-MUST_USE navpack_status finalize(build_run *run, const ingest_result *ingested,
-                                 navpack_error *error);
-
-/* Refuses at once to build over a pack that has other options, unless --overwrite is set. */
-MUST_USE navpack_status run_check_output(build_run *run, navpack_error *error);
-
-/* Syncs a folder's whole tree. */
-MUST_USE navpack_status run_sync_tree(build_run *run, const char *folder, navpack_error *error);
-
-/* Publishes the staged data under this manifest, or finds that OUT already holds the same. */
-MUST_USE navpack_status run_publish(build_run *run, const char *staged, span manifest_text,
-                                    digest id, navpack_error *error);
-
 #endif

@@ -1,5 +1,5 @@
-/* The words that a build starts with. */
-#include "build/run.h"
+#include "build/seed_vocabulary.h"
+
 #include "codec/utf8.h"
 #include "pack/side_file.h"
 #include "text/wordpiece.h"
@@ -114,7 +114,7 @@ static navpack_status seed(build_run *run, buffer *text, navpack_error *error)
     return NAVPACK_OK;
 }
 
-navpack_status run_seed_vocabulary(build_run *run, navpack_error *error)
+navpack_status seed_vocabulary(build_run *run, navpack_error *error)
 {
     const build_options *options = &run->options;
     const bool pieces = options->tokenizer == TOKENIZER_WORDPIECE;

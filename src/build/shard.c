@@ -9,7 +9,9 @@
 #include <sys/stat.h>
 
 #include "build/fingerprints.h"
+#include "build/ingest.h"
 #include "build/spool.h"
+#include "build/sync_tree.h"
 #include "codec/json_write.h"
 
 enum { PLACING_ATTEMPTS = 16 };
@@ -208,7 +210,7 @@ static navpack_status make_anew(shard_maker *maker, navpack_error *error)
     TRY(ingest(run, maker->corpus, maker->scratch.text, error));
     TRY(write_label(maker, error));
     run->progress.fraction = 1;
-    TRY(run_sync_tree(run, maker->scratch.text, error));
+    TRY(sync_tree(run, maker->scratch.text, error));
     return put_in_place(maker, error);
 }
 

@@ -1,6 +1,4 @@
-/* Warnings about a corpus that packed without error, but probably not as its user meant. */
-
-#include "build/corpus_scan.h"
+#include "build/warnings.h"
 
 /* Paths that all fit in this fraction of the canvas's side are crowded. */
 enum { CROWDED_DIVISOR = 32 };

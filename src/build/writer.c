@@ -5,6 +5,7 @@
 
 #include "base/cpu.h"
 #include "build/encoder.h"
+#include "build/finalize.h"
 #include "build/schema_check.h"
 #include "pack/steps.h"
 #include "reader/config.h"

@@ -1,8 +1,10 @@
+#include "cli/arguments.h"
+
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/number.h"
 #include "base/suggest.h"
-#include "cli/cli.h"
 
 bool arguments_next(argument_reader *line)
 {

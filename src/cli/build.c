@@ -1,6 +1,6 @@
-#include "cli/cli.h"
-
-#include "cli/summary.h"
+#include "cli/arguments.h"
+#include "cli/command.h"
+#include "cli/run_builder.h"
 
 enum { HELP_COLUMN = 26 };
 
@@ -46,7 +46,7 @@ static navpack_status parse(navpack_builder *builder, char **arguments, navpack_
 
 static navpack_status run(char **arguments, navpack_error *error)
 {
-    return summary_run(parse, arguments, false, error);
+    return run_builder(parse, arguments, false, error);
 }
 
 const command command_build = {

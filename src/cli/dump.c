@@ -1,4 +1,6 @@
-#include "cli/cli.h"
+#include "cli/arguments.h"
+#include "cli/command.h"
+#include "cli/output.h"
 #include "codec/json_write.h"
 #include "pack/cursor.h"
 #include "text/words.h"

@@ -1,4 +1,6 @@
-#include "cli/cli.h"
+#include "cli/arguments.h"
+#include "cli/command.h"
+#include "cli/output.h"
 #include "report/statistics.h"
 
 static navpack_status run(char **arguments, navpack_error *error)

@@ -1,7 +1,7 @@
 #include <signal.h>
 
 #include "base/suggest.h"
-#include "cli/cli.h"
+#include "cli/command.h"
 #include "cli/progress.h"
 
 enum { EXIT_BAD_DATA = 1, EXIT_BAD_USAGE = 2 };

@@ -1,5 +1,6 @@
-#include "cli/cli.h"
-#include "cli/summary.h"
+#include "cli/arguments.h"
+#include "cli/command.h"
+#include "cli/run_builder.h"
 
 static navpack_status parse(navpack_builder *builder, char **arguments, navpack_error *error)
 {
@@ -20,7 +21,7 @@ static navpack_status parse(navpack_builder *builder, char **arguments, navpack_
 
 static navpack_status run(char **arguments, navpack_error *error)
 {
-    return summary_run(parse, arguments, true, error);
+    return run_builder(parse, arguments, true, error);
 }
 
 const command command_merge = {

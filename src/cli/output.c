@@ -1,8 +1,10 @@
+#include "cli/output.h"
+
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
 #include "os/file.h"
 
 /* A device, a pipe or a link is written through, since a rename would replace the thing itself. */

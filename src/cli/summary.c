@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "base/number.h"
-#include "cli/progress.h"
 #include "text/words.h"
 
 #define COUNT(number) number_format_count((char[NUMBER_TEXT_SIZE]){0}, number)
@@ -85,31 +84,11 @@ static void print_shard(const summary *result, const build_options *options)
            result->seconds, options->out_path);
 }
 
-static navpack_status run_and_tell(navpack_builder *builder, bool merging, navpack_error *error)
+void summary_print(const summary *result, const build_options *options)
 {
-    const build_options *options = &builder->options;
-    progress_bar bar = progress_start(options->quiet);
-    navpack_builder_on_progress(builder, progress_report, &bar);
-    const navpack_status status = merging ? navpack_builder_merge(builder, NULL, error)
-                                          : navpack_builder_run(builder, NULL, NULL, error);
-    navpack_builder_on_progress(builder, NULL, NULL);
-    progress_clear(&bar);
-    TRY(status);
-    print_warnings(&builder->result);
-    if (!options->quiet && builder->result.is_shard)
-        print_shard(&builder->result, options);
+    print_warnings(result);
+    if (!options->quiet && result->is_shard)
+        print_shard(result, options);
     else if (!options->quiet)
-        print_pack(&builder->result, options->out_path);
-    return NAVPACK_OK;
-}
-
-navpack_status summary_run(builder_parser parse, char **arguments, bool merging,
-                           navpack_error *error)
-{
-    navpack_builder *builder = navpack_builder_new();
-    navpack_status status = builder ? parse(builder, arguments, error) : FAIL_MEMORY(error);
-    if (status == NAVPACK_OK)
-        status = run_and_tell(builder, merging, error);
-    navpack_builder_free(builder);
-    return status;
+        print_pack(result, options->out_path);
 }

@@ -1,13 +1,11 @@
-/* Runs a build or a merge at the terminal, and tells how it went. */
+/* Tells at the terminal how a build went. */
 #ifndef CLI_SUMMARY_H
 #define CLI_SUMMARY_H
 
-#include "build/builder.h"
+#include "build/options.h"
+#include "build/summary.h"
 
-typedef navpack_status (*builder_parser)(navpack_builder *builder, char **arguments,
-                                         navpack_error *error);
-
-MUST_USE navpack_status summary_run(builder_parser parse, char **arguments, bool merging,
-                                    navpack_error *error);
+/* Warnings go to stderr, and the rest to stdout unless the options say --quiet. */
+void summary_print(const summary *result, const build_options *options);
 
 #endif

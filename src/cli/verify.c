@@ -2,7 +2,8 @@
 
 #include "base/cpu.h"
 #include "base/number.h"
-#include "cli/cli.h"
+#include "cli/arguments.h"
+#include "cli/command.h"
 
 static void list_file(const navpack_error *fault, void *count)
 {

@@ -1,6 +1,8 @@
 #include <inttypes.h>
 
-#include "cli/cli.h"
+#include "cli/arguments.h"
+#include "cli/command.h"
+#include "cli/output.h"
 #include "export/embedding.h"
 #include "export/vocab_export.h"
 

@@ -1,6 +1,6 @@
-#include <string.h>
-
 #include "codec/image.h"
+
+#include <string.h>
 
 void image_convert_channels(uint8_t *out, int out_channels, const uint8_t *in, int in_channels,
                             size_t count)

@@ -1,10 +1,12 @@
 /* Decodes the usual PNG (8 bits, RGB or RGBA, not interlaced) with libdeflate, which inflates
  * several times as fast as zlib. Anything else, damage included, is left to libpng. */
+#include "codec/png_decode.h"
+
 #include <libdeflate.h>
 
-#include "codec/image.h"
 #include "codec/png_chunk.h"
 #include "codec/png_filter.h"
+#include "codec/png_libpng.h"
 
 /* Two being restored, and the one above them. */
 enum { KEPT_ROWS = 3 };

@@ -1,7 +1,8 @@
+#include "codec/png_file.h"
+
 #include <libdeflate.h>
 
 #include "base/limits.h"
-#include "codec/image.h"
 #include "codec/png_chunk.h"
 #include "codec/signature.h"
 

@@ -1,8 +1,8 @@
 /* libpng's low-level interface: its simplified one applies gamma and composites alpha. */
+#include "codec/png_libpng.h"
+
 #include <png.h>
 #include <string.h>
-
-#include "codec/image.h"
 
 typedef struct transfer {
     span unread;

@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "base/number.h"
+#include "base/random.h"
 #include "codec/text_file.h"
-#include "reader/sampler.h"
 
 enum { NPY_HEADER_BYTES = 128, NPY_PREAMBLE_BYTES = 10, MOST_DIMENSIONS = 1 << 16 };
 

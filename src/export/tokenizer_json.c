@@ -1,6 +1,6 @@
-/* A tokenizer.json with which Hugging Face's `tokenizers` gives a pack's ids. */
+#include "export/tokenizer_json.h"
+
 #include "codec/json_write.h"
-#include "export/vocab_export.h"
 #include "text/wordpiece.h"
 
 /* Patterns for Oniguruma, written as the insides of JSON strings. */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "codec/utf8.h"
+#include "export/tokenizer_json.h"
 
 static navpack_status write_lines(const navpack_pack *pack, buffer *out, navpack_error *error)
 {

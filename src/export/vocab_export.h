@@ -8,8 +8,4 @@
 MUST_USE navpack_status vocab_export(const navpack_pack *pack, const char *format, buffer *out,
                                      navpack_error *error);
 
-/* For vocab_export.c: the format "tokenizer". */
-MUST_USE navpack_status tokenizer_json_export(const navpack_pack *pack, buffer *out,
-                                              navpack_error *error);
-
 #endif

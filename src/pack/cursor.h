@@ -3,29 +3,17 @@
 #ifndef PACK_CURSOR_H
 #define PACK_CURSOR_H
 
-#include "pack/batch_file.h"
-
-/* Checked blocks and file indexes, shared by any number of cursors and threads. */
-typedef struct block_cache block_cache;
-
-/* `pack` must outlive the cache. NULL if memory runs out. */
-block_cache *block_cache_new(const manifest *pack);
-
-/* Accepts NULL. */
-void block_cache_free(block_cache *cache);
+#include "pack/block_cache.h"
 
 /* A place in a pack, for one thread. It holds at most one file open. */
 typedef struct cursor {
-    block_cache *cache;
-    const pack_file *file;
-    const batch_index *index;
+    block_reader in;
     uint64_t sample; /* within the file */
-    int fd;
 } cursor;
 
 static inline cursor cursor_over(block_cache *cache)
 {
-    return (cursor){.cache = cache, .fd = -1};
+    return (cursor){.in = block_reader_over(cache)};
 }
 
 /* A cursor with a cache of its own. It must be closed whether or not this succeeds. */
@@ -61,10 +49,6 @@ MUST_USE navpack_status cursor_read(cursor *at, size_t id, row_range rows, void 
  * ids come unpadded. Lists of words, mask runs and paths are safe to use as they are. */
 MUST_USE navpack_status cursor_cell(cursor *at, size_t id, arena *memory, span *out,
                                     navpack_error *error);
-
-/* As batch_file_read_blocks, in the sample's file and past the cache. */
-MUST_USE navpack_status cursor_read_blocks(cursor *at, uint64_t block, void *out, size_t size,
-                                           navpack_error *error);
 
 /* The same for every standard field. */
 MUST_USE navpack_status cursor_cells(cursor *at, arena *memory, span out[STANDARD_FIELDS],

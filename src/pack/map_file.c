@@ -1,25 +1,12 @@
 #include "pack/map_file.h"
 
 #include <inttypes.h>
-#include <stdatomic.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <time.h>
 
+#include "codec/png_decode.h"
 #include "pack/safetensors.h"
 
 /* Every map file's header has this size, so its pixels start aligned and need no parsing. */
 enum { HEADER_BYTES = 128 };
-
-enum { WAYS = 4, MOST_SETS = 1 << 18 };
-
-/* A file's times are coarse, so one that changed this recently may change again unseen. */
-#define SETTLING_NANOSECONDS 20000000
-
-struct verified_cache {
-    size_t sets;
-    _Atomic uint64_t fingerprints[][WAYS];
-};
 
 static navpack_status describe(const tensor_entry *tensor, span payload, buffer *header,
                                map_contents *out, navpack_error *error)
@@ -57,54 +44,6 @@ navpack_status map_file_path(file_path *out, const char *data_folder, digest nam
                             data_folder, digits, digits);
 }
 
-verified_cache *verified_cache_new(const manifest *pack)
-{
-    const size_t sets = CLAMP(2 * pack->map_count, 1, MOST_SETS);
-    verified_cache *verified =
-        calloc(1, sizeof *verified + sets * sizeof verified->fingerprints[0]);
-    if (verified)
-        verified->sets = sets;
-    return verified;
-}
-
-static int64_t nanoseconds(struct timespec time)
-{
-    return (int64_t)((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec);
-}
-
-/* A number for this state of this file, or 0 if it has none that can be relied on. */
-static uint64_t fingerprint_of(int fd, digest name)
-{
-    struct stat info;
-    struct timespec now;
-    if (fstat(fd, &info) != 0 || clock_gettime(CLOCK_REALTIME, &now) != 0 ||
-        nanoseconds(info.st_ctim) > nanoseconds(now) - SETTLING_NANOSECONDS)
-        return 0;
-    int64_t state[7] = {(int64_t)info.st_dev, (int64_t)info.st_ino, info.st_size,
-                        nanoseconds(info.st_mtim), nanoseconds(info.st_ctim)};
-    memcpy(&state[5], name.bytes, DIGEST_BYTES);
-    return checksum_block(state, sizeof state);
-}
-
-static bool verified_cache_has(verified_cache *verified, uint64_t fingerprint)
-{
-    for (size_t way = 0; fingerprint && way < WAYS; way++) {
-        if (atomic_load(&verified->fingerprints[fingerprint % verified->sets][way]) == fingerprint)
-            return true;
-    }
-    return false;
-}
-
-/* A stamp that is pushed out, or lost to a race, only costs another check. */
-static void verified_cache_add(verified_cache *verified, uint64_t fingerprint)
-{
-    _Atomic uint64_t *set = verified->fingerprints[fingerprint % verified->sets];
-    size_t way = 0;
-    while (way + 1 < WAYS && atomic_load(&set[way]) != 0)
-        way++;
-    atomic_store(&set[way], fingerprint);
-}
-
 static navpack_status check_parts(const span *parts, size_t count, digest name,
                                   navpack_error *error)
 {
@@ -121,15 +60,15 @@ static navpack_status read_pixels(int fd, uint64_t size, verified_cache *verifie
         return FAIL_DATA(error, "the file is %s: it has %" PRIu64 " bytes, expected %zu",
                          size < HEADER_BYTES + bytes ? "cut short" : "damaged", size,
                          HEADER_BYTES + bytes);
-    const uint64_t before = verified ? fingerprint_of(fd, name) : 0;
+    const uint64_t before = verified ? verified_cache_fingerprint(fd, name) : 0;
     TRY(file_read_at(fd, NULL, HEADER_BYTES, out->pixels, bytes, error));
-    if (verified_cache_has(verified, before) && fingerprint_of(fd, name) == before)
+    if (verified_cache_has(verified, before) && verified_cache_fingerprint(fd, name) == before)
         return NAVPACK_OK;
 
     char header[HEADER_BYTES];
     TRY(file_read_at(fd, NULL, 0, header, sizeof header, error));
     TRY(check_parts((span[]){{header, sizeof header}, {out->pixels, bytes}}, 2, name, error));
-    if (before && fingerprint_of(fd, name) == before)
+    if (before && verified_cache_fingerprint(fd, name) == before)
         verified_cache_add(verified, before);
     return NAVPACK_OK;
 }

@@ -4,6 +4,7 @@
 
 #include "codec/image.h"
 #include "pack/manifest.h"
+#include "pack/verified_cache.h"
 
 #define MAPS_FOLDER "maps"
 #define TENSOR_FILE_SUFFIX ".safetensors"
@@ -22,13 +23,6 @@ MUST_USE navpack_status map_file_of_png(span png, buffer *header, map_contents *
 MUST_USE navpack_status map_file_path(file_path *out, const char *data_folder, digest name,
                                       navpack_error *error);
 
-/* Remembers which map files have passed their checksum, by inode, size and times, so that a file
- * that changes is checked again. Its size is fixed, and threads may share it. */
-typedef struct verified_cache verified_cache;
-
-/* NULL if memory runs out. Released with free(). */
-verified_cache *verified_cache_new(const manifest *pack);
-
 /* One thread's working memory. Zero it to start. */
 typedef struct map_scratch {
     buffer file;
@@ -43,7 +37,7 @@ static inline image map_file_shape(const manifest *pack)
     return (image){pack->mask.size, pack->mask.size, pack->channels, NULL};
 }
 
-/* Reads a map into `pixels`. With no ledger, it is checked every time. */
+/* Reads a map into `pixels`. With no `verified`, it is checked every time. */
 MUST_USE navpack_status map_file_read(const manifest *pack, verified_cache *verified, digest name,
                                       map_scratch *scratch, uint8_t *pixels, navpack_error *error);
 

@@ -17,7 +17,7 @@ navpack_status steps_length(cursor *at, uint64_t *out, navpack_error *error)
     if (schema_has(&cursor_pack(at)->schema, FIELD_STEP_LENGTH))
         TRY(cursor_read(at, FIELD_STEP_LENGTH, (row_range){at->sample, 1}, out, error));
     /* A step takes at least a byte of the file. */
-    return *out <= at->file->bytes ? NAVPACK_OK : cursor_fail(at, FIELD_STEP_LENGTH, error);
+    return *out <= at->in.file->bytes ? NAVPACK_OK : cursor_fail(at, FIELD_STEP_LENGTH, error);
 }
 
 navpack_status steps_read(cursor *at, size_t id, uint64_t length, row_range steps, void *out,

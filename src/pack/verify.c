@@ -94,7 +94,7 @@ static navpack_status check_sample(inspection *check, navpack_error *error)
     for (size_t i = 0; i < cells[FIELD_TOKEN_IDS].size / sizeof *tokens; i++) {
         if (tokens[i] < 0 || (size_t)tokens[i] >= check->token_count)
             return FAIL_DATA(error, "%s/%s: the token id %d is not in the vocabulary",
-                             check->pack->data_folder, check->at.file->name, tokens[i]);
+                             check->pack->data_folder, check->at.in.file->name, tokens[i]);
     }
     return cells[FIELD_MAP].size ? note_map(check, cells[FIELD_MAP], error) : NAVPACK_OK;
 }
@@ -113,8 +113,8 @@ static navpack_status check_batch_file(inspection *check, const pack_split *spli
     buffer_clear(&check->bytes);
     void *blocks = buffer_extend(&check->bytes, stride);
     for (uint64_t at = 0; blocks && at < batch_file_body_bytes(file); at += stride)
-        TRY(cursor_read_blocks(&check->at, at / BLOCK_BYTES, blocks,
-                               MIN(stride, batch_file_body_bytes(file) - at), error));
+        TRY(block_reader_read_uncached(&check->at.in, at / BLOCK_BYTES, blocks,
+                                       MIN(stride, batch_file_body_bytes(file) - at), error));
     return buffer_status(&check->bytes, error);
 }
 

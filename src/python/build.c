@@ -2,6 +2,7 @@
 
 #include "build/builder.h"
 #include "build/config.h"
+#include "build/trainer_options.h"
 
 /* Runs without the GIL, on the thread that called. An exception, Ctrl-C's too, cancels. */
 static bool report(const navpack_progress *progress, void *callback)

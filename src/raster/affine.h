@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "raster/mask.h"
+#include "raster/point.h"
 
 /* For a point (a, b) as the corpus wrote it, row = row[0] * a + row[1] * b + row[2]. */
 typedef struct affine {

@@ -3,6 +3,7 @@
 #define RASTER_FIT_H
 
 #include "codec/image.h"
+#include "codec/png_decode.h"
 
 /* Zero it to start. */
 typedef struct fit_scratch {

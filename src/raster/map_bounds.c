@@ -2,15 +2,13 @@
 
 #include <math.h>
 
-#include "source/path.h"
-
 /* A narrower frame would put its points beyond what a float holds. */
 #define NARROWEST 1e-30
 
 navpack_status map_bounds_make(const double edges[4], map_bounds *out, navpack_error *error)
 {
-    *out = (map_bounds){path_saturate(edges[0]), path_saturate(edges[1]), path_saturate(edges[2]),
-                        path_saturate(edges[3])};
+    *out = (map_bounds){point_saturate(edges[0]), point_saturate(edges[1]),
+                        point_saturate(edges[2]), point_saturate(edges[3])};
     if (!isfinite(edges[0] + edges[1] + edges[2] + edges[3]) ||
         fabs(out->right - out->left) < NARROWEST || fabs(out->bottom - out->top) < NARROWEST)
         return FAIL_DATA(error, "they enclose no area; expected [left, top, right, bottom]");
@@ -41,9 +39,9 @@ affine map_bounds_apply(const map_bounds *edges, int size, point *points, size_t
         const double x = points[i].row, y = points[i].column;
         /* Where the frame is the canvas, even a rounding could move a point to another pixel. */
         points[i].row =
-            path_saturate(height == size ? y - edges->top : (y - edges->top) * size / height);
+            point_saturate(height == size ? y - edges->top : (y - edges->top) * size / height);
         points[i].column =
-            path_saturate(width == size ? x - edges->left : (x - edges->left) * size / width);
+            point_saturate(width == size ? x - edges->left : (x - edges->left) * size / width);
     }
     return (affine){.row = {0, size / height, 0 - edges->top * size / height},
                     .column = {size / width, 0, 0 - edges->left * size / width}};

@@ -4,12 +4,7 @@
 
 #include "base/buffer.h"
 #include "raster/orientation.h"
-
-/* In pixels of the canvas, not yet cut to whole numbers. */
-typedef struct point {
-    double row;
-    double column;
-} point;
+#include "raster/point.h"
 
 /* `start` counts pixels in row-major order. A run stays within one row. */
 typedef struct mask_run {

@@ -2,6 +2,7 @@
 #ifndef RASTER_RESIZE_H
 #define RASTER_RESIZE_H
 
+#include "base/error.h"
 #include "codec/image.h"
 
 /* Fills `out`, which has as many channels as `in`, by a bilinear filter that widens when it

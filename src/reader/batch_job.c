@@ -13,7 +13,7 @@ navpack_status reader_context_open(reader_context *context, const reader_config 
     *context = (reader_context){
         .config = config,
         .cache = block_cache_new(config->pack),
-        .verified = verified_cache_new(config->pack),
+        .verified = verified_cache_new(config->pack->map_count),
         .buffers = tensor_pool_new(batches * (LARGE_TENSORS_PER_BATCH + config->step_count)),
         .scratch = calloc((size_t)config->options.threads + 1, sizeof(thread_scratch)),
     };

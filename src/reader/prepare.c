@@ -11,7 +11,6 @@
 #include "raster/fit.h"
 #include "raster/map_bounds.h"
 #include "reader/batch_job.h"
-#include "source/path.h"
 
 typedef struct preparation {
     const navpack_pack *pack;
@@ -77,8 +76,8 @@ static navpack_status prepare_start(preparation *job, navpack_error *error)
             error, "the bounds must be finite and enclose an area: [left, top, right, bottom]");
     if (value_is(scale, VALUE_NUMBER) && !input->bounds) {
         job->to_pixels = (affine){{scale->real, 0, 0}, {0, scale->real, 0}};
-        start = (point){path_saturate(start.row * scale->real),
-                        path_saturate(start.column * scale->real)};
+        start = (point){point_saturate(start.row * scale->real),
+                        point_saturate(start.column * scale->real)};
     } else {
         job->to_pixels = map_bounds_apply(&edges, job->map.width, &start, 1);
     }

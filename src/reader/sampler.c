@@ -1,15 +1,9 @@
 #include "reader/sampler.h"
 
+#include "base/random.h"
+
 /* Halves narrower than 4 bits mix poorly, so a small split is shuffled within a larger range. */
 enum { ROUNDS = 8, FEWEST_HALF_BITS = 4 };
-
-uint64_t random_mix(uint64_t number)
-{
-    number += 0x9e3779b97f4a7c15;
-    number = (number ^ number >> 30) * 0xbf58476d1ce4e5b9;
-    number = (number ^ number >> 27) * 0x94d049bb133111eb;
-    return number ^ number >> 31;
-}
 
 /* A Feistel network: a keyed permutation of the numbers of 2 * half_bits bits. */
 static uint64_t scramble(uint64_t number, uint64_t key, int half_bits)

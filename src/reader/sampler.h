@@ -22,9 +22,6 @@ typedef struct sampler_position {
     uint64_t position;
 } sampler_position;
 
-/* SplitMix64's step: a bijection whose outputs look unrelated. */
-uint64_t random_mix(uint64_t number);
-
 /* The item at a position of an epoch. */
 uint64_t sampler_item(const sampler *order, sampler_position at);
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "codec/png_libpng.h"
 #include "pack/cursor.h"
 #include "pack/map_file.h"
 #include "raster/fit.h"

@@ -14,11 +14,6 @@ typedef struct path_reader {
     navpack_error *error;
 } path_reader;
 
-double path_saturate(long double coordinate)
-{
-    return (double)CLAMP(coordinate, -FLT_MAX, FLT_MAX);
-}
-
 static float round_to_half(float number)
 {
     return dtype_half_to_float(dtype_half_from_float(number));
@@ -27,14 +22,14 @@ static float round_to_half(float number)
 static double scaled(long double number, size_t bits, double scale)
 {
     switch (bits) {
-    case 16: return path_saturate(round_to_half((float)number * round_to_half((float)scale)));
-    case 32: return path_saturate((float)number * (float)scale);
+    case 16: return point_saturate(round_to_half((float)number * round_to_half((float)scale)));
+    case 32: return point_saturate((float)number * (float)scale);
     case 128: {
         /* Rounding to a double must not carry the product over to the next pixel. */
-        const double product = path_saturate(number * scale);
+        const double product = point_saturate(number * scale);
         return fabsl(number * scale) < fabsl(product) ? nextafter(product, 0) : product;
     }
-    default: return path_saturate((double)number * scale);
+    default: return point_saturate((double)number * scale);
     }
 }
 

@@ -2,6 +2,7 @@
 #ifndef SOURCE_SAMPLE_H
 #define SOURCE_SAMPLE_H
 
+#include "base/buffer.h"
 #include "base/checksum.h"
 #include "codec/image.h"
 #include "os/file.h"

@@ -1,7 +1,9 @@
 #include <png.h>
 
 #include "codec/image.h"
+#include "codec/png_decode.h"
 #include "codec/png_filter.h"
+#include "codec/png_libpng.h"
 #include "support/check.h"
 
 enum { PAETH = 4, FILTERS = 5, MOST_BYTES = 2048, ROW_ROOM = MOST_BYTES + PNG_FILTER_SLACK };

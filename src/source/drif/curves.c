@@ -59,8 +59,8 @@ static navpack_status read_curve(const environment *env, const value *root, curv
         /* In DRIF's order of operations: another rounds otherwise, and moves pixels. */
         const double first = out->x.at[i] * 0.001 * FIELD_CENTIMETRES / 100;
         const double second = (out->z.at[i] * -0.001 * FIELD_CENTIMETRES + FIELD_CENTIMETRES) / 100;
-        out->pixels[i] = (point){path_saturate(first * env->corpus->options.scale),
-                                 path_saturate(second * env->corpus->options.scale)};
+        out->pixels[i] = (point){point_saturate(first * env->corpus->options.scale),
+                                 point_saturate(second * env->corpus->options.scale)};
     }
     return out->pixels ? NAVPACK_OK : FAIL_MEMORY(error);
 }

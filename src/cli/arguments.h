@@ -1,23 +1,8 @@
-/* What the subcommands share. */
-#ifndef CLI_CLI_H
-#define CLI_CLI_H
+/* Reads a subcommand's arguments. */
+#ifndef CLI_ARGUMENTS_H
+#define CLI_ARGUMENTS_H
 
-#include <stdio.h>
-
-#include "base/buffer.h"
-
-typedef struct command {
-    const char *name;
-    const char *arguments;
-    const char *purpose;
-    const char *details;         /* the rest of its --help */
-    void (*print_options)(void); /* optional, before the details */
-    /* `arguments` follow the subcommand's name, and end in NULL. */
-    navpack_status (*run)(char **arguments, navpack_error *error);
-} command;
-
-extern const command command_build, command_info, command_dump, command_vocab, command_show,
-    command_verify, command_merge;
+#include "base/error.h"
 
 /* Walks a command line. */
 typedef struct argument_reader {
@@ -46,9 +31,5 @@ MUST_USE navpack_status arguments_parse(char **arguments, const pack_option *opt
 /* Leaves `*out` alone if `text` is NULL. */
 MUST_USE navpack_status arguments_integer(const char *name, const char *text, int64_t least,
                                           int64_t *out, navpack_error *error);
-
-/* Replaces the file at `path` in one step, or writes to stdout if it is NULL or "-". */
-MUST_USE navpack_status output_write(const char *path, const buffer *contents,
-                                     navpack_error *error);
 
 #endif

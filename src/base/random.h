@@ -1,0 +1,16 @@
+/* Randomness as a pure function of a key. */
+#ifndef BASE_RANDOM_H
+#define BASE_RANDOM_H
+
+#include "base/common.h"
+
+/* SplitMix64's step: a bijection whose outputs look unrelated. */
+static inline uint64_t random_mix(uint64_t number)
+{
+    number += 0x9e3779b97f4a7c15;
+    number = (number ^ number >> 30) * 0xbf58476d1ce4e5b9;
+    number = (number ^ number >> 27) * 0x94d049bb133111eb;
+    return number ^ number >> 31;
+}
+
+#endif
