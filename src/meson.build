@@ -10,7 +10,14 @@ reader_sources = files(
   'base/number.c',
   'base/suggest.c',
   'base/version.c',
+  'os/clock.c',
   'os/file.c',
+  'os/folder.c',
+  'os/pages.c',
+  'os/path.c',
+  'os/process.c',
+  'os/resources.c',
+  'os/system_error.c',
   'os/thread_pool.c',
   'codec/image.c',
   'codec/json.c',
@@ -73,6 +80,7 @@ avx2_sources = files(
 
 # Resizing and publishing are among these, since trainers need neither.
 builder_sources = files(
+  'os/lock.c',
   'codec/ndarray.c',
   'codec/pickle.c',
   'codec/pickle_string.c',
@@ -128,6 +136,8 @@ builder_sources = files(
 )
 
 command_sources = files(
+  'os/interrupt.c',
+  'os/terminal.c',
   'cli/arguments.c',
   'cli/build.c',
   'cli/dump.c',

@@ -1,6 +1,5 @@
 #include "base/error.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -65,15 +64,4 @@ void error_append(navpack_error *error, const char *format, ...)
     va_start(arguments, format);
     error_format_line(error->message + length, MESSAGE_SIZE - length, format, arguments);
     va_end(arguments);
-}
-
-bool error_from_errno(navpack_error *error, const char *action, const char *path)
-{
-    const int number = errno;
-    const bool missing = number == ENOENT || number == ENOTDIR;
-    error_format(error, missing ? NAVPACK_ERROR_NOT_FOUND : NAVPACK_ERROR_IO, "cannot %s: %s",
-                 action, strerror_l(number, number_locale()));
-    if (path)
-        error_prefix(error, "%s", path);
-    return missing;
 }

@@ -30,10 +30,6 @@
 #define FAIL_USAGE(error, ...) FAIL(error, NAVPACK_ERROR_USAGE, __VA_ARGS__)
 #define FAIL_MEMORY(error) FAIL(error, NAVPACK_ERROR_MEMORY, "out of memory")
 
-/* Reports errno: "PATH: cannot ACTION: REASON". */
-#define FAIL_SYSTEM(error, action, path)                                                           \
-    (error_from_errno(error, action, path) ? NAVPACK_ERROR_NOT_FOUND : NAVPACK_ERROR_IO)
-
 /* Control characters become '?', so a message is one line and safe on a terminal. */
 void error_format(navpack_error *error, navpack_status code, const char *format, ...)
     PRINTF_LIKE(3);
@@ -43,9 +39,6 @@ void error_prefix(navpack_error *error, const char *format, ...) PRINTF_LIKE(2);
 
 /* Adds to the end of the message. */
 void error_append(navpack_error *error, const char *format, ...) PRINTF_LIKE(2);
-
-/* Returns whether errno says that the file does not exist. `path` may be NULL. */
-bool error_from_errno(navpack_error *error, const char *action, const char *path);
 
 /* Formats any other message in the same way. */
 void error_format_line(char *out, size_t size, const char *format, va_list arguments);

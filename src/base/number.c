@@ -2,23 +2,21 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static locale_t c_locale;
-
-static void make_c_locale(void)
-{
-    c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-}
-
 locale_t number_locale(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, make_c_locale);
-    return c_locale;
+    static _Atomic(locale_t) shared;
+    locale_t known = shared;
+    if (known)
+        return known;
+    const locale_t own = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!atomic_compare_exchange_strong(&shared, &known, own))
+        freelocale(own);
+    return shared;
 }
 
 static bool parsed_whole(const char *text, const char *end)

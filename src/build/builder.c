@@ -2,11 +2,11 @@
 
 #include <stdlib.h>
 
-#include "base/cpu.h"
 #include "build/finalize.h"
 #include "build/publish.h"
 #include "build/seed_vocabulary.h"
 #include "build/shard.h"
+#include "os/clock.h"
 #include "text/words.h"
 
 navpack_builder *navpack_builder_new(void)
@@ -54,7 +54,7 @@ void builder_begin(navpack_builder *builder, build_run *run, const char *source_
     buffer_free(&builder->result.warnings);
     builder->result = (summary){.seconds = -monotonic_seconds()};
     *run = (build_run){.options = builder->options,
-                       .out.lock = -1,
+
                        .result = &builder->result,
                        .callback = builder->callback,
                        .context = builder->context,

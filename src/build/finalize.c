@@ -4,12 +4,12 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "build/corpus_scan.h"
 #include "build/publish.h"
 #include "build/step_cell.h"
 #include "build/warnings.h"
+#include "os/folder.h"
 #include "pack/batch_file.h"
 #include "pack/map_file.h"
 #include "pack/side_file.h"
@@ -43,7 +43,7 @@ static navpack_status make_map_folder(finalizer *end, const file_path *map, dige
     file_path folder;
     TRY(file_path_format(&folder, error, "%.*s", (int)(file_base_name(map->text) - map->text - 1),
                          map->text));
-    return file_make_folders(folder.text, error);
+    return folder_make(folder.text, error);
 }
 
 static navpack_status place_map(finalizer *end, const spool_entry *entry, navpack_error *error)
@@ -55,15 +55,14 @@ static navpack_status place_map(finalizer *end, const spool_entry *entry, navpac
     *placed = 1;
 
     file_path from, to;
-    struct stat info;
+    file_info info;
     TRY(spool_map_path(&from, end->ingested->folders[entry->input % end->ingested->count], name,
                        error));
     TRY(map_file_path(&to, end->staged.text, name, error));
     TRY(make_map_folder(end, &to, name, error));
-    if (stat(from.text, &info) != 0)
-        return FAIL_SYSTEM(error, "examine", from.text);
+    TRY(file_examine(from.text, &info, error));
     end->pack.map_count++;
-    end->pack.map_bytes += (uint64_t)info.st_size;
+    end->pack.map_bytes += info.size;
     return end->ingested->keep ? file_link(from.text, to.text, error)
                                : file_rename(from.text, to.text, error);
 }
@@ -198,7 +197,7 @@ static navpack_status make_pack(finalizer *end, navpack_error *error)
     TRY(corpus_scan_run(&end->found, run, end->ingested, error));
     warn_of_mistakes(&end->found, run);
     TRY(file_path_join(&end->staged, run->out.work.text, SCRATCH_PREFIX "data", error));
-    TRY(file_make_folders(end->staged.text, error));
+    TRY(folder_make(end->staged.text, error));
     TRY(write_data(end, error));
 
     summary_write_counts(result, &end->counts);

@@ -1,7 +1,7 @@
 #include "build/fingerprints.h"
 
+#include <inttypes.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
 #include "codec/stream.h"
 #include "os/file.h"
@@ -10,11 +10,10 @@ enum { FINGERPRINT_SIZE = 64 };
 
 static const char *fingerprint_of(const char *path, char out[FINGERPRINT_SIZE])
 {
-    struct stat info;
-    if (stat(path, &info) != 0)
+    file_info info;
+    if (file_examine(path, &info, NULL) != NAVPACK_OK)
         return "- - ";
-    snprintf(out, FINGERPRINT_SIZE, "%lld %lld.%09ld ", (long long)info.st_size,
-             (long long)info.st_mtim.tv_sec, info.st_mtim.tv_nsec);
+    snprintf(out, FINGERPRINT_SIZE, "%" PRIu64 " %" PRId64 " ", info.size, info.modified);
     return out;
 }
 

@@ -9,6 +9,7 @@
 #include "build/encoder.h"
 #include "build/fingerprints.h"
 #include "build/spool.h"
+#include "os/folder.h"
 
 enum { CHUNKS_PER_THREAD = 4, MOST_CHUNK_INPUTS = 32 };
 
@@ -160,7 +161,7 @@ static navpack_status set_up(ingester *all, const char *folder, navpack_error *e
         all->workers[i].sink = encoder_new(&all->run->rules, &all->maps);
         all->workers[i].sink.corpus = all->corpus;
     }
-    TRY(file_make_folders(folder, error));
+    TRY(folder_make(folder, error));
     TRY(file_path_join(&all->spool_path, folder, SPOOL_NAME, error));
     TRY(file_path_join(&all->fingerprints_path, folder, FINGERPRINTS_NAME, error));
     if (all->run->options.shard.count > 0)

@@ -8,12 +8,12 @@ void map_store_init(map_store *store, const build_options *options, syncer *disk
                     const char *folder)
 {
     *store = (map_store){.options = options, .disk = disk, .folder = folder};
-    pthread_mutex_init(&store->lock, NULL);
+    mutex_init(&store->lock);
 }
 
 void map_store_free(map_store *store)
 {
-    pthread_mutex_destroy(&store->lock);
+    mutex_destroy(&store->lock);
     hash_map_free(&store->by_path);
     buffer_free(&store->known);
 }
@@ -27,24 +27,24 @@ void map_workspace_free(map_workspace *own)
 
 static bool recall(map_store *store, const char *path, stored_map *out)
 {
-    pthread_mutex_lock(&store->lock);
+    mutex_lock(&store->lock);
     const uint32_t place = hash_map_get(&store->by_path, path, strlen(path));
     if (place)
         *out = BUFFER_ITEMS(&store->known, stored_map)[place - 1];
-    pthread_mutex_unlock(&store->lock);
+    mutex_unlock(&store->lock);
     return place != 0;
 }
 
 /* If memory runs out here, the file is only read again. */
 static void remember(map_store *store, const char *path, const stored_map *map)
 {
-    pthread_mutex_lock(&store->lock);
+    mutex_lock(&store->lock);
     buffer_append(&store->known, map, sizeof *map);
     uint32_t *place =
         store->known.failed ? NULL : hash_map_put(&store->by_path, path, strlen(path));
     if (place)
         *place = (uint32_t)BUFFER_COUNT(&store->known, stored_map);
-    pthread_mutex_unlock(&store->lock);
+    mutex_unlock(&store->lock);
 }
 
 /* A file of that name has the same bytes, and whoever made it reports if writing them fails. */

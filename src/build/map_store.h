@@ -2,10 +2,9 @@
 #ifndef BUILD_MAP_STORE_H
 #define BUILD_MAP_STORE_H
 
-#include <pthread.h>
-
 #include "build/options.h"
 #include "build/syncer.h"
+#include "os/thread.h"
 #include "raster/fit.h"
 
 typedef struct map_store {
@@ -13,7 +12,7 @@ typedef struct map_store {
     syncer *disk;
     const char *folder;
     bool rereads; /* a file may have changed since it was stored */
-    pthread_mutex_t lock;
+    mutex lock;
     hash_map by_path; /* a file's place in `known`, plus 1 */
     buffer known;     /* of stored_map */
 } map_store;

@@ -1,12 +1,12 @@
 /* Checks that OUT's shards make up one build, takes their options, and runs the finish. */
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "build/finalize.h"
 #include "build/fingerprints.h"
 #include "build/shard.h"
 #include "codec/json_write.h"
+#include "os/folder.h"
 
 enum { MOST_MISSING_NAMED = 32 };
 
@@ -14,8 +14,8 @@ typedef struct merger {
     build_run *run;
     build_options adopted;
     file_path shards;
-    int64_t count; /* of the latest shard's build; 0 if there is none */
-    struct timespec latest;
+    int64_t count;  /* of the latest shard's build; 0 if there is none */
+    int64_t latest; /* when that shard was made */
     const char **folders;
     shard_label first;
     arena memory;
@@ -26,17 +26,15 @@ typedef struct merger {
 static navpack_status note_shard(const char *path, void *context, navpack_error *error)
 {
     merger *all = context;
-    struct stat info;
+    file_info info;
     const char *count = strstr(file_base_name(path), "-of-");
     (void)error;
-    if (!count || stat(path, &info) != 0)
+    if (!count || file_examine(path, &info, NULL) != NAVPACK_OK)
         return NAVPACK_OK;
-    const struct timespec at = info.st_mtim;
-    if (at.tv_sec > all->latest.tv_sec ||
-        (at.tv_sec == all->latest.tv_sec && at.tv_nsec > all->latest.tv_nsec)) {
+    if (info.modified > all->latest) {
         const int64_t number = strtoll(count + strlen("-of-"), NULL, 10);
         all->count = CLAMP(number, 0, LIMIT_SHARDS);
-        all->latest = at;
+        all->latest = info.modified;
     }
     return NAVPACK_OK;
 }
@@ -169,7 +167,7 @@ static navpack_status merge(merger *all, navpack_error *error)
     TRY(builder_lock(run, true, error));
     TRY(file_path_join(&all->shards, run->out.work.text, SHARDS_FOLDER, error));
     if (file_kind_of(all->shards.text) != FILE_ABSENT)
-        TRY(file_list(all->shards.text, note_shard, all, error));
+        TRY(folder_list(all->shards.text, note_shard, all, error));
     if (all->count == 0)
         return report_merged(run, error);
     TRY(find_shards(all, error));

@@ -3,13 +3,13 @@
 #include <inttypes.h>
 #include <strings.h>
 
-#include "base/cpu.h"
 #include "base/limits.h"
 #include "base/number.h"
 #include "base/suggest.h"
 #include "build/config.h"
 #include "build/trainer_options.h"
 #include "codec/json_write.h"
+#include "os/resources.h"
 #include "text/words.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares the name

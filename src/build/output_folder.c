@@ -2,12 +2,7 @@
  * says that navpack put it there. The marker is written before the folder can be orphaned. */
 #include "build/output_folder.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <fnmatch.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "pack/map_file.h"
 
@@ -26,10 +21,9 @@ typedef struct published {
 static navpack_status read_published(const output_folder *to, published *out, navpack_error *error)
 {
     file_path path;
-    struct stat info;
     *out = (published){0};
     TRY(file_path_join(&path, to->out.text, MANIFEST_NAME, error));
-    if (lstat(path.text, &info) != 0 && errno == ENOENT)
+    if (file_kind_of_link(path.text) == FILE_ABSENT)
         return NAVPACK_OK;
     buffer text = {0};
     navpack_status status = file_read(path.text, &text, error);
@@ -75,18 +69,16 @@ typedef struct old_data {
 static navpack_status remove_data(const char *path, void *context, navpack_error *error)
 {
     const old_data *old = context;
-    struct stat info;
     const char *name = file_base_name(path);
     const bool ours = path == old->folder.text || strcmp(name, MAPS_FOLDER) == 0 ||
                       fnmatch("[0-9a-f][0-9a-f]", name, 0) == 0;
     TRY(old->to->may_delete(path, old->to->context, error));
-    if (lstat(path, &info) != 0)
-        return NAVPACK_OK;
-    if (S_ISDIR(info.st_mode) && ours) {
-        TRY(file_list(path, remove_data, context, error));
-        rmdir(path);
-    } else if (is_pack_file(name) && unlink(path) != 0) {
-        return FAIL_SYSTEM(error, "delete", path);
+    const file_kind kind = file_kind_of_link(path);
+    if (kind == FILE_FOLDER && ours) {
+        TRY(folder_list(path, remove_data, context, error));
+        folder_remove(path);
+    } else if (kind != FILE_ABSENT && is_pack_file(name)) {
+        return file_remove(path, error);
     }
     return NAVPACK_OK;
 }
@@ -104,14 +96,14 @@ static navpack_status settle_marker(const output_folder *to, const char *marker,
         TRY(manifest_data_folder(&old.folder, to->out.text, id, NULL));
         TRY(remove_data(old.folder.text, &old, NULL));
     }
-    unlink(marker);
+    file_remove(marker, NULL);
     return NAVPACK_OK;
 }
 
 navpack_status output_folder_discard(const output_folder *to, const char *path,
                                      navpack_error *error)
 {
-    return file_remove_tree(path, to->may_delete, to->context, error);
+    return folder_remove_tree(path, to->may_delete, to->context, error);
 }
 
 static navpack_status sweep_entry(const char *path, void *to, navpack_error *error)
@@ -133,43 +125,25 @@ static navpack_status expect_only_lock(const char *path, void *context, navpack_
 
 /* The lock. */
 
-/* A holder deletes the lock file as it leaves, so a lock counts only while the name still leads
- * to it. NAVPACK_TIMEOUT asks for another try. */
-static navpack_status try_lock(output_folder *to, const char *path, navpack_error *error)
-{
-    struct stat held, named;
-    TRY(file_make_folders(to->work.text, error));
-    to->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (to->lock < 0)
-        return errno == ENOENT ? NAVPACK_TIMEOUT : FAIL_SYSTEM(error, "create", path);
-    if (flock(to->lock, (to->exclusive ? LOCK_EX : LOCK_SH) | LOCK_NB) != 0)
-        return errno == EWOULDBLOCK
-                   ? FAIL(error, NAVPACK_ERROR_CONFLICT,
-                          "%s: another build is writing to this folder", to->out.text)
-                   : FAIL_SYSTEM(error, "lock", path);
-    const bool same =
-        fstat(to->lock, &held) == 0 && stat(path, &named) == 0 && held.st_ino == named.st_ino;
-    return same ? NAVPACK_OK : NAVPACK_TIMEOUT;
-}
-
 navpack_status output_folder_open(output_folder *to, const char *out, bool exclusive,
                                   file_visitor may_delete, void *context, navpack_error *error)
 {
     file_path lock;
-    *to = (output_folder){.lock = -1,
-                          .exclusive = exclusive,
+    *to = (output_folder){.exclusive = exclusive,
                           .made_out = file_kind_of(out) == FILE_ABSENT,
                           .may_delete = may_delete,
                           .context = context};
     TRY(file_path_format(&to->out, error, "%s", out));
     TRY(file_path_join(&to->work, out, WORK_FOLDER, error));
     TRY(file_path_join(&lock, to->work.text, LOCK_NAME, error));
-    TRY(file_make_folders(out, error));
+    TRY(folder_make(out, error));
     for (int attempt = 0; attempt < LOCK_ATTEMPTS; attempt++) {
-        const navpack_status status = try_lock(to, lock.text, error);
+        TRY(folder_make(to->work.text, error));
+        const navpack_status status = file_lock_try(&to->lock, lock.text, exclusive, error);
         if (status == NAVPACK_OK)
-            return exclusive ? file_list(to->work.text, sweep_entry, to, error) : NAVPACK_OK;
-        file_close(&to->lock);
+            return exclusive ? folder_list(to->work.text, sweep_entry, to, error) : NAVPACK_OK;
+        if (status == NAVPACK_ERROR_CONFLICT)
+            return FAIL(error, status, "%s: another build is writing to this folder", out);
         if (status != NAVPACK_TIMEOUT)
             return status;
     }
@@ -178,19 +152,17 @@ navpack_status output_folder_open(output_folder *to, const char *out, bool exclu
 
 void output_folder_close(output_folder *to)
 {
-    if (to->lock < 0)
+    if (!to->lock.held)
         return;
-    if (to->exclusive && file_list(to->work.text, sweep_entry, to, NULL) == NAVPACK_OK &&
-        file_list(to->work.text, expect_only_lock, NULL, NULL) == NAVPACK_OK) {
+    if (to->exclusive && folder_list(to->work.text, sweep_entry, to, NULL) == NAVPACK_OK &&
+        folder_list(to->work.text, expect_only_lock, NULL, NULL) == NAVPACK_OK) {
         file_path lock;
         if (file_path_join(&lock, to->work.text, LOCK_NAME, NULL) == NAVPACK_OK)
-            unlink(lock.text);
+            file_remove(lock.text, NULL);
     }
-    /* A forked child of the caller may share the descriptor, so closing it is not enough. */
-    flock(to->lock, LOCK_UN);
-    file_close(&to->lock);
-    if (to->exclusive && rmdir(to->work.text) == 0 && to->made_out)
-        rmdir(to->out.text);
+    file_lock_release(&to->lock);
+    if (to->exclusive && folder_remove(to->work.text) && to->made_out)
+        folder_remove(to->out.text);
 }
 
 /* Publishing. */
@@ -213,7 +185,7 @@ static navpack_status move_into(const char *from, void *folder, navpack_error *e
     TRY(file_path_join(&to, folder, file_base_name(from), error));
     if (file_kind_of(to.text) != FILE_FOLDER)
         return file_rename(from, to.text, error);
-    TRY(file_list(from, move_into, to.text, error));
+    TRY(folder_list(from, move_into, to.text, error));
     return file_sync(to.text, error);
 }
 
@@ -221,7 +193,7 @@ static navpack_status sync_parent(const output_folder *to, navpack_error *error)
 {
     file_path parent;
     TRY(file_path_join(&parent, to->out.text, "..", error));
-    return access(parent.text, R_OK) == 0 ? file_sync(parent.text, error) : NAVPACK_OK;
+    return file_is_readable(parent.text) ? file_sync(parent.text, error) : NAVPACK_OK;
 }
 
 navpack_status output_folder_publish(const output_folder *to, const char *staged,
@@ -246,7 +218,7 @@ navpack_status output_folder_publish(const output_folder *to, const char *staged
     if (file_kind_of(data.text) == FILE_ABSENT) {
         TRY(file_rename(staged, data.text, error));
     } else {
-        TRY(file_list(staged, move_into, data.text, error));
+        TRY(folder_list(staged, move_into, data.text, error));
         TRY(file_sync(data.text, error));
     }
     TRY(file_sync(to->out.text, error));

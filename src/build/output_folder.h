@@ -4,6 +4,8 @@
 #ifndef BUILD_OUTPUT_FOLDER_H
 #define BUILD_OUTPUT_FOLDER_H
 
+#include "os/folder.h"
+#include "os/lock.h"
 #include "pack/manifest.h"
 
 /* Whatever in the work folder starts with this is deleted by the next exclusive holder. */
@@ -12,7 +14,7 @@
 typedef struct output_folder {
     file_path out;
     file_path work;
-    int lock;
+    file_lock lock;
     bool exclusive;
     bool made_out;
     file_visitor may_delete;

@@ -1,6 +1,6 @@
 #include "build/run.h"
 
-#include "base/cpu.h"
+#include "os/clock.h"
 
 enum { TICK_MILLISECONDS = 100, GRACE_MILLISECONDS = 400 };
 

@@ -1,18 +1,16 @@
 #include "build/shard.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/random.h>
-#include <sys/stat.h>
 
 #include "build/fingerprints.h"
 #include "build/ingest.h"
 #include "build/spool.h"
 #include "build/sync_tree.h"
 #include "codec/json_write.h"
+#include "os/folder.h"
+#include "os/process.h"
 
 enum { PLACING_ATTEMPTS = 16 };
 
@@ -103,8 +101,7 @@ static navpack_status describe_build(shard_maker *maker, navpack_error *error)
         digest_entries(run, run->options.data_dir, &again, &entries, error);
     source_close(&again);
     TRY(status);
-    if (!realpath(*maker->corpus->root ? maker->corpus->root : ".", maker->root.text))
-        return FAIL_SYSTEM(error, "resolve", maker->corpus->root);
+    TRY(file_path_resolve(&maker->root, maker->corpus->root, error));
     if (run->words_fixed)
         vocabulary_write_json(&run->words, &maker->words);
 
@@ -137,7 +134,7 @@ static bool still_holds(shard_maker *maker)
         fingerprints_check(maker->home.text, label.root, NULL) != NAVPACK_OK)
         return false;
     maker->run->progress.samples = (uint64_t)label.samples;
-    utimensat(AT_FDCWD, maker->home.text, NULL, 0);
+    file_touch(maker->home.text);
     return true;
 }
 
@@ -174,33 +171,30 @@ static navpack_status write_label(shard_maker *maker, navpack_error *error)
     return write_beside(maker, SHARD_LABEL, &maker->text, error);
 }
 
-/* Process numbers repeat across machines, so the name is random. */
 static navpack_status scratch_name(const build_run *run, file_path *out, navpack_error *error)
 {
-    digest random;
-    char digits[DIGEST_TEXT_SIZE];
-    if (getrandom(&random, sizeof random, 0) != sizeof random)
-        return FAIL_SYSTEM(error, "get random bytes", NULL);
-    return file_path_format(out, error, "%s/" SCRATCH_PREFIX "%s", run->out.work.text,
-                            digest_format(digits, random));
+    char name[DIGEST_TEXT_SIZE];
+    TRY(process_unique_name(name, error));
+    return file_path_format(out, error, "%s/" SCRATCH_PREFIX "%s", run->out.work.text, name);
 }
 
 /* Another run of the same shard may get there first, with the same bytes. */
 static navpack_status put_in_place(shard_maker *maker, navpack_error *error)
 {
-    file_path stale;
-    TRY(file_make_folders(maker->shards.text, error));
-    for (int attempt = 0; rename(maker->scratch.text, maker->home.text) != 0; attempt++) {
-        if ((errno != ENOTEMPTY && errno != EEXIST) || attempt == PLACING_ATTEMPTS)
-            return FAIL_SYSTEM(error, "move into place", maker->home.text);
+    TRY(folder_make(maker->shards.text, error));
+    for (int attempt = 0;; attempt++) {
+        navpack_status status = folder_rename(maker->scratch.text, maker->home.text, error);
+        if (status != NAVPACK_ERROR_CONFLICT || attempt == PLACING_ATTEMPTS)
+            return status;
         if (still_holds(maker))
-            break;
+            return NAVPACK_OK;
+        file_path stale;
         TRY(scratch_name(maker->run, &stale, error));
-        if (rename(maker->home.text, stale.text) != 0 && errno != ENOENT)
-            return FAIL_SYSTEM(error, "replace", maker->home.text);
+        status = folder_rename(maker->home.text, stale.text, error);
+        if (status != NAVPACK_ERROR_NOT_FOUND)
+            TRY(status);
         TRY(output_folder_discard(&maker->run->out, stale.text, error));
     }
-    return NAVPACK_OK;
 }
 
 static navpack_status make_anew(shard_maker *maker, navpack_error *error)

@@ -1,5 +1,7 @@
 #include "build/sync_tree.h"
 
+#include "os/folder.h"
+
 /* Files are synced this many at a time, which bounds the list of them. */
 enum { SYNCS_PER_ROUND = 512 };
 
@@ -31,7 +33,7 @@ static navpack_status queue_tree(const char *path, void *context, navpack_error 
 {
     sync_list *waiting = context;
     if (file_kind_of(path) == FILE_FOLDER)
-        TRY(file_list(path, queue_tree, waiting, error));
+        TRY(folder_list(path, queue_tree, waiting, error));
     if (waiting->count == SYNCS_PER_ROUND)
         TRY(sync_round(waiting, error));
     waiting->paths[waiting->count] = arena_string(&waiting->memory, path);

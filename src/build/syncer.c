@@ -7,7 +7,7 @@ enum { SYNC_THREADS = 16 };
 navpack_status syncer_start(syncer *disk, navpack_error *error)
 {
     TRY(pool_start(&disk->threads, SYNC_THREADS, error));
-    pthread_mutex_init(&disk->lock, NULL);
+    mutex_init(&disk->lock);
     return NAVPACK_OK;
 }
 
@@ -16,7 +16,7 @@ void syncer_stop(syncer *disk)
     if (!disk->threads)
         return;
     pool_stop(disk->threads);
-    pthread_mutex_destroy(&disk->lock);
+    mutex_destroy(&disk->lock);
 }
 
 static navpack_status flush(void *disk, size_t task, int thread, navpack_error *error)
@@ -40,10 +40,10 @@ static navpack_status start_flush(syncer *disk, const char *folder, navpack_erro
 
 navpack_status syncer_note(syncer *disk, const char *folder, size_t bytes, navpack_error *error)
 {
-    pthread_mutex_lock(&disk->lock);
+    mutex_lock(&disk->lock);
     disk->unflushed += bytes;
     const navpack_status status =
         disk->unflushed < FLUSH_BYTES ? NAVPACK_OK : start_flush(disk, folder, error);
-    pthread_mutex_unlock(&disk->lock);
+    mutex_unlock(&disk->lock);
     return status == NAVPACK_TIMEOUT ? NAVPACK_OK : status;
 }

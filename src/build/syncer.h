@@ -3,14 +3,13 @@
 #ifndef BUILD_SYNCER_H
 #define BUILD_SYNCER_H
 
-#include <pthread.h>
-
 #include "os/file.h"
+#include "os/thread.h"
 #include "os/thread_pool.h"
 
 typedef struct syncer {
     thread_pool *threads;
-    pthread_mutex_t lock; /* of the rest */
+    mutex lock; /* of the rest */
     pool_job flush;
     file_path folder; /* that `flush` syncs; empty before the first */
     uint64_t unflushed;

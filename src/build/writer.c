@@ -3,10 +3,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/cpu.h"
 #include "build/encoder.h"
 #include "build/finalize.h"
 #include "build/schema_check.h"
+#include "os/clock.h"
+#include "os/folder.h"
 #include "pack/steps.h"
 #include "reader/config.h"
 
@@ -41,7 +42,7 @@ static navpack_status set_up(writer *to, navpack_error *error)
     TRY(builder_prepare(&to->run, "writer", error));
     TRY(file_path_join(&to->folder, to->run.out.work.text, SCRATCH_PREFIX "collect", error));
     TRY(file_path_join(&to->spool_path, to->folder.text, SPOOL_NAME, error));
-    TRY(file_make_folders(to->folder.text, error));
+    TRY(folder_make(to->folder.text, error));
     to->corpus = (source){.options = to->run.options.source, .root = ""};
     to->sink = encoder_new(&to->run.rules, &to->maps);
     to->sink.base.skip = refuse;

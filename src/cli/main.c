@@ -1,8 +1,8 @@
-#include <signal.h>
 
 #include "base/suggest.h"
 #include "cli/command.h"
-#include "cli/progress.h"
+#include "os/interrupt.h"
+#include "os/system_error.h"
 
 enum { EXIT_BAD_DATA = 1, EXIT_BAD_USAGE = 2 };
 
@@ -78,8 +78,7 @@ int main(int count, char **arguments)
         print_overview(stderr);
         return EXIT_BAD_USAGE;
     }
-    /* A limit on file size then shows as a failed write, with its file's name. */
-    signal(SIGXFSZ, SIG_IGN);
+    interrupt_ignore_file_size_limit();
 
     navpack_error error;
     navpack_status status = dispatch(arguments + 1, &error);
@@ -88,6 +87,6 @@ int main(int count, char **arguments)
     if (status == NAVPACK_OK)
         return 0;
     fprintf(stderr, "navpack: error: %s\n", error.message);
-    progress_raise_caught_signal();
+    interrupt_raise();
     return status == NAVPACK_ERROR_USAGE ? EXIT_BAD_USAGE : EXIT_BAD_DATA;
 }

@@ -1,60 +1,18 @@
 #include "cli/progress.h"
 
-#include <signal.h>
 #include <stdio.h>
-#include <sys/ioctl.h>
-#include <sys/time.h>
-#include <unistd.h>
 
-#include "base/cpu.h"
 #include "base/number.h"
+#include "os/clock.h"
+#include "os/interrupt.h"
+#include "os/terminal.h"
 
-enum { BAR_CELLS = 20, USUAL_COLUMNS = 80, GRACE_MICROSECONDS = 700000 };
-
-static volatile sig_atomic_t caught_signal;
-
-static void on_grace_over(int number)
-{
-    (void)number;
-    raise(caught_signal);
-}
-
-/* A call to slow storage may keep the build from noticing. It is safe to die at any point, so the
- * command gets only a moment. */
-static void on_signal(int number)
-{
-    caught_signal = number;
-    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_grace_over}, NULL);
-    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = GRACE_MICROSECONDS}, NULL);
-}
-
-/* A signal that the parent ignores, as a shell does for background jobs, stays ignored. */
-static void catch_signal(int number)
-{
-    struct sigaction previous,
-        action = {.sa_handler = on_signal, .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
-    if (sigaction(number, NULL, &previous) == 0 && previous.sa_handler != SIG_IGN)
-        sigaction(number, &action, NULL);
-}
+enum { BAR_CELLS = 20 };
 
 progress_bar progress_start(bool quiet)
 {
-    catch_signal(SIGINT);
-    catch_signal(SIGTERM);
-    return (progress_bar){.wanted = !quiet && isatty(STDERR_FILENO)};
-}
-
-void progress_raise_caught_signal(void)
-{
-    if (caught_signal)
-        raise(caught_signal);
-}
-
-static int terminal_columns(void)
-{
-    struct winsize size;
-    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col
-                                                                           : USUAL_COLUMNS;
+    interrupt_catch();
+    return (progress_bar){.wanted = !quiet && terminal_is(stderr)};
 }
 
 static void draw(const navpack_progress *progress, double elapsed)
@@ -76,7 +34,7 @@ static void draw(const navpack_progress *progress, double elapsed)
     }
     snprintf(line, sizeof line, "%-7s [%s] %3.0f%%  %s%s%s", progress->phase, cells,
              100 * progress->fraction, rate, *rate && *left ? ", " : "", left);
-    fprintf(stderr, "\r%.*s\033[K", terminal_columns() - 1, line);
+    fprintf(stderr, "\r%.*s\033[K", terminal_columns(stderr) - 1, line);
 }
 
 bool progress_report(const navpack_progress *progress, void *context)
@@ -90,7 +48,7 @@ bool progress_report(const navpack_progress *progress, void *context)
         draw(progress, now - bar->phase_start);
         bar->drawn = true;
     }
-    return !caught_signal;
+    return !interrupt_came();
 }
 
 void progress_clear(progress_bar *bar)

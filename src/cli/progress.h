@@ -20,7 +20,4 @@ bool progress_report(const navpack_progress *progress, void *bar);
 /* Clears the bar's line. */
 void progress_clear(progress_bar *bar);
 
-/* If a signal stopped the work, dies of it, so that a calling shell stops too. */
-void progress_raise_caught_signal(void);
-
 #endif

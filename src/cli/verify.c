@@ -1,9 +1,9 @@
 #include "pack/verify.h"
 
-#include "base/cpu.h"
 #include "base/number.h"
 #include "cli/arguments.h"
 #include "cli/command.h"
+#include "os/resources.h"
 
 static void list_file(const navpack_error *fault, void *count)
 {

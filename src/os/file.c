@@ -1,58 +1,76 @@
 #include "os/file.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/limits.h"
-#include "base/number.h"
+#include "os/clock.h"
 
-navpack_status file_path_format(file_path *out, navpack_error *error, const char *format, ...)
+/* `result` is that of the call that filled `info`. */
+static file_kind kind_from(int result, const struct stat *info)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    const int length = vsnprintf(out->text, sizeof out->text, format, arguments);
-    va_end(arguments);
-    if (length < 0 || (size_t)length >= sizeof out->text)
-        return FAIL(error, NAVPACK_ERROR_IO, "%.200s...: the path is too long", out->text);
-    return NAVPACK_OK;
-}
-
-navpack_status file_path_join(file_path *out, const char *folder, const char *name,
-                              navpack_error *error)
-{
-    const size_t length = strlen(folder);
-    const bool needs_slash = length > 0 && folder[length - 1] != '/';
-    return file_path_format(out, error, "%s%s%s", folder, needs_slash ? "/" : "", name);
-}
-
-const char *file_base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-bool file_has_suffix(const char *path, const char *suffix)
-{
-    const size_t length = strlen(path), tail = strlen(suffix);
-    return length >= tail && strcasecmp_l(path + length - tail, suffix, number_locale()) == 0;
+    if (result != 0)
+        return errno == ENOENT || errno == ENOTDIR ? FILE_ABSENT : FILE_OTHER;
+    if (S_ISDIR(info->st_mode))
+        return FILE_FOLDER;
+    return S_ISREG(info->st_mode) ? FILE_REGULAR : FILE_OTHER;
 }
 
 file_kind file_kind_of(const char *path)
 {
     struct stat info;
+    return kind_from(stat(path, &info), &info);
+}
+
+file_kind file_kind_of_link(const char *path)
+{
+    struct stat info;
+    return kind_from(lstat(path, &info), &info);
+}
+
+/* A time beyond the year 2262 wraps around. */
+static int64_t nanoseconds(struct timespec time)
+{
+    return (int64_t)((uint64_t)time.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)time.tv_nsec);
+}
+
+static file_info info_from(const struct stat *info)
+{
+    return (file_info){info->st_dev, info->st_ino, (uint64_t)info->st_size,
+                       nanoseconds(info->st_mtim), nanoseconds(info->st_ctim)};
+}
+
+navpack_status file_examine(const char *path, file_info *out, navpack_error *error)
+{
+    struct stat info;
     if (stat(path, &info) != 0)
-        return errno == ENOENT || errno == ENOTDIR ? FILE_ABSENT : FILE_OTHER;
-    if (S_ISDIR(info.st_mode))
-        return FILE_FOLDER;
-    return S_ISREG(info.st_mode) ? FILE_REGULAR : FILE_OTHER;
+        return FAIL_SYSTEM(error, "examine", path);
+    *out = info_from(&info);
+    return NAVPACK_OK;
+}
+
+bool file_examine_open(int fd, file_info *out)
+{
+    struct stat info;
+    if (fstat(fd, &info) != 0)
+        return false;
+    *out = info_from(&info);
+    return true;
+}
+
+bool file_is_readable(const char *path)
+{
+    return access(path, R_OK) == 0;
+}
+
+void file_touch(const char *path)
+{
+    utimensat(AT_FDCWD, path, NULL, 0);
 }
 
 static navpack_status check_regular(int fd, const char *path, uint64_t *size, navpack_error *error)
@@ -165,6 +183,18 @@ navpack_status file_write(const char *path, const span *parts, size_t count, nav
     return file_finish(&fd, path, error);
 }
 
+navpack_status file_write_through(const char *path, span bytes, navpack_error *error)
+{
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return FAIL_SYSTEM(error, "open", path);
+    navpack_status status = file_append(fd, path, bytes, error);
+    if (status == NAVPACK_OK)
+        status = file_finish(&fd, path, error);
+    file_close(&fd);
+    return status;
+}
+
 navpack_status file_sync(const char *path, navpack_error *error)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -182,6 +212,11 @@ navpack_status file_rename(const char *from, const char *to, navpack_error *erro
     return rename(from, to) == 0 ? NAVPACK_OK : FAIL_SYSTEM(error, "move into place", to);
 }
 
+navpack_status file_remove(const char *path, navpack_error *error)
+{
+    return unlink(path) == 0 ? NAVPACK_OK : FAIL_SYSTEM(error, "delete", path);
+}
+
 navpack_status file_link(const char *from, const char *to, navpack_error *error)
 {
     if (link(from, to) == 0)
@@ -193,84 +228,5 @@ navpack_status file_link(const char *from, const char *to, navpack_error *error)
     if (status == NAVPACK_OK)
         status = file_write(to, &(span){contents.data, contents.size}, 1, error);
     buffer_free(&contents);
-    return status;
-}
-
-static bool make_folder(const char *path)
-{
-    if (mkdir(path, 0777) == 0)
-        return true;
-    const int reason = errno;
-    if (reason != ENOENT && file_kind_of(path) == FILE_FOLDER)
-        return true;
-    errno = reason;
-    return false;
-}
-
-navpack_status file_make_folders(const char *path, navpack_error *error)
-{
-    if (make_folder(path))
-        return NAVPACK_OK;
-    const char *name = file_base_name(path);
-    if (errno == ENOENT && name > path + 1) {
-        file_path parent;
-        TRY(file_path_format(&parent, error, "%.*s", (int)(name - path - 1), path));
-        TRY(file_make_folders(parent.text, error));
-        if (make_folder(path))
-            return NAVPACK_OK;
-    }
-    return FAIL_SYSTEM(error, "make the folder", path);
-}
-
-static int is_real_entry(const struct dirent *entry)
-{
-    return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
-}
-
-static int by_name(const struct dirent **a, const struct dirent **b)
-{
-    return strcmp((*a)->d_name, (*b)->d_name);
-}
-
-navpack_status file_list(const char *folder, file_visitor visit, void *context,
-                         navpack_error *error)
-{
-    struct dirent **entries;
-    const int count = scandir(folder, &entries, is_real_entry, by_name);
-    if (count < 0)
-        return FAIL_SYSTEM(error, "list", folder);
-    navpack_status status = NAVPACK_OK;
-    for (int i = 0; i < count; i++) {
-        file_path path;
-        if (status == NAVPACK_OK)
-            status = file_path_join(&path, folder, entries[i]->d_name, error);
-        if (status == NAVPACK_OK)
-            status = visit(path.text, context, error);
-        free(entries[i]);
-    }
-    free(entries);
-    return status;
-}
-
-navpack_status file_remove_tree(const char *path, file_visitor permit, void *context,
-                                navpack_error *error)
-{
-    struct stat info;
-    if (permit)
-        TRY(permit(path, context, error));
-    if (lstat(path, &info) != 0 || !S_ISDIR(info.st_mode)) {
-        unlink(path);
-        return NAVPACK_OK;
-    }
-    DIR *folder = opendir(path);
-    navpack_status status = NAVPACK_OK;
-    for (const struct dirent *entry; folder && status == NAVPACK_OK && (entry = readdir(folder));) {
-        file_path inner;
-        if (is_real_entry(entry) && file_path_join(&inner, path, entry->d_name, NULL) == NAVPACK_OK)
-            status = file_remove_tree(inner.text, permit, context, error);
-    }
-    if (folder)
-        closedir(folder);
-    rmdir(path);
     return status;
 }

@@ -1,30 +1,35 @@
-/* Files and folders. Every error starts with the path concerned. */
+/* Files. Every error starts with the path concerned. */
 #ifndef OS_FILE_H
 #define OS_FILE_H
 
-#include <limits.h>
-
 #include "base/buffer.h"
-
-typedef struct file_path {
-    char text[PATH_MAX];
-} file_path;
-
-MUST_USE navpack_status file_path_format(file_path *out, navpack_error *error, const char *format,
-                                         ...) PRINTF_LIKE(3);
-MUST_USE navpack_status file_path_join(file_path *out, const char *folder, const char *name,
-                                       navpack_error *error);
-
-/* The part after the last slash. */
-const char *file_base_name(const char *path);
-
-/* In any letter case. */
-bool file_has_suffix(const char *path, const char *suffix);
+#include "os/path.h"
+#include "os/system_error.h"
 
 typedef enum file_kind { FILE_ABSENT, FILE_REGULAR, FILE_FOLDER, FILE_OTHER } file_kind;
 
 /* Follows symbolic links. What cannot be examined is FILE_OTHER, and opening it tells why. */
 file_kind file_kind_of(const char *path);
+
+/* The same, but a symbolic link is FILE_OTHER. */
+file_kind file_kind_of_link(const char *path);
+
+/* Times count nanoseconds since 1970. */
+typedef struct file_info {
+    uint64_t device, inode; /* together they tell a file from every other */
+    uint64_t size;
+    int64_t modified; /* its contents, which a program can set to any time */
+    int64_t changed;  /* anything about it, which a program cannot set */
+} file_info;
+
+/* Follows symbolic links. */
+MUST_USE navpack_status file_examine(const char *path, file_info *out, navpack_error *error);
+MUST_USE bool file_examine_open(int fd, file_info *out);
+
+bool file_is_readable(const char *path);
+
+/* Makes now the time at which it was modified, if that is allowed. */
+void file_touch(const char *path);
 
 /* Opens a regular file for reading. `size` may be NULL. */
 MUST_USE navpack_status file_open(const char *path, int *fd, uint64_t *size, navpack_error *error);
@@ -50,25 +55,15 @@ MUST_USE navpack_status file_finish(int *fd, const char *path, navpack_error *er
 MUST_USE navpack_status file_write(const char *path, const span *parts, size_t count,
                                    navpack_error *error);
 
+/* Writes into whatever the path leads to, such as a device or a pipe, in place of its contents. */
+MUST_USE navpack_status file_write_through(const char *path, span bytes, navpack_error *error);
+
 /* Waits until a file, or a folder's list of names, is on the disk. */
 MUST_USE navpack_status file_sync(const char *path, navpack_error *error);
 MUST_USE navpack_status file_rename(const char *from, const char *to, navpack_error *error);
+navpack_status file_remove(const char *path, navpack_error *error);
 
 /* Gives a file a second name; on a file system that cannot, copies it. */
 MUST_USE navpack_status file_link(const char *from, const char *to, navpack_error *error);
-
-/* Makes a folder and its parents, unless they exist. */
-MUST_USE navpack_status file_make_folders(const char *path, navpack_error *error);
-
-typedef navpack_status (*file_visitor)(const char *path, void *context, navpack_error *error);
-
-/* Visits a folder's entries in byte order, until one visit does not return NAVPACK_OK. */
-MUST_USE navpack_status file_list(const char *folder, file_visitor visit, void *context,
-                                  navpack_error *error);
-
-/* Deletes a file or a whole tree as far as it can, without following links. `permit`, which may be
- * NULL, is asked before each entry. Only its refusal is a failure. */
-navpack_status file_remove_tree(const char *path, file_visitor permit, void *context,
-                                navpack_error *error);
 
 #endif

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "os/system_error.h"
+
 typedef struct worker {
     thread_pool *owner;
     pthread_t thread;

@@ -1,14 +1,15 @@
 #include "pack/block_cache.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+
+#include "os/thread.h"
 
 #define MOST_CACHED_BLOCKS (32 * MIB / BLOCK_BYTES)
 
 /* Blocks are numbered through the whole pack, and each number has one slot that it can use. */
 typedef struct cache_slot {
-    pthread_mutex_t lock;
+    mutex lock;
     _Atomic uint64_t held; /* a block's number plus 1, or 0 */
     char *bytes;
 } cache_slot;
@@ -41,7 +42,7 @@ block_cache *block_cache_new(const manifest *pack)
             files[i].first_block + DIVIDE_UP(batch_file_body_bytes(&pack->files[i]), BLOCK_BYTES);
     cache->holds_all = files[pack->file_count].first_block <= MOST_CACHED_BLOCKS;
     for (size_t i = 0; i < MOST_CACHED_BLOCKS; i++)
-        pthread_mutex_init(&cache->slots[i].lock, NULL);
+        mutex_init(&cache->slots[i].lock);
     return cache;
 }
 
@@ -50,7 +51,7 @@ void block_cache_free(block_cache *cache)
     if (!cache)
         return;
     for (size_t i = 0; i < MOST_CACHED_BLOCKS; i++) {
-        pthread_mutex_destroy(&cache->slots[i].lock);
+        mutex_destroy(&cache->slots[i].lock);
         free(cache->slots[i].bytes);
     }
     for (size_t i = 0; i < cache->pack->file_count; i++)
@@ -139,12 +140,12 @@ static navpack_status read_within_block(block_reader *in, uint64_t offset, void 
         memcpy(out, slot->bytes + offset % BLOCK_BYTES, size);
         return NAVPACK_OK;
     }
-    pthread_mutex_lock(&slot->lock);
+    mutex_lock(&slot->lock);
     const navpack_status status =
         slot->held == number + 1 ? NAVPACK_OK : fill_slot(in, slot, block, error);
     if (status == NAVPACK_OK)
         memcpy(out, slot->bytes + offset % BLOCK_BYTES, size);
-    pthread_mutex_unlock(&slot->lock);
+    mutex_unlock(&slot->lock);
     return status;
 }
 

@@ -282,8 +282,7 @@ static navpack_status load(manifest *pack, const char *folder, buffer *text, nav
     TRY_AT(parse(buffer_span(text), pack, error), error, "%s", path.text);
 
     /* Later reads must not depend on the working directory. */
-    if (!realpath(*folder ? folder : ".", absolute.text))
-        return FAIL_SYSTEM(error, "resolve", folder);
+    TRY(file_path_resolve(&absolute, folder, error));
     TRY(manifest_data_folder(&path, absolute.text, pack->id, error));
     pack->folder = arena_string(&pack->memory, absolute.text);
     pack->data_folder = arena_string(&pack->memory, path.text);

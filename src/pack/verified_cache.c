@@ -2,8 +2,9 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <time.h>
+
+#include "os/clock.h"
+#include "os/file.h"
 
 enum { WAYS = 4, MOST_SETS = 1 << 18 };
 
@@ -25,22 +26,16 @@ verified_cache *verified_cache_new(uint64_t files)
     return verified;
 }
 
-static int64_t nanoseconds(struct timespec time)
-{
-    return (int64_t)((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec);
-}
-
 uint64_t verified_cache_fingerprint(int fd, digest name)
 {
-    struct stat info;
-    struct timespec now;
-    if (fstat(fd, &info) != 0 || clock_gettime(CLOCK_REALTIME, &now) != 0 ||
-        nanoseconds(info.st_ctim) > nanoseconds(now) - SETTLING_NANOSECONDS)
+    struct {
+        file_info info;
+        digest name;
+    } state = {.name = name};
+    if (!file_examine_open(fd, &state.info) ||
+        state.info.changed > wall_nanoseconds() - SETTLING_NANOSECONDS)
         return 0;
-    int64_t state[7] = {(int64_t)info.st_dev, (int64_t)info.st_ino, info.st_size,
-                        nanoseconds(info.st_mtim), nanoseconds(info.st_ctim)};
-    memcpy(&state[5], name.bytes, DIGEST_BYTES);
-    return checksum_block(state, sizeof state);
+    return checksum_block(&state, sizeof state);
 }
 
 bool verified_cache_has(verified_cache *verified, uint64_t fingerprint)

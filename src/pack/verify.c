@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "os/folder.h"
 #include "os/thread_pool.h"
 #include "pack/cursor.h"
 #include "pack/map_file.h"
@@ -148,7 +149,7 @@ static navpack_status note_stored_maps(inspection *check, navpack_error *error)
         file_path folder;
         TRY(file_path_format(&folder, error, "%s/" MAPS_FOLDER "/%02x", check->pack->data_folder,
                              (unsigned)first_byte));
-        if (file_list(folder.text, note_stored_map, check, error) == NAVPACK_ERROR_MEMORY)
+        if (folder_list(folder.text, note_stored_map, check, error) == NAVPACK_ERROR_MEMORY)
             return NAVPACK_ERROR_MEMORY;
     }
     return NAVPACK_OK;

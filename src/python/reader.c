@@ -1,7 +1,7 @@
 #include "python/native.h"
 
-#include <unistd.h>
-
+#include "os/clock.h"
+#include "os/process.h"
 #include "reader/reader.h"
 
 #define READER_CAPSULE "navpack.reader"
@@ -10,16 +10,16 @@ enum { SIGNAL_CHECK_MILLISECONDS = 50, TURN_CHECK_MICROSECONDS = 200 };
 
 typedef struct handle {
     navpack_reader *reader; /* NULL once closed */
-    pid_t busy_in;          /* the process in which a thread is using it without the GIL, or 0 */
+    int64_t busy_in;        /* the process in which a thread is using it without the GIL, or 0 */
 } handle;
 
 /* Waits until no other thread uses the reader. A real lock could be inherited, held, by a fork. */
 static int to_idle_handle(PyObject *capsule, void *out)
 {
     handle *held = *(handle **)out = PyCapsule_GetPointer(capsule, READER_CAPSULE);
-    while (held && held->busy_in == getpid()) {
+    while (held && held->busy_in == process_id()) {
         PyThreadState *thread = PyEval_SaveThread();
-        usleep(TURN_CHECK_MICROSECONDS);
+        sleep_microseconds(TURN_CHECK_MICROSECONDS);
         PyEval_RestoreThread(thread);
         if (PyErr_CheckSignals() != 0)
             return 0;
@@ -40,7 +40,7 @@ static int to_handle(PyObject *capsule, void *out)
 
 static PyThreadState *leave_python(handle *held)
 {
-    held->busy_in = getpid();
+    held->busy_in = process_id();
     return PyEval_SaveThread();
 }
 

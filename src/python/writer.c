@@ -1,25 +1,24 @@
 /* navpack.Writer's side in C. Python keeps two threads from using one writer at once. */
 #include "python/native.h"
 
-#include <unistd.h>
-
 #include "base/dtype.h"
 #include "build/writer.h"
 #include "codec/ndarray.h"
+#include "os/process.h"
 #include "raster/fit.h"
 
 #define WRITER_CAPSULE "navpack.writer"
 
 typedef struct handle {
     navpack_builder *builder;
-    writer *to;    /* NULL once closed */
-    pid_t process; /* a forked child must not clear away its parent's work */
+    writer *to;      /* NULL once closed */
+    int64_t process; /* a forked child must not clear away its parent's work */
 } handle;
 
 static void destroy(PyObject *capsule)
 {
     handle *held = PyCapsule_GetPointer(capsule, WRITER_CAPSULE);
-    if (held->process != getpid() ||
+    if (held->process != process_id() ||
         (held->to && writer_close(held->to, WRITER_CANCEL, NULL) != NAVPACK_OK))
         return;
     navpack_builder_free(held->builder);
@@ -29,7 +28,7 @@ static void destroy(PyObject *capsule)
 static int to_handle(PyObject *capsule, void *out)
 {
     const handle *held = *(handle **)out = PyCapsule_GetPointer(capsule, WRITER_CAPSULE);
-    const bool usable = held && held->to && held->process == getpid();
+    const bool usable = held && held->to && held->process == process_id();
     if (held && !usable)
         PyErr_SetString(PyExc_ValueError, "the writer is closed, or belongs to another process");
     return usable;
@@ -47,7 +46,7 @@ static PyObject *open_writer(PyObject *module, PyObject *options)
         return NULL;
     }
     navpack_error error;
-    held->process = getpid();
+    held->process = process_id();
     held->builder = native_builder(options, Py_None);
     if (held->builder) {
         PyThreadState *thread = PyEval_SaveThread();

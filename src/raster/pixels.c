@@ -1,8 +1,7 @@
 #include "raster/pixels.h"
 
-#include <pthread.h>
-
 #include "base/dtype.h"
+#include "os/thread.h"
 
 /* Pixels split at a time on their way to floats: few enough to stay in the first-level cache. */
 enum { STRIP_PIXELS = 4096, MOST_CHANNELS = 4 };
@@ -32,8 +31,8 @@ static void copy_out(uint8_t *out, const uint8_t *in, size_t count)
 
 void pixels_to_float16(uint16_t *out, const uint8_t *in, size_t count)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, fill_halves);
+    static once_state once = ONCE_INIT;
+    run_once(&once, fill_halves);
     for (size_t i = 0; i < count; i++)
         out[i] = halves[in[i]];
 }

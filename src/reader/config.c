@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "codec/utf8.h"
+#include "os/resources.h"
 #include "pack/side_file.h"
 #include "text/directions.h"
 #include "text/unicode.h"

@@ -2,15 +2,16 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
+
+#include "os/process.h"
 
 /* Threads do not survive a fork, and any of them may have held a lock. So in a new process the
  * inherited prefetcher is left untouched, and another takes its place. */
 static navpack_status own_prefetcher(navpack_reader *reader, navpack_error *error)
 {
-    if (reader->ahead && reader->process == getpid())
+    if (reader->ahead && reader->process == process_id())
         return NAVPACK_OK;
-    reader->process = getpid();
+    reader->process = process_id();
     return prefetcher_open(&reader->ahead, &reader->config, &reader->index, &reader->order, error);
 }
 
@@ -56,7 +57,7 @@ void navpack_reader_close(navpack_reader *reader)
 {
     if (!reader)
         return;
-    if (reader->process == getpid())
+    if (reader->process == process_id())
         prefetcher_close(reader->ahead);
     buffer_free(&reader->state);
     sample_index_free(&reader->index);

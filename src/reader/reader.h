@@ -2,8 +2,6 @@
 #ifndef READER_READER_H
 #define READER_READER_H
 
-#include <sys/types.h>
-
 #include "reader/prefetch.h"
 
 struct navpack_reader {
@@ -19,7 +17,7 @@ struct navpack_reader {
     buffer state;
 
     prefetcher *ahead;
-    pid_t process; /* that `ahead` belongs to */
+    int64_t process; /* that `ahead` belongs to */
 };
 
 /* What Python's iter() does: moves to the next epoch, unless the present one is yet to begin. */

@@ -1,18 +1,18 @@
 #include "reader/tensor_buffer.h"
 
-#include <pthread.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
+
+#include "os/pages.h"
+#include "os/process.h"
+#include "os/thread.h"
 
 #define CACHE_LINE ((size_t)64)
-#define HUGE_PAGE (2 * MIB)
 #define SMALLEST_POOLED (HUGE_PAGE / 2)
 
 struct tensor_pool {
-    pthread_mutex_t lock;
-    pid_t process; /* in another, the lock may be held by a thread that no longer exists */
-    size_t users;  /* slabs that are out, plus 1 until the pool is closed */
+    mutex lock;
+    int64_t process; /* in another, the lock may be held by a thread that no longer exists */
+    size_t users;    /* slabs that are out, plus 1 until the pool is closed */
     size_t most_idle;
     tensor_buffer *idle; /* the last released first */
 };
@@ -21,8 +21,8 @@ tensor_pool *tensor_pool_new(size_t most_idle)
 {
     tensor_pool *buffers = malloc(sizeof *buffers);
     if (buffers) {
-        *buffers = (tensor_pool){.process = getpid(), .users = 1, .most_idle = most_idle};
-        pthread_mutex_init(&buffers->lock, NULL);
+        *buffers = (tensor_pool){.process = process_id(), .users = 1, .most_idle = most_idle};
+        mutex_init(&buffers->lock);
     }
     return buffers;
 }
@@ -35,23 +35,16 @@ static tensor_buffer *allocate_small(size_t size)
     return memory;
 }
 
-/* Aligned to a huge page, which saves the processor most of its address translations. */
 static tensor_buffer *allocate_large(tensor_pool *owner, size_t size)
 {
     const size_t capacity = ROUND_UP(size, HUGE_PAGE);
     tensor_buffer *memory = malloc(sizeof *memory);
-    char *mapping = memory ? mmap(NULL, capacity + HUGE_PAGE, PROT_READ | PROT_WRITE,
-                                  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
-                           : MAP_FAILED;
-    if (mapping == MAP_FAILED) {
+    void *data = memory ? pages_take(capacity) : NULL;
+    if (!data) {
         free(memory);
         return NULL;
     }
-    *memory = (tensor_buffer){.data = mapping + -(uintptr_t)mapping % HUGE_PAGE,
-                              .capacity = capacity,
-                              .owner = owner,
-                              .mapping = mapping};
-    madvise(memory->data, capacity, MADV_HUGEPAGE);
+    *memory = (tensor_buffer){.data = data, .capacity = capacity, .owner = owner};
     return memory;
 }
 
@@ -59,8 +52,8 @@ static void free_buffers(tensor_buffer *first)
 {
     for (tensor_buffer *next; first; first = next) {
         next = first->next;
-        if (first->mapping)
-            munmap(first->mapping, first->capacity + HUGE_PAGE);
+        if (first->owner)
+            pages_release(first->data, first->capacity);
         free(first);
     }
 }
@@ -74,19 +67,19 @@ static void leave(tensor_pool *buffers)
     tensor_buffer *surplus = *link;
     *link = NULL;
     const bool last = --buffers->users == 0;
-    pthread_mutex_unlock(&buffers->lock);
+    mutex_unlock(&buffers->lock);
     free_buffers(surplus);
     if (last) {
-        pthread_mutex_destroy(&buffers->lock);
+        mutex_destroy(&buffers->lock);
         free(buffers);
     }
 }
 
 void tensor_pool_close(tensor_pool *buffers)
 {
-    if (!buffers || buffers->process != getpid())
+    if (!buffers || buffers->process != process_id())
         return;
-    pthread_mutex_lock(&buffers->lock);
+    mutex_lock(&buffers->lock);
     buffers->most_idle = 0;
     leave(buffers);
 }
@@ -98,7 +91,7 @@ tensor_buffer *tensor_buffer_take(tensor_pool *buffers, size_t size)
     if (size < SMALLEST_POOLED)
         return allocate_small(size);
 
-    pthread_mutex_lock(&buffers->lock);
+    mutex_lock(&buffers->lock);
     tensor_buffer **link = &buffers->idle;
     while (*link && ((*link)->capacity < size || (*link)->capacity > 2 * size))
         link = &(*link)->next;
@@ -108,18 +101,18 @@ tensor_buffer *tensor_buffer_take(tensor_pool *buffers, size_t size)
         memory->next = NULL;
         buffers->users++;
     }
-    pthread_mutex_unlock(&buffers->lock);
+    mutex_unlock(&buffers->lock);
     return memory;
 }
 
 void tensor_buffer_release(tensor_buffer *memory)
 {
     tensor_pool *buffers = memory ? memory->owner : NULL;
-    if (!buffers || buffers->process != getpid()) {
+    if (!buffers || buffers->process != process_id()) {
         free_buffers(memory);
         return;
     }
-    pthread_mutex_lock(&buffers->lock);
+    mutex_lock(&buffers->lock);
     memory->next = buffers->idle;
     buffers->idle = memory;
     leave(buffers);

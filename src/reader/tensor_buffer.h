@@ -12,7 +12,6 @@ typedef struct tensor_buffer {
     void *data; /* aligned to 64 bytes at least, and not cleared */
     size_t capacity;
     tensor_pool *owner; /* NULL for a small slab */
-    void *mapping;
     struct tensor_buffer *next;
 } tensor_buffer;
 

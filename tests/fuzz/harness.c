@@ -8,6 +8,7 @@
 
 #include "base/checksum.h"
 #include "os/file.h"
+#include "os/folder.h"
 
 static file_path scratch;
 
@@ -36,7 +37,7 @@ void fuzz_touch(span bytes)
 
 static void remove_scratch(void)
 {
-    file_remove_tree(scratch.text, NULL, NULL, NULL);
+    folder_remove_tree(scratch.text, NULL, NULL, NULL);
 }
 
 static void enter_scratch(void)

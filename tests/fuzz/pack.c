@@ -6,6 +6,7 @@
 #include "base/checksum.h"
 #include "base/dtype.h"
 #include "harness.h"
+#include "os/folder.h"
 #include "pack/verify.h"
 
 #define SEPARATOR "<next file>"
@@ -28,7 +29,7 @@ static const char *const names[] = {
 static navpack_status unpack(span input, navpack_error *error)
 {
     const char *at = input.data, *end = at + input.size;
-    TRY(file_make_folders(DATA "maps/00", error));
+    TRY(folder_make(DATA "maps/00", error));
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const char *stop = memmem(at, (size_t)(end - at), SEPARATOR, strlen(SEPARATOR));
         fuzz_write(names[i], (span){at, (size_t)((stop ? stop : end) - at)});

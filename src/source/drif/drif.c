@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "codec/json_write.h"
 #include "codec/utf8.h"
+#include "os/folder.h"
 #include "raster/mask.h"
 
 #define ROLLOUT_PREFIX "supervised_train_data_env_"
@@ -195,7 +196,7 @@ bool drif_recognizes(const char *folder)
     return has_folder(folder, "configs/env_img") || has_folder(folder, "configs/paths") ||
            (has_folder(folder, "configs") &&
             file_path_join(&configs, folder, "configs", NULL) == NAVPACK_OK &&
-            file_list(configs.text, stop_at_annotations, NULL, NULL) != NAVPACK_OK);
+            folder_list(configs.text, stop_at_annotations, NULL, NULL) != NAVPACK_OK);
 }
 
 static navpack_status describe_search(source *corpus, navpack_error *error)

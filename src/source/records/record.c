@@ -176,7 +176,7 @@ static bool find_image(const record *at, file_path *out)
     file_path target;
     if (find_in(at, at->corpus->root, out))
         return true;
-    if (!realpath(at->input->file->path, target.text))
+    if (file_path_resolve(&target, at->input->file->path, NULL) != NAVPACK_OK)
         return false;
     target.text[file_base_name(target.text) - target.text] = '\0';
     return find_in(at, target.text, out);

@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "codec/utf8.h"
 #include "os/file.h"
+#include "os/folder.h"
 
 enum { MOST_NAMES_SHOWN = 4 };
 
@@ -89,7 +90,7 @@ static navpack_status open_folder(source *corpus, const char *folder, navpack_er
 {
     listing found = {.corpus = corpus};
     corpus->root = folder;
-    navpack_status status = file_list(folder, add_entry, &found, error);
+    navpack_status status = folder_list(folder, add_entry, &found, error);
     if (status == NAVPACK_OK && corpus->file_count == 0)
         status = FAIL_DATA(
             error,

@@ -1,0 +1,54 @@
+#include "os/interrupt.h"
+
+#include <signal.h>
+#include <sys/time.h>
+
+enum { GRACE_MICROSECONDS = 700000 };
+
+static volatile sig_atomic_t caught_signal;
+
+static void on_grace_over(int number)
+{
+    (void)number;
+    raise(caught_signal);
+}
+
+/* A call to slow storage may keep the build from noticing. It is safe to die at any point, so the
+ * command gets only a moment. */
+static void on_signal(int number)
+{
+    caught_signal = number;
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_grace_over}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = GRACE_MICROSECONDS}, NULL);
+}
+
+/* A signal that the parent ignores, as a shell does for background jobs, stays ignored. */
+static void catch_signal(int number)
+{
+    struct sigaction previous,
+        action = {.sa_handler = on_signal, .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+    if (sigaction(number, NULL, &previous) == 0 && previous.sa_handler != SIG_IGN)
+        sigaction(number, &action, NULL);
+}
+
+void interrupt_catch(void)
+{
+    catch_signal(SIGINT);
+    catch_signal(SIGTERM);
+}
+
+bool interrupt_came(void)
+{
+    return caught_signal != 0;
+}
+
+void interrupt_raise(void)
+{
+    if (caught_signal)
+        raise(caught_signal);
+}
+
+void interrupt_ignore_file_size_limit(void)
+{
+    signal(SIGXFSZ, SIG_IGN);
+}

@@ -1,0 +1,14 @@
+/* Memory straight from the system, in huge pages where it has them. Those save the processor most
+ * of its address translations. */
+#ifndef OS_PAGES_H
+#define OS_PAGES_H
+
+#include "base/common.h"
+
+#define HUGE_PAGE (2 * MIB)
+
+/* Zeroed, and aligned to HUGE_PAGE, of which `size` is a multiple. NULL if memory runs out. */
+void *pages_take(size_t size);
+void pages_release(void *pages, size_t size);
+
+#endif

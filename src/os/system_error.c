@@ -1,0 +1,16 @@
+#include "os/system_error.h"
+
+#include <errno.h>
+
+#include "base/number.h"
+
+bool system_error_report(navpack_error *error, const char *action, const char *path)
+{
+    const int number = errno;
+    const bool missing = number == ENOENT || number == ENOTDIR;
+    error_format(error, missing ? NAVPACK_ERROR_NOT_FOUND : NAVPACK_ERROR_IO, "cannot %s: %s",
+                 action, strerror_l(number, number_locale()));
+    if (path)
+        error_prefix(error, "%s", path);
+    return missing;
+}

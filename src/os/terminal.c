@@ -1,0 +1,18 @@
+#include "os/terminal.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { USUAL_COLUMNS = 80 };
+
+bool terminal_is(FILE *stream)
+{
+    return isatty(fileno(stream));
+}
+
+int terminal_columns(FILE *stream)
+{
+    struct winsize size;
+    const bool known = ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
+    return known ? size.ws_col : USUAL_COLUMNS;
+}

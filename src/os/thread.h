@@ -1,0 +1,38 @@
+/* What threads need in order to share data. os/thread_pool.h starts them. */
+#ifndef OS_THREAD_H
+#define OS_THREAD_H
+
+#include <pthread.h>
+
+typedef pthread_mutex_t mutex;
+
+static inline void mutex_init(mutex *lock)
+{
+    pthread_mutex_init(lock, NULL);
+}
+
+static inline void mutex_destroy(mutex *lock)
+{
+    pthread_mutex_destroy(lock);
+}
+
+static inline void mutex_lock(mutex *lock)
+{
+    pthread_mutex_lock(lock);
+}
+
+static inline void mutex_unlock(mutex *lock)
+{
+    pthread_mutex_unlock(lock);
+}
+
+typedef pthread_once_t once_state;
+#define ONCE_INIT PTHREAD_ONCE_INIT
+
+/* Calls `set_up` the first time. No caller returns before it has ended. */
+static inline void run_once(once_state *state, void (*set_up)(void))
+{
+    pthread_once(state, set_up);
+}
+
+#endif
