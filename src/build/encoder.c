@@ -38,6 +38,8 @@ static navpack_status encode_text(encoder *own, const char *instruction, span *c
     TRY(tokenizer_prepare(own->rules, span_of(instruction), &own->text, error));
     cells[FIELD_INSTRUCTION] = buffer_span(&own->text.instruction);
     cells[FIELD_COMMAND] = buffer_span(&own->text.words);
+    /* The sample has these too, but they must wait for the vocabulary. */
+    cells[FIELD_TOKEN_IDS] = cells[FIELD_LENGTH] = cells[FIELD_FULL_LENGTH] = span_of("");
     return NAVPACK_OK;
 }
 
@@ -62,7 +64,6 @@ static navpack_status encode_route(encoder *own, const sample *item, int64_t end
     cells[FIELD_START] = position_of(points[0], ends[0]);
     cells[FIELD_GOAL] = position_of(last, ends[1]);
     cells[FIELD_TRANSFORM] = (span){&item->to_pixels, sizeof item->to_pixels};
-    cells[FIELD_HEADING] = (span){item->heading, sizeof *item->heading};
     cells[FIELD_HAS_PATH] = (span){item->start_only ? &no : NULL, sizeof no};
     return NAVPACK_OK;
 }
@@ -73,11 +74,12 @@ static navpack_status add(sink *to, const sample *item, navpack_error *error)
     spool_entry entry = entry_of(own, ENTRY_SAMPLE);
     span *cells = entry.cells;
     int64_t ends[2][2];
+    memcpy(cells, item->cells, sizeof item->cells);
     entry.numbered = item->numbered;
     cells[CELL_PLACE] = span_of(own->place);
     cells[FIELD_ID] = span_of(item->id);
-    cells[FIELD_TAGS] = item->tags.size ? item->tags : span_of("");
-    cells[FIELD_META] = span_of(item->meta ? item->meta : "{}");
+    cells[FIELD_TAGS] = cells[FIELD_TAGS].size ? cells[FIELD_TAGS] : span_of("");
+    cells[FIELD_META] = cells[FIELD_META].size ? cells[FIELD_META] : span_of("{}");
     if (item->instruction)
         TRY(encode_text(own, item->instruction, cells, error));
     if (item->path.size > 0)

@@ -115,7 +115,7 @@ static navpack_status write_sample(finalizer *end, pack_split *split, const spoo
     span cells[MOST_FIELDS];
     int64_t lengths[2];
     for (size_t id = 0; id < STANDARD_FIELDS; id++)
-        cells[id] = entry->cells[id].data ? entry->cells[id] : field_default(id);
+        cells[id] = entry->cells[id].data ? entry->cells[id] : field_default(&standard_fields[id]);
     const field *form;
     for (span steps = entry->cells[CELL_STEPS], *cell = cells + STANDARD_FIELDS;
          step_cell_next(&steps, &form, cell);)
@@ -155,7 +155,7 @@ static navpack_status write_split(finalizer *end, pack_split *split, navpack_err
 {
     spool_reader in;
     split->first_file = BUFFER_COUNT(&end->files, pack_file);
-    end->run->result->batches += DIVIDE_UP(split->samples, (uint64_t)end->pack.batch_size);
+    end->run->result->batches += DIVIDE_UP(split->samples, (uint64_t)end->pack.settings.batch_size);
     navpack_status status = spool_open(&in, end->ingested->folders, end->ingested->count, error);
     if (status == NAVPACK_OK)
         status = copy_split(end, split, &in, error);
@@ -169,11 +169,11 @@ static navpack_status write_data(finalizer *end, navpack_error *error)
     const build_run *run = end->run;
     manifest *pack = &end->pack;
     pack->schema = end->found.checker.fields;
-    pack->tokenizer = run->rules;
+    pack->settings.tokenizer = run->rules;
     pack->png_maps = run->options.image_store == STORE_PNG;
-    pack->batch_size = run->options.batch_size;
-    pack->max_len = run->options.max_len;
-    pack->pad_to_max = options_pad_to_max(&run->options);
+    pack->settings.batch_size = run->options.batch_size;
+    pack->settings.max_len = run->options.max_len;
+    pack->settings.pad_to_max = options_pad_to_max(&run->options);
     pack->split_count = run->result->split_count;
     pack->splits = ARENA_NEW(&pack->memory, pack_split, pack->split_count);
     if (!pack->splits)

@@ -7,30 +7,26 @@
 
 static void adopt_fields(schema *fields, const span *cells)
 {
-    fields->count = STANDARD_FIELDS;
-    for (size_t id = 0; id < STANDARD_FIELDS; id++) {
-        const bool from_words =
-            id == FIELD_TOKEN_IDS || id == FIELD_LENGTH || id == FIELD_FULL_LENGTH;
-        if (cells[from_words ? FIELD_COMMAND : id].data)
-            fields->fields[id] = standard_fields[id];
-    }
+    schema_init(fields);
+    for (size_t id = 0; id < STANDARD_FIELDS; id++)
+        fields->fields[id].stored = cells[id].data != NULL;
     const field *form;
     for (span steps = cells[CELL_STEPS], bytes; step_cell_next(&steps, &form, &bytes);)
-        fields->fields[fields->count++] = *form;
+        schema_add(fields, form);
 }
 
 static navpack_status check_fields(const schema *fields, const span *cells, navpack_error *error)
 {
-    static const struct {
-        field_id id;
-        const char *key;
-    } optional[] = {{FIELD_MAP, "image"}, {FIELD_INSTRUCTION, "instruction"}, {FIELD_PATH, "path"}};
-    for (size_t i = 0; i < COUNT_OF(optional); i++) {
-        const bool has = cells[optional[i].id].data != NULL;
-        if (has != schema_has(fields, optional[i].id))
-            return FAIL_DATA(error,
-                             "\"%s\" is %s, but the first sample has %s; give it on all or on none",
-                             optional[i].key, has ? "given" : "missing", has ? "none" : "one");
+    for (size_t id = 0; id < STANDARD_FIELDS; id++) {
+        const field *column = &fields->fields[id];
+        const bool has = cells[id].data != NULL;
+        /* check_steps has more to say of steps. */
+        if (has == column->stored || column->default_cell.data || column->role == ROLE_STEP_COUNT)
+            continue;
+        return FAIL_DATA(error,
+                         "\"%s\" is %s, but the first sample has %s; give it on all or on none",
+                         column->record_key ? column->record_key : column->name,
+                         has ? "given" : "missing", has ? "none" : "one");
     }
     return NAVPACK_OK;
 }
@@ -92,10 +88,7 @@ navpack_status schema_check_sample(schema_check *checker, const spool_entry *ent
     TRY(check_steps(&checker->fields, entry->cells[CELL_STEPS], error));
     if (!entry->numbered)
         TRY(claim_id(checker, entry, error));
-    /* These two are stored only if some sample needs them. */
-    for (field_id id = FIELD_HEADING; id <= FIELD_HAS_PATH; id++) {
-        if (entry->cells[id].data)
-            checker->fields.fields[id] = standard_fields[id];
-    }
+    for (size_t id = 0; id < STANDARD_FIELDS; id++)
+        checker->fields.fields[id].stored |= entry->cells[id].data != NULL;
     return NAVPACK_OK;
 }

@@ -4,6 +4,7 @@
 
 #include "base/hash_map.h"
 #include "build/spool.h"
+#include "pack/schema.h"
 
 /* Zero it to start. The first sample decides the fields. */
 typedef struct schema_check {

@@ -57,7 +57,7 @@ static navpack_status read_list(build_run *run, const char *path, buffer *text,
 static navpack_status adopt_pack(build_run *run, const manifest *other, navpack_error *error)
 {
     build_options *options = &run->options;
-    const tokenizer *rules = &other->tokenizer;
+    const tokenizer *rules = &other->settings.tokenizer;
     if ((options_changed(options, &options->tokenizer) && options->tokenizer != rules->kind) ||
         (options->cased && !rules->cased) || (options->no_special_tokens && rules->special_tokens))
         return FAIL_USAGE(error,

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "pack/steps.h"
-
 typedef struct array_header {
     field form;
     uint64_t bytes;
@@ -16,7 +14,7 @@ static int by_name(const void *a, const void *b)
 
 static span bytes_to_store(const step_set *steps, const step_array *next)
 {
-    const char *followed = steps_followed_name(next->form.name);
+    const char *followed = field_followed_name(next->form.name);
     const size_t row = field_row_bytes(&next->form), shared = next->bytes.size - row;
     for (const step_array *now = steps->arrays;
          followed && steps->length > 1 && now < steps->arrays + steps->count; now++) {

@@ -39,8 +39,8 @@ void summary_of_pack(summary *result, const manifest *pack)
     result->batches = count_in(pack->counts, "batches");
     result->words = count_in(pack->counts, "words");
     result->id = pack->id;
-    result->batch_size = pack->batch_size;
-    result->max_len = pack->max_len;
+    result->batch_size = pack->settings.batch_size;
+    result->max_len = pack->settings.max_len;
     result->maps = pack->map_count;
     result->bytes = manifest_pack_bytes(pack);
     result->unchanged = true;

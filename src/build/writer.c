@@ -8,8 +8,9 @@
 #include "build/schema_check.h"
 #include "os/clock.h"
 #include "os/folder.h"
-#include "pack/steps.h"
-#include "reader/config.h"
+#include "pack/batch_file.h"
+#include "reader/outputs.h"
+#include "text/words.h"
 
 struct writer {
     navpack_builder *builder;
@@ -21,6 +22,7 @@ struct writer {
     map_store maps;
     encoder sink;
     schema_check checker;
+    buffer reserved; /* the names that no step field may take */
     buffer entry;
     arena memory;
     uint64_t count;
@@ -48,6 +50,8 @@ static navpack_status set_up(writer *to, navpack_error *error)
     to->sink.base.skip = refuse;
     to->sink.out = &to->entry;
     to->sink.checker = &to->checker;
+    outputs_reserved_names(&to->reserved);
+    TRY(buffer_status(&to->reserved, error));
     return file_create(to->spool_path.text, &to->spool, error);
 }
 
@@ -57,6 +61,7 @@ static navpack_status release(writer *to, navpack_status outcome, navpack_error 
     encoder_free(&to->sink);
     map_store_free(&to->maps);
     hash_map_free(&to->checker.ids);
+    buffer_free(&to->reserved);
     buffer_free(&to->entry);
     arena_free(&to->memory);
     const navpack_status status = builder_end(to->builder, &to->run, outcome, error);
@@ -83,19 +88,16 @@ navpack_status writer_open(writer **out, navpack_builder *builder, navpack_error
     return NAVPACK_OK;
 }
 
-static bool is_taken(const char *name)
+static bool is_taken(span reserved, const char *name)
 {
-    bool taken = steps_in_group(name, GOAL_PREFIX OBSERVATION) ||
-                 steps_in_group(name, BLOCK_CHECKSUMS) || strcmp(name, "__metadata__") == 0;
-    for (size_t id = 0; id < STANDARD_FIELDS; id++)
-        taken |= steps_in_group(name, standard_fields[id].name);
-    for (size_t id = 0; id < OUTPUTS; id++)
-        taken |= steps_in_group(name, outputs[id].name);
+    bool taken = field_in_group(name, BLOCK_CHECKSUMS) || strcmp(name, "__metadata__") == 0;
+    FOR_EACH_WORD (other, reserved)
+        taken |= field_in_group(name, other);
     return taken;
 }
 
 /* Slashes nest a field in a batch's dict, so no name may be the group of another. */
-static navpack_status check_names(const step_set *steps, navpack_error *error)
+static navpack_status check_names(const step_set *steps, span reserved, navpack_error *error)
 {
     if (steps->count > MOST_FIELDS - STANDARD_FIELDS)
         return FAIL_DATA(error, "there are %zu step fields; the limit is %d", steps->count,
@@ -103,13 +105,13 @@ static navpack_status check_names(const step_set *steps, navpack_error *error)
     for (size_t i = 0; i < steps->count; i++) {
         const char *name = steps->arrays[i].form.name;
         if (!*name || *name == '/' || strstr(name, "//") || file_has_suffix(name, "/") ||
-            file_has_suffix(name, OFFSETS_SUFFIX) || is_taken(name))
+            file_has_suffix(name, OFFSETS_SUFFIX) || is_taken(reserved, name))
             return FAIL_DATA(error,
                              "\"%s\" cannot name a step field: it is malformed, or batches use it "
                              "for something else",
                              name);
         for (size_t j = 0; j < steps->count; j++) {
-            if (i != j && steps_in_group(steps->arrays[j].form.name, name))
+            if (i != j && field_in_group(steps->arrays[j].form.name, name))
                 return FAIL_DATA(error, "the step fields \"%s\" and \"%s\" clash", name,
                                  steps->arrays[j].form.name);
         }
@@ -131,7 +133,8 @@ static navpack_status add(writer *to, span record, const record_extras *extras,
         return FAIL_MEMORY(error);
     to->sink.input = to->count;
     to->sink.place = input.place;
-    TRY_AT(check_names(&extras->steps, error), error, "%s", input.place);
+    TRY_AT(check_names(&extras->steps, buffer_span(&to->reserved), error), error, "%s",
+           input.place);
     TRY_AT(json_parse(record, JSON_START, &to->memory, &entry, error), error, "%s", input.place);
     TRY(records_load_with(&to->corpus, &input, entry, extras, &to->memory, &to->sink.base, error));
     to->run.progress.samples = ++to->count;

@@ -21,7 +21,7 @@ static navpack_status write_embedding(const navpack_pack *pack, const char *vect
            " words (%.1f%%), which make %.1f%% of the train split's text\n",
            output, navpack_pack_token_count(pack), found.dimensions, found.words_found, found.words,
            percent(found.words_found, found.words), percent(found.uses_found, found.uses));
-    if (pack->manifest->tokenizer.kind == TOKENIZER_WHITESPACE &&
+    if (pack->manifest->settings.tokenizer.kind == TOKENIZER_WHITESPACE &&
         percent(found.words_found, found.words) < 90)
         puts("Hint: --tokenizer words builds a pack whose words have no punctuation attached");
     return NAVPACK_OK;

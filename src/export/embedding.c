@@ -116,7 +116,7 @@ static navpack_status read_vector(table_maker *maker, navpack_error *error)
     while (length > 0 && is_blank(line[length - 1]))
         length--;
     const int64_t place = vocabulary_find(&maker->pack->words, (span){line, length});
-    const size_t id = (size_t)(place + maker->pack->manifest->tokenizer.first_word_id);
+    const size_t id = (size_t)(place + maker->pack->manifest->settings.tokenizer.first_word_id);
     if (place < 0 || maker->found.data[id])
         return NAVPACK_OK;
     for (size_t i = 0; i < dimensions; i++) {
@@ -175,7 +175,8 @@ static void fill_missing(const table_maker *maker, uint64_t seed)
                  found = maker->coverage->words_found * dimensions;
     const double deviation = maker->squares > 0 ? sqrt(maker->squares / (double)found) : 1;
     for (size_t id = 0; id < maker->found.size; id++) {
-        if (maker->found.data[id] || id == (size_t)maker->pack->manifest->tokenizer.padding_id)
+        if (maker->found.data[id] ||
+            id == (size_t)maker->pack->manifest->settings.tokenizer.padding_id)
             continue;
         const uint64_t key = random_mix(random_mix(seed) ^ id);
         for (size_t i = 0; i < dimensions; i++)

@@ -34,7 +34,7 @@ static bool is_word(const navpack_pack *pack, const char *text)
 /* Names must differ, so <UNK> and <PAD> take a space where a word has their spelling. */
 static const char *name_of(const navpack_pack *pack, int64_t id)
 {
-    const tokenizer *rules = &pack->manifest->tokenizer;
+    const tokenizer *rules = &pack->manifest->settings.tokenizer;
     const char *token = navpack_pack_token(pack, id);
     if (id >= rules->first_word_id || !is_word(pack, token))
         return token;
@@ -43,7 +43,7 @@ static const char *name_of(const navpack_pack *pack, int64_t id)
 
 static void write_normalizer(json_writer *json, const navpack_pack *pack)
 {
-    const tokenizer *rules = &pack->manifest->tokenizer;
+    const tokenizer *rules = &pack->manifest->settings.tokenizer;
     open_typed(json, "normalizer", "Sequence");
     json_open(json, "normalizers", '[');
     json_raw(json, NULL, REPLACE(SPACES, " "));
@@ -81,7 +81,8 @@ static void write_added_tokens(json_writer *json, const navpack_pack *pack)
 {
     static const char *const unset[] = {"single_word", "lstrip", "rstrip", "normalized"};
     json_open(json, "added_tokens", '[');
-    for (size_t i = 0; i < SPECIALS && pack->manifest->tokenizer.kind == TOKENIZER_WORDPIECE; i++) {
+    for (size_t i = 0;
+         i < SPECIALS && pack->manifest->settings.tokenizer.kind == TOKENIZER_WORDPIECE; i++) {
         const int64_t id = vocabulary_find(&pack->words, span_of(wordpiece_specials[i]));
         if (id < 0)
             continue;
@@ -106,7 +107,7 @@ static void write_pair(json_writer *json, const char *key, const navpack_pack *p
 
 static void write_model(json_writer *json, const navpack_pack *pack)
 {
-    const tokenizer *rules = &pack->manifest->tokenizer;
+    const tokenizer *rules = &pack->manifest->settings.tokenizer;
     const bool pieces = rules->kind == TOKENIZER_WORDPIECE;
     json_raw(json, "decoder",
              pieces ? "{\"type\": \"WordPiece\", \"prefix\": \"" WORDPIECE_CONTINUATION
@@ -127,7 +128,7 @@ static void write_model(json_writer *json, const navpack_pack *pack)
 
 navpack_status tokenizer_json_export(const navpack_pack *pack, buffer *out, navpack_error *error)
 {
-    const tokenizer *rules = &pack->manifest->tokenizer;
+    const tokenizer *rules = &pack->manifest->settings.tokenizer;
     if (rules->compat)
         return FAIL_DATA(error,
                          "%s: a tokenizer.json cannot give the ids of a pack built with --compat, "
@@ -138,7 +139,7 @@ navpack_status tokenizer_json_export(const navpack_pack *pack, buffer *out, navp
     json_text(&json, "version", "1.0");
     json_open(&json, "truncation", '{');
     json_text(&json, "direction", "Right");
-    json_integer(&json, "max_length", pack->manifest->max_len);
+    json_integer(&json, "max_length", pack->manifest->settings.max_len);
     json_text(&json, "strategy", "LongestFirst");
     json_integer(&json, "stride", 0);
     json_close(&json, '}');

@@ -42,7 +42,7 @@ static void write_table(const navpack_pack *pack, buffer *out)
 {
     buffer_put(out, "id\tword\tcount\n");
     for (int64_t id = 0; id < navpack_pack_token_count(pack); id++) {
-        const int64_t place = id - pack->manifest->tokenizer.first_word_id;
+        const int64_t place = id - pack->manifest->settings.tokenizer.first_word_id;
         buffer_format(out, "%" PRId64 "\t", id);
         put_cell(out, navpack_pack_token(pack, id));
         buffer_format(out, "\t%" PRIu64 "\n",

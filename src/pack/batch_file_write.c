@@ -1,5 +1,8 @@
-#include "base/dtype.h"
 #include "pack/batch_file.h"
+
+#include <assert.h>
+
+#include "base/dtype.h"
 #include "pack/safetensors.h"
 
 #define MOST_SAMPLES ((uint64_t)4096)
@@ -14,18 +17,21 @@ typedef struct file_contents {
     span *parts; /* part i + 1 belongs to tensor i */
 } file_contents;
 
-/* An upper bound: it counts token ids as padded to max_len. */
+/* An upper bound, which counts token ids as padded to max_len. It decides where files end, so a
+ * field that is added to the standard ones may count only in packs that store it. */
 static uint64_t sample_bytes(const batch_writer *writer, const span *cells)
 {
-    uint64_t bytes = (uint64_t)writer->pack->max_len * sizeof(int32_t);
-    for (size_t id = 0; id < writer->pack->schema.count; id++)
-        bytes += cells[id].size + sizeof(int64_t);
+    uint64_t bytes = (uint64_t)writer->pack->settings.max_len * sizeof(int32_t);
+    for (size_t id = 0; id < writer->pack->schema.count; id++) {
+        if (id <= FIELD_STEP_LENGTH || schema_has(&writer->pack->schema, id))
+            bytes += cells[id].size + sizeof(int64_t);
+    }
     return bytes;
 }
 
 bool batch_writer_is_full(const batch_writer *writer, const span *cells)
 {
-    const uint64_t batch = (uint64_t)writer->pack->batch_size;
+    const uint64_t batch = (uint64_t)writer->pack->settings.batch_size;
     const uint64_t whole_batches =
         batch <= MOST_SAMPLES ? MOST_SAMPLES / batch * batch : MOST_SAMPLES;
     const uint64_t room_for_head = MIB;
@@ -40,6 +46,9 @@ void batch_writer_add(batch_writer *writer, const span *cells)
     for (size_t id = 0; id < columns->count; id++) {
         if (!schema_has(columns, id))
             continue;
+        assert(columns->fields[id].layout == LAYOUT_FIXED
+                   ? cells[id].size == field_row_bytes(&columns->fields[id])
+                   : cells[id].size % field_row_bytes(&columns->fields[id]) == 0);
         buffer_append(&writer->values[id], cells[id].data, cells[id].size);
         if (columns->fields[id].layout == LAYOUT_FIXED)
             continue;
@@ -67,7 +76,7 @@ static bool add_padded(file_contents *file, const batch_writer *writer, size_t i
 {
     const int64_t *ends = BUFFER_ITEMS(&writer->ends[id], int64_t);
     const int32_t *tokens = BUFFER_ITEMS(&writer->values[id], int32_t);
-    int64_t width = writer->pack->pad_to_max ? writer->pack->max_len : 0;
+    int64_t width = writer->pack->settings.pad_to_max ? writer->pack->settings.max_len : 0;
     for (size_t i = 0; i < writer->samples; i++)
         width = MAX(width, ends[i + 1] - ends[i]);
 
@@ -77,7 +86,8 @@ static bool add_padded(file_contents *file, const batch_writer *writer, size_t i
         return false;
     for (size_t i = 0; i < writer->samples; i++) {
         for (int64_t token = ends[i]; token < ends[i] + width; token++)
-            *at++ = token < ends[i + 1] ? tokens[token] : writer->pack->tokenizer.padding_id;
+            *at++ =
+                token < ends[i + 1] ? tokens[token] : writer->pack->settings.tokenizer.padding_id;
     }
     tensor_entry *tensor = add_tensor(file, writer->pack->schema.fields[id].name, NAVPACK_INT32,
                                       writer->samples, (span){padded, count * sizeof *padded});

@@ -1,5 +1,6 @@
 #include "pack/cursor.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -29,6 +30,7 @@ void cursor_release(cursor *at)
 navpack_status cursor_seek(cursor *at, const pack_split *split, uint64_t sample,
                            navpack_error *error)
 {
+    assert(sample < split->samples);
     const pack_file *file = &at->in.pack->files[split->first_file];
     for (size_t count = split->file_count; count > 1; count -= count / 2) {
         if (file[count / 2].first_sample <= sample)
@@ -69,7 +71,7 @@ navpack_status cursor_rows(cursor *at, size_t id, row_range *out, navpack_error 
         uint64_t length = UINT64_MAX;
         if (schema_has(&pack->schema, FIELD_LENGTH))
             TRY(cursor_read(at, FIELD_LENGTH, *out, &length, error));
-        if (length > MIN(column->rows, (uint64_t)pack->max_len))
+        if (length > MIN(column->rows, (uint64_t)pack->settings.max_len))
             return cursor_fail(at, id, error);
         *out = (row_range){at->sample * column->rows, length};
     }
@@ -87,41 +89,45 @@ static bool all_finite(span numbers)
 }
 
 /* Checksums rule out damage, but not a pack that another program wrote wrongly. */
-static bool is_safe(const manifest *pack, size_t id, span cell)
+static bool is_sound(const cursor *at, field_role role, span cell)
 {
-    switch (id) {
-    case FIELD_COMMAND:
-    case FIELD_TAGS: return cell.size == 0 || ((const char *)cell.data)[cell.size - 1] == '\0';
-    case FIELD_MASK_RUNS: return mask_runs_valid(cell, pack->mask.size);
-    case FIELD_PATH: return all_finite(cell);
+    switch (role) {
+    case ROLE_NAMES:
+    case ROLE_WORDS: return cell.size == 0 || ((const char *)cell.data)[cell.size - 1] == '\0';
+    case ROLE_MASK: return mask_runs_valid(cell, at->in.pack->settings.mask.size);
+    case ROLE_POINTS: return all_finite(cell);
+    /* A step takes at least a byte of the file. */
+    case ROLE_STEP_COUNT: return *(const uint64_t *)cell.data <= at->in.file->bytes;
     default: return true;
     }
 }
 
 navpack_status cursor_cell(cursor *at, size_t id, arena *memory, span *out, navpack_error *error)
 {
-    const manifest *pack = at->in.pack;
+    const field *column = &at->in.pack->schema.fields[id];
     row_range rows;
-    if (!schema_has(&pack->schema, id)) {
-        const span usual = field_default(id);
+    if (!column->stored) {
+        const span usual = field_default(column);
         *out = (span){arena_copy(memory, usual.data, usual.size), usual.size};
         return out->data ? NAVPACK_OK : FAIL_MEMORY(error);
     }
     TRY(cursor_rows(at, id, &rows, error));
-    const size_t size = rows.count * field_row_bytes(&pack->schema.fields[id]);
+    const size_t size = rows.count * field_row_bytes(column);
     char *cell = arena_alloc(memory, size + 1, 1);
     if (!cell)
         return FAIL_MEMORY(error);
     TRY(cursor_read(at, id, rows, cell, error));
     cell[size] = '\0';
     *out = (span){cell, size};
-    return is_safe(pack, id, *out) ? NAVPACK_OK : cursor_fail(at, id, error);
+    return is_sound(at, column->role, *out) ? NAVPACK_OK : cursor_fail(at, id, error);
 }
 
-navpack_status cursor_cells(cursor *at, arena *memory, span out[STANDARD_FIELDS],
-                            navpack_error *error)
+navpack_status cursor_cells(cursor *at, arena *memory, span out[MOST_FIELDS], navpack_error *error)
 {
-    for (size_t id = 0; id < STANDARD_FIELDS; id++)
-        TRY(cursor_cell(at, id, memory, &out[id], error));
+    const schema *columns = &at->in.pack->schema;
+    for (size_t id = 0; id < columns->count; id++) {
+        if (!columns->fields[id].per_step)
+            TRY(cursor_cell(at, id, memory, &out[id], error));
+    }
     return NAVPACK_OK;
 }

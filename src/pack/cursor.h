@@ -46,12 +46,12 @@ MUST_USE navpack_status cursor_read(cursor *at, size_t id, row_range rows, void 
                                     navpack_error *error);
 
 /* The sample's whole cell, with a NUL after it; field_default if the pack lacks the field. Token
- * ids come unpadded. Lists of words, mask runs and paths are safe to use as they are. */
+ * ids come unpadded. It has been checked to be sound for the field's role. */
 MUST_USE navpack_status cursor_cell(cursor *at, size_t id, arena *memory, span *out,
                                     navpack_error *error);
 
-/* The same for every standard field. */
-MUST_USE navpack_status cursor_cells(cursor *at, arena *memory, span out[STANDARD_FIELDS],
+/* The same for every field but those of steps. */
+MUST_USE navpack_status cursor_cells(cursor *at, arena *memory, span out[MOST_FIELDS],
                                      navpack_error *error);
 
 #endif

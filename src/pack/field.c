@@ -5,44 +5,53 @@
 #include "base/checksum.h"
 #include "base/dtype.h"
 
-#define SCALARS(label, type, kind)                                                                 \
-    {                                                                                              \
-        .name = {label}, .dtype = (type), .layout = (kind)                                         \
-    }
-#define VECTORS(label, type, kind, size)                                                           \
-    {                                                                                              \
-        .name = {label}, .dtype = (type), .layout = (kind), .ndim = 1, .shape = { size }           \
-    }
+static const float no_heading = NAN;
+static const bool yes = true;
+
+// clang-format off
+#define ROW_OF(size) .ndim = 1, .shape = {size}
+#define DEFAULT(constant) .default_cell = {&(constant), sizeof(constant)}
 
 const field standard_fields[STANDARD_FIELDS] = {
-    [FIELD_ID] = SCALARS("id", NAVPACK_UINT8, LAYOUT_ROWS),
-    [FIELD_INSTRUCTION] = SCALARS("instruction", NAVPACK_UINT8, LAYOUT_ROWS),
-    [FIELD_COMMAND] = SCALARS("command", NAVPACK_UINT8, LAYOUT_ROWS),
-    [FIELD_TOKEN_IDS] = SCALARS("token_ids", NAVPACK_INT32, LAYOUT_PADDED),
-    [FIELD_LENGTH] = SCALARS("length", NAVPACK_INT64, LAYOUT_FIXED),
-    [FIELD_FULL_LENGTH] = SCALARS("full_length", NAVPACK_INT64, LAYOUT_FIXED),
-    [FIELD_PATH] = VECTORS("path", NAVPACK_FLOAT64, LAYOUT_ROWS, 2),
-    [FIELD_MASK_RUNS] = VECTORS("mask_runs", NAVPACK_INT32, LAYOUT_ROWS, 2),
-    [FIELD_START] = VECTORS("start_position", NAVPACK_INT64, LAYOUT_FIXED, 2),
-    [FIELD_GOAL] = VECTORS("goal_position", NAVPACK_INT64, LAYOUT_FIXED, 2),
-    [FIELD_TRANSFORM] = VECTORS("transform", NAVPACK_FLOAT64, LAYOUT_FIXED, 6),
-    [FIELD_MAP] = VECTORS("map", NAVPACK_UINT8, LAYOUT_FIXED, DIGEST_BYTES),
-    [FIELD_MAP_NAME] = SCALARS("map_name", NAVPACK_UINT8, LAYOUT_ROWS),
-    [FIELD_TAGS] = SCALARS("tags", NAVPACK_UINT8, LAYOUT_ROWS),
-    [FIELD_META] = SCALARS("meta", NAVPACK_UINT8, LAYOUT_ROWS),
-    [FIELD_HEADING] = SCALARS("start_heading", NAVPACK_FLOAT32, LAYOUT_FIXED),
-    [FIELD_HAS_PATH] = SCALARS("has_path", NAVPACK_BOOL, LAYOUT_FIXED),
-    [FIELD_STEP_LENGTH] = SCALARS("step_length", NAVPACK_INT64, LAYOUT_FIXED),
+    [FIELD_ID] = {"id", NAVPACK_UINT8, LAYOUT_ROWS,
+        .role = ROLE_TEXT, .traits = TRAIT_BATCHED | TRAIT_DUMPED},
+    [FIELD_INSTRUCTION] = {"instruction", NAVPACK_UINT8, LAYOUT_ROWS,
+        .role = ROLE_TEXT, .traits = TRAIT_BATCHED | TRAIT_DUMPED},
+    [FIELD_COMMAND] = {"command", NAVPACK_UINT8, LAYOUT_ROWS,
+        .role = ROLE_WORDS, .traits = TRAIT_BATCHED | TRAIT_DUMPED},
+    [FIELD_TOKEN_IDS] = {"token_ids", NAVPACK_INT32, LAYOUT_PADDED,
+        .role = ROLE_TOKENS, .traits = TRAIT_BATCHED | TRAIT_DUMPED},
+    [FIELD_LENGTH] = {"length", NAVPACK_INT64, LAYOUT_FIXED, .role = ROLE_PLAIN},
+    [FIELD_FULL_LENGTH] = {"full_length", NAVPACK_INT64, LAYOUT_FIXED, .role = ROLE_PLAIN},
+    [FIELD_PATH] = {"path", NAVPACK_FLOAT64, LAYOUT_ROWS, ROW_OF(2),
+        .role = ROLE_POINTS, .traits = TRAIT_ON_REQUEST | TRAIT_ANSWER},
+    [FIELD_MASK_RUNS] = {"mask_runs", NAVPACK_INT32, LAYOUT_ROWS, ROW_OF(2),
+        .role = ROLE_MASK, .traits = TRAIT_BATCHED | TRAIT_DUMPED | TRAIT_ANSWER,
+        .batch_key = "path_state"},
+    [FIELD_START] = {"start_position", NAVPACK_INT64, LAYOUT_FIXED, ROW_OF(2),
+        .role = ROLE_PIXEL, .traits = TRAIT_BATCHED | TRAIT_DUMPED},
+    [FIELD_GOAL] = {"goal_position", NAVPACK_INT64, LAYOUT_FIXED, ROW_OF(2),
+        .role = ROLE_PIXEL, .traits = TRAIT_BATCHED | TRAIT_ANSWER},
+    [FIELD_TRANSFORM] = {"transform", NAVPACK_FLOAT64, LAYOUT_FIXED, ROW_OF(6),
+        .role = ROLE_TRANSFORM, .traits = TRAIT_BATCHED},
+    [FIELD_MAP] = {"map", NAVPACK_UINT8, LAYOUT_FIXED, ROW_OF(DIGEST_BYTES),
+        .role = ROLE_MAP, .traits = TRAIT_BATCHED,
+        .batch_key = "input_image", .record_key = "image"},
+    [FIELD_MAP_NAME] = {"map_name", NAVPACK_UINT8, LAYOUT_ROWS,
+        .role = ROLE_TEXT, .traits = TRAIT_ON_REQUEST, .batch_key = "image_name"},
+    [FIELD_TAGS] = {"tags", NAVPACK_UINT8, LAYOUT_ROWS,
+        .role = ROLE_NAMES, .traits = TRAIT_DUMPED},
+    [FIELD_META] = {"meta", NAVPACK_UINT8, LAYOUT_ROWS,
+        .role = ROLE_JSON, .traits = TRAIT_ON_REQUEST | TRAIT_DUMPED},
+    [FIELD_HEADING] = {"start_heading", NAVPACK_FLOAT32, LAYOUT_FIXED,
+        .role = ROLE_HEADING, .traits = TRAIT_BATCHED,
+        DEFAULT(no_heading), .comes_with = FIELD_START},
+    [FIELD_HAS_PATH] = {"has_path", NAVPACK_BOOL, LAYOUT_FIXED,
+        .role = ROLE_PLAIN, .traits = TRAIT_BATCHED, DEFAULT(yes), .comes_with = FIELD_START},
+    [FIELD_STEP_LENGTH] = {"step_length", NAVPACK_INT64, LAYOUT_FIXED,
+        .role = ROLE_STEP_COUNT, .traits = TRAIT_BATCHED | TRAIT_DUMPED},
 };
-
-span field_default(size_t id)
-{
-    static const float no_heading = NAN;
-    static const bool has_path = true;
-    if (id == FIELD_HEADING)
-        return (span){&no_heading, sizeof no_heading};
-    return id == FIELD_HAS_PATH ? (span){&has_path, sizeof has_path} : span_of("");
-}
+// clang-format on
 
 size_t field_row_bytes(const field *column)
 {
@@ -56,4 +65,27 @@ bool field_same_form(const field *a, const field *b)
 {
     return a->dtype == b->dtype && a->layout == b->layout && a->per_step == b->per_step &&
            a->ndim == b->ndim && memcmp(a->shape, b->shape, (size_t)a->ndim * sizeof(int64_t)) == 0;
+}
+
+span field_default(const field *column)
+{
+    return column->default_cell.data ? column->default_cell : span_of("");
+}
+
+bool field_applies(const field *column, const span *cells)
+{
+    const span has_path = cells[FIELD_HAS_PATH];
+    return !(column->traits & TRAIT_ANSWER) || has_path.size == 0 ||
+           *(const uint8_t *)has_path.data != 0;
+}
+
+bool field_in_group(const char *name, const char *group)
+{
+    const size_t length = strlen(group);
+    return strncmp(name, group, length) == 0 && (name[length] == '\0' || name[length] == '/');
+}
+
+const char *field_followed_name(const char *name)
+{
+    return field_in_group(name, NEXT_PREFIX OBSERVATION) ? name + strlen(NEXT_PREFIX) : NULL;
 }

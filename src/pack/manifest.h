@@ -6,9 +6,8 @@
 #include "base/checksum.h"
 #include "codec/value.h"
 #include "os/file.h"
-#include "pack/field.h"
-#include "raster/mask.h"
-#include "text/tokenizer.h"
+#include "pack/schema.h"
+#include "pack/settings.h"
 
 #define MANIFEST_NAME "manifest.json"
 #define DATA_FOLDER_PREFIX "data-"
@@ -39,7 +38,7 @@ extern const char *const side_file_names[SIDE_FILES];
 typedef struct manifest {
     /* What a build fills in. */
     schema schema;
-    tokenizer tokenizer;
+    pack_settings settings;
     pack_split *splits;
     size_t split_count;
     pack_file *files; /* the batch files, split by split */
@@ -57,11 +56,6 @@ typedef struct manifest {
     const value *counts;
     const char *folder; /* absolute, as is the next */
     const char *data_folder;
-    int64_t batch_size;
-    int64_t max_len;
-    bool pad_to_max;
-    int channels;
-    mask_style mask;
 } manifest;
 
 /* Loads and checks the manifest of the pack in `folder`. */

@@ -1,3 +1,5 @@
+#include "pack/manifest.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -5,7 +7,6 @@
 #include "base/dtype.h"
 #include "base/limits.h"
 #include "codec/json.h"
-#include "pack/steps.h"
 
 #define LARGEST_COUNT ((int64_t)1 << 48)
 
@@ -69,17 +70,20 @@ static bool get_flag(const value *dict, const char *key)
 static void read_options(checker *check, manifest *pack)
 {
     const value *options = pack->options;
-    pack->batch_size = get_integer(check, options, "batch_size", 1, LIMIT_BATCH_SIZE);
-    pack->max_len = get_integer(check, options, "max_len", 1, LIMIT_MAX_LEN);
-    pack->pad_to_max = get_choice(check, options, "pad", (const char *[]){"longest", "max", NULL});
-    pack->channels = (int)get_integer(check, options, "channels", 1, 4);
-    demand(check, pack->channels != 2, "channels");
-    pack->mask = (mask_style){
+    pack->settings.batch_size = get_integer(check, options, "batch_size", 1, LIMIT_BATCH_SIZE);
+    pack->settings.max_len = get_integer(check, options, "max_len", 1, LIMIT_MAX_LEN);
+    pack->settings.pad_to_max =
+        get_choice(check, options, "pad", (const char *[]){"longest", "max", NULL});
+    pack->settings.channels = (int)get_integer(check, options, "channels", 1, 4);
+    demand(check, pack->settings.channels != 2, "channels");
+    pack->settings.mask = (mask_style){
         .size = (int)get_integer(check, options, "image_size", 1, LIMIT_CANVAS_SIDE),
         .width = (int)get_integer(check, options, "path_width", 1, LIMIT_CANVAS_SIDE),
         .compat = get_flag(options, "compat"),
         .connect = get_flag(options, "connect"),
     };
+    const value *scale = value_find(options, "scale");
+    pack->settings.scale = value_is(scale, VALUE_NUMBER) ? scale->real : 0;
 }
 
 static void read_tokenizer(checker *check, const value *entry, tokenizer *out)
@@ -130,30 +134,31 @@ static void read_step_fields(checker *check, const value *fields, schema *out)
         demand(check, out->count < MOST_FIELDS, "fields");
         if (out->count == MOST_FIELDS)
             break;
-        read_field(check, name, fields->items[i + 1], &out->fields[out->count]);
-        demand(check, *name && out->fields[out->count++].layout == LAYOUT_ROWS, name);
+        field column;
+        read_field(check, name, fields->items[i + 1], &column);
+        demand(check, *name && column.layout == LAYOUT_ROWS, name);
+        schema_add(out, &column);
     }
     for (field *next = out->fields + STANDARD_FIELDS; next < out->fields + out->count; next++) {
-        const char *followed = steps_followed_name(next->name);
-        for (size_t id = STANDARD_FIELDS; followed && id < out->count; id++) {
-            if (strcmp(out->fields[id].name, followed) == 0 &&
-                field_same_form(&out->fields[id], next))
-                next->follows = (uint16_t)id;
-        }
+        const char *followed = field_followed_name(next->name);
+        size_t id;
+        if (followed && schema_find(out, followed, &id) && field_same_form(&out->fields[id], next))
+            next->follows = (uint16_t)id;
     }
 }
 
 /* Fields that this release does not know are left out. */
 static void read_schema(checker *check, const value *fields, schema *out)
 {
-    out->count = STANDARD_FIELDS;
-    for (size_t id = 0; id < STANDARD_FIELDS; id++) {
-        const field *known = &standard_fields[id];
+    schema_init(out);
+    for (field *known = out->fields; known < out->fields + STANDARD_FIELDS; known++) {
         const value *entry = value_find(fields, known->name);
-        if (entry) {
-            read_field(check, known->name, entry, &out->fields[id]);
-            demand(check, field_same_form(&out->fields[id], known), known->name);
-        }
+        if (!entry)
+            continue;
+        field found;
+        read_field(check, known->name, entry, &found);
+        demand(check, field_same_form(&found, known), known->name);
+        known->stored = true;
     }
     read_step_fields(check, fields, out);
 }
@@ -215,15 +220,6 @@ static navpack_status read_contents(checker *check, const value *root, manifest 
     return NAVPACK_OK;
 }
 
-static bool knows_field(const schema *columns, const value *name)
-{
-    for (size_t id = 0; id < columns->count && value_is(name, VALUE_TEXT); id++) {
-        if (schema_has(columns, id) && strcmp(columns->fields[id].name, name->text) == 0)
-            return true;
-    }
-    return false;
-}
-
 static navpack_status read_members(const value *root, manifest *pack, navpack_error *error)
 {
     checker check = {0};
@@ -231,7 +227,8 @@ static navpack_status read_members(const value *root, manifest *pack, navpack_er
     const value *required = get(&check, root, "requires", VALUE_LIST);
     for (size_t i = 0; i < required->count; i++) {
         const value *name = required->items[i];
-        if (!knows_field(&pack->schema, name))
+        size_t id;
+        if (!value_is(name, VALUE_TEXT) || !schema_find(&pack->schema, name->text, &id))
             return FAIL_DATA(
                 error,
                 "the pack requires \"%.80s\", which navpack %s does not know; upgrade navpack",
@@ -240,8 +237,8 @@ static navpack_status read_members(const value *root, manifest *pack, navpack_er
     pack->options = get(&check, root, "options", VALUE_DICT);
     pack->counts = get(&check, root, "counts", VALUE_DICT);
     read_options(&check, pack);
-    read_tokenizer(&check, get(&check, root, "tokenizer", VALUE_DICT), &pack->tokenizer);
-    pack->tokenizer.compat = pack->mask.compat;
+    read_tokenizer(&check, get(&check, root, "tokenizer", VALUE_DICT), &pack->settings.tokenizer);
+    pack->settings.tokenizer.compat = pack->settings.mask.compat;
     TRY(read_contents(&check, root, pack, error));
     if (check.wrong)
         return FAIL_DATA(error, "\"%.80s\" is missing or has a value that this release cannot use",

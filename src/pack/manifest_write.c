@@ -86,7 +86,7 @@ navpack_status manifest_write(const manifest *pack, const char *options, const c
     json_integer(&json, "version", FORMAT_VERSION);
     json_raw(&json, "requires", "[]");
     json_raw(&json, "options", options);
-    write_tokenizer(&json, &pack->tokenizer);
+    write_tokenizer(&json, &pack->settings.tokenizer);
     json_raw(&json, "counts", counts);
     write_contents(&json, pack);
 

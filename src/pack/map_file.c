@@ -91,7 +91,7 @@ navpack_status map_file_read(const manifest *pack, verified_cache *verified, dig
                              map_scratch *scratch, uint8_t *pixels, navpack_error *error)
 {
     file_path path;
-    image out = map_file_shape(pack);
+    image out = settings_map_shape(&pack->settings);
     out.pixels = pixels;
     TRY(map_file_path(&path, pack->data_folder, name, error));
     navpack_status status;

@@ -31,12 +31,6 @@ typedef struct map_scratch {
 
 void map_scratch_free(map_scratch *scratch);
 
-/* An image of the pack's size and channels, with no pixels yet. */
-static inline image map_file_shape(const manifest *pack)
-{
-    return (image){pack->mask.size, pack->mask.size, pack->channels, NULL};
-}
-
 /* Reads a map into `pixels`. With no `verified`, it is checked every time. */
 MUST_USE navpack_status map_file_read(const manifest *pack, verified_cache *verified, digest name,
                                       map_scratch *scratch, uint8_t *pixels, navpack_error *error);

@@ -48,12 +48,13 @@ int64_t navpack_pack_samples(const navpack_pack *pack, const char *split)
 
 int64_t navpack_pack_token_count(const navpack_pack *pack)
 {
-    return pack->manifest->tokenizer.first_word_id + (int64_t)vocabulary_size(&pack->words);
+    return pack->manifest->settings.tokenizer.first_word_id +
+           (int64_t)vocabulary_size(&pack->words);
 }
 
 const char *navpack_pack_token(const navpack_pack *pack, int64_t id)
 {
-    return tokenizer_token(&pack->manifest->tokenizer, &pack->words, id);
+    return tokenizer_token(&pack->manifest->settings.tokenizer, &pack->words, id);
 }
 
 navpack_status navpack_pack_encode(const navpack_pack *pack, const char *text, int64_t *ids,
@@ -63,8 +64,8 @@ navpack_status navpack_pack_encode(const navpack_pack *pack, const char *text, i
     *count = 0;
     TRY(utf8_check(span_of(text), error));
     const navpack_status status =
-        tokenizer_run(&pack->manifest->tokenizer, &pack->words, span_of(text),
-                      (size_t)pack->manifest->max_len, &result, error);
+        tokenizer_run(&pack->manifest->settings.tokenizer, &pack->words, span_of(text),
+                      (size_t)pack->manifest->settings.max_len, &result, error);
     if (status == NAVPACK_OK)
         *count = BUFFER_COUNT(&result.ids, int32_t);
     for (size_t i = 0; i < MIN(*count, capacity); i++)
@@ -80,8 +81,8 @@ navpack_status navpack_pack_decode(const navpack_pack *pack, const int64_t *ids,
     buffer joined = {0};
     const navpack_status status = count == 0
                                       ? NAVPACK_OK
-                                      : tokenizer_decode(&pack->manifest->tokenizer, &pack->words,
-                                                         ids, count, &joined, error);
+                                      : tokenizer_decode(&pack->manifest->settings.tokenizer,
+                                                         &pack->words, ids, count, &joined, error);
     *length = joined.size;
     if (capacity > 0)
         snprintf(text, capacity, "%s", buffer_text(&joined));

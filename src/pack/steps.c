@@ -1,25 +1,5 @@
 #include "pack/steps.h"
 
-bool steps_in_group(const char *name, const char *group)
-{
-    const size_t length = strlen(group);
-    return strncmp(name, group, length) == 0 && (name[length] == '\0' || name[length] == '/');
-}
-
-const char *steps_followed_name(const char *name)
-{
-    return steps_in_group(name, NEXT_PREFIX OBSERVATION) ? name + strlen(NEXT_PREFIX) : NULL;
-}
-
-navpack_status steps_length(cursor *at, uint64_t *out, navpack_error *error)
-{
-    *out = 0;
-    if (schema_has(&cursor_pack(at)->schema, FIELD_STEP_LENGTH))
-        TRY(cursor_read(at, FIELD_STEP_LENGTH, (row_range){at->sample, 1}, out, error));
-    /* A step takes at least a byte of the file. */
-    return *out <= at->in.file->bytes ? NAVPACK_OK : cursor_fail(at, FIELD_STEP_LENGTH, error);
-}
-
 navpack_status steps_read(cursor *at, size_t id, uint64_t length, row_range steps, void *out,
                           navpack_error *error)
 {

@@ -65,7 +65,7 @@ static navpack_status check_side_files(inspection *check, navpack_error *error)
         TRY(judge(check, side_file_read_vocabulary(check->pack, &check->words, &fault), &fault,
                   error));
     const size_t tokens =
-        (size_t)check->pack->tokenizer.first_word_id + vocabulary_size(&check->words);
+        (size_t)check->pack->settings.tokenizer.first_word_id + vocabulary_size(&check->words);
     check->token_count = check->intact ? tokens : SIZE_MAX;
     return NAVPACK_OK;
 }
@@ -80,24 +80,36 @@ static navpack_status note_map(inspection *check, span name, navpack_error *erro
     return uses ? buffer_status(&check->maps, error) : FAIL_MEMORY(error);
 }
 
-static navpack_status check_sample(inspection *check, navpack_error *error)
+static navpack_status check_tokens(const inspection *check, span cell, navpack_error *error)
 {
-    const schema *columns = &check->pack->schema;
-    span cells[STANDARD_FIELDS];
-    uint64_t steps;
-    char none;
-    TRY(steps_length(&check->at, &steps, error));
-    arena_reset(&check->memory);
-    TRY(cursor_cells(&check->at, &check->memory, cells, error));
-    for (size_t id = STANDARD_FIELDS; id < columns->count; id++)
-        TRY(steps_read(&check->at, id, steps, (row_range){0, 0}, &none, error));
-    const int32_t *tokens = cells[FIELD_TOKEN_IDS].data;
-    for (size_t i = 0; i < cells[FIELD_TOKEN_IDS].size / sizeof *tokens; i++) {
+    const int32_t *tokens = cell.data;
+    for (size_t i = 0; i < cell.size / sizeof *tokens; i++) {
         if (tokens[i] < 0 || (size_t)tokens[i] >= check->token_count)
             return FAIL_DATA(error, "%s/%s: the token id %d is not in the vocabulary",
                              check->pack->data_folder, check->at.in.file->name, tokens[i]);
     }
-    return cells[FIELD_MAP].size ? note_map(check, cells[FIELD_MAP], error) : NAVPACK_OK;
+    return NAVPACK_OK;
+}
+
+/* Reading a cell checks it by itself. What is left is whatever it refers to. */
+static navpack_status check_sample(inspection *check, navpack_error *error)
+{
+    const schema *columns = &check->pack->schema;
+    span cells[MOST_FIELDS];
+    char none;
+    arena_reset(&check->memory);
+    TRY(cursor_cells(&check->at, &check->memory, cells, error));
+    for (size_t id = 0; id < columns->count; id++) {
+        const field *column = &columns->fields[id];
+        if (column->per_step)
+            TRY(steps_read(&check->at, id, *(const uint64_t *)cells[FIELD_STEP_LENGTH].data,
+                           (row_range){0, 0}, &none, error));
+        else if (column->role == ROLE_TOKENS)
+            TRY(check_tokens(check, cells[id], error));
+        else if (column->role == ROLE_MAP && column->stored)
+            TRY(note_map(check, cells[id], error));
+    }
+    return NAVPACK_OK;
 }
 
 static navpack_status check_batch_file(inspection *check, const pack_split *split,
@@ -123,7 +135,7 @@ static navpack_status check_map(void *context, size_t task, int thread, navpack_
 {
     inspection *check = context;
     map_checker *own = &check->checkers[thread];
-    const image shape = map_file_shape(check->pack);
+    const image shape = settings_map_shape(&check->pack->settings);
     buffer_clear(&own->pixels);
     uint8_t *pixels = buffer_extend(&own->pixels, image_bytes(&shape));
     if (!pixels)

@@ -1,56 +1,7 @@
-/* A reader's options from a dict whose values Python has already checked. */
+/* The table of reader options for Python, and options from a dict that Python has checked by it. */
 #include "python/native.h"
 
-#include "base/dtype.h"
-
-typedef enum member_kind { WHOLE, NAMES, DTYPE } member_kind;
-
-#define MEMBER(name, path, kind)                                                                   \
-    {                                                                                              \
-        name, offsetof(navpack_reader_options, path), sizeof(((navpack_reader_options *)0)->path), \
-            kind                                                                                   \
-    }
-#define PLAIN(member) MEMBER(#member, member, WHOLE)
-#define OF_WINDOW(member) MEMBER(#member, window.member, WHOLE)
-#define LIST(member) MEMBER(#member, member, NAMES)
-
-// NOLINTBEGIN(bugprone-sizeof-expression): some members are pointers
-static const struct {
-    const char *name;
-    size_t offset, size;
-    member_kind kind;
-} members[] = {
-    PLAIN(batch_size),
-    PLAIN(seed),
-    PLAIN(limit),
-    PLAIN(pad),
-    PLAIN(patch_size),
-    PLAIN(rank),
-    PLAIN(world_size),
-    PLAIN(threads),
-    PLAIN(prefetch),
-    PLAIN(shuffle),
-    PLAIN(drop_last),
-    PLAIN(channels_first),
-    PLAIN(path_width),
-    PLAIN(connect),
-    PLAIN(max_len),
-    PLAIN(image_size),
-    PLAIN(augment),
-    OF_WINDOW(seq_length),
-    OF_WINDOW(frame_stack),
-    OF_WINDOW(pad_seq_length),
-    OF_WINDOW(pad_frame_stack),
-    OF_WINDOW(next_obs),
-    OF_WINDOW(goal),
-    LIST(fields),
-    LIST(tags),
-    LIST(mirror_words),
-    LIST(normalize),
-    LIST(normalize_tags),
-    MEMBER("image_dtype", image_dtype, DTYPE),
-};
-// NOLINTEND(bugprone-sizeof-expression)
+#include "reader/options.h"
 
 bool native_names(PyObject *tuple, arena *memory, const char *const **out)
 {
@@ -69,23 +20,83 @@ bool native_names(PyObject *tuple, arena *memory, const char *const **out)
     return names != NULL;
 }
 
-bool native_reader_options(PyObject *dict, arena *memory, navpack_reader_options *out)
+static bool read_options(PyObject *dict, const reader_option *table, arena *memory,
+                         navpack_reader_options *out)
 {
-    *out = (navpack_reader_options)NAVPACK_READER_OPTIONS_INIT;
-    for (size_t i = 0; i < COUNT_OF(members) && !PyErr_Occurred(); i++) {
-        PyObject *item = PyDict_GetItemString(dict, members[i].name);
-        void *member = (char *)out + members[i].offset;
-        const char *name;
+    for (const reader_option *option = table; option->name && !PyErr_Occurred(); option++) {
+        PyObject *item = PyDict_GetItemString(dict, option->name);
         if (!item || item == Py_None)
             continue;
-        if (members[i].kind == WHOLE) {
-            const unsigned long long bits = PyLong_AsUnsignedLongLongMask(item);
-            memcpy(member, &bits, members[i].size);
-        } else if (members[i].kind == NAMES) {
-            native_names(item, memory, member);
-        } else if (PyArg_Parse(item, "s", &name) && !dtype_from_name(name, member)) {
-            out->image_dtype = NAVPACK_STRING; /* which the reader refuses, naming the right ones */
-        }
+        if (option->kind == TAKES_GROUP)
+            read_options(item, option->members, memory, out);
+        else if (option->kind == TAKES_NAMES || option->kind == TAKES_PAIRS)
+            native_names(item, memory, (void *)((char *)out + option->offset));
+        else
+            reader_option_set(option, out, (int64_t)PyLong_AsUnsignedLongLongMask(item));
     }
     return !PyErr_Occurred();
 }
+
+bool native_reader_options(PyObject *dict, arena *memory, navpack_reader_options *out)
+{
+    *out = (navpack_reader_options)NAVPACK_READER_OPTIONS_INIT;
+    return read_options(dict, reader_option_table, memory, out);
+}
+
+static PyObject *list_choices(const reader_choice *choices)
+{
+    PyObject *list = PyList_New(0);
+    for (const reader_choice *choice = choices; list && choice && choice->name; choice++) {
+        if (!native_append(list, Py_BuildValue("sL", choice->name, (long long)choice->value)))
+            Py_CLEAR(list);
+    }
+    return list;
+}
+
+static PyObject *list_traits(unsigned traits)
+{
+    static const reader_choice names[] = {{"optional", READER_OPTIONAL},
+                                          {"batching", READER_BATCHING},
+                                          {"shaping", READER_SHAPING},
+                                          {"training", READER_TRAINING}};
+    PyObject *list = PyList_New(0);
+    for (size_t i = 0; list && i < COUNT_OF(names); i++) {
+        if (traits & names[i].value && !native_append(list, PyUnicode_FromString(names[i].name)))
+            Py_CLEAR(list);
+    }
+    return list;
+}
+
+/* _options.py's ReaderOption names the members of each row. */
+static PyObject *list_options(const reader_option *table)
+{
+    static const char *const kinds[] = {
+        [TAKES_FLAG] = "flag",     [TAKES_INTEGER] = "integer", [TAKES_UNSIGNED] = "integer",
+        [TAKES_CHOICE] = "choice", [TAKES_SWITCH] = "switch",   [TAKES_BITS] = "bits",
+        [TAKES_NAMES] = "names",   [TAKES_PAIRS] = "pairs",     [TAKES_GROUP] = "group"};
+    const navpack_reader_options initial = NAVPACK_READER_OPTIONS_INIT;
+    PyObject *list = PyList_New(0);
+    for (const reader_option *option = table; list && option && option->name; option++) {
+        const long long start =
+            option->kind <= TAKES_BITS ? reader_option_get(option, &initial) : 0;
+        const unsigned long long most =
+            option->kind == TAKES_UNSIGNED ? UINT64_MAX : (uint64_t)option->most;
+        if (!native_append(
+                list, Py_BuildValue("ssLLKNNN", option->name, kinds[option->kind], start,
+                                    (long long)option->least, most, list_traits(option->traits),
+                                    list_choices(option->choices), list_options(option->members))))
+            Py_CLEAR(list);
+    }
+    return list;
+}
+
+static PyObject *reader_options(PyObject *module, PyObject *unused)
+{
+    (void)module, (void)unused;
+    return list_options(reader_option_table);
+}
+
+PyMethodDef native_option_functions[] = {
+    {"reader_options", reader_options, METH_NOARGS, NULL},
+    {0},
+};

@@ -58,7 +58,7 @@ static PyObject *pack_encode(PyObject *module, PyObject *arguments)
     (void)module;
     if (!PyArg_ParseTuple(arguments, "O&s", native_to_pack, &pack, &text))
         return NULL;
-    size_t count = (size_t)pack->manifest->max_len;
+    size_t count = (size_t)pack->manifest->settings.max_len;
     int64_t *ids = malloc(count * sizeof *ids);
     const navpack_status status =
         ids ? navpack_pack_encode(pack, text, ids, count, &count, &error) : FAIL_MEMORY(&error);
@@ -82,7 +82,7 @@ static PyObject *pack_decode(PyObject *module, PyObject *arguments)
         return NULL;
     buffer text = {0};
     const navpack_status status =
-        tokenizer_decode(&pack->manifest->tokenizer, &pack->words, (const void *)bytes,
+        tokenizer_decode(&pack->manifest->settings.tokenizer, &pack->words, (const void *)bytes,
                          (size_t)size / sizeof(int64_t), &text, &error);
     PyObject *result =
         status == NAVPACK_OK ? PyUnicode_FromString(buffer_text(&text)) : native_raise(&error);

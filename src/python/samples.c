@@ -4,6 +4,7 @@
 
 #include <navpack/prepare.h>
 
+#include "dataset/pack_split.h"
 #include "pack/pack.h"
 #include "reader/step_stats.h"
 #include "report/overlay.h"
@@ -59,22 +60,16 @@ static PyObject *pack_overlay(PyObject *module, PyObject *arguments)
     return result;
 }
 
-static navpack_status gather(const manifest *pack, const char *name, const char *const *tags,
-                             const char *field_name, arena *memory, step_stats *out,
-                             navpack_error *error)
+static navpack_status gather(const manifest *pack, const char *split, const char *const *tags,
+                             const char *name, arena *memory, step_stats *out, navpack_error *error)
 {
-    const pack_split *split;
-    size_t id = STANDARD_FIELDS;
-    while (id < pack->schema.count && strcmp(pack->schema.fields[id].name, field_name) != 0)
-        id++;
-    if (id == pack->schema.count)
-        return FAIL_USAGE(error, "%s: the pack has no step field \"%.80s\"", pack->folder,
-                          field_name);
-    TRY(manifest_find_split(pack, name, &split, error));
-    block_cache *cache = block_cache_new(pack);
-    const navpack_status status =
-        cache ? stats_gather(cache, split, tags, id, memory, out, error) : FAIL_MEMORY(error);
-    block_cache_free(cache);
+    size_t id;
+    dataset *samples;
+    if (!schema_find(&pack->schema, name, &id) || !pack->schema.fields[id].per_step)
+        return FAIL_USAGE(error, "%s: the pack has no step field \"%.80s\"", pack->folder, name);
+    TRY(pack_split_over(&samples, pack, split, error));
+    const navpack_status status = stats_gather(samples, tags, id, memory, out, error);
+    dataset_close(samples);
     return status;
 }
 

@@ -4,17 +4,18 @@
 #include <stdlib.h>
 
 #include "base/dtype.h"
-#include "pack/field.h"
+#include "reader/outputs.h"
 
 typedef struct batch_entry {
     navpack_tensor tensor;
     tensor_buffer *memory;
-    char name[FIELD_NAME_SIZE + 16];
+    char name[OUTPUT_NAME_SIZE];
 } batch_entry;
 
 struct navpack_batch {
     int64_t size;
     size_t count;
+    size_t capacity;
     batch_entry entries[];
 };
 
@@ -22,13 +23,14 @@ navpack_batch *batch_new(int64_t size, size_t most_tensors)
 {
     navpack_batch *batch = malloc(sizeof *batch + most_tensors * sizeof(batch_entry));
     if (batch)
-        *batch = (navpack_batch){.size = size};
+        *batch = (navpack_batch){.size = size, .capacity = most_tensors};
     return batch;
 }
 
 void *batch_add(navpack_batch *batch, tensor_pool *buffers, const navpack_tensor *form,
                 int64_t reserved, size_t extra)
 {
+    assert(batch->count < batch->capacity);
     size_t bytes = dtype_size(form->dtype);
     for (int i = 0; i < form->ndim; i++) {
         if (__builtin_mul_overflow(bytes, MAX(form->shape[i], i == 0 ? reserved : 0), &bytes))

@@ -1,46 +1,64 @@
-/* A batch's small tensors, made from its rows' cells. Only memory can run out here. */
-#include "reader/batch_job.h"
+/* Only memory can run out here, so each collator just says whether it succeeded. */
+#include "reader/collate.h"
+
 #include "text/words.h"
 
-static span cell_of(const batch_job *job, output_id id, size_t row)
+static const field *field_of(const batch_job *job, const output *tensor)
 {
-    return job->rows[row].cells[outputs[id].source];
+    return &job->context->config->samples->schema->fields[tensor->field];
 }
 
-/* Adds a tensor of shape (rows), (rows, width), or (rows, width, 2) for a path and (rows, width, 1)
- * for a pad mask. */
-static void *add(const batch_job *job, output_id id, navpack_dtype dtype, int ndim, size_t width,
-                 size_t extra)
+static span cell_of(const batch_job *job, const output *tensor, size_t row)
 {
-    navpack_tensor form = {outputs[id].name, NULL, dtype, ndim, {(int64_t)job->row_count}};
-    form.shape[1] = ndim > 1 ? (int64_t)width : 0;
-    form.shape[2] = ndim <= 2 ? 0 : id == OUTPUT_PATH ? 2 : 1;
+    return job->rows[row].cells[tensor->field];
+}
+
+/* A tensor with one element for each sample. `widen` gives it more dimensions. */
+static navpack_tensor form_of(const batch_job *job, const output *tensor, navpack_dtype dtype)
+{
+    return (navpack_tensor){tensor->name, NULL, dtype, 1, {(int64_t)job->row_count}};
+}
+
+static navpack_tensor widen(navpack_tensor form, size_t size)
+{
+    form.shape[form.ndim++] = (int64_t)size;
+    return form;
+}
+
+static void *add(const batch_job *job, navpack_tensor form, size_t extra)
+{
     return batch_add(job->batch, job->context->buffers, &form, 0, extra);
 }
 
-/* The number of tokens, words or points in a cell. */
-static size_t count_of(const batch_job *job, output_id id, size_t row)
+/* The number of words, tokens, points or other rows in a cell. */
+static size_t count_rows(const field *column, span cell)
 {
-    const span cell = cell_of(job, id, row);
-    return id == OUTPUT_COMMAND ? words_count(cell)
-                                : cell.size / field_row_bytes(&standard_fields[outputs[id].source]);
+    const bool strings = column->role == ROLE_WORDS || column->role == ROLE_NAMES;
+    return strings ? words_count(cell) : cell.size / field_row_bytes(column);
 }
 
-static size_t padded_width(const batch_job *job, output_id id)
+static size_t most_rows(const batch_job *job, size_t id)
 {
-    const reader_config *config = job->context->config;
-    const bool to_max = id != OUTPUT_PATH && config->options.pad == NAVPACK_PAD_MAX;
-    size_t width = to_max ? (size_t)config->options.max_len : 0;
+    const field *column = &job->context->config->samples->schema->fields[id];
+    size_t most = 0;
     for (size_t row = 0; row < job->row_count; row++)
-        width = MAX(width, count_of(job, id, row));
-    return width;
+        most = MAX(most, count_rows(column, job->rows[row].cells[id]));
+    return most;
 }
 
-static size_t text_bytes(const batch_job *job, output_id id)
+static size_t token_width(const batch_job *job)
+{
+    const navpack_reader_options *options = &job->context->config->options;
+    return options->pad == NAVPACK_PAD_MAX
+               ? MAX((size_t)options->max_len, most_rows(job, FIELD_TOKEN_IDS))
+               : most_rows(job, FIELD_TOKEN_IDS);
+}
+
+static size_t text_bytes(const batch_job *job, const output *tensor)
 {
     size_t bytes = 0;
     for (size_t row = 0; row < job->row_count; row++)
-        bytes += cell_of(job, id, row).size + 1;
+        bytes += cell_of(job, tensor, row).size + 1;
     return bytes;
 }
 
@@ -53,30 +71,30 @@ static span keep_text(char **store, span cell)
     return kept;
 }
 
-static bool collate_texts(const batch_job *job, output_id id)
+static bool collate_texts(const batch_job *job, const output *tensor)
 {
-    const char **texts = add(job, id, NAVPACK_STRING, 1, 0, text_bytes(job, id));
+    const char **texts = add(job, form_of(job, tensor, NAVPACK_STRING), text_bytes(job, tensor));
     if (!texts)
         return false;
     char *store = (char *)(texts + job->row_count);
     for (size_t row = 0; row < job->row_count; row++)
-        texts[row] = keep_text(&store, cell_of(job, id, row)).data;
+        texts[row] = keep_text(&store, cell_of(job, tensor, row)).data;
     return true;
 }
 
-static bool collate_words(const batch_job *job, output_id id)
+static bool collate_words(const batch_job *job, const output *tensor)
 {
     /* WordPiece has more tokens than words, and both are padded alike. */
-    const size_t width = MAX(padded_width(job, id), padded_width(job, OUTPUT_TOKEN_IDS));
-    const char **words =
-        add(job, id, NAVPACK_STRING, 2, width, text_bytes(job, id) + sizeof VOCABULARY_PADDING);
+    const size_t width = MAX(most_rows(job, tensor->field), token_width(job));
+    const char **words = add(job, widen(form_of(job, tensor, NAVPACK_STRING), width),
+                             text_bytes(job, tensor) + sizeof VOCABULARY_PADDING);
     if (!words)
         return false;
     char *store = (char *)(words + job->row_count * width);
     const char *padding = keep_text(&store, span_of(VOCABULARY_PADDING)).data;
     for (size_t row = 0; row < job->row_count; row++) {
         const char **end = words + width;
-        const span kept = keep_text(&store, cell_of(job, id, row));
+        const span kept = keep_text(&store, cell_of(job, tensor, row));
         FOR_EACH_WORD (word, kept)
             *words++ = word;
         while (words < end)
@@ -85,62 +103,91 @@ static bool collate_words(const batch_job *job, output_id id)
     return true;
 }
 
-static bool collate_tokens(const batch_job *job, output_id id)
+static bool collate_tokens(const batch_job *job, const output *tensor)
 {
-    const size_t width = padded_width(job, id);
-    const int32_t padding = job->context->config->pack->tokenizer.padding_id;
-    int64_t *out = add(job, id, NAVPACK_INT64, 2, width, 0);
+    const size_t width = token_width(job);
+    const bool mask = tensor->kind == OUTPUT_ATTENTION_MASK;
+    const int32_t padding = job->context->config->samples->settings->tokenizer.padding_id;
+    int64_t *out = add(job, widen(form_of(job, tensor, NAVPACK_INT64), width), 0);
     for (size_t row = 0; out && row < job->row_count; row++) {
-        const int32_t *tokens = cell_of(job, id, row).data;
-        const size_t length = count_of(job, id, row);
+        const int32_t *tokens = cell_of(job, tensor, row).data;
+        const size_t length = cell_of(job, tensor, row).size / sizeof *tokens;
         for (size_t i = 0; i < width; i++)
-            *out++ = id == OUTPUT_ATTENTION_MASK ? i < length : i < length ? tokens[i] : padding;
+            *out++ = mask ? i < length : i < length ? tokens[i] : padding;
     }
     return out != NULL;
 }
 
-static bool collate_paths(const batch_job *job, output_id id)
+/* Room for the longest cell in each sample's place. `*rows` becomes the rows of that cell. */
+static void *add_padded(const batch_job *job, const output *tensor, navpack_dtype dtype,
+                        size_t *rows)
 {
-    const size_t width = padded_width(job, id);
-    float *out = add(job, id, NAVPACK_FLOAT32, 3, width, 0);
+    const field *column = field_of(job, tensor);
+    navpack_tensor form = form_of(job, tensor, dtype);
+    *rows = column->layout == LAYOUT_FIXED ? 1 : most_rows(job, tensor->field);
+    if (column->layout != LAYOUT_FIXED)
+        form = widen(form, *rows);
+    for (int axis = 0; axis < column->ndim; axis++)
+        form = widen(form, (size_t)column->shape[axis]);
+    return add(job, form, 0);
+}
+
+static bool collate_numbers(const batch_job *job, const output *tensor)
+{
+    size_t rows;
+    char *out = add_padded(job, tensor, field_of(job, tensor)->dtype, &rows);
+    const size_t bytes = rows * field_row_bytes(field_of(job, tensor));
+    for (size_t row = 0; out && row < job->row_count; row++, out += bytes) {
+        const span cell = cell_of(job, tensor, row);
+        memcpy(out, cell.data, cell.size);
+        memset(out + cell.size, 0, bytes - cell.size);
+    }
+    return out != NULL;
+}
+
+static bool collate_points(const batch_job *job, const output *tensor)
+{
+    size_t points;
+    float *out = add_padded(job, tensor, NAVPACK_FLOAT32, &points);
     for (size_t row = 0; out && row < job->row_count; row++) {
-        const double *coordinates = cell_of(job, id, row).data;
-        const size_t length = count_of(job, id, row);
-        for (size_t i = 0; i < 2 * width; i++)
-            *out++ = i < 2 * length ? (float)coordinates[i] : 0;
+        const double *coordinates = cell_of(job, tensor, row).data;
+        const size_t count = cell_of(job, tensor, row).size / sizeof *coordinates;
+        for (size_t i = 0; i < 2 * points; i++)
+            *out++ = i < count ? (float)coordinates[i] : 0;
     }
     return out != NULL;
 }
 
-static int64_t number_of(const batch_job *job, output_id id, size_t row)
+static int64_t integer_of(const batch_job *job, const output *tensor, size_t row)
 {
-    switch (id) {
+    switch (tensor->kind) {
     case OUTPUT_INDEX: return (int64_t)job->rows[row].item.sample;
     case OUTPUT_FIRST_STEP: return job->rows[row].item.first_step;
     case OUTPUT_ROTATION: return job->rows[row].change.turns;
-    default: return (int64_t)count_of(job, id, row);
+    default: return (int64_t)count_rows(field_of(job, tensor), cell_of(job, tensor, row));
     }
 }
 
-static bool collate_numbers(const batch_job *job, output_id id)
+static bool collate_integers(const batch_job *job, const output *tensor)
 {
-    int64_t *out = add(job, id, NAVPACK_INT64, 1, 0, 0);
+    int64_t *out = add(job, form_of(job, tensor, NAVPACK_INT64), 0);
     for (size_t row = 0; out && row < job->row_count; row++)
-        out[row] = number_of(job, id, row);
+        out[row] = integer_of(job, tensor, row);
     return out != NULL;
 }
 
-static bool collate_flags(const batch_job *job, output_id id)
+static bool collate_flags(const batch_job *job, const output *tensor)
 {
-    bool *out = add(job, id, NAVPACK_BOOL, 1, 0, 0);
+    bool *out = add(job, form_of(job, tensor, NAVPACK_BOOL), 0);
     for (size_t row = 0; out && row < job->row_count; row++)
-        out[row] = id == OUTPUT_VALID ? job->rows[row].valid : job->rows[row].change.flipped;
+        out[row] =
+            tensor->kind == OUTPUT_VALID ? job->rows[row].valid : job->rows[row].change.flipped;
     return out != NULL;
 }
 
-static bool collate_pad_mask(const batch_job *job, output_id id)
+static bool collate_pad_mask(const batch_job *job, const output *tensor)
 {
-    bool *out = add(job, id, NAVPACK_BOOL, 3, job->step_width, 0);
+    bool *out = add(job, widen(widen(form_of(job, tensor, NAVPACK_BOOL), job->step_width), 1), 0);
     for (size_t row = 0; out && row < job->row_count; row++) {
         const index_item *item = &job->rows[row].item;
         for (int64_t step = item->first_step; step < item->first_step + (int64_t)job->step_width;
@@ -150,45 +197,20 @@ static bool collate_pad_mask(const batch_job *job, output_id id)
     return out != NULL;
 }
 
-static bool collate_as_stored(const batch_job *job, output_id id)
-{
-    const field *column = &standard_fields[outputs[id].source];
-    const size_t bytes = field_row_bytes(column);
-    char *out = add(job, id, column->dtype, 1 + column->ndim, (size_t)column->shape[0], 0);
-    for (size_t row = 0; out && row < job->row_count; row++)
-        memcpy(out + row * bytes, cell_of(job, id, row).data, bytes);
-    return out != NULL;
-}
-
-static bool (*const collators[OUTPUTS])(const batch_job *, output_id) = {
-    [OUTPUT_START] = collate_as_stored,
-    [OUTPUT_GOAL] = collate_as_stored,
-    [OUTPUT_TOKEN_IDS] = collate_tokens,
-    [OUTPUT_ATTENTION_MASK] = collate_tokens,
-    [OUTPUT_LENGTH] = collate_numbers,
-    [OUTPUT_COMMAND] = collate_words,
-    [OUTPUT_ID] = collate_texts,
-    [OUTPUT_INSTRUCTION] = collate_texts,
-    [OUTPUT_INDEX] = collate_numbers,
-    [OUTPUT_VALID] = collate_flags,
-    [OUTPUT_PATH] = collate_paths,
-    [OUTPUT_PATH_LENGTH] = collate_numbers,
-    [OUTPUT_META] = collate_texts,
-    [OUTPUT_IMAGE_NAME] = collate_texts,
-    [OUTPUT_HEADING] = collate_as_stored,
-    [OUTPUT_HAS_PATH] = collate_as_stored,
-    [OUTPUT_TRANSFORM] = collate_as_stored,
-    [OUTPUT_ROTATION] = collate_numbers,
-    [OUTPUT_FLIPPED] = collate_flags,
-    [OUTPUT_STEP_LENGTH] = collate_as_stored,
-    [OUTPUT_FIRST_STEP] = collate_numbers,
+static bool (*const collators[OUTPUT_KINDS])(const batch_job *, const output *) = {
+    [OUTPUT_NUMBERS] = collate_numbers,       [OUTPUT_POINTS] = collate_points,
+    [OUTPUT_ROW_COUNT] = collate_integers,    [OUTPUT_TOKENS] = collate_tokens,
+    [OUTPUT_ATTENTION_MASK] = collate_tokens, [OUTPUT_TEXT] = collate_texts,
+    [OUTPUT_WORDS] = collate_words,           [OUTPUT_INDEX] = collate_integers,
+    [OUTPUT_VALID] = collate_flags,           [OUTPUT_ROTATION] = collate_integers,
+    [OUTPUT_FLIPPED] = collate_flags,         [OUTPUT_FIRST_STEP] = collate_integers,
     [OUTPUT_PAD_MASK] = collate_pad_mask,
 };
 
 navpack_status collate(const batch_job *job, navpack_error *error)
 {
-    for (output_id id = 0; id < OUTPUTS; id++) {
-        if (job->context->config->gives[id] && collators[id] && !collators[id](job, id))
+    FOR_EACH_OUTPUT (tensor, &job->context->config->outputs) {
+        if (collators[tensor->kind] && !collators[tensor->kind](job, tensor))
             return FAIL_MEMORY(error);
     }
     return NAVPACK_OK;

@@ -1,6 +1,4 @@
-/* The reader's option `normalize`: which step fields it scales, and by what. */
-#include "pack/steps.h"
-#include "reader/config.h"
+#include "reader/normalize.h"
 
 #define STATS_SPLIT "train"
 
@@ -26,25 +24,29 @@ static navpack_status choose_rule(const schema *columns, const char *name, const
             error, "normalize: the rule for \"%.80s\" must be standard, min_max, gaussian or none",
             name);
     bool known = false;
-    for (size_t id = STANDARD_FIELDS; id < columns->count; id++) {
+    for (size_t id = 0; id < columns->count; id++) {
         const field *column = &columns->fields[id];
-        known |= steps_in_group(column->name, name);
+        if (!column->per_step)
+            continue;
+        known |= field_in_group(column->name, name);
         if (strcmp(column->name, name) == 0 ||
-            (steps_in_group(column->name, name) && !is_frame(column)))
+            (field_in_group(column->name, name) && !is_frame(column)))
             rules[id] = (scaling_rule)rule;
     }
     return known ? NAVPACK_OK
                  : FAIL_USAGE(error, "normalize: the pack has no step field \"%.80s\"", name);
 }
 
-static navpack_status measure(reader_config *config, block_cache *cache, size_t id,
-                              scaling_rule rule, scaling *out, navpack_error *error)
+static navpack_status measure(reader_config *config, size_t id, scaling_rule rule, scaling *out,
+                              navpack_error *error)
 {
-    const pack_split *train;
+    dataset *train;
     step_stats stats;
-    TRY(manifest_find_split(config->pack, STATS_SPLIT, &train, error));
-    TRY(stats_gather(cache, train, config->options.normalize_tags, id, &config->memory, &stats,
-                     error));
+    TRY(dataset_open_split(config->samples, STATS_SPLIT, &train, error));
+    const navpack_status status =
+        stats_gather(train, config->options.normalize_tags, id, &config->memory, &stats, error);
+    dataset_close(train);
+    TRY(status);
     if (stats.steps == 0)
         return FAIL_USAGE(error, "normalize: the " STATS_SPLIT
                                  " split has no steps to take statistics from");
@@ -52,20 +54,22 @@ static navpack_status measure(reader_config *config, block_cache *cache, size_t 
     return NAVPACK_OK;
 }
 
-navpack_status config_normalize(reader_config *config, block_cache *cache, navpack_error *error)
+navpack_status normalize_outputs(reader_config *config, navpack_error *error)
 {
-    const schema *columns = &config->pack->schema;
+    const schema *columns = config->samples->schema;
     scaling_rule rules[MOST_FIELDS] = {SCALING_NONE};
     for (const char *const *pair = config->options.normalize; pair && pair[0]; pair += 2)
         TRY(choose_rule(columns, pair[0], pair[1], rules, error));
 
     scaling by[MOST_FIELDS] = {{0}};
-    for (step_output *out = config->steps; out < config->steps + config->step_count; out++) {
+    FOR_EACH_OUTPUT (out, &config->outputs) {
+        if (!output_is_steps(out))
+            continue;
         /* What comes next is scaled as the observation itself is. */
         const size_t followed = columns->fields[out->field].follows;
         const size_t model = followed && rules[followed] != SCALING_NONE ? followed : out->field;
         if (rules[model] != SCALING_NONE && !by[model].scale)
-            TRY(measure(config, cache, model, rules[model], &by[model], error));
+            TRY(measure(config, model, rules[model], &by[model], error));
         out->scaled = by[model];
     }
     return NAVPACK_OK;

@@ -1,185 +1,231 @@
-/* Which tensors a reader gives. */
+#include "reader/outputs.h"
+
 #include <stdio.h>
 
-#include "pack/steps.h"
-#include "reader/config.h"
+#include "text/words.h"
 
-const output outputs[OUTPUTS] = {
-    [OUTPUT_IMAGE] = {"input_image", FIELD_MAP, false},
-    [OUTPUT_PATH_STATE] = {"path_state", FIELD_MASK_RUNS, false},
-    [OUTPUT_PATH_PATCHES] = {"path_patches", FIELD_MASK_RUNS, true},
-    [OUTPUT_START] = {"start_position", FIELD_START, false},
-    [OUTPUT_GOAL] = {"goal_position", FIELD_GOAL, false},
-    [OUTPUT_HEADING] = {"start_heading", FIELD_HEADING, false},
-    [OUTPUT_HAS_PATH] = {"has_path", FIELD_HAS_PATH, false},
-    [OUTPUT_TOKEN_IDS] = {"token_ids", FIELD_TOKEN_IDS, false},
-    [OUTPUT_ATTENTION_MASK] = {"attention_mask", FIELD_TOKEN_IDS, true},
-    [OUTPUT_LENGTH] = {"length", FIELD_TOKEN_IDS, false},
-    [OUTPUT_COMMAND] = {"command", FIELD_COMMAND, false},
-    [OUTPUT_ID] = {"id", FIELD_ID, false},
-    [OUTPUT_INSTRUCTION] = {"instruction", FIELD_INSTRUCTION, false},
-    [OUTPUT_INDEX] = {"index", NO_FIELD, false},
-    [OUTPUT_VALID] = {"valid", NO_FIELD, false},
-    [OUTPUT_PATH] = {"path", FIELD_PATH, true},
-    [OUTPUT_PATH_LENGTH] = {"path_length", FIELD_PATH, true},
-    [OUTPUT_META] = {"meta", FIELD_META, true},
-    [OUTPUT_IMAGE_NAME] = {"image_name", FIELD_MAP_NAME, true},
-    [OUTPUT_TRANSFORM] = {"transform", FIELD_TRANSFORM, false},
-    [OUTPUT_ROTATION] = {"rotation", NO_FIELD, true},
-    [OUTPUT_FLIPPED] = {"flipped", NO_FIELD, true},
-    [OUTPUT_STEP_LENGTH] = {"step_length", FIELD_STEP_LENGTH, false},
-    [OUTPUT_FIRST_STEP] = {"first_step", NO_FIELD, false},
-    [OUTPUT_PAD_MASK] = {"pad_mask", NO_FIELD, false},
-};
+#define GOAL_PREFIX "goal_"
 
-static bool can_give(const reader_config *config, output_id id)
+/* A field gives up to three tensors. */
+enum { MOST_PER_FIELD = 3, FIELDLESS = OUTPUT_KINDS - OUTPUT_INDEX };
+
+static const char *const fieldless_names[FIELDLESS] = {"index",   "valid",      "rotation",
+                                                       "flipped", "first_step", "pad_mask"};
+
+/* A program may unpack a batch by position, so the first release's tensors keep this order. Any
+ * others follow in the order of their fields. */
+static const char *const first_names[] = {
+    "input_image",   "path_state",  "path_patches", "start_position", "goal_position",
+    "start_heading", "has_path",    "token_ids",    "attention_mask", "length",
+    "command",       "id",          "instruction",  "index",          "valid",
+    "path",          "path_length", "meta",         "image_name",     "transform",
+    "rotation",      "flipped",     "step_length",  "first_step",     "pad_mask"};
+
+static size_t place_of(const output *tensor)
 {
-    /* These two have defaults, so every pack with positions gives them. */
-    const int source =
-        id == OUTPUT_HEADING || id == OUTPUT_HAS_PATH ? FIELD_START : outputs[id].source;
-    if (id == OUTPUT_FIRST_STEP || id == OUTPUT_PAD_MASK)
-        return config->window_size > 0;
-    return source == NO_FIELD || schema_has(&config->pack->schema, (size_t)source);
+    size_t place = 0;
+    while (place < COUNT_OF(first_names) && strcmp(tensor->name, first_names[place]) != 0)
+        place++;
+    return place;
 }
 
-static void add_step_output(reader_config *config, size_t id, const char *prefix, const char *name)
+/* Inserts an output in its place. Its name is `stem` and then `ending`. */
+static void offer(output_list *list, output_kind kind, size_t id, const char *stem,
+                  const char *ending)
 {
-    step_output *out = &config->steps[config->step_count++];
-    *out = (step_output){.field = id, .is_goal = *prefix != '\0'};
-    snprintf(out->name, sizeof out->name, "%s%s", prefix, name);
+    output added = {.kind = kind, .field = id};
+    snprintf(added.name, sizeof added.name, "%s%s", stem, ending);
+    size_t at = list->count++;
+    for (; at > 0 && place_of(&list->items[at - 1]) > place_of(&added); at--)
+        list->items[at] = list->items[at - 1];
+    list->items[at] = added;
 }
 
-/* Lists every tensor that the step fields can give. */
-static navpack_status offer_steps(reader_config *config, navpack_error *error)
+static void offer_field(output_list *list, const field *column, size_t id)
 {
-    const schema *columns = &config->pack->schema;
-    const navpack_window *window = &config->options.window;
-    bool has_next = false;
-    config->steps = ARENA_NEW(&config->memory, step_output, 2 * (columns->count - STANDARD_FIELDS));
-    if (!config->steps)
-        return FAIL_MEMORY(error);
-    for (size_t id = STANDARD_FIELDS; id < columns->count; id++) {
-        const char *name = columns->fields[id].name, *followed = steps_followed_name(name);
-        has_next |= followed != NULL;
-        if (!followed || !config->window_size || window->next_obs)
-            add_step_output(config, id, "", name);
-        if (followed && config->window_size && window->goal)
-            add_step_output(config, id, GOAL_PREFIX, followed);
+    const char *key = column->batch_key ? column->batch_key : column->name;
+    if (!(column->traits & (TRAIT_BATCHED | TRAIT_ON_REQUEST)))
+        return;
+    switch (column->role) {
+    case ROLE_MAP: offer(list, OUTPUT_IMAGE, id, key, ""); break;
+    case ROLE_MASK:
+        offer(list, OUTPUT_MASK, id, key, "");
+        offer(list, OUTPUT_PATCHES, id, "path_patches", "");
+        break;
+    case ROLE_TOKENS:
+        offer(list, OUTPUT_TOKENS, id, key, "");
+        offer(list, OUTPUT_ATTENTION_MASK, id, "attention_mask", "");
+        offer(list, OUTPUT_ROW_COUNT, id, "length", "");
+        break;
+    case ROLE_TEXT:
+    case ROLE_JSON: offer(list, OUTPUT_TEXT, id, key, ""); break;
+    case ROLE_NAMES:
+    case ROLE_WORDS: offer(list, OUTPUT_WORDS, id, key, ""); break;
+    default:
+        offer(list, column->role == ROLE_POINTS ? OUTPUT_POINTS : OUTPUT_NUMBERS, id, key, "");
+        if (column->layout != LAYOUT_FIXED)
+            offer(list, OUTPUT_ROW_COUNT, id, key, "_length");
     }
-    if (config->window_size && (window->next_obs || window->goal) && !has_next)
+}
+
+static void offer_fieldless(output_list *list, bool windows)
+{
+    for (output_kind kind = OUTPUT_INDEX; kind < (windows ? OUTPUT_KINDS : OUTPUT_FIRST_STEP);
+         kind++)
+        offer(list, kind, 0, fieldless_names[kind - OUTPUT_INDEX], "");
+}
+
+static navpack_status offer_steps(output_list *list, const dataset *samples,
+                                  const navpack_window *window, navpack_error *error)
+{
+    const schema *columns = samples->schema;
+    const bool windows = window->seq_length > 0;
+    bool has_next = false;
+    for (size_t id = 0; id < columns->count; id++) {
+        const char *name = columns->fields[id].name, *followed = field_followed_name(name);
+        if (!columns->fields[id].per_step)
+            continue;
+        has_next |= followed != NULL;
+        if (!followed || !windows || window->next_obs)
+            offer(list, OUTPUT_STEPS, id, name, "");
+        if (followed && windows && window->goal)
+            offer(list, OUTPUT_GOAL_STEP, id, GOAL_PREFIX, followed);
+    }
+    if (windows && (window->next_obs || window->goal) && !has_next)
         return FAIL_USAGE(error, "%s: the pack has no next_obs, which the window asks for",
-                          config->pack->folder);
+                          samples->name);
     return NAVPACK_OK;
 }
 
-static void keep_named_steps(reader_config *config, const char *const *names)
+/* A step field is chosen by its own name or its group's. */
+static navpack_status choose_named(output_list *list, const dataset *samples, const char *name,
+                                   navpack_error *error)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < config->step_count; i++) {
-        bool named = false;
-        for (const char *const *name = names; *name; name++)
-            named |= steps_in_group(config->steps[i].name, *name);
-        if (named)
-            config->steps[kept++] = config->steps[i];
+    bool found = false;
+    FOR_EACH_OUTPUT (tensor, list) {
+        if (output_is_steps(tensor) ? field_in_group(tensor->name, name)
+                                    : strcmp(tensor->name, name) == 0)
+            found = tensor->chosen = true;
     }
-    config->step_count = kept;
-}
-
-static navpack_status request(reader_config *config, const char *name, navpack_error *error)
-{
-    for (size_t i = 0; i < config->step_count; i++) {
-        if (steps_in_group(config->steps[i].name, name))
-            return NAVPACK_OK;
-    }
-    for (output_id id = 0; id < OUTPUTS; id++) {
-        if (can_give(config, id) && strcmp(name, outputs[id].name) == 0) {
-            config->gives[id] = true;
-            return NAVPACK_OK;
-        }
-    }
+    if (found)
+        return NAVPACK_OK;
     error_format(error, NAVPACK_ERROR_USAGE, "%s: no field is named \"%.80s\"; the pack gives",
-                 config->pack->folder, name);
-    const char *separator = " ";
-    for (output_id id = 0; id < OUTPUTS; id++) {
-        if (can_give(config, id)) {
-            error_append(error, "%s%s", separator, outputs[id].name);
-            separator = ", ";
-        }
-    }
-    for (size_t i = 0; i < config->step_count; i++)
-        error_append(error, ", %s", config->steps[i].name);
+                 samples->name, name);
+    FOR_EACH_OUTPUT (tensor, list)
+        error_append(error, "%s %s", tensor == list->items ? "" : ",", tensor->name);
     return NAVPACK_ERROR_USAGE;
 }
 
-static void choose_usual(reader_config *config)
+static bool is_usual(const output *tensor, const dataset *samples,
+                     const navpack_reader_options *options)
 {
-    const bool pieces = config->pack->tokenizer.kind == TOKENIZER_WORDPIECE;
-    for (output_id id = 0; id < OUTPUTS; id++)
-        config->gives[id] = can_give(config, id) &&
-                            (!outputs[id].on_request || (pieces && id == OUTPUT_ATTENTION_MASK));
+    switch (tensor->kind) {
     /* A megabyte for each window would dwarf its steps. */
-    if (config->window_size)
-        config->gives[OUTPUT_IMAGE] = config->gives[OUTPUT_PATH_STATE] = false;
-}
-
-/* A trainer must be able to tell padding, a missing answer and a changed sample from the data. */
-static void add_companions(reader_config *config)
-{
-    bool *gives = config->gives;
-    const bool answers = gives[OUTPUT_PATH_STATE] || gives[OUTPUT_PATH_PATCHES] ||
-                         gives[OUTPUT_PATH] || gives[OUTPUT_GOAL];
-    gives[OUTPUT_PATH_LENGTH] |= gives[OUTPUT_PATH];
-    gives[OUTPUT_STEP_LENGTH] |= config->step_count > 0 && !config->window_size;
-    gives[OUTPUT_VALID] |= config->options.world_size > 1;
-    gives[OUTPUT_HAS_PATH] |= answers && schema_has(&config->pack->schema, FIELD_HAS_PATH);
-    gives[OUTPUT_ROTATION] |= config->options.augment != 0;
-    gives[OUTPUT_FLIPPED] |= config->options.augment != 0;
-}
-
-static void choose_fields(reader_config *config)
-{
-    bool *reads = config->reads;
-    for (output_id id = 0; id < OUTPUTS; id++) {
-        if (config->gives[id] && outputs[id].source != NO_FIELD)
-            reads[outputs[id].source] = true;
-    }
-    reads[FIELD_TOKEN_IDS] |=
-        reads[FIELD_COMMAND] && config->pack->tokenizer.kind == TOKENIZER_WORDPIECE;
-    reads[FIELD_INSTRUCTION] |=
-        config->options.augment && (reads[FIELD_TOKEN_IDS] || reads[FIELD_COMMAND]);
-    config->redraws = config->redraws && reads[FIELD_MASK_RUNS];
-    if (config->redraws) {
-        reads[FIELD_MASK_RUNS] = false;
-        reads[FIELD_PATH] = true;
+    case OUTPUT_IMAGE:
+    case OUTPUT_MASK: return options->window.seq_length == 0;
+    case OUTPUT_ATTENTION_MASK: return samples->settings->tokenizer.kind == TOKENIZER_WORDPIECE;
+    case OUTPUT_PATCHES:
+    case OUTPUT_ROTATION:
+    case OUTPUT_FLIPPED: return false;
+    default:
+        return output_is_steps(tensor) || !output_has_field(tensor) ||
+               samples->schema->fields[tensor->field].traits & TRAIT_BATCHED;
     }
 }
 
-navpack_status config_choose_outputs(reader_config *config, navpack_error *error)
+/* Whether a trainer needs `companion` in order to tell padding, or a missing answer, from the data
+ * in `tensor`. */
+static bool explains(const output *companion, const output *tensor, const schema *columns,
+                     bool windows)
 {
-    const navpack_reader_options *options = &config->options;
-    TRY(offer_steps(config, error));
+    if (!output_has_field(companion) || !output_has_field(tensor))
+        return false;
+    if (companion->kind == OUTPUT_ROW_COUNT)
+        return tensor->field == companion->field &&
+               (tensor->kind == OUTPUT_NUMBERS || tensor->kind == OUTPUT_POINTS);
+    if (columns->fields[companion->field].role == ROLE_STEP_COUNT)
+        return output_is_steps(tensor) && !windows;
+    return companion->field == FIELD_HAS_PATH && schema_has(columns, FIELD_HAS_PATH) &&
+           columns->fields[tensor->field].traits & TRAIT_ANSWER && tensor->kind != OUTPUT_ROW_COUNT;
+}
+
+/* These come even if `fields` leaves them out. */
+static void choose_companions(output_list *list, const schema *columns,
+                              const navpack_reader_options *options)
+{
+    FOR_EACH_OUTPUT (companion, list) {
+        if (companion->kind == OUTPUT_VALID)
+            companion->chosen |= options->world_size > 1;
+        if (companion->kind == OUTPUT_ROTATION || companion->kind == OUTPUT_FLIPPED)
+            companion->chosen |= options->augment != 0;
+        FOR_EACH_OUTPUT (tensor, list)
+            companion->chosen |= tensor->chosen && explains(companion, tensor, columns,
+                                                            options->window.seq_length > 0);
+    }
+}
+
+navpack_status outputs_choose(output_list *out, const dataset *samples,
+                              const navpack_reader_options *options, arena *memory,
+                              navpack_error *error)
+{
+    const schema *columns = samples->schema;
+    *out = (output_list){ARENA_NEW(memory, output, MOST_PER_FIELD * columns->count + FIELDLESS), 0};
+    if (!out->items)
+        return FAIL_MEMORY(error);
+    for (size_t id = 0; id < columns->count; id++) {
+        if (schema_offers(columns, id))
+            offer_field(out, &columns->fields[id], id);
+    }
+    offer_fieldless(out, options->window.seq_length > 0);
+    TRY(offer_steps(out, samples, &options->window, error));
+
+    FOR_EACH_OUTPUT (tensor, out)
+        tensor->chosen = !options->fields && is_usual(tensor, samples, options);
     for (const char *const *name = options->fields; name && *name; name++)
-        TRY(request(config, *name, error));
-    if (options->fields)
-        keep_named_steps(config, options->fields);
-    else
-        choose_usual(config);
+        TRY(choose_named(out, samples, *name, error));
     if (!options->fields && options->patch_size)
-        TRY(request(config, outputs[OUTPUT_PATH_PATCHES].name, error));
-    if (config->gives[OUTPUT_PATH_PATCHES] && !options->patch_size)
+        TRY(choose_named(out, samples, "path_patches", error));
+    choose_companions(out, columns, options);
+    outputs_keep_chosen(out);
+    if (outputs_have(out, OUTPUT_PATCHES) && !options->patch_size)
         return FAIL_USAGE(error, "the field \"path_patches\" needs a patch_size");
-    add_companions(config);
-    choose_fields(config);
     return NAVPACK_OK;
 }
 
-void config_keep_only(reader_config *config, const span *cells)
+void outputs_keep_chosen(output_list *list)
 {
-    for (output_id id = 0; id < OUTPUTS; id++) {
-        const int source = outputs[id].source;
-        config->gives[id] &= source == NO_FIELD ? id == OUTPUT_VALID : cells[source].data != NULL;
+    size_t kept = 0;
+    FOR_EACH_OUTPUT (tensor, list) {
+        if (tensor->chosen)
+            list->items[kept++] = *tensor;
     }
-    config->redraws = false;
-    config->step_count = 0;
-    config->options.batch_size = 1;
+    list->count = kept;
+}
+
+bool outputs_have(const output_list *list, output_kind kind)
+{
+    FOR_EACH_OUTPUT (tensor, list) {
+        if (tensor->kind == kind)
+            return true;
+    }
+    return false;
+}
+
+bool outputs_have_steps(const output_list *list)
+{
+    return outputs_have(list, OUTPUT_STEPS) || outputs_have(list, OUTPUT_GOAL_STEP);
+}
+
+void outputs_reserved_names(buffer *out)
+{
+    output items[MOST_PER_FIELD * STANDARD_FIELDS + FIELDLESS];
+    output_list all = {items, 0};
+    for (size_t id = 0; id < STANDARD_FIELDS; id++) {
+        words_add(out, span_of(standard_fields[id].name));
+        offer_field(&all, &standard_fields[id], id);
+    }
+    offer_fieldless(&all, true);
+    FOR_EACH_OUTPUT (tensor, &all)
+        words_add(out, span_of(tensor->name));
+    words_add(out, span_of(GOAL_PREFIX OBSERVATION));
 }

@@ -54,11 +54,6 @@ void prefetcher_close(prefetcher *ahead)
     free(ahead);
 }
 
-block_cache *prefetcher_cache(const prefetcher *ahead)
-{
-    return ahead->context.cache;
-}
-
 static pending *ring_at(prefetcher *ahead, size_t age)
 {
     return &ahead->ring[(ahead->oldest + age) % ahead->capacity];

@@ -8,15 +8,13 @@
 
 typedef struct prefetcher prefetcher;
 
-/* The three must outlive the prefetcher; only the plan need be filled in yet. */
+/* The three must outlive the prefetcher. */
 MUST_USE navpack_status prefetcher_open(prefetcher **out, const reader_config *config,
                                         const sample_index *index, const sampler *order,
                                         navpack_error *error);
 
 /* Accepts NULL. */
 void prefetcher_close(prefetcher *ahead);
-
-block_cache *prefetcher_cache(const prefetcher *ahead);
 
 /* The batch of the step at `at`, which must exist. Asking for another step than the one that
  * follows the last drops what was made ahead. A negative time waits for ever. */

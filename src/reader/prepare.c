@@ -1,4 +1,4 @@
-/* The new inputs become the cells of one row, which the reader's own code makes into a batch. */
+/* The new inputs become a dataset of one sample, which the reader's own code makes into a batch. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -7,6 +7,7 @@
 #include "base/limits.h"
 #include "base/number.h"
 #include "codec/utf8.h"
+#include "dataset/single_sample.h"
 #include "pack/pack.h"
 #include "raster/fit.h"
 #include "raster/map_bounds.h"
@@ -23,7 +24,8 @@ typedef struct preparation {
     affine to_pixels;
     int64_t start[2];
     float heading;
-    span cells[STANDARD_FIELDS];
+    span cells[MOST_FIELDS];
+    single_sample sample;
     reader_config config;
     reader_context context;
     batch_job batch;
@@ -54,8 +56,8 @@ static navpack_status prepare_text(preparation *job, navpack_error *error)
     const manifest *pack = job->pack->manifest;
     const span text = span_of(job->input->instruction);
     TRY_AT(utf8_check(text, error), error, "the instruction");
-    TRY(tokenizer_run(&pack->tokenizer, &job->pack->words, text, (size_t)pack->max_len, &job->text,
-                      error));
+    TRY(tokenizer_run(&pack->settings.tokenizer, &job->pack->words, text,
+                      (size_t)pack->settings.max_len, &job->text, error));
     job->cells[FIELD_INSTRUCTION] = buffer_span(&job->text.instruction);
     job->cells[FIELD_COMMAND] = buffer_span(&job->text.words);
     job->cells[FIELD_TOKEN_IDS] = buffer_span(&job->text.ids);
@@ -65,7 +67,7 @@ static navpack_status prepare_text(preparation *job, navpack_error *error)
 static navpack_status prepare_start(preparation *job, navpack_error *error)
 {
     const navpack_input *input = job->input;
-    const value *scale = value_find(job->pack->manifest->options, "scale");
+    const double scale = job->pack->manifest->settings.scale;
     point start = {input->start[0], input->start[1]};
     map_bounds edges = job->image_edges;
     if (!isfinite(start.row) || !isfinite(start.column) ||
@@ -74,10 +76,9 @@ static navpack_status prepare_start(preparation *job, navpack_error *error)
     if (input->bounds && map_bounds_make(input->bounds, &edges, NULL) != NAVPACK_OK)
         return FAIL_USAGE(
             error, "the bounds must be finite and enclose an area: [left, top, right, bottom]");
-    if (value_is(scale, VALUE_NUMBER) && !input->bounds) {
-        job->to_pixels = (affine){{scale->real, 0, 0}, {0, scale->real, 0}};
-        start = (point){point_saturate(start.row * scale->real),
-                        point_saturate(start.column * scale->real)};
+    if (scale > 0 && !input->bounds) {
+        job->to_pixels = (affine){{scale, 0, 0}, {0, scale, 0}};
+        start = (point){point_saturate(start.row * scale), point_saturate(start.column * scale)};
     } else {
         job->to_pixels = map_bounds_apply(&edges, job->map.width, &start, 1);
     }
@@ -91,19 +92,32 @@ static navpack_status prepare_start(preparation *job, navpack_error *error)
     return NAVPACK_OK;
 }
 
+/* A trainer may pass on its options whole, so what the input cannot give is left out, not refused.
+ */
+static void drop_missing_outputs(reader_config *config, const span *cells)
+{
+    FOR_EACH_OUTPUT (tensor, &config->outputs)
+        tensor->chosen = output_has_field(tensor) ? cells[tensor->field].data != NULL
+                                                  : tensor->kind == OUTPUT_VALID;
+    outputs_keep_chosen(&config->outputs);
+    config_choose_reads(config);
+}
+
 static navpack_status make_batch(preparation *job, const navpack_reader_options *options,
                                  navpack_error *error)
 {
-    const manifest *pack = job->pack->manifest;
-    reader_config *config = &job->config;
-    TRY(config_make(config, pack, pack->split_count ? pack->splits[0].name : "", options, error));
-    if (config->options.augment)
+    job->cells[FIELD_MAP] = (span){job->map.pixels, image_bytes(&job->map)};
+    dataset *sample =
+        single_sample_init(&job->sample, job->pack->manifest, &job->pack->words, job->cells);
+    TRY(config_make(&job->config, sample, options, error));
+    if (job->config.options.augment)
         return FAIL_USAGE(error, "a prepared batch cannot be augmented");
-    job->cells[FIELD_MAP].data = job->map.pixels;
-    config_keep_only(config, job->cells);
-    TRY(reader_context_open(&job->context, config, error));
+    drop_missing_outputs(&job->config, job->cells);
+    TRY(reader_context_open(&job->context, &job->config, error));
     TRY(batch_job_begin(&job->batch, &job->context, 1, error));
-    return batch_job_run_given(&job->batch, job->cells, error);
+    job->batch.rows[0].valid = true;
+    TRY(batch_job_reserve(&job->batch, error));
+    return batch_job_run(&job->batch, error);
 }
 
 static navpack_status prepare(preparation *job, const navpack_reader_options *options,
@@ -113,7 +127,7 @@ static navpack_status prepare(preparation *job, const navpack_reader_options *op
         return FAIL_USAGE(
             error,
             "the input must start as this release's NAVPACK_INPUT_INIT, or an earlier one's");
-    job->map = map_file_shape(job->pack->manifest);
+    job->map = settings_map_shape(&job->pack->manifest->settings);
     TRY(prepare_map(job, error));
     if (job->input->instruction)
         TRY(prepare_text(job, error));

@@ -3,7 +3,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "dataset/pack_split.h"
 #include "os/process.h"
+#include "reader/normalize.h"
 
 /* Threads do not survive a fork, and any of them may have held a lock. So in a new process the
  * inherited prefetcher is left untouched, and another takes its place. */
@@ -18,11 +20,10 @@ static navpack_status own_prefetcher(navpack_reader *reader, navpack_error *erro
 static navpack_status set_up(navpack_reader *reader, const char *folder, const char *split,
                              const navpack_reader_options *given, navpack_error *error)
 {
-    TRY(manifest_load(&reader->pack, folder, error));
-    TRY(config_make(&reader->config, reader->pack, split, given, error));
-    TRY(own_prefetcher(reader, error));
-    TRY(config_normalize(&reader->config, prefetcher_cache(reader->ahead), error));
-    TRY(sample_index_make(&reader->index, &reader->config, prefetcher_cache(reader->ahead), error));
+    TRY(pack_split_open(&reader->samples, folder, split, error));
+    TRY(config_make(&reader->config, reader->samples, given, error));
+    TRY(normalize_outputs(&reader->config, error));
+    TRY(sample_index_make(&reader->index, &reader->config, error));
     const navpack_reader_options *options = &reader->config.options;
     reader->order = (sampler){
         .items = reader->index.items,
@@ -62,7 +63,7 @@ void navpack_reader_close(navpack_reader *reader)
     buffer_free(&reader->state);
     sample_index_free(&reader->index);
     config_free(&reader->config);
-    manifest_free(reader->pack);
+    dataset_close(reader->samples);
     free(reader);
 }
 
@@ -124,7 +125,7 @@ navpack_status reader_fetch(navpack_reader *reader, uint64_t item, navpack_batch
     *batch = NULL;
     if (item >= reader->index.items)
         return FAIL_USAGE(error, "there is no sample %" PRIu64 ": \"%s\" has %" PRIu64, item,
-                          reader->config.split->name, reader->index.items);
+                          reader->samples->split, reader->index.items);
     TRY(own_prefetcher(reader, error));
     return prefetcher_fetch(reader->ahead, reader->at.epoch, item, batch, error);
 }

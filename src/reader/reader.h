@@ -5,7 +5,7 @@
 #include "reader/prefetch.h"
 
 struct navpack_reader {
-    manifest *pack;
+    dataset *samples;
     reader_config config;
     sample_index index;
     sampler order;
@@ -23,7 +23,7 @@ struct navpack_reader {
 /* What Python's iter() does: moves to the next epoch, unless the present one is yet to begin. */
 void reader_begin_pass(navpack_reader *reader);
 
-/* A batch of one item of the selection. The reader's position stays. */
+/* A batch of one item of the index. The reader's position stays. */
 MUST_USE navpack_status reader_fetch(navpack_reader *reader, uint64_t item, navpack_batch **batch,
                                      navpack_error *error);
 

@@ -1,43 +1,12 @@
 #include "reader/sample_index.h"
 
-#include "codec/utf8.h"
-#include "pack/steps.h"
-#include "text/unicode.h"
-#include "text/words.h"
+#include "reader/tag_filter.h"
 
 typedef struct episode {
     uint64_t sample;
     uint64_t steps;
     uint64_t first_item;
 } episode;
-
-navpack_status sample_index_spell_tags(const char *const *tags, buffer *out, navpack_error *error)
-{
-    for (const char *const *tag = tags; tag && *tag; tag++) {
-        if (utf8_check(span_of(*tag), NULL) != NAVPACK_OK)
-            return FAIL_USAGE(error, "a tag is not UTF-8 text");
-        unicode_put_composed(out, utf8_trim(span_of(*tag)));
-        buffer_put_char(out, '\0');
-    }
-    if (tags)
-        buffer_put(out, "");
-    return buffer_status(out, error);
-}
-
-navpack_status sample_index_wants(cursor *at, const buffer *tags, arena *scratch, bool *wanted,
-                                  navpack_error *error)
-{
-    const span names = buffer_span(tags);
-    span own = span_of("");
-    *wanted = !tags->data;
-    if (tags->data)
-        TRY(cursor_cell(at, FIELD_TAGS, scratch, &own, error));
-    FOR_EACH_WORD (tag, own) {
-        FOR_EACH_WORD (name, names)
-            *wanted |= strcmp(tag, name) == 0;
-    }
-    return NAVPACK_OK;
-}
 
 static int64_t count_items(const navpack_window *window, uint64_t steps)
 {
@@ -47,46 +16,30 @@ static int64_t count_items(const navpack_window *window, uint64_t steps)
            (window->pad_seq_length ? 0 : window->seq_length - 1);
 }
 
-static navpack_status list_episodes(sample_index *out, cursor *at, buffer *tags, arena *scratch,
-                                    navpack_error *error)
+static navpack_status list_episode(dataset_cursor *at, uint64_t number, uint64_t steps,
+                                   void *context, navpack_error *error)
 {
-    const reader_config *config = out->config;
-    TRY(sample_index_spell_tags(config->options.tags, tags, error));
-    for (uint64_t sample = 0; sample < config->split->samples; sample++) {
-        episode next = {.sample = sample, .first_item = out->items};
-        bool wanted;
-        arena_reset(scratch);
-        TRY(cursor_seek(at, config->split, sample, error));
-        TRY(sample_index_wants(at, tags, scratch, &wanted, error));
-        if (!wanted)
-            continue;
-        TRY(steps_length(at, &next.steps, error));
-        const int64_t items = count_items(&config->options.window, next.steps);
-        out->too_short += items < 1;
-        out->items += (uint64_t)MAX(items, 0);
-        if (items > 0)
-            buffer_append(&out->episodes, &next, sizeof next);
-    }
-    return buffer_status(&out->episodes, error);
+    sample_index *index = context;
+    const episode next = {.sample = number, .steps = steps, .first_item = index->items};
+    const int64_t items = count_items(&index->config->options.window, steps);
+    (void)at;
+    index->too_short += items < 1;
+    index->items += (uint64_t)MAX(items, 0);
+    if (items > 0)
+        buffer_append(&index->episodes, &next, sizeof next);
+    return buffer_status(&index->episodes, error);
 }
 
-navpack_status sample_index_make(sample_index *out, const reader_config *config, block_cache *cache,
+navpack_status sample_index_make(sample_index *out, const reader_config *config,
                                  navpack_error *error)
 {
-    out->config = config;
-    out->listed = config->options.tags || config->window_size || config->step_count > 0;
-    if (!out->listed) {
-        out->items = config->split->samples;
-        return NAVPACK_OK;
-    }
-    cursor at = cursor_over(cache);
-    arena scratch = {0};
-    buffer tags = {0};
-    const navpack_status status = list_episodes(out, &at, &tags, &scratch, error);
-    buffer_free(&tags);
-    arena_free(&scratch);
-    cursor_release(&at);
-    return status;
+    *out = (sample_index){.config = config};
+    out->listed =
+        config->options.tags || config->window_size || outputs_have_steps(&config->outputs);
+    if (out->listed)
+        return tag_filter_visit(config->samples, config->options.tags, list_episode, out, error);
+    out->items = config->samples->length;
+    return NAVPACK_OK;
 }
 
 void sample_index_free(sample_index *index)
@@ -96,6 +49,7 @@ void sample_index_free(sample_index *index)
 
 index_item sample_index_item(const sample_index *index, uint64_t item)
 {
+    assert(item < index->items);
     if (!index->listed)
         return (index_item){.sample = item};
     const episode *found = BUFFER_ITEMS(&index->episodes, episode);
@@ -116,7 +70,7 @@ digest sample_index_digest(const sample_index *index)
     const int32_t shape[] = {window->seq_length, window->frame_stack, window->pad_seq_length,
                              window->pad_frame_stack};
     /* Which fields are read must make no difference, though it decides whether there is a list. */
-    const bool whole = !config->window_size && index->items == config->split->samples;
+    const bool whole = !config->window_size && index->items == config->samples->length;
     const span parts[] = {{&index->items, sizeof index->items},
                           {buffer_text(&index->episodes), whole ? 0 : index->episodes.size},
                           {shape, config->window_size ? sizeof shape : 0}};

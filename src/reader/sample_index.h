@@ -3,7 +3,6 @@
 #ifndef READER_SAMPLE_INDEX_H
 #define READER_SAMPLE_INDEX_H
 
-#include "pack/cursor.h"
 #include "reader/config.h"
 
 typedef struct sample_index {
@@ -14,29 +13,20 @@ typedef struct sample_index {
     buffer episodes;
 } sample_index;
 
-/* `out` starts zeroed, and must be freed whether or not this succeeds. */
+/* `out` must be freed whether or not this succeeds. */
 MUST_USE navpack_status sample_index_make(sample_index *out, const reader_config *config,
-                                          block_cache *cache, navpack_error *error);
+                                          navpack_error *error);
 void sample_index_free(sample_index *index);
 
 typedef struct index_item {
     uint64_t sample;
-    uint64_t steps;     /* that the sample has, if the plan reads steps */
+    uint64_t steps;     /* that the sample has, if the config reads steps */
     int64_t first_step; /* of a window; negative where it starts with padding */
 } index_item;
 
 index_item sample_index_item(const sample_index *index, uint64_t item);
 
-/* Tells this selection from any other of the same split. */
+/* Tells these items from any others of the same split. */
 digest sample_index_digest(const sample_index *index);
-
-/* Fills an empty buffer with tags as a pack stores them: trimmed and composed. If `tags` is NULL
- * the buffer stays without data, which stands for every sample. */
-MUST_USE navpack_status sample_index_spell_tags(const char *const *tags, buffer *out,
-                                                navpack_error *error);
-
-/* Whether the cursor's sample has any of those tags. */
-MUST_USE navpack_status sample_index_wants(cursor *at, const buffer *tags, arena *scratch,
-                                           bool *wanted, navpack_error *error);
 
 #endif

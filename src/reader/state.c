@@ -2,10 +2,20 @@
 #include "base/number.h"
 #include "codec/json.h"
 #include "codec/json_write.h"
+#include "reader/options.h"
 #include "reader/reader.h"
 
-/* The members that decide the order, which a state must share with the reader that takes it. */
-static const char *const identity_keys[] = {"pack", "split", "shuffle", "seed", "selection"};
+static void write_options(json_writer *json, const navpack_reader_options *options)
+{
+    for (const reader_option *option = reader_option_table; option->name; option++) {
+        if (!(option->traits & READER_IN_STATE))
+            continue;
+        if (option->kind == TAKES_FLAG)
+            json_bool(json, option->name, reader_option_get(option, options));
+        else
+            json_count(json, option->name, (uint64_t)reader_option_get(option, options));
+    }
+}
 
 const char *navpack_reader_state(navpack_reader *reader)
 {
@@ -16,10 +26,9 @@ const char *navpack_reader_state(navpack_reader *reader)
     json_open(&json, NULL, '{');
     json_count(&json, "epoch", at.epoch);
     json_count(&json, "position", at.position);
-    json_text(&json, "pack", digest_format(digits, reader->pack->id));
-    json_text(&json, "split", reader->config.split->name);
-    json_bool(&json, "shuffle", reader->order.shuffle);
-    json_count(&json, "seed", reader->order.seed);
+    json_text(&json, "pack", digest_format(digits, reader->samples->id));
+    json_text(&json, "split", reader->samples->split);
+    write_options(&json, &reader->config.options);
     json_text(&json, "selection", digest_format(digits, sample_index_digest(&reader->index)));
     json_close(&json, '}');
     return reader->state.failed ? NULL : reader->state.data;
@@ -31,10 +40,14 @@ static bool read_count(const value *state, const char *key, uint64_t *out)
     return text && number_parse_unsigned(text, out);
 }
 
+/* All but the position decides the order, so a state must share it with the reader that takes it.
+ */
 static navpack_status check_identity(const value *saved, const value *own, navpack_error *error)
 {
-    for (size_t i = 0; i < COUNT_OF(identity_keys); i++) {
-        const char *key = identity_keys[i];
+    for (size_t i = 0; i < own->count; i += 2) {
+        const char *key = own->items[i]->text;
+        if (strcmp(key, "epoch") == 0 || strcmp(key, "position") == 0)
+            continue;
         const char *found = value_scalar_text(value_find(saved, key));
         const char *expected = value_scalar_text(value_find(own, key));
         if (!found || !expected)

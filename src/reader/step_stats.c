@@ -3,8 +3,7 @@
 #include <math.h>
 
 #include "base/dtype.h"
-#include "pack/steps.h"
-#include "reader/sample_index.h"
+#include "reader/tag_filter.h"
 
 /* robomimic's constants. */
 #define DEVIATION_MARGIN 1e-3
@@ -27,47 +26,41 @@ static void add_step(step_stats *stats, const void *row, navpack_dtype dtype)
     }
 }
 
-static navpack_status add_samples(cursor *at, const pack_split *split, const buffer *tags,
-                                  size_t id, arena *scratch, step_stats *out, navpack_error *error)
+typedef struct gatherer {
+    size_t id;
+    step_stats *stats;
+    buffer rows;
+} gatherer;
+
+static navpack_status add_sample(dataset_cursor *at, uint64_t number, uint64_t steps, void *context,
+                                 navpack_error *error)
 {
-    const field *column = &cursor_pack(at)->schema.fields[id];
+    gatherer *all = context;
+    const field *column = &at->samples->schema->fields[all->id];
     const size_t row_bytes = field_row_bytes(column);
-    for (uint64_t sample = 0; sample < split->samples; sample++) {
-        bool wanted;
-        uint64_t length;
-        arena_reset(scratch);
-        TRY(cursor_seek(at, split, sample, error));
-        TRY(sample_index_wants(at, tags, scratch, &wanted, error));
-        if (!wanted)
-            continue;
-        TRY(steps_length(at, &length, error));
-        char *rows = arena_alloc(scratch, length, row_bytes);
-        TRY(rows ? steps_read(at, id, length, (row_range){0, length}, rows, error)
-                 : FAIL_MEMORY(error));
-        for (uint64_t step = 0; step < length; step++)
-            add_step(out, rows + step * row_bytes, column->dtype);
-    }
+    buffer_clear(&all->rows);
+    char *rows =
+        steps <= SIZE_MAX / row_bytes ? buffer_extend(&all->rows, steps * row_bytes) : NULL;
+    if (!rows)
+        return FAIL_MEMORY(error);
+    TRY(dataset_read_steps(at, number, all->id, (step_range){steps, 0, steps}, rows, error));
+    for (uint64_t step = 0; step < steps; step++)
+        add_step(all->stats, rows + step * row_bytes, column->dtype);
     return NAVPACK_OK;
 }
 
-navpack_status stats_gather(block_cache *cache, const pack_split *split, const char *const *tags,
-                            size_t id, arena *memory, step_stats *out, navpack_error *error)
+navpack_status stats_gather(dataset *samples, const char *const *tags, size_t id, arena *memory,
+                            step_stats *out, navpack_error *error)
 {
-    cursor at = cursor_over(cache);
-    const field *column = &cursor_pack(&at)->schema.fields[id];
+    const field *column = &samples->schema->fields[id];
     const size_t elements = field_row_bytes(column) / dtype_size(column->dtype);
     double *all = ARENA_NEW(memory, double, 4 * elements);
     if (!all)
         return FAIL_MEMORY(error);
     *out = (step_stats){0, elements, all, all + elements, all + 2 * elements, all + 3 * elements};
-    arena scratch = {0};
-    buffer spelled = {0};
-    navpack_status status = sample_index_spell_tags(tags, &spelled, error);
-    if (status == NAVPACK_OK)
-        status = add_samples(&at, split, &spelled, id, &scratch, out, error);
-    buffer_free(&spelled);
-    arena_free(&scratch);
-    cursor_release(&at);
+    gatherer state = {.id = id, .stats = out};
+    const navpack_status status = tag_filter_visit(samples, tags, add_sample, &state, error);
+    buffer_free(&state.rows);
     for (size_t i = 0; i < elements; i++)
         out->deviation[i] = sqrt(out->deviation[i] / (double)MAX(out->steps, 1));
     return status;

@@ -2,7 +2,7 @@
 #ifndef READER_STEP_STATS_H
 #define READER_STEP_STATS_H
 
-#include "pack/cursor.h"
+#include "dataset/dataset.h"
 
 /* Over all steps, for each element of a row. */
 typedef struct step_stats {
@@ -12,9 +12,8 @@ typedef struct step_stats {
 } step_stats;
 
 /* Over the samples that have any of `tags`, or over all if that is NULL. */
-MUST_USE navpack_status stats_gather(block_cache *cache, const pack_split *split,
-                                     const char *const *tags, size_t id, arena *memory,
-                                     step_stats *out, navpack_error *error);
+MUST_USE navpack_status stats_gather(dataset *samples, const char *const *tags, size_t id,
+                                     arena *memory, step_stats *out, navpack_error *error);
 
 typedef enum scaling_rule {
     SCALING_NONE,

@@ -31,7 +31,7 @@ static void blend(const image *canvas, size_t pixel, const uint8_t colour[RGB], 
 
 static navpack_status paint_map(painter *brush, span name, arena *memory, navpack_error *error)
 {
-    image map = map_file_shape(brush->pack);
+    image map = settings_map_shape(&brush->pack->settings);
     map.pixels = arena_alloc(memory, image_bytes(&map), 1);
     brush->canvas = (image){map.width, map.height, RGB, NULL};
     brush->canvas.pixels = arena_alloc(memory, image_bytes(&brush->canvas), 1);
@@ -77,8 +77,8 @@ static void paint_start(const image *canvas, const int64_t start[2])
 static navpack_status paint(painter *brush, const overlay_request *request, overlay *out,
                             navpack_error *error)
 {
-    const int size = brush->pack->mask.size;
-    span cells[STANDARD_FIELDS];
+    const int size = brush->pack->settings.mask.size;
+    span cells[MOST_FIELDS];
     TRY(cursor_seek(&brush->at, request->split, request->sample, error));
     TRY(cursor_cells(&brush->at, &out->memory, cells, error));
     out->id = cells[FIELD_ID].data;

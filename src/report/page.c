@@ -85,7 +85,7 @@ static void write_splits(const pack_statistics *found, buffer *out)
 static void write_lengths(const pack_statistics *found, buffer *out)
 {
     const histogram bars = statistics_histogram(found);
-    const uint64_t max_len = (uint64_t)found->pack->manifest->max_len;
+    const uint64_t max_len = (uint64_t)found->pack->manifest->settings.max_len;
     buffer_format(out,
                   "<h2>Tokens in an instruction</h2>\n<p><code>--max-len %" PRIu64
                   "</code> cuts %" PRIu64 " of %" PRIu64
@@ -174,8 +174,8 @@ navpack_status page_write(const pack_statistics *found, const pack_split *only, 
     buffer_format(
         out, "</h1>\n<p><small>Pack %s: %s, %" PRIu64 " map%s of %d&times;%d, %zu words</small>\n",
         digest_format(digits, pack->id), number_format_bytes(size, manifest_data_bytes(pack)),
-        pack->map_count, pack->map_count == 1 ? "" : "s", pack->mask.size, pack->mask.size,
-        vocabulary_size(&found->pack->words));
+        pack->map_count, pack->map_count == 1 ? "" : "s", pack->settings.mask.size,
+        pack->settings.mask.size, vocabulary_size(&found->pack->words));
     write_splits(found, out);
     write_lengths(found, out);
     write_words(found, out);

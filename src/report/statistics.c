@@ -30,7 +30,7 @@ static navpack_status measure_text(gatherer *all, split_statistics *out, navpack
     const int32_t *ids = tokens.data;
     const size_t count = tokens.size / sizeof *ids;
     for (size_t i = 0; i < count; i++)
-        out->unknown_tokens += ids[i] == all->found->pack->manifest->tokenizer.unknown_id;
+        out->unknown_tokens += ids[i] == all->found->pack->manifest->settings.tokenizer.unknown_id;
     out->tokens += count;
     if (full.size > 0) {
         out->truncated += *(const uint64_t *)full.data > count;
@@ -53,7 +53,7 @@ static navpack_status measure_mask(gatherer *all, split_statistics *out, navpack
     out->empty_masks += runs.size == 0;
     out->path_pixels += mask_runs_pixels(runs);
     if (all->patches.size > 0)
-        mask_runs_patches(runs, pack->mask.size, all->found->patch_size, (orientation){0},
+        mask_runs_patches(runs, pack->settings.mask.size, all->found->patch_size, (orientation){0},
                           BUFFER_ITEMS(&all->patches, uint8_t));
     for (size_t i = 0; i < all->patches.size; i++)
         out->path_patches += (uint64_t)all->patches.data[i];
@@ -109,7 +109,7 @@ static void find_commonest(pack_statistics *found)
 navpack_status statistics_gather(pack_statistics *out, const navpack_pack *pack, int64_t patch_size,
                                  navpack_error *error)
 {
-    const int size = pack->manifest->mask.size;
+    const int size = pack->manifest->settings.mask.size;
     *out = (pack_statistics){.pack = pack, .patch_size = (int)MIN(patch_size, size)};
     if (patch_size > 0 && size % patch_size != 0)
         return FAIL_USAGE(error, "--patch-size must divide the image size of %d, found %" PRId64,
@@ -144,14 +144,15 @@ double statistics_unknown_rate(const split_statistics *split)
 
 double statistics_pixel_share(const pack_statistics *found, const split_statistics *split)
 {
-    const double side = found->pack->manifest->mask.size;
+    const double side = found->pack->manifest->settings.mask.size;
     return share(split->path_pixels, (double)split->masks * side * side);
 }
 
 double statistics_patch_share(const pack_statistics *found, const split_statistics *split)
 {
-    const double side =
-        found->patch_size ? (double)found->pack->manifest->mask.size / found->patch_size : 0;
+    const double side = found->patch_size
+                            ? (double)found->pack->manifest->settings.mask.size / found->patch_size
+                            : 0;
     return share(split->path_patches, (double)split->masks * side * side);
 }
 
@@ -159,7 +160,7 @@ histogram statistics_histogram(const pack_statistics *found)
 {
     const uint64_t lengths = BUFFER_COUNT(&found->lengths, uint64_t);
     const uint64_t width = MAX(DIVIDE_UP(lengths, MOST_HISTOGRAM_BINS), 1);
-    const uint64_t shift = width - 1 - (uint64_t)found->pack->manifest->max_len % width;
+    const uint64_t shift = width - 1 - (uint64_t)found->pack->manifest->settings.max_len % width;
     histogram bars = {0};
     for (uint64_t length = 0; length < lengths; length++) {
         const size_t bin = (length + shift) / width;

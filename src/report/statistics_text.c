@@ -25,7 +25,7 @@ static void write_table(const pack_statistics *found, buffer *out)
 static void write_histogram(const pack_statistics *found, buffer *out)
 {
     const histogram bars = statistics_histogram(found);
-    const uint64_t max_len = (uint64_t)found->pack->manifest->max_len;
+    const uint64_t max_len = (uint64_t)found->pack->manifest->settings.max_len;
     buffer_put(out, "\nTokens in an instruction, before truncation\n");
     for (size_t bin = 0; bin < bars.bins; bin++) {
         char count[NUMBER_TEXT_SIZE];

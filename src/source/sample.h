@@ -32,15 +32,14 @@ typedef struct sample {
     const char *id;
     bool numbered; /* the id is only a stem: the build adds "-0", "-1" and so on */
     const char *instruction;
-    span path;            /* of points */
-    bool start_only;      /* `path` holds only where to start: the answer is not known */
-    const float *heading; /* in radians, from the row axis toward the column axis */
+    span path;       /* of points */
+    bool start_only; /* `path` holds only where to start: the answer is not known */
     affine to_pixels;
     const stored_map *map;
     const char *map_name; /* relative to the corpus */
-    span tags;            /* as text/words.h has them */
-    const char *meta;     /* JSON */
     step_set steps;
+    /* Every other field, such as the heading, tags and meta, just as it is to be stored. */
+    span cells[STANDARD_FIELDS];
 } sample;
 
 typedef enum skip_reason {

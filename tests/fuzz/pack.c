@@ -111,7 +111,7 @@ static navpack_status read_all(const manifest *pack, size_t choice, navpack_erro
 {
     const bool has_pictures =
         schema_has(&pack->schema, FIELD_MAP) || schema_has(&pack->schema, FIELD_MASK_RUNS);
-    if (has_pictures && pack->mask.size > LARGEST_SIDE)
+    if (has_pictures && pack->settings.mask.size > LARGEST_SIDE)
         return NAVPACK_OK;
     const navpack_status status =
         read_epoch((navpack_reader_options)NAVPACK_READER_OPTIONS_INIT, error);

@@ -55,8 +55,8 @@ static navpack_status add(sink *to, const sample *item, navpack_error *error)
     check_text(item->id);
     check_text(item->instruction);
     check_text(item->map_name);
-    check_meta(item->meta);
-    fuzz_touch(item->tags);
+    check_meta(item->cells[FIELD_META].size ? item->cells[FIELD_META].data : NULL);
+    fuzz_touch(item->cells[FIELD_TAGS]);
     tokenize(item->instruction, compat);
     return draw(item->path, compat, error);
 }

@@ -1,27 +1,23 @@
-"""A reader's keywords, and their translation for the C library."""
+"""A reader's keywords, which come from the C library's table of options."""
 
 import dataclasses
 import operator
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from navpack import _native
 from navpack._errors import UsageError
 
-_PADS = {None: 0, "longest": 1, "max": 2}
-_CONNECTS = {None: 0, True: 1, False: 2}
-_AUGMENTS = {"rotate": 1, "flip": 2}
-_COUNTS = ("batch_size", "patch_size", "threads", "prefetch", "path_width", "max_len", "image_size")
 
-
-def whole_number(name: str, value: int, least: int, bits: int = 31) -> int:
+def whole_number(name: str, value: int, least: int, most: int = 2**31 - 1) -> int:
     try:
         number = operator.index(value)
     except TypeError:
         raise TypeError(f"{name} must be a whole number, found {value!r}") from None
-    if not least <= number < 2**bits:
-        raise UsageError(f"{name} must be from {least} to {2**bits - 1}, found {number}")
+    if not least <= number <= most:
+        raise UsageError(f"{name} must be from {least} to {most}, found {number}")
     return number
 
 
@@ -63,90 +59,101 @@ class Window:
             vars(self)[name] = whole_number(name, value, 1) if counts else bool(value)
 
 
-Pairs = Mapping[str, str] | Iterable[tuple[str, str]]
-
-
-def _pair_list(name: str, pairs: Pairs | None) -> tuple[tuple[str, str], ...] | None:
-    if pairs is None:
-        return None
+def _pair_list(name: str, pairs: Any) -> tuple[tuple[str, str], ...]:
     listed = tuple(pairs.items() if isinstance(pairs, Mapping) else pairs)
     if any(isinstance(pair, str) or len(pair) != 2 for pair in listed):
         raise UsageError(f"{name} must be a dict or a list of pairs, found {pairs!r}")
     return listed
 
 
-def _flat(pairs: Any) -> tuple[str, ...] | None:
-    return None if pairs is None else tuple(word for pair in pairs for word in pair)
+_GROUPS = {"window": Window}
 
 
-@dataclasses.dataclass
+class ReaderOption(NamedTuple):
+    """A row of the table in src/reader/option_table.c."""
+
+    name: str
+    kind: str
+    initial: int
+    least: int
+    most: int
+    traits: list[str]
+    choices: list[tuple[str, int]]
+    members: list[tuple[Any, ...]]
+
+    @property
+    def default(self) -> object:
+        if "optional" in self.traits or self.kind not in ("flag", "integer", "choice"):
+            return None
+        names = {number: name for name, number in self.choices}
+        return bool(self.initial) if self.kind == "flag" else names.get(self.initial, self.initial)
+
+    def settle(self, value: Any) -> Any:
+        """The value in a form that can be compared, pickled and used twice."""
+        if self.name == "image_dtype":
+            return dtype_name(value)
+        if self.name == "normalize" and isinstance(value, bool):
+            value = {"obs": "standard"} if value else None
+        if value is not None and self.kind == "pairs":
+            return _pair_list(self.name, value)
+        return name_list(value) if self.kind in ("names", "bits") else value
+
+    def encode(self, value: Any) -> object:
+        """A settled value as the C library takes it. None leaves the option alone."""
+        if value is None and self.default is None:
+            return None
+        match self.kind:
+            case "flag":
+                return bool(value)
+            case "integer":
+                return whole_number(self.name, value, self.least, self.most)
+            case "switch":
+                return self.choices[not value][1]
+            case "choice":
+                return self._choose([value], "must be", " or ")
+            case "bits":
+                return self._choose(set(value), "takes", " and ")
+            case "pairs":
+                return tuple(word for pair in value for word in pair)
+            case "group":
+                return self._encode_group(value)
+        return value
+
+    def _choose(self, names: Iterable[str], verb: str, conjunction: str) -> int:
+        numbers = dict(self.choices)
+        for name in names:
+            if name not in numbers:
+                *others, last = map(repr, numbers)
+                expected = ", ".join(others) + conjunction + last
+                raise UsageError(f"{self.name} {verb} {expected}, found {name!r}")
+        return sum(numbers[name] for name in names)
+
+    def _encode_group(self, value: object) -> dict[str, object]:
+        group = _GROUPS[self.name]
+        if not isinstance(value, group):
+            raise TypeError(f"{self.name} must be a navpack.{group.__name__}, found {value!r}")
+        members = (ReaderOption(*row) for row in self.members)
+        return {member.name: member.encode(getattr(value, member.name)) for member in members}
+
+
+_OPTIONS = {row[0]: ReaderOption(*row) for row in _native.reader_options()}
+KEYWORDS = list(_OPTIONS)
+
+
+def keywords_for(trait: str) -> set[str]:
+    """The keywords that are for "batching", "shaping" or "training"."""
+    return {name for name, option in _OPTIONS.items() if trait in option.traits}
+
+
 class ReaderOptions:
-    """`Reader` documents these."""
+    """The keywords that a reader was given. `Reader` documents them.
 
-    batch_size: int | None = None
-    pad: str | None = None
-    shuffle: bool = False
-    seed: int = 0
-    drop_last: bool = False
-    limit: int | None = None
-    fields: Iterable[str] | None = None
-    tags: Iterable[str] | None = None
-    image_dtype: object = "uint8"
-    channels_first: bool = False
-    patch_size: int | None = None
-    rank: int = 0
-    world_size: int = 1
-    threads: int | None = None
-    prefetch: int | None = None
-    path_width: int | None = None
-    connect: bool | None = None
-    max_len: int | None = None
-    image_size: int | None = None
-    augment: Iterable[str] | None = None
-    mirror_words: Pairs | None = None
-    window: Window | None = None
-    normalize: bool | Pairs | None = None
-    normalize_tags: Iterable[str] | None = None
+    Attributes:
+        changed: Those that are not at their defaults.
+        native: The same, as the C library takes them.
+    """
 
-    def __post_init__(self) -> None:
-        self.fields = name_list(self.fields)
-        self.tags = name_list(self.tags)
-        self.image_dtype = dtype_name(self.image_dtype)
-        self.augment = name_list(self.augment)
-        self.normalize_tags = name_list(self.normalize_tags)
-        self.mirror_words = _pair_list("mirror_words", self.mirror_words)
-        if isinstance(self.normalize, bool):
-            self.normalize = {"obs": "standard"} if self.normalize else None
-        self.normalize = _pair_list("normalize", self.normalize)
-        if not set(self.augment or ()) <= set(_AUGMENTS):
-            raise UsageError(f"augment takes 'rotate' and 'flip', found {self.augment!r}")
-        if not isinstance(self.window, Window | None):
-            raise TypeError(f"window must be a navpack.Window, found {self.window!r}")
-        if self.pad not in _PADS:
-            raise UsageError(f"pad must be 'longest' or 'max', found {self.pad!r}")
-
-    def changed(self) -> dict[str, Any]:
-        """The options that are not at their defaults."""
-        defaults = vars(ReaderOptions())
-        return {name: value for name, value in vars(self).items() if value != defaults[name]}
-
-    def for_native(self) -> dict[str, object]:
-        values = vars(self) | (vars(self.window) if self.window else {})
-        for name in _COUNTS:
-            values[name] = 0 if values[name] is None else whole_number(name, values[name], 1)
-        for name in ("shuffle", "drop_last", "channels_first"):
-            values[name] = bool(values[name])
-        return values | {
-            "pad": _PADS[self.pad],
-            "seed": whole_number("seed", self.seed, 0, 64),
-            "limit": -1 if self.limit is None else whole_number("limit", self.limit, -1, 63),
-            "rank": whole_number("rank", self.rank, 0),
-            "world_size": whole_number("world_size", self.world_size, 1),
-            "connect": _CONNECTS[None if self.connect is None else bool(self.connect)],
-            "augment": sum(_AUGMENTS[name] for name in set(self.augment or ())),
-            "mirror_words": _flat(self.mirror_words),
-            "normalize": _flat(self.normalize),
-        }
-
-
-KEYWORDS = [field.name for field in dataclasses.fields(ReaderOptions)]
+    def __init__(self, given: Mapping[str, Any]) -> None:
+        values = {name: row.settle(given[name]) for name, row in _OPTIONS.items() if name in given}
+        self.native = {name: _OPTIONS[name].encode(value) for name, value in values.items()}
+        self.changed = {name: v for name, v in values.items() if v != _OPTIONS[name].default}

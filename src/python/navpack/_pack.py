@@ -13,12 +13,9 @@ from navpack import _arrays, _native
 from navpack._batch import Batch, adopt
 from navpack._build import StrPath
 from navpack._errors import UsageError, check_keywords
-from navpack._options import ReaderOptions, name_list
+from navpack._options import ReaderOptions, keywords_for, name_list
 from navpack._reader import Reader
 
-_SAMPLE_KEYWORDS = ("pad", "image_dtype", "channels_first", "max_len", "image_size", "fields")
-# A trainer's options can be passed on whole, though these shape only the answer.
-_ANSWER_KEYWORDS = ("patch_size", "path_width", "connect")
 _STATISTICS = ("mean", "std", "min", "max")
 
 
@@ -89,7 +86,7 @@ class Pack:
             heading: Degrees clockwise from the image's top.
             options: The reader's that shape a sample, such as `image_dtype` and `image_size`.
         """
-        check_keywords("prepare()", options, _SAMPLE_KEYWORDS + _ANSWER_KEYWORDS)
+        check_keywords("prepare()", options, keywords_for("shaping"))
         path = os.fsencode(image) if _arrays.is_path(image) else None
         pixels = None if image is None or path is not None else _arrays.pixels_of(image)
         numbers = [
@@ -97,7 +94,7 @@ class Pack:
             _arrays.numbers("bounds", bounds, 4),
             _arrays.numbers("heading", heading, 1),
         ]
-        native = ReaderOptions(**options).for_native()
+        native = ReaderOptions(options).native
         addresses = map(_arrays.address, numbers)
         described = _arrays.describe(pixels)
         return adopt(

@@ -64,8 +64,8 @@ class Reader:
 
     def __init__(self, pack: StrPath, split: str = "train", **options: Any) -> None:
         check_keywords("Reader", options, KEYWORDS)
-        self._options = ReaderOptions(**options)
-        self._handle = _native.reader_open(os.fsencode(pack), split, self._options.for_native())
+        self._options = ReaderOptions(options)
+        self._handle = _native.reader_open(os.fsencode(pack), split, self._options.native)
         sizes = _native.reader_sizes(self._handle)
         self._length, self.too_short, self._items, self._batch_size = sizes
         self._path = os.path.realpath(pack)
@@ -86,7 +86,7 @@ class Reader:
 
     def set_epoch(self, epoch: int) -> None:
         """Make `epoch` the next one. A position just restored within it is kept."""
-        _native.reader_set_epoch(self._handle, whole_number("epoch", epoch, 0, 64))
+        _native.reader_set_epoch(self._handle, whole_number("epoch", epoch, 0, 2**64 - 1))
 
     def state_dict(self) -> dict[str, Any]:
         """The position after the last batch handed out: plain values, the same on every rank."""
@@ -108,7 +108,7 @@ class Reader:
         self.close()
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self._path, self._split, self._options.changed(), self.state_dict(), self._opened_by
+        return self._path, self._split, self._options.changed, self.state_dict(), self._opened_by
 
     def __setstate__(self, saved: tuple[Any, ...]) -> None:
         path, split, options, state, opened_by = saved
@@ -117,7 +117,7 @@ class Reader:
         self._opened_by = opened_by
 
     def __repr__(self) -> str:
-        options = "".join(f", {name}={value!r}" for name, value in self._options.changed().items())
+        options = "".join(f", {name}={value!r}" for name, value in self._options.changed.items())
         return (
             f"<{type(self).__module__}.{type(self).__name__} {self._path!r}, {self._split!r}"
             f"{options}: {self._items:,} items in {self._length:,} batches of {self._batch_size}>"
@@ -130,7 +130,7 @@ class Reader:
 
     def _item(self, index: int) -> Batch:
         """A batch of one item. The reader's position stays."""
-        return adopt(_native.reader_item(self._handle, whole_number("index", index, 0, 63)))
+        return adopt(_native.reader_item(self._handle, whole_number("index", index, 0, 2**63 - 1)))
 
     def _present(self, batch: Batch) -> Batch:
         """What a subclass makes of each batch."""
@@ -142,7 +142,8 @@ class Reader:
         worker = data.get_worker_info() if data else None
         if worker is None:
             return
-        if self._opened_by != os.getpid() or self._options.world_size % worker.num_workers != 0:
+        ranks = self._options.changed.get("world_size", 1)
+        if self._opened_by != os.getpid() or ranks % worker.num_workers != 0:
             raise UsageError(f"DataLoader workers would repeat this reader's data. {_USE_DATASET}")
 
 

@@ -61,5 +61,5 @@ def show(pack: StrPath, split: str = "train", index: int = 0, prediction: Any = 
     """
     opened = pack if isinstance(pack, Pack) else Pack(pack)
     strengths = None if prediction is None else _strengths(prediction, opened.options["image_size"])
-    number = whole_number("index", index, 0, 63)
+    number = whole_number("index", index, 0, 2**63 - 1)
     return Picture(*_native.pack_overlay(opened._handle, split, number, _arrays.address(strengths)))

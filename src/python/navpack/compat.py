@@ -75,8 +75,8 @@ class NavigationImageTrajectory:
         ):
             raise UsageError(f"path must hold finite points, shape (N, 2); found {pixels.shape}")
         size, width = (
-            whole_number("image_size", image_size, 1, 14),
-            whole_number("width", width, 0, 14),
+            whole_number("image_size", image_size, 1, 2**14 - 1),
+            whole_number("width", width, 0, 2**14 - 1),
         )
         points, mask = pixels.astype(float).tobytes(), np.zeros((1, size, size), np.uint8)
         text = _native.compat_sample(command, points, size, width, _arrays.address(mask))

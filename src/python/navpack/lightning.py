@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from navpack._batch import Batch
 from navpack._build import StrPath
 from navpack._errors import check_keywords, needs_extra
-from navpack._options import KEYWORDS
+from navpack._options import KEYWORDS, keywords_for
 from navpack._pack import Pack
 
 with needs_extra("lightning"):
@@ -21,7 +21,7 @@ with needs_extra("lightning"):
 
 __all__ = ["DataModule"]
 
-_TRAINING_ONLY = {"shuffle", "drop_last", "limit", "augment", "transform"}
+_TRAINING_ONLY = keywords_for("training") | {"transform"}
 
 
 class _TrainingLoader(Loader):

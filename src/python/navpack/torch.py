@@ -9,7 +9,7 @@ import numpy as np
 from navpack._batch import Batch, map_values
 from navpack._build import StrPath
 from navpack._errors import UsageError, check_keywords, needs_extra
-from navpack._options import KEYWORDS, dtype_name
+from navpack._options import KEYWORDS, dtype_name, keywords_for
 from navpack._pack import Pack
 from navpack._reader import Reader
 
@@ -21,7 +21,6 @@ with needs_extra("torch"):
 __all__ = ["Dataset", "Loader", "collate"]
 
 _FLOATS = {"float16": torch.float16, "float32": torch.float32, "float64": torch.float64}
-_ORDER_KEYWORDS = {"batch_size", "shuffle", "drop_last", "limit", "rank", "world_size", "prefetch"}
 _PADDING_WORD, _PADDING_ID = "<PAD>", 1
 
 
@@ -94,7 +93,7 @@ class Dataset(torch.utils.data.Dataset[Batch]):
     """
 
     def __init__(self, pack: StrPath, split: str = "train", **options: Any) -> None:
-        check_keywords("Dataset", options, set(KEYWORDS) - _ORDER_KEYWORDS)
+        check_keywords("Dataset", options, set(KEYWORDS) - keywords_for("batching"))
         options.setdefault("image_dtype", "float32")
         self._reader = Reader(pack, split, batch_size=1, **options)
         self._padding_id = Pack(pack).padding_id

@@ -138,10 +138,13 @@ static navpack_status emit_segments(const environment *env, const char *origin,
         item.path = part->path;
         item.steps = part->steps;
         if (env->corpus->options.steps)
-            item.tags = shape_tag(part->path);
-        item.heading = drif_heading(env, part);
-        item.meta = meta_of(env, part);
-        TRY(item.meta ? to->add(to, &item, error) : FAIL_MEMORY(error));
+            item.cells[FIELD_TAGS] = shape_tag(part->path);
+        item.cells[FIELD_HEADING] = (span){drif_heading(env, part), sizeof(float)};
+        const char *meta = meta_of(env, part);
+        if (!meta)
+            return FAIL_MEMORY(error);
+        item.cells[FIELD_META] = span_of(meta);
+        TRY(to->add(to, &item, error));
     }
     return NAVPACK_OK;
 }

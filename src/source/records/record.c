@@ -82,8 +82,8 @@ static navpack_status read_labels(record *at)
         TRY_AT(record_tags(tags, at->memory, &at->tags, at->error), at->error, "\"tags\"");
     if (meta)
         TRY_AT(record_meta(meta, &at->meta, at->error), at->error, "\"meta\"");
-    at->item.tags = buffer_span(&at->tags);
-    at->item.meta = at->meta.data;
+    at->item.cells[FIELD_TAGS] = buffer_span(&at->tags);
+    at->item.cells[FIELD_META] = buffer_span(&at->meta);
     return NAVPACK_OK;
 }
 
@@ -212,7 +212,7 @@ static navpack_status emit(record *at)
     const float heading = map_bounds_heading(&image_edges, at->degrees);
     const map_bounds edges = at->has_bounds ? at->edges : image_edges;
     sample item = at->item;
-    item.heading = isnan(heading) ? NULL : &heading;
+    item.cells[FIELD_HEADING] = (span){isnan(heading) ? NULL : &heading, sizeof heading};
     item.map = pixels || at->image ? &map : NULL;
     item.steps = at->extras ? at->extras->steps : (step_set){0};
     item.to_pixels = map_bounds_apply(&edges, size, BUFFER_ITEMS(&at->points, point),

@@ -1,0 +1,178 @@
+#include "dataset/pack_split.h"
+
+#include <stdlib.h>
+
+#include "os/process.h"
+#include "pack/map_file.h"
+#include "pack/side_file.h"
+#include "pack/steps.h"
+
+typedef struct split_dataset {
+    dataset base;
+    const manifest *pack;
+    manifest *owned; /* the same, or NULL if it is the caller's */
+    const pack_split *split;
+
+    int64_t process; /* that the caches belong to; 0 before the first cursor */
+    block_cache *blocks;
+    verified_cache *verified;
+} split_dataset;
+
+typedef struct split_cursor {
+    dataset_cursor base;
+    cursor at;
+    map_scratch map;
+} split_cursor;
+
+static const split_dataset *dataset_of(const dataset_cursor *reading)
+{
+    return (const split_dataset *)reading->samples;
+}
+
+static void close_split(dataset *samples)
+{
+    split_dataset *self = (split_dataset *)samples;
+    if (self->process == process_id()) {
+        block_cache_free(self->blocks);
+        free(self->verified);
+    }
+    manifest_free(self->owned);
+    free(self);
+}
+
+static navpack_status open_split(const dataset *samples, const char *split, dataset **out,
+                                 navpack_error *error)
+{
+    return pack_split_over(out, ((const split_dataset *)samples)->pack, split, error);
+}
+
+static navpack_status read_vocabulary(const dataset *samples, vocabulary *words,
+                                      navpack_error *error)
+{
+    return side_file_read_vocabulary(((const split_dataset *)samples)->pack, words, error);
+}
+
+/* A fork may have caught the caches locked or half changed, so a child leaves them untouched. */
+static bool own_caches(split_dataset *self)
+{
+    if (self->process != process_id()) {
+        self->process = process_id();
+        self->blocks = NULL;
+        self->verified = NULL;
+    }
+    if (!self->blocks)
+        self->blocks = block_cache_new(self->pack);
+    if (!self->verified)
+        self->verified = verified_cache_new(self->pack->map_count);
+    return self->blocks && self->verified;
+}
+
+static dataset_cursor *new_cursor(dataset *samples)
+{
+    split_dataset *self = (split_dataset *)samples;
+    split_cursor *own = own_caches(self) ? malloc(sizeof *own) : NULL;
+    if (!own)
+        return NULL;
+    *own = (split_cursor){.base = {samples}, .at = cursor_over(self->blocks)};
+    return &own->base;
+}
+
+static void rest_cursor(dataset_cursor *reading)
+{
+    cursor_release(&((split_cursor *)reading)->at);
+}
+
+static void free_cursor(dataset_cursor *reading)
+{
+    rest_cursor(reading);
+    map_scratch_free(&((split_cursor *)reading)->map);
+    free(reading);
+}
+
+static navpack_status seek(dataset_cursor *reading, uint64_t number, cursor **at,
+                           navpack_error *error)
+{
+    *at = &((split_cursor *)reading)->at;
+    return cursor_seek(*at, dataset_of(reading)->split, number, error);
+}
+
+static navpack_status read_sample(dataset_cursor *reading, uint64_t number, const bool *wanted,
+                                  arena *memory, span *cells, navpack_error *error)
+{
+    cursor *at;
+    TRY(seek(reading, number, &at, error));
+    for (size_t id = 0; id < reading->samples->schema->count; id++) {
+        cells[id] = (span){"", 0};
+        if (wanted[id])
+            TRY(cursor_cell(at, id, memory, &cells[id], error));
+    }
+    return NAVPACK_OK;
+}
+
+static navpack_status read_steps(dataset_cursor *reading, uint64_t number, size_t id,
+                                 step_range steps, void *out, navpack_error *error)
+{
+    cursor *at;
+    TRY(seek(reading, number, &at, error));
+    return steps_read(at, id, steps.length, (row_range){steps.first, steps.count}, out, error);
+}
+
+static navpack_status read_map(dataset_cursor *reading, uint64_t number, uint8_t *pixels,
+                               navpack_error *error)
+{
+    const split_dataset *self = dataset_of(reading);
+    cursor *at;
+    digest name;
+    TRY(seek(reading, number, &at, error));
+    TRY(cursor_read(at, FIELD_MAP, (row_range){at->sample, 1}, &name, error));
+    return map_file_read(self->pack, self->verified, name, &((split_cursor *)reading)->map, pixels,
+                         error);
+}
+
+static const dataset_type split_type = {
+    .close = close_split,
+    .open_split = open_split,
+    .read_vocabulary = read_vocabulary,
+    .new_cursor = new_cursor,
+    .rest_cursor = rest_cursor,
+    .free_cursor = free_cursor,
+    .read_sample = read_sample,
+    .read_steps = read_steps,
+    .read_map = read_map,
+};
+
+navpack_status pack_split_over(dataset **out, const manifest *pack, const char *name,
+                               navpack_error *error)
+{
+    const pack_split *split;
+    *out = NULL;
+    TRY(manifest_find_split(pack, name, &split, error));
+    split_dataset *self = malloc(sizeof *self);
+    if (!self)
+        return FAIL_MEMORY(error);
+    *self = (split_dataset){.base = {.type = &split_type,
+                                     .length = split->samples,
+                                     .schema = &pack->schema,
+                                     .settings = &pack->settings,
+                                     .name = pack->folder,
+                                     .split = split->name,
+                                     .id = pack->id},
+                            .pack = pack,
+                            .split = split};
+    *out = &self->base;
+    return NAVPACK_OK;
+}
+
+navpack_status pack_split_open(dataset **out, const char *folder, const char *name,
+                               navpack_error *error)
+{
+    manifest *pack;
+    *out = NULL;
+    TRY(manifest_load(&pack, folder, error));
+    const navpack_status status = pack_split_over(out, pack, name, error);
+    if (status == NAVPACK_OK)
+        ((split_dataset *)*out)->owned = pack;
+    else
+        manifest_free(pack);
+    return status;
+}

@@ -1,0 +1,20 @@
+/* One sample in memory, as a dataset, so that the reader's own code can make a batch of it. */
+#ifndef DATASET_SINGLE_SAMPLE_H
+#define DATASET_SINGLE_SAMPLE_H
+
+#include "dataset/dataset.h"
+#include "pack/manifest.h"
+
+typedef struct single_sample {
+    dataset base;
+    dataset_cursor cursor;
+    const vocabulary *words;
+    const span *cells;
+} single_sample;
+
+/* The sample has the schema and settings of the pack `like`. `cells` has an entry for each field,
+ * without data where the sample lacks it; the map's holds its pixels. Nothing is copied. */
+dataset *single_sample_init(single_sample *self, const manifest *like, const vocabulary *words,
+                            const span *cells);
+
+#endif

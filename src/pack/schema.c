@@ -1,0 +1,33 @@
+#include "pack/schema.h"
+
+#include <assert.h>
+
+void schema_init(schema *columns)
+{
+    columns->count = STANDARD_FIELDS;
+    memcpy(columns->fields, standard_fields, sizeof standard_fields);
+}
+
+field *schema_add(schema *columns, const field *column)
+{
+    assert(columns->count >= STANDARD_FIELDS && columns->count < MOST_FIELDS);
+    field *added = &columns->fields[columns->count++];
+    *added = *column;
+    added->stored = true;
+    return added;
+}
+
+bool schema_offers(const schema *columns, size_t id)
+{
+    const field *column = &columns->fields[id];
+    return column->stored || (column->default_cell.data && schema_has(columns, column->comes_with));
+}
+
+bool schema_find(const schema *columns, const char *name, size_t *id)
+{
+    for (*id = 0; *id < columns->count; ++*id) {
+        if (schema_has(columns, *id) && strcmp(columns->fields[*id].name, name) == 0)
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,46 @@
+#include "reader/context.h"
+
+#include <stdlib.h>
+
+/* A map, a mask and its patches. */
+enum { IMAGE_TENSORS = 3 };
+
+navpack_status reader_context_open(reader_context *context, const reader_config *config,
+                                   navpack_error *error)
+{
+    /* Beside the batches on their way, a trainer's loop holds one or two. */
+    const size_t batches = (size_t)config->options.prefetch + 2;
+    size_t large_tensors = IMAGE_TENSORS;
+    FOR_EACH_OUTPUT (tensor, &config->outputs)
+        large_tensors += output_is_steps(tensor);
+    *context = (reader_context){
+        .config = config,
+        .buffers = tensor_pool_new(batches * large_tensors),
+        .scratch = calloc((size_t)config->options.threads + 1, sizeof(thread_scratch)),
+    };
+    bool complete = context->buffers && context->scratch;
+    for (int i = 0; complete && i <= config->options.threads; i++) {
+        context->scratch[i].cursor = dataset_new_cursor(config->samples);
+        complete = context->scratch[i].cursor != NULL;
+    }
+    return complete ? NAVPACK_OK : FAIL_MEMORY(error);
+}
+
+static void free_scratch(thread_scratch *scratch)
+{
+    buffer *buffers[] = {&scratch->sums, &scratch->canvas, &scratch->runs, &scratch->rewritten,
+                         &scratch->steps};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        buffer_free(buffers[i]);
+    tensor_buffer_release(scratch->pixels);
+    tokenized_free(&scratch->text);
+    dataset_free_cursor(scratch->cursor);
+}
+
+void reader_context_close(reader_context *context)
+{
+    for (int i = 0; context->scratch && i <= context->config->options.threads; i++)
+        free_scratch(&context->scratch[i]);
+    free(context->scratch);
+    tensor_pool_close(context->buffers);
+}

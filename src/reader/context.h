@@ -1,0 +1,31 @@
+/* What all of a reader's batches are made with. It belongs to one process. */
+#ifndef READER_CONTEXT_H
+#define READER_CONTEXT_H
+
+#include "reader/config.h"
+#include "reader/tensor_buffer.h"
+
+/* One thread's working memory. */
+typedef struct thread_scratch {
+    dataset_cursor *cursor;
+    tensor_buffer *pixels;
+    buffer sums;
+    buffer canvas;
+    buffer runs;
+    buffer rewritten;
+    buffer steps;
+    tokenized text;
+} thread_scratch;
+
+typedef struct reader_context {
+    const reader_config *config;
+    tensor_pool *buffers;
+    thread_scratch *scratch; /* for each thread of the pool, and then for the caller's */
+} reader_context;
+
+/* May be closed whether or not this succeeds. */
+MUST_USE navpack_status reader_context_open(reader_context *context, const reader_config *config,
+                                            navpack_error *error);
+void reader_context_close(reader_context *context);
+
+#endif

@@ -1,0 +1,99 @@
+#include "reader/options.h"
+
+#include <assert.h>
+#include <inttypes.h>
+
+static const navpack_reader_options initial = NAVPACK_READER_OPTIONS_INIT;
+
+int64_t reader_option_get(const reader_option *option, const navpack_reader_options *options)
+{
+    assert(option->kind <= TAKES_BITS);
+    const void *member = (const char *)options + option->offset;
+    switch (option->size) {
+    case sizeof(bool): return *(const bool *)member;
+    case sizeof(int32_t): return *(const int32_t *)member;
+    default: return *(const int64_t *)member;
+    }
+}
+
+void reader_option_set(const reader_option *option, navpack_reader_options *options, int64_t number)
+{
+    assert(option->kind <= TAKES_BITS);
+    memcpy((char *)options + option->offset, &number, option->size);
+}
+
+navpack_status reader_option_check_range(const char *name, int64_t number, int64_t least,
+                                         int64_t most, navpack_error *error)
+{
+    if (number < least || number > most)
+        return FAIL_USAGE(error, "%s must be from %" PRId64 " to %" PRId64 ", found %" PRId64, name,
+                          least, most, number);
+    return NAVPACK_OK;
+}
+
+static navpack_status check_choices(const reader_option *option, int64_t number,
+                                    navpack_error *error)
+{
+    const bool several = option->kind == TAKES_BITS;
+    for (const reader_choice *choice = option->choices; choice->name; choice++) {
+        if (several ? (number &= ~choice->value) == 0 : number == choice->value)
+            return NAVPACK_OK;
+    }
+    error_format(error, NAVPACK_ERROR_USAGE, "%s %s %s", option->name,
+                 several ? "takes only" : "must be", option->choices->name);
+    for (const reader_choice *choice = option->choices + 1; choice->name; choice++)
+        error_append(error, "%s%s",
+                     choice[1].name ? ", "
+                     : several      ? " and "
+                                    : " or ",
+                     choice->name);
+    return NAVPACK_ERROR_USAGE;
+}
+
+/* Where -1 means that an option is not given, so does any negative number. */
+static bool is_given(const reader_option *option, int64_t number)
+{
+    const int64_t absent = reader_option_get(option, &initial);
+    return !(option->traits & READER_OPTIONAL) || (absent < 0 ? number >= 0 : number != absent);
+}
+
+static navpack_status complete_integer(const reader_option *option, navpack_reader_options *options,
+                                       const pack_settings *pack, navpack_error *error)
+{
+    const int64_t number = reader_option_get(option, options);
+    if (!is_given(option, number)) {
+        if (option->fallback)
+            reader_option_set(option, options, option->fallback(pack));
+        return NAVPACK_OK;
+    }
+    if (option->kind == TAKES_INTEGER)
+        return reader_option_check_range(option->name, number, option->least, option->most, error);
+    return option->choices ? check_choices(option, number, error) : NAVPACK_OK;
+}
+
+static navpack_status complete_all(const reader_option *table, navpack_reader_options *options,
+                                   const pack_settings *pack, navpack_error *error)
+{
+    for (const reader_option *option = table; option->name; option++) {
+        if (option->kind <= TAKES_BITS)
+            TRY(complete_integer(option, options, pack, error));
+        else if (option->kind == TAKES_GROUP && reader_option_get(option->members, options) != 0)
+            TRY(complete_all(option->members, options, pack, error));
+    }
+    return NAVPACK_OK;
+}
+
+navpack_status reader_options_complete(navpack_reader_options *out,
+                                       const navpack_reader_options *given,
+                                       const pack_settings *pack, navpack_error *error)
+{
+    given = given ? given : &initial;
+    if (given->struct_size <= offsetof(navpack_reader_options, reserved))
+        return FAIL_USAGE(error, "the options must start as NAVPACK_READER_OPTIONS_INIT");
+    if (given->struct_size > sizeof *out)
+        return FAIL_USAGE(error, "the program was built for a later navpack than this one, %s",
+                          navpack_version());
+    *out = initial;
+    memcpy(out, given, given->struct_size);
+    return complete_all(reader_option_table, out, pack, error);
+}

@@ -1,0 +1,100 @@
+#include "report/sample_json.h"
+
+#include "base/dtype.h"
+#include "codec/json_write.h"
+#include "raster/mask.h"
+#include "text/words.h"
+
+/* Lines have always ended with these, in this order. */
+static const field_role closing_roles[] = {ROLE_MASK, ROLE_STEP_COUNT, ROLE_NAMES, ROLE_JSON};
+
+static void write_number(json_writer *json, const char *key, navpack_dtype dtype, const void *at)
+{
+    if (dtype == NAVPACK_INT64)
+        json_integer(json, key, *(const int64_t *)at);
+    else if (dtype == NAVPACK_BOOL)
+        json_bool(json, key, *(const uint8_t *)at != 0);
+    else
+        json_real(json, key, dtype_read(at, dtype, 0));
+}
+
+/* One row from its dimension `axis` on, as nested lists. Returns where it ends. */
+static const char *write_row(json_writer *json, const char *key, const field *column, int axis,
+                             const char *at)
+{
+    if (axis == column->ndim) {
+        write_number(json, key, column->dtype, at);
+        return at + dtype_size(column->dtype);
+    }
+    json_open(json, key, '[');
+    for (int64_t i = 0; i < column->shape[axis]; i++)
+        at = write_row(json, NULL, column, axis + 1, at);
+    json_close(json, ']');
+    return at;
+}
+
+static void write_numbers(json_writer *json, const field *column, span cell)
+{
+    if (column->layout == LAYOUT_FIXED) {
+        write_row(json, column->name, column, 0, cell.data);
+        return;
+    }
+    json_open(json, column->name, '[');
+    for (const char *at = cell.data, *end = at + cell.size; at < end;)
+        at = write_row(json, NULL, column, 0, at);
+    json_close(json, ']');
+}
+
+static void write_strings(json_writer *json, const char *key, span strings)
+{
+    json_open(json, key, '[');
+    FOR_EACH_WORD (word, strings)
+        json_text(json, NULL, word);
+    json_close(json, ']');
+}
+
+static void write_field(json_writer *json, const schema *columns, size_t id, const span *cells)
+{
+    const field *column = &columns->fields[id];
+    const char *key = column->role == ROLE_MASK ? "mask_pixels" : column->name;
+    if (!(column->traits & TRAIT_DUMPED) || !schema_offers(columns, id))
+        return;
+    if (!field_applies(column, cells)) {
+        json_text(json, key, NULL);
+        return;
+    }
+    switch (column->role) {
+    case ROLE_TEXT: json_text(json, key, cells[id].data); break;
+    case ROLE_JSON: json_raw(json, key, cells[id].size ? cells[id].data : "{}"); break;
+    case ROLE_NAMES:
+    case ROLE_WORDS: write_strings(json, key, cells[id]); break;
+    case ROLE_MASK: json_count(json, key, mask_runs_pixels(cells[id])); break;
+    default: write_numbers(json, column, cells[id]); break;
+    }
+}
+
+/* 0 for a field that comes in the schema's order. */
+static size_t turn_of(const field *column)
+{
+    for (size_t i = 0; i < COUNT_OF(closing_roles); i++) {
+        if (column->role == closing_roles[i])
+            return i + 1;
+    }
+    return 0;
+}
+
+void sample_json_write(const schema *columns, const char *split, const span *cells, buffer *out)
+{
+    json_writer json = {.out = out};
+    json_open(&json, NULL, '{');
+    write_field(&json, columns, FIELD_ID, cells);
+    json_text(&json, "split", split);
+    for (size_t turn = 0; turn <= COUNT_OF(closing_roles); turn++) {
+        for (size_t id = FIELD_ID + 1; id < columns->count; id++) {
+            if (turn_of(&columns->fields[id]) == turn)
+                write_field(&json, columns, id, cells);
+        }
+    }
+    json_close(&json, '}');
+    buffer_put_char(out, '\n');
+}
