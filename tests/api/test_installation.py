@@ -11,6 +11,11 @@ import pytest
 from support.command import BUILD, FIXTURES, ROOT, execute
 
 LIBRARIES = ["navpack-reader", "navpack"]
+PRINT_VERSION = b"""
+#include <navpack/common.h>
+#include <stdio.h>
+int main(void) { puts(navpack_version()); }
+"""
 
 
 def introspect(name):
@@ -60,6 +65,18 @@ def test_a_library_exports_the_listed_symbols_and_no_others(staged, library, suf
     # Names with a leading underscore are the toolchain's.
     exported = {name for name in names if not name.startswith("_")}
     assert exported == set((FIXTURES / f"symbols-{library}.txt").read_text().split())
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+def test_a_library_and_its_pkg_config_file_give_the_projects_version(staged, tmp_path, library):
+    version = re.search(r"\bversion: '(.+?)'", (ROOT / "meson.build").read_text())[1]
+    assert pkg_config(staged, library, "--modversion") == [version]
+
+    flags = pkg_config(staged, library, "--cflags", "--libs")
+    flags.append(f"-Wl,-rpath,{installed(staged, f'lib{library}.so').parent}")
+    program = tmp_path / "version"
+    execute(*compiler(), "-x", "c", "-", "-o", program, *flags, input=PRINT_VERSION)
+    assert execute(program).stdout.split() == [version]
 
 
 @pytest.fixture(scope="module")
