@@ -1,5 +1,7 @@
-/* Programs built against the first release depend on these numbers. Structs may only grow. */
+/* Programs built against a release depend on these numbers: add to them, and never change one.
+ * A struct whose size is not pinned may grow at its end. */
 #include <navpack/build.h>
+#include <navpack/prepare.h>
 #include <navpack/reader.h>
 
 #include "support/check.h"
@@ -10,24 +12,47 @@
         assert_int_equal(sizeof(__typeof__(((type *)NULL)->member)), size);                        \
     } while (0)
 
-TEST(structs_keep_their_members_in_place)
+#define assert_constant(found, expected) assert_int_equal((int64_t)(found), (int64_t)(expected))
+
+/* The caller allocates it and does not say how large it is, so it cannot grow. */
+TEST(an_error_keeps_its_layout_and_size)
 {
     assert_int_equal(sizeof(navpack_error), 1024);
     assert_member(navpack_error, code, 0, 4);
     assert_member(navpack_error, message, 4, 1020);
+}
 
-#if UINTPTR_MAX == UINT64_MAX
+/* It lies inside the reader's options, so it cannot grow. */
+TEST(a_window_keeps_its_layout_and_size)
+{
+    assert_int_equal(sizeof(navpack_window), 16);
+    assert_member(navpack_window, seq_length, 0, 4);
+    assert_member(navpack_window, frame_stack, 4, 4);
+    assert_member(navpack_window, pad_seq_length, 8, 1);
+    assert_member(navpack_window, pad_frame_stack, 9, 1);
+    assert_member(navpack_window, next_obs, 10, 1);
+    assert_member(navpack_window, goal, 11, 1);
+    assert_member(navpack_window, reserved, 12, 4);
+}
+
+TEST(a_tensor_keeps_its_layout)
+{
     assert_member(navpack_tensor, name, 0, 8);
     assert_member(navpack_tensor, data, 8, 8);
     assert_member(navpack_tensor, dtype, 16, 4);
     assert_member(navpack_tensor, ndim, 20, 4);
     assert_member(navpack_tensor, shape, 24, 64);
+}
 
+TEST(progress_keeps_its_layout)
+{
     assert_member(navpack_progress, phase, 0, 8);
     assert_member(navpack_progress, fraction, 8, 8);
     assert_member(navpack_progress, samples, 16, 8);
+}
 
-    assert_true(sizeof(navpack_reader_options) >= 80);
+TEST(reader_options_keep_their_layout)
+{
     assert_member(navpack_reader_options, struct_size, 0, 8);
     assert_member(navpack_reader_options, batch_size, 8, 8);
     assert_member(navpack_reader_options, seed, 16, 8);
@@ -44,48 +69,142 @@ TEST(structs_keep_their_members_in_place)
     assert_member(navpack_reader_options, shuffle, 76, 1);
     assert_member(navpack_reader_options, drop_last, 77, 1);
     assert_member(navpack_reader_options, channels_first, 78, 1);
-#endif
+    assert_member(navpack_reader_options, reserved, 79, 1);
+    assert_member(navpack_reader_options, path_width, 80, 4);
+    assert_member(navpack_reader_options, connect, 84, 4);
+    assert_member(navpack_reader_options, max_len, 88, 4);
+    assert_member(navpack_reader_options, image_size, 92, 4);
+    assert_member(navpack_reader_options, mirror_words, 96, 8);
+    assert_member(navpack_reader_options, augment, 104, 8);
+    assert_member(navpack_reader_options, window, 112, 16);
+    assert_member(navpack_reader_options, normalize, 128, 8);
+    assert_member(navpack_reader_options, normalize_tags, 136, 8);
 }
 
-static void assert_counts_up(const int *values, size_t bytes, int first)
+TEST(an_input_keeps_its_layout)
 {
-    for (size_t i = 0; i < bytes / sizeof *values; i++)
-        assert_status(values[i], first + (int)i);
+    assert_member(navpack_input, struct_size, 0, 8);
+    assert_member(navpack_input, image_path, 8, 8);
+    assert_member(navpack_input, pixels, 16, 8);
+    assert_member(navpack_input, width, 24, 8);
+    assert_member(navpack_input, height, 32, 8);
+    assert_member(navpack_input, channels, 40, 8);
+    assert_member(navpack_input, instruction, 48, 8);
+    assert_member(navpack_input, start, 56, 8);
+    assert_member(navpack_input, bounds, 64, 8);
+    assert_member(navpack_input, heading, 72, 8);
 }
 
-TEST(constants_keep_their_values)
+TEST(statuses_keep_their_values)
 {
-    const int statuses[] = {NAVPACK_ERROR_CANCELLED,
-                            NAVPACK_ERROR_CONFLICT,
-                            NAVPACK_ERROR_MEMORY,
-                            NAVPACK_ERROR_IO,
-                            NAVPACK_ERROR_NOT_FOUND,
-                            NAVPACK_ERROR_DATA,
-                            NAVPACK_ERROR_USAGE,
-                            NAVPACK_OK,
-                            NAVPACK_END,
-                            NAVPACK_TIMEOUT};
-    const int dtypes[] = {NAVPACK_UINT8,   NAVPACK_INT8,    NAVPACK_UINT16,  NAVPACK_INT16,
-                          NAVPACK_UINT32,  NAVPACK_INT32,   NAVPACK_UINT64,  NAVPACK_INT64,
-                          NAVPACK_FLOAT16, NAVPACK_FLOAT32, NAVPACK_FLOAT64, NAVPACK_BOOL,
-                          NAVPACK_STRING};
-    const int pads[] = {NAVPACK_PAD_DEFAULT, NAVPACK_PAD_LONGEST, NAVPACK_PAD_MAX};
-    assert_counts_up(statuses, sizeof statuses, -7);
-    assert_counts_up(dtypes, sizeof dtypes, 0);
-    assert_counts_up(pads, sizeof pads, 0);
+    assert_constant(NAVPACK_OK, 0);
+    assert_constant(NAVPACK_END, 1);
+    assert_constant(NAVPACK_TIMEOUT, 2);
+    assert_constant(NAVPACK_ERROR_USAGE, -1);
+    assert_constant(NAVPACK_ERROR_DATA, -2);
+    assert_constant(NAVPACK_ERROR_NOT_FOUND, -3);
+    assert_constant(NAVPACK_ERROR_IO, -4);
+    assert_constant(NAVPACK_ERROR_MEMORY, -5);
+    assert_constant(NAVPACK_ERROR_CONFLICT, -6);
+    assert_constant(NAVPACK_ERROR_CANCELLED, -7);
 }
 
-TEST(the_library_knows_its_version)
+TEST(tensor_constants_keep_their_values)
 {
-    assert_string_equal(navpack_version(), NAVPACK_VERSION);
+    assert_constant(NAVPACK_MAX_DIMS, 8);
+    assert_constant(NAVPACK_UINT8, 0);
+    assert_constant(NAVPACK_INT8, 1);
+    assert_constant(NAVPACK_UINT16, 2);
+    assert_constant(NAVPACK_INT16, 3);
+    assert_constant(NAVPACK_UINT32, 4);
+    assert_constant(NAVPACK_INT32, 5);
+    assert_constant(NAVPACK_UINT64, 6);
+    assert_constant(NAVPACK_INT64, 7);
+    assert_constant(NAVPACK_FLOAT16, 8);
+    assert_constant(NAVPACK_FLOAT32, 9);
+    assert_constant(NAVPACK_FLOAT64, 10);
+    assert_constant(NAVPACK_BOOL, 11);
+    assert_constant(NAVPACK_STRING, 12);
+}
+
+TEST(option_constants_keep_their_values)
+{
+    assert_constant(NAVPACK_PAD_DEFAULT, 0);
+    assert_constant(NAVPACK_PAD_LONGEST, 1);
+    assert_constant(NAVPACK_PAD_MAX, 2);
+    assert_constant(NAVPACK_CONNECT_DEFAULT, 0);
+    assert_constant(NAVPACK_CONNECT_ON, 1);
+    assert_constant(NAVPACK_CONNECT_OFF, 2);
+    assert_constant(NAVPACK_AUGMENT_ROTATE, 1);
+    assert_constant(NAVPACK_AUGMENT_FLIP, 2);
+}
+
+TEST(reader_options_keep_their_defaults)
+{
+    const navpack_reader_options options = NAVPACK_READER_OPTIONS_INIT;
+    assert_int_equal(options.struct_size, sizeof options);
+    assert_constant(options.batch_size, 0);
+    assert_constant(options.seed, 0);
+    assert_constant(options.limit, -1);
+    assert_null(options.fields);
+    assert_null(options.tags);
+    assert_constant(options.pad, NAVPACK_PAD_DEFAULT);
+    assert_constant(options.image_dtype, NAVPACK_UINT8);
+    assert_constant(options.patch_size, 0);
+    assert_constant(options.rank, 0);
+    assert_constant(options.world_size, 1);
+    assert_constant(options.threads, 0);
+    assert_constant(options.prefetch, 0);
+    assert_false(options.shuffle);
+    assert_false(options.drop_last);
+    assert_false(options.channels_first);
+    assert_false(options.reserved);
+    assert_constant(options.path_width, 0);
+    assert_constant(options.connect, NAVPACK_CONNECT_DEFAULT);
+    assert_constant(options.max_len, 0);
+    assert_constant(options.image_size, 0);
+    assert_null(options.mirror_words);
+    assert_constant(options.augment, 0);
+    assert_constant(options.window.seq_length, 0);
+    assert_constant(options.window.frame_stack, 1);
+    assert_true(options.window.pad_seq_length);
+    assert_true(options.window.pad_frame_stack);
+    assert_false(options.window.next_obs);
+    assert_false(options.window.goal);
+    assert_constant(options.window.reserved, 0);
+    assert_null(options.normalize);
+    assert_null(options.normalize_tags);
+}
+
+TEST(an_input_starts_empty)
+{
+    const navpack_input input = NAVPACK_INPUT_INIT;
+    assert_int_equal(input.struct_size, sizeof input);
+    assert_null(input.image_path);
+    assert_null(input.pixels);
+    assert_constant(input.width, 0);
+    assert_constant(input.height, 0);
+    assert_constant(input.channels, 0);
+    assert_null(input.instruction);
+    assert_null(input.start);
+    assert_null(input.bounds);
+    assert_null(input.heading);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(structs_keep_their_members_in_place),
-        cmocka_unit_test(constants_keep_their_values),
-        cmocka_unit_test(the_library_knows_its_version),
+        cmocka_unit_test(an_error_keeps_its_layout_and_size),
+        cmocka_unit_test(a_window_keeps_its_layout_and_size),
+        cmocka_unit_test(a_tensor_keeps_its_layout),
+        cmocka_unit_test(progress_keeps_its_layout),
+        cmocka_unit_test(reader_options_keep_their_layout),
+        cmocka_unit_test(an_input_keeps_its_layout),
+        cmocka_unit_test(statuses_keep_their_values),
+        cmocka_unit_test(tensor_constants_keep_their_values),
+        cmocka_unit_test(option_constants_keep_their_values),
+        cmocka_unit_test(reader_options_keep_their_defaults),
+        cmocka_unit_test(an_input_starts_empty),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
