@@ -1,5 +1,7 @@
-"""Runs the fuzz targets, built without libFuzzer, on their seeds and on past findings."""
+"""Runs the fuzz targets, built without libFuzzer, on seeds, their mutations and past findings."""
 
+import random
+import re
 from pathlib import Path
 
 import pytest
@@ -8,24 +10,56 @@ import seeds
 from support.command import BUILD, execute
 
 FOUND = Path(__file__).parent / "found"
+MUTANTS = {"pack": 150, "pickle": 600, "records": 600}  # for each kind of mutation
+
+pytestmark = pytest.mark.parametrize("target", seeds.TARGETS)
 
 
-def replay(target, files):
-    """A verdict for each file. A crash or a broken promise fails the test."""
-    return execute(BUILD / "tests" / "fuzz" / f"fuzz-{target}", *files).stdout.split("\n")[:-1]
+def replay(target, inputs, folder):
+    """For each input, "accepted" or why it was refused. A crash or a broken promise fails."""
+    names = [str(number) for number in range(len(inputs))]
+    for name, contents in zip(names, inputs, strict=True):
+        (folder / name).write_bytes(contents)
+    program = BUILD / "tests" / "fuzz" / f"fuzz-{target}"
+    # A message may quote bytes of the input that are not UTF-8.
+    verdicts = execute(program, *names, cwd=folder, stdout_errors="replace").stdout.split("\n")[:-1]
+    assert len(verdicts) == len(inputs)
+    assert all(verdict.strip() for verdict in verdicts)
+    return verdicts
 
 
-@pytest.mark.parametrize("target", seeds.TARGETS)
-def test_every_seed_is_read_to_its_end(target, tmp_path):
-    seeds.write(target, tmp_path)
-    assert set(replay(target, sorted(tmp_path.iterdir()))) == {"accepted"}
+def cut(seed, donor, chance):
+    return seed[: chance.randrange(len(seed))]
 
 
-@pytest.mark.parametrize("target", seeds.TARGETS)
-def test_past_findings_and_cut_seeds_get_a_verdict(target, tmp_path):
-    files = sorted(FOUND.glob(f"{target}/*"))
-    seed = next(seeds.TARGETS[target]())
-    for size in range(0, len(seed), len(seed) // 50):
-        files.append(tmp_path / str(size))
-        files[-1].write_bytes(seed[:size])
-    assert len(replay(target, files)) == len(files)
+def flip(seed, donor, chance):
+    mutant = bytearray(seed)
+    for _ in range(chance.randint(1, 3)):
+        mutant[chance.randrange(len(seed))] ^= chance.choice([1, 2, 4, 8, 16, 32, 64, 128, 255])
+    return mutant
+
+
+def splice(seed, donor, chance):
+    """A piece of the donor, put in or written over as many bytes."""
+    at, start = chance.randrange(len(seed)), chance.randrange(len(donor))
+    piece = donor[start : start + chance.choice([1, 4, 16, 64])]
+    return seed[:at] + piece + seed[at + chance.choice([0, len(piece)]) :]
+
+
+def test_seeds_are_accepted_and_past_findings_get_a_verdict(target, tmp_path):
+    valid = list(seeds.TARGETS[target]())
+    findings = [file.read_bytes() for file in sorted(FOUND.glob(f"{target}/*"))]
+    assert set(replay(target, valid + findings, tmp_path)[: len(valid)]) == {"accepted"}
+
+
+def test_mutated_seeds_are_accepted_or_refused_with_a_reason(target, tmp_path):
+    valid, chance = list(seeds.TARGETS[target]()), random.Random(0)
+    mutants = [
+        mutate(valid[turn % len(valid)], chance.choice(valid), chance)
+        for turn in range(MUTANTS[target])
+        for mutate in (cut, flip, splice)
+    ]
+    verdicts = replay(target, mutants, tmp_path)
+    # If nearly all were refused, or all for one reason, they would reach little of the code.
+    assert 0.02 < verdicts.count("accepted") / len(verdicts) < 0.8
+    assert len({re.sub(r'".*"|\d+', "", verdict) for verdict in verdicts}) > 20

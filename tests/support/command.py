@@ -17,7 +17,7 @@ SANITIZER_REPORT = re.compile(r"Sanitizer|runtime error:")
 HANG_SECONDS = 300
 
 
-def execute(*command, status=0, **keywords):
+def execute(*command, status=0, stdout_errors="strict", **keywords):
     """Runs a program. A signal or a sanitizer's report always fails."""
     done = subprocess.run(
         [str(part) for part in command],
@@ -26,7 +26,8 @@ def execute(*command, status=0, **keywords):
         check=False,
         **keywords,
     )
-    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode(errors="replace")
+    done.stdout = done.stdout.decode(errors=stdout_errors)
+    done.stderr = done.stderr.decode(errors="replace")
     assert done.returncode >= 0, f"killed by signal {-done.returncode}\n{done.stderr}"
     assert not SANITIZER_REPORT.search(done.stderr), done.stderr
     assert done.returncode == status, f"exit {done.returncode}\n{done.stdout}{done.stderr}"
