@@ -50,3 +50,11 @@ def encode(samples, depth, colour_type, interlaced=False, before_data=b""):
     data = zlib.compress(b"".join(b"\0" + row_bytes(row, depth) for row in rows))
     height, width = samples.shape[:2]
     return assemble(width, height, depth, colour_type, data, interlaced, before_data)
+
+
+def uncompressed(pixels):
+    """An 8-bit RGB file of up to 64 KiB, whose bytes do not depend on zlib's version."""
+    rows = b"".join(b"\0" + row.tobytes() for row in pixels)
+    stored_block = struct.pack("<BHH", 1, len(rows), len(rows) ^ 0xFFFF) + rows
+    data = b"\x78\x01" + stored_block + struct.pack(">I", zlib.adler32(rows))
+    return assemble(pixels.shape[1], pixels.shape[0], 8, RGB, data)
