@@ -4,7 +4,7 @@ import re
 import pytest
 
 from support import model
-from support.command import build, build_arguments, dump, navpack, refusal
+from support.command import FIXTURES, build, build_arguments, dump, navpack, refusal
 
 
 def test_the_summary_counts_samples_words_and_skips(workspace, out):
@@ -48,6 +48,18 @@ def test_dump_gives_a_line_for_each_sample(corpus, out):
     ]
     assert dump(out) == expected
     assert dump(out, "--split", "dev") == [line for line in expected if line["split"] == "dev"]
+
+
+@pytest.mark.parametrize(
+    ("pack", "keys"),
+    [
+        ("pack-v1", "id split instruction command token_ids start_position mask_pixels tags meta"),
+        ("pack-v1-steps", "id split instruction command token_ids step_length tags meta"),
+    ],
+    ids=["paths", "steps"],
+)
+def test_a_line_of_dump_keeps_the_order_of_its_keys(pack, keys):
+    assert {" ".join(line) for line in dump(FIXTURES / pack)} == {keys}
 
 
 def test_an_unknown_split_lists_those_there_are(corpus, out):
