@@ -91,6 +91,7 @@ avx2_sources = files(
 
 # Resizing and publishing are among these, since trainers need neither.
 builder_sources = files(
+  'base/option.c',
   'os/lock.c',
   'codec/ndarray.c',
   'codec/pickle.c',
@@ -104,12 +105,15 @@ builder_sources = files(
   'source/drif/curves.c',
   'source/drif/drif.c',
   'source/drif/headings.c',
+  'source/drif/options.c',
   'source/drif/rollout.c',
   'source/drif/steps.c',
   'source/path.c',
   'source/records/record.c',
   'source/records/record_text.c',
   'source/records/records.c',
+  'source/records/split_name.c',
+  'source/registry.c',
   'source/source.c',
   'build/builder.c',
   'build/config.c',

@@ -76,11 +76,13 @@ navpack_status builder_lock(build_run *run, bool exclusive, navpack_error *error
     return run_check(run, error);
 }
 
-navpack_status builder_prepare(build_run *run, const char *kind, navpack_error *error)
+navpack_status builder_prepare(build_run *run, const source_kind *kind, navpack_error *error)
 {
     run->result->batch_size = run->options.batch_size;
     run->result->max_len = run->options.max_len;
-    run->source_kind = kind;
+    run->kind = kind;
+    for (const char *const *reason = kind->skip_reasons; reason && *reason; reason++)
+        summary_count_skips(run->result, *reason, 0);
     TRY(options_check_source(&run->options, kind, error));
     TRY(seed_vocabulary(run, error));
     options_record(&run->options, kind, &run->recorded);
@@ -128,7 +130,7 @@ static navpack_status build(build_run *run, source *corpus, navpack_error *error
                                  "--out-path, or from --cfg");
     TRY(source_open(corpus, options->data_dir, &options->source, error));
     TRY(builder_lock(run, options->shard.count == 0, error));
-    TRY(builder_prepare(run, corpus->kind->name, error));
+    TRY(builder_prepare(run, corpus->kind, error));
     if (corpus->warning)
         summary_warn(run->result, "%s", corpus->warning);
     return options->shard.count ? shard_build(run, corpus, error) : build_whole(run, corpus, error);

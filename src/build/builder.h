@@ -19,7 +19,8 @@ void builder_begin(navpack_builder *builder, build_run *run, const char *source,
 MUST_USE navpack_status builder_lock(build_run *run, bool exclusive, navpack_error *error);
 
 /* Checks all that can be checked before any work, and starts the threads. */
-MUST_USE navpack_status builder_prepare(build_run *run, const char *kind, navpack_error *error);
+MUST_USE navpack_status builder_prepare(build_run *run, const source_kind *kind,
+                                        navpack_error *error);
 
 /* Releases the run, and returns its outcome. */
 MUST_USE navpack_status builder_end(navpack_builder *builder, build_run *run,

@@ -29,18 +29,18 @@ static navpack_status find_split(summary *result, const char *name, split_summar
     return NAVPACK_OK;
 }
 
-static void note_skip(corpus_scan *found, summary *result, const spool_entry *entry, int reason,
-                      const char *detail)
+static void note_skip(corpus_scan *found, summary *result, const spool_entry *entry,
+                      const char *reason, const char *detail)
 {
     json_writer json = {.out = &found->skipped};
     json_open(&json, NULL, '{');
     json_text(&json, "split", entry->split);
     json_text(&json, "input", entry->cells[CELL_LABEL].data);
-    json_text(&json, "reason", skip_reason_names[reason]);
+    json_text(&json, "reason", reason);
     json_text(&json, "detail", detail);
     json_close(&json, '}');
     buffer_put_char(&found->skipped, '\n');
-    result->skipped[reason]++;
+    summary_count_skips(result, reason, 1);
 }
 
 static void widen(extent *range, point at, const affine *to_pixels)
@@ -130,11 +130,14 @@ static navpack_status read_spool(corpus_scan *found, build_run *run, spool_reade
         spool_entry entry;
         TRY(spool_next(in, NULL, &entry, error));
         TRY(run_tick(run, SCAN_SHARE * (double)in->bytes_read / (double)in->bytes_total, error));
-        *train_seen |= entry.kind != SKIP_BAD_INPUT && strcmp(entry.split, usual_splits[0]) == 0;
-        if (entry.kind == ENTRY_SAMPLE)
+        const char *reason = entry.cells[CELL_REASON].data;
+        /* A bad input's split is only a guess. */
+        const bool bad = reason && strcmp(reason, SKIP_BAD_INPUT) == 0;
+        *train_seen |= !bad && strcmp(entry.split, usual_splits[0]) == 0;
+        if (!reason)
             TRY(note_sample(found, run, &entry, error));
         else
-            note_skip(found, run->result, &entry, entry.kind, entry.cells[CELL_DETAIL].data);
+            note_skip(found, run->result, &entry, reason, entry.cells[CELL_DETAIL].data);
     }
 }
 
@@ -143,10 +146,10 @@ static navpack_status fail_empty(const summary *result, const ingest_result *ing
 {
     error_format(error, NAVPACK_ERROR_DATA, "%s: found no samples%s", ingested->corpus,
                  result->samples ? " in the train split" : "");
-    for (size_t i = 0; i < SKIP_REASONS; i++) {
-        if (result->skipped[i] > 0)
-            error_append(error, ", %" PRIu64 " skipped as %s", result->skipped[i],
-                         skip_reason_names[i]);
+    for (size_t i = 0; i < result->skip_reasons; i++) {
+        if (result->skips[i].inputs > 0)
+            error_append(error, ", %" PRIu64 " skipped as %s", result->skips[i].inputs,
+                         result->skips[i].reason);
     }
     error_append(error, "%s", ingested->search_hint);
     return NAVPACK_ERROR_DATA;

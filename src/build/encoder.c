@@ -24,10 +24,10 @@ static void looks_for(sink *to, const char *path)
         fingerprints_add(own->fingerprints, path, source_relative(own->corpus, path));
 }
 
-static spool_entry entry_of(const encoder *own, int kind)
+static spool_entry entry_of(const encoder *own)
 {
     return (spool_entry){.input = own->input,
-                         .kind = kind,
+
                          .split = own->base.split,
                          .cells = {[CELL_LABEL] = span_of(own->base.label)}};
 }
@@ -71,7 +71,7 @@ static navpack_status encode_route(encoder *own, const sample *item, int64_t end
 static navpack_status add(sink *to, const sample *item, navpack_error *error)
 {
     encoder *own = (encoder *)to;
-    spool_entry entry = entry_of(own, ENTRY_SAMPLE);
+    spool_entry entry = entry_of(own);
     span *cells = entry.cells;
     int64_t ends[2][2];
     memcpy(cells, item->cells, sizeof item->cells);
@@ -100,10 +100,11 @@ static navpack_status add(sink *to, const sample *item, navpack_error *error)
     return buffer_status(own->out, error);
 }
 
-static navpack_status skip(sink *to, skip_reason reason, const char *detail, navpack_error *error)
+static navpack_status skip(sink *to, const char *reason, const char *detail, navpack_error *error)
 {
     const encoder *own = (encoder *)to;
-    spool_entry entry = entry_of(own, (int)reason);
+    spool_entry entry = entry_of(own);
+    entry.cells[CELL_REASON] = span_of(reason);
     entry.cells[CELL_DETAIL] = span_of(own->corpus ? source_relative(own->corpus, detail) : detail);
     spool_put(own->out, &entry);
     return buffer_status(own->out, error);

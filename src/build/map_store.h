@@ -2,6 +2,7 @@
 #ifndef BUILD_MAP_STORE_H
 #define BUILD_MAP_STORE_H
 
+#include "base/hash_map.h"
 #include "build/options.h"
 #include "build/syncer.h"
 #include "os/thread.h"

@@ -5,6 +5,7 @@
 #include "build/finalize.h"
 #include "build/fingerprints.h"
 #include "build/shard.h"
+#include "build/spool.h"
 #include "codec/json_write.h"
 #include "os/folder.h"
 
@@ -102,7 +103,9 @@ static navpack_status check_shards(merger *all, navpack_error *error)
 {
     TRY(shard_read_label(all->folders[0], &all->memory, &all->first, error));
     const value *release = value_find(all->first.shared, "release");
-    if (!value_is(release, VALUE_TEXT) || strcmp(release->text, navpack_version()) != 0)
+    const value *spool = value_find(all->first.shared, "spool");
+    if (!value_is(release, VALUE_TEXT) || strcmp(release->text, navpack_version()) != 0 ||
+        !value_is(spool, VALUE_NUMBER) || spool->integer != SPOOL_VERSION)
         return FAIL(error, NAVPACK_ERROR_CONFLICT,
                     "%s: the shards come from another release than navpack %s; run them again",
                     all->run->out.out.text, navpack_version());
@@ -120,7 +123,7 @@ static bool is_true(const value *item)
     return value_is(item, VALUE_BOOL) && item->integer;
 }
 
-static navpack_status adopt_options(merger *all, const char **kind, navpack_error *error)
+static navpack_status adopt_options(merger *all, const source_kind **kind, navpack_error *error)
 {
     const build_options *own = &all->run->options;
     const value *shared = all->first.shared;
@@ -161,7 +164,7 @@ static navpack_status report_merged(build_run *run, navpack_error *error)
 static navpack_status merge(merger *all, navpack_error *error)
 {
     build_run *run = all->run;
-    const char *kind;
+    const source_kind *kind;
     file_path spent;
     run->progress.phase = "finish";
     TRY(builder_lock(run, true, error));

@@ -1,13 +1,18 @@
+#include <assert.h>
+
 #include "base/limits.h"
 #include "build/options.h"
+#include "os/thread.h"
+#include "source/registry.h"
 #include "text/tokenizer.h"
 
 #define AT(member) offsetof(build_options, member)
 
 static const char *const stores[] = {[STORE_RAW] = "raw", [STORE_PNG] = "png", NULL};
+static const char *const channel_counts[] = {"1", "3", "4", NULL};
 
 // clang-format off
-const option build_option_table[] = {
+static const option first_options[] = {
     {"cfg", OPTION_CONFIG, 0, 0, "FILE", NULL,
      .help = "read options from a YAML file, such as the reference trainer's"},
     {"data-dir", OPTION_TEXT, 0, AT(data_dir), "SOURCE", NULL,
@@ -39,27 +44,14 @@ const option build_option_table[] = {
     {"image-size", OPTION_INTEGER, OPTION_RECORDED, AT(source.image_size), "N", "512",
      "the side of maps and masks, in pixels", .least = 1, .most = LIMIT_CANVAS_SIDE},
     {"channels", OPTION_INTEGER, OPTION_RECORDED, AT(channels), "1|3|4", "3",
-     "grey, RGB or RGBA maps", .least = 1, .most = 4},
+     "grey, RGB or RGBA maps", .least = 1, .most = 4, .choices = channel_counts},
     {"image-store", OPTION_CHOICE, OPTION_RECORDED, AT(image_store), "raw|png", "raw",
      "keep maps decoded, for speed, or as PNG, for small disks", .choices = stores},
+    {0},
+};
 
-    {"scale", OPTION_REAL, OPTION_RECORDED | OPTION_DRIF, AT(source.scale), "X", NULL,
-     .help = "pixels a metre (default: 100 x image-size / 512)"},
-    {"annotation-set", OPTION_TEXT, OPTION_RECORDED | OPTION_DRIF, AT(source.annotation_set), "N", "6000",
-     .help = "read configs/SPLIT_annotations_N.json"},
-    {"rollouts", OPTION_TEXT, OPTION_RECORDED | OPTION_DRIF, AT(source.rollouts), "NAME", "simulator_basic",
-     .help = "read rollouts from data/NAME/"},
-    {"env-images", OPTION_TEXT, OPTION_RECORDED | OPTION_DRIF, AT(source.env_images), "NAME", "simulator",
-     .help = "read maps from configs/env_img/NAME/"},
-    {"steps", OPTION_FLAG, OPTION_RECORDED | OPTION_DRIF, AT(source.steps), NULL, NULL,
-     .help = "keep each sample's states, actions, rewards and dones"},
-    {"step-frames", OPTION_FLAG, OPTION_RECORDED | OPTION_DRIF, AT(source.step_frames), NULL, NULL,
-     .help = "the same, with its camera frames"},
-    {"curves", OPTION_FLAG, OPTION_RECORDED | OPTION_DRIF, AT(source.curves), NULL, NULL,
-     .help = "take segments from the annotations and curves, with no rollouts"},
-    {"merge-segments", OPTION_INTEGER, OPTION_RECORDED | OPTION_DRIF, AT(source.merge_segments), "N", "1",
-     "with --curves, add a sample for every 2 to N segments in a row", .least = 1, .most = 64},
-
+/* A manifest records options in order, and has those of the corpus before these. */
+static const option last_options[] = {
     {"read-limit", OPTION_INTEGER, OPTION_RECORDED, AT(source.read_limit), "N", "-1",
      "keep each split's first N entries; negative for all", .least = INT64_MIN, .most = INT64_MAX},
     {"compat", OPTION_FLAG, OPTION_RECORDED, AT(source.compat), NULL, NULL,
@@ -78,4 +70,34 @@ const option build_option_table[] = {
 };
 // clang-format on
 
-_Static_assert(COUNT_OF(build_option_table) <= 64, "build_options has a bit for each option");
+/* build_options has a bit for each. */
+enum { MOST_OPTIONS = 64 };
+
+static option all_options[MOST_OPTIONS + 1];
+
+static option *append(option *end, const option *rows, size_t offset, const char *only_for)
+{
+    for (; rows && rows->name; rows++, end++) {
+        assert(end < all_options + MOST_OPTIONS);
+        *end = *rows;
+        end->offset += offset;
+        end->only_for = only_for;
+    }
+    return end;
+}
+
+static void join_tables(void)
+{
+    option *end = append(all_options, first_options, 0, NULL);
+    for (size_t i = 0; source_kinds[i]; i++)
+        end = append(end, source_kinds[i]->options, AT(source.of_kind) + i * sizeof(kind_options),
+                     source_kinds[i]->plural);
+    append(end, last_options, 0, NULL);
+}
+
+const option *build_option_table(void)
+{
+    static once_state once = ONCE_INIT;
+    run_once(&once, join_tables);
+    return all_options;
+}

@@ -4,14 +4,9 @@
 #define BUILD_OPTIONS_H
 
 #include "raster/mask.h"
-#include "source/source.h"
+#include "source/kind.h"
 
 enum { STORE_RAW, STORE_PNG };
-
-typedef struct shard_option {
-    int64_t index;
-    int64_t count; /* 0 for a whole build */
-} shard_option;
 
 typedef struct build_options {
     const char *data_dir;
@@ -41,35 +36,8 @@ typedef struct build_options {
     arena memory;
 } build_options;
 
-typedef enum option_kind {
-    OPTION_FLAG,    /* bool */
-    OPTION_INTEGER, /* int64_t */
-    OPTION_REAL,    /* double, above 0 */
-    OPTION_TEXT,    /* const char * */
-    OPTION_CHOICE,  /* int64_t, an index into `choices` */
-    OPTION_SHARD,   /* shard_option */
-    OPTION_CONFIG,  /* names a file of other options */
-} option_kind;
-
-enum {
-    OPTION_RECORDED = 1, /* it changes values, so the manifest keeps it */
-    OPTION_DRIF = 2,     /* it means nothing to other sources */
-};
-
-typedef struct option {
-    const char *name;
-    option_kind kind;
-    unsigned traits;
-    size_t offset;
-    const char *placeholder;
-    const char *initial; /* NULL if there is none, or if it is worked out */
-    const char *help;
-    int64_t least, most;
-    const char *const *choices;
-} option;
-
-/* Each ends with an option that has no name. */
-extern const option build_option_table[];
+/* Every option: the build's own, and those of each kind of corpus. */
+const option *build_option_table(void);
 
 void options_init(build_options *options);
 void options_free(build_options *options);
@@ -85,7 +53,7 @@ MUST_USE navpack_status options_set(build_options *options, const char *name, co
 void options_complete(build_options *options);
 
 /* Refuses options that this kind of source has no use for. */
-MUST_USE navpack_status options_check_source(const build_options *options, const char *kind,
+MUST_USE navpack_status options_check_source(const build_options *options, const source_kind *kind,
                                              navpack_error *error);
 
 /* Whether the option that is kept in this member of `options` is not at its default. */
@@ -95,10 +63,10 @@ bool options_pad_to_max(const build_options *options);
 mask_style options_mask_style(const build_options *options);
 
 /* Appends the JSON object that the manifest keeps. */
-void options_record(const build_options *options, const char *kind, buffer *out);
+void options_record(const build_options *options, const source_kind *kind, buffer *out);
 
 /* Sets the options that such an object holds, and gives its kind of source. */
 MUST_USE navpack_status options_restore(build_options *options, const value *recorded,
-                                        const char **kind, navpack_error *error);
+                                        const source_kind **kind, navpack_error *error);
 
 #endif

@@ -12,7 +12,7 @@
 
 typedef struct build_run {
     build_options options; /* completed; its text belongs to the builder */
-    const char *source_kind;
+    const source_kind *kind;
     buffer recorded; /* the options as the manifest keeps them */
     output_folder out;
     thread_pool *threads;

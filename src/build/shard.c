@@ -108,6 +108,7 @@ static navpack_status describe_build(shard_maker *maker, navpack_error *error)
     json_writer json = {.out = &maker->shared};
     json_open(&json, NULL, '{');
     json_text(&json, "release", navpack_version());
+    json_integer(&json, "spool", SPOOL_VERSION);
     json_raw(&json, "options", run->recorded.data);
     json_bool(&json, "skip_bad", run->options.skip_bad);
     json_text(&json, "vocab",

@@ -30,7 +30,7 @@ static uint64_t entry_checksum(const char *entry, size_t size)
 
 void spool_put(buffer *out, const spool_entry *entry)
 {
-    spool_header header = {.input = entry->input, .kind = entry->kind, .numbered = entry->numbered};
+    spool_header header = {.input = entry->input, .numbered = entry->numbered};
     snprintf(header.split, sizeof header.split, "%s", entry->split);
     for (size_t id = 0; id < ENTRY_CELLS; id++) {
         header.sizes[id] = entry->cells[id].data ? entry->cells[id].size : ABSENT;
@@ -144,7 +144,7 @@ static navpack_status read_entry(spool_reader *in, spool_part *part, const char 
     TRY(buffer_status(&in->body, error));
     TRY(stream_skip(&part->in, sizeof header, error));
 
-    *out = (spool_entry){.input = header.input, .kind = header.kind, .numbered = header.numbered};
+    *out = (spool_entry){.input = header.input, .numbered = header.numbered};
     const bool wanted = !split || strcmp(split, header.split) == 0;
     TRY(wanted ? read_cells(in, &part->in, out, error)
                : stream_skip(&part->in, header.bytes, error));

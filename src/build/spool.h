@@ -11,20 +11,22 @@
 
 #define SPOOL_NAME "spool"
 
-enum { ENTRY_SAMPLE = SKIP_REASONS };
+/* A merge takes only shards with this number. Raise its first term when an entry's layout changes.
+ */
+enum { SPOOL_VERSION = 2 + STANDARD_FIELDS * 100 };
 
 /* A sample's cells are its fields, as far as a collect knows them, and then these. */
 enum {
     CELL_PLACE = STANDARD_FIELDS, /* where the input is, for errors */
     CELL_LABEL,                   /* how skipped.jsonl names the input */
-    CELL_DETAIL,                  /* of a skip */
+    CELL_REASON,                  /* only a skip has this, */
+    CELL_DETAIL,                  /* and this */
     CELL_STEPS,                   /* as build/step_cell.h has them */
     ENTRY_CELLS
 };
 
 typedef struct spool_entry {
     uint64_t input; /* its number in the whole corpus */
-    int kind;       /* ENTRY_SAMPLE or a skip_reason */
     bool numbered;
     const char *split;
     /* With no data where absent. Once read, each is aligned and followed by a NUL. */
@@ -42,8 +44,7 @@ typedef struct spool_header {
     uint64_t bytes;    /* after the header */
     uint64_t input;
     uint64_t sizes[ENTRY_CELLS];
-    int32_t kind;
-    int32_t numbered;
+    uint64_t numbered;
     char split[LIMIT_SPLIT_NAME + 8];
 } spool_header;
 

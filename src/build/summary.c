@@ -6,12 +6,6 @@
 #include "codec/json_write.h"
 #include "text/words.h"
 
-const char *const skip_reason_names[SKIP_REASONS] = {
-    [SKIP_MISSING_ROLLOUT] = "missing_rollout", [SKIP_MISSING_CURVE] = "missing_curve",
-    [SKIP_MISSING_MAP] = "missing_map",         [SKIP_EMPTY_ROLLOUT] = "empty_rollout",
-    [SKIP_EMPTY_PATH] = "empty_path",           [SKIP_BAD_INPUT] = "bad_input",
-};
-
 const char *const oddity_names[ODDITIES] = {
     [ODD_TRUNCATED] = "truncated",       [ODD_EMPTY_INSTRUCTION] = "empty_instructions",
     [ODD_OFF_CANVAS] = "off_canvas",     [ODD_EMPTY_MASK] = "empty_masks",
@@ -32,8 +26,9 @@ void summary_of_pack(summary *result, const manifest *pack)
         split->samples = pack->splits[result->split_count].samples;
         result->samples += split->samples;
     }
-    for (size_t i = 0; i < SKIP_REASONS; i++)
-        result->skipped[i] = count_in(value_find(pack->counts, "skipped"), skip_reason_names[i]);
+    const value *skips = value_find(pack->counts, "skipped");
+    for (size_t i = 0; value_is(skips, VALUE_DICT) && i < skips->count; i += 2)
+        summary_count_skips(result, skips->items[i]->text, count_in(skips, skips->items[i]->text));
     for (size_t i = 0; i < ODDITIES; i++)
         result->odd[i] = count_in(pack->counts, oddity_names[i]);
     result->batches = count_in(pack->counts, "batches");
@@ -44,6 +39,18 @@ void summary_of_pack(summary *result, const manifest *pack)
     result->maps = pack->map_count;
     result->bytes = manifest_pack_bytes(pack);
     result->unchanged = true;
+}
+
+void summary_count_skips(summary *result, const char *reason, uint64_t inputs)
+{
+    size_t i = 0;
+    while (i < result->skip_reasons && strcmp(result->skips[i].reason, reason) != 0)
+        i++;
+    if (i == MOST_SKIP_REASONS)
+        return;
+    snprintf(result->skips[i].reason, sizeof result->skips[i].reason, "%s", reason);
+    result->skips[i].inputs += inputs;
+    result->skip_reasons = MAX(result->skip_reasons, i + 1);
 }
 
 void summary_warn(summary *result, const char *format, ...)
@@ -64,9 +71,9 @@ static void write_count_members(json_writer *json, const summary *result)
     for (size_t i = 0; i < ODDITIES; i++)
         json_count(json, oddity_names[i], result->odd[i]);
     json_open(json, "skipped", '{');
-    for (size_t i = 0; i < SKIP_REASONS; i++) {
-        if (result->skipped[i] > 0)
-            json_count(json, skip_reason_names[i], result->skipped[i]);
+    for (size_t i = 0; i < result->skip_reasons; i++) {
+        if (result->skips[i].inputs > 0)
+            json_count(json, result->skips[i].reason, result->skips[i].inputs);
     }
     json_close(json, '}');
 }

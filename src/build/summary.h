@@ -9,8 +9,6 @@
 
 #define SUGGEST_CONNECT "many masks are in pieces; --connect joins their points by lines"
 
-extern const char *const skip_reason_names[SKIP_REASONS];
-
 /* Samples that are kept, but that a user should hear of. */
 typedef enum oddity {
     ODD_TRUNCATED,
@@ -28,13 +26,21 @@ typedef struct split_summary {
     uint64_t samples;
 } split_summary;
 
+enum { MOST_SKIP_REASONS = 16 };
+
+typedef struct skip_count {
+    char reason[32];
+    uint64_t inputs; /* may be 0 */
+} skip_count;
+
 typedef struct summary {
     split_summary splits[LIMIT_SPLITS];
     size_t split_count;
     uint64_t samples;
     uint64_t batches;
     uint64_t words;
-    uint64_t skipped[SKIP_REASONS];
+    skip_count skips[MOST_SKIP_REASONS];
+    size_t skip_reasons;
     uint64_t odd[ODDITIES];
 
     bool wants_lines; /* so many masks are in pieces that --connect is worth suggesting */
@@ -51,6 +57,9 @@ typedef struct summary {
 
 /* Describes a pack that is already there. */
 void summary_of_pack(summary *result, const manifest *pack);
+
+/* Reasons are listed in the order of their first call here. */
+void summary_count_skips(summary *result, const char *reason, uint64_t inputs);
 
 void summary_warn(summary *result, const char *format, ...) PRINTF_LIKE(2);
 

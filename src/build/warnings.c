@@ -26,19 +26,15 @@ static void warn_of_units(const corpus_scan *found, build_run *run)
         spread > 0 && spread * CROWDED_DIVISOR < (double)run->options.source.image_size;
     if (!empty && !crowded)
         return;
-    const bool drif = strcmp(run->source_kind, "drif") == 0;
     summary_warn(
         run->result, "the units look wrong: %s; the points run from (%g, %g) to (%g, %g); %s",
         empty ? "most masks are empty" : "all points crowd into a few pixels", range->low[0],
-        range->low[1], range->high[0], range->high[1],
-        drif ? "set --scale to the pixels in one unit"
-             : "unless those are pixels, give each record \"bounds\": [left, top, right, bottom]");
+        range->low[1], range->high[0], range->high[1], run->kind->units_remedy);
 }
 
 void warn_of_mistakes(const corpus_scan *found, build_run *run)
 {
-    /* A writer's caller names each sample's split, so none is missing by mistake. */
-    if (strcmp(run->source_kind, "writer") != 0)
+    if (run->kind->promises_splits)
         warn_of_splits(run->result);
     if (found->paths == 0)
         return;

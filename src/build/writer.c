@@ -29,11 +29,15 @@ struct writer {
     bool broken; /* a write failed, so the spool cannot be trusted */
 };
 
+/* Its caller names each sample's split, so none is missing by mistake. */
+static const source_kind writer_kind = {.name = "writer", .units_remedy = RECORD_UNITS_REMEDY};
+
 /* The caller is at hand to mend what a corpus would have had skipped. */
-static navpack_status refuse(sink *to, skip_reason reason, const char *detail, navpack_error *error)
+static navpack_status refuse(sink *to, const char *reason, const char *detail, navpack_error *error)
 {
     return FAIL_DATA(error, "%s: %s%s", ((encoder *)to)->place,
-                     reason == SKIP_MISSING_MAP ? "there is no such image: " : "", detail);
+                     strcmp(reason, SKIP_MISSING_MAP) == 0 ? "there is no such image: " : "",
+                     detail);
 }
 
 static navpack_status set_up(writer *to, navpack_error *error)
@@ -41,7 +45,7 @@ static navpack_status set_up(writer *to, navpack_error *error)
     if (to->run.options.shard.count > 0)
         return FAIL_USAGE(error, "a writer cannot be a shard");
     TRY(builder_lock(&to->run, true, error));
-    TRY(builder_prepare(&to->run, "writer", error));
+    TRY(builder_prepare(&to->run, &writer_kind, error));
     TRY(file_path_join(&to->folder, to->run.out.work.text, SCRATCH_PREFIX "collect", error));
     TRY(file_path_join(&to->spool_path, to->folder.text, SPOOL_NAME, error));
     TRY(folder_make(to->folder.text, error));
@@ -136,7 +140,7 @@ static navpack_status add(writer *to, span record, const record_extras *extras,
     TRY_AT(check_names(&extras->steps, buffer_span(&to->reserved), error), error, "%s",
            input.place);
     TRY_AT(json_parse(record, JSON_START, &to->memory, &entry, error), error, "%s", input.place);
-    TRY(records_load_with(&to->corpus, &input, entry, extras, &to->memory, &to->sink.base, error));
+    TRY(record_load(&to->corpus, &input, entry, extras, &to->memory, &to->sink.base, error));
     to->run.progress.samples = ++to->count;
     return file_append(to->spool, to->spool_path.text, buffer_span(&to->entry), error);
 }

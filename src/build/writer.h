@@ -4,7 +4,7 @@
 #define BUILD_WRITER_H
 
 #include "build/builder.h"
-#include "source/records/records.h"
+#include "source/records/record.h"
 
 typedef struct writer writer;
 

@@ -1,14 +1,14 @@
 #include "cli/arguments.h"
 #include "cli/command.h"
 #include "cli/run_builder.h"
+#include "source/registry.h"
 
 enum { HELP_COLUMN = 26 };
 
-static void print_group(const char *heading, unsigned drif)
+static void print_group(const char *only_for)
 {
-    printf("%s:\n", heading);
-    for (const option *entry = build_option_table; entry->name; entry++) {
-        if ((entry->traits & OPTION_DRIF) != drif)
+    for (const option *entry = build_option_table(); entry->name; entry++) {
+        if (entry->only_for != only_for)
             continue;
         const int width =
             printf("  --%s %s", entry->name, entry->placeholder ? entry->placeholder : "");
@@ -23,8 +23,18 @@ static void print_group(const char *heading, unsigned drif)
 
 static void print_options(void)
 {
-    print_group("Options", 0);
-    print_group("For DRIF workspaces", OPTION_DRIF);
+    puts("Options:");
+    print_group(NULL);
+    for (const source_kind *const *kind = source_kinds; *kind; kind++) {
+        if ((*kind)->options) {
+            printf("For %s:\n", (*kind)->plural);
+            print_group((*kind)->plural);
+        }
+    }
+    puts("SOURCE is one of:");
+    for (const source_kind *const *kind = source_kinds; *kind; kind++)
+        printf("  %s\n", (*kind)->description);
+    putchar('\n');
 }
 
 static navpack_status parse(navpack_builder *builder, char **arguments, navpack_error *error)
@@ -54,10 +64,7 @@ const command command_build = {
     .arguments = "SOURCE OUT [OPTIONS]",
     .purpose = "Pack a corpus into the folder OUT",
     .print_options = print_options,
-    .details = "SOURCE is a DRIF workspace, a file of records (JSON Lines or an array, plain or "
-               "gzipped),\n"
-               "or a folder of such files named after their splits.\n\n"
-               "Flags override --cfg. The options of the reference's trainer are ignored.\n\n"
+    .details = "Flags override --cfg. The options of the reference's trainer are ignored.\n\n"
                "Examples:\n"
                "  navpack build workspace pack --batch-size 64 --max-len 40\n"
                "  navpack build records.jsonl pack --connect --image-store png\n"

@@ -19,13 +19,13 @@ static void print_skips(const summary *result, const char *out)
 {
     char digits[DIGEST_TEXT_SIZE];
     uint64_t total = 0;
-    for (size_t i = 0; i < SKIP_REASONS; i++)
-        total += result->skipped[i];
+    for (size_t i = 0; i < result->skip_reasons; i++)
+        total += result->skips[i].inputs;
     printf("  skipped    %s", COUNT(total));
     const char *separator = " (";
-    for (size_t i = 0; i < SKIP_REASONS; i++) {
-        if (result->skipped[i] > 0) {
-            printf("%s%s %s", separator, skip_reason_names[i], COUNT(result->skipped[i]));
+    for (size_t i = 0; i < result->skip_reasons; i++) {
+        if (result->skips[i].inputs > 0) {
+            printf("%s%s %s", separator, result->skips[i].reason, COUNT(result->skips[i].inputs));
             separator = ", ";
         }
     }

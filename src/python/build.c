@@ -91,7 +91,7 @@ static PyObject *list_options(const option *entries)
 static PyObject *option_tables(PyObject *module, PyObject *unused)
 {
     (void)module, (void)unused;
-    return Py_BuildValue("NN", list_options(build_option_table),
+    return Py_BuildValue("NN", list_options(build_option_table()),
                          list_options(trainer_option_table));
 }
 

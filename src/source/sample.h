@@ -42,15 +42,10 @@ typedef struct sample {
     span cells[STANDARD_FIELDS];
 } sample;
 
-typedef enum skip_reason {
-    SKIP_MISSING_ROLLOUT,
-    SKIP_MISSING_CURVE,
-    SKIP_MISSING_MAP,
-    SKIP_EMPTY_ROLLOUT,
-    SKIP_EMPTY_PATH,
-    SKIP_BAD_INPUT,
-    SKIP_REASONS
-} skip_reason;
+/* Why an input was skipped. A kind of corpus may have reasons of its own. */
+#define SKIP_MISSING_MAP "missing_map"
+#define SKIP_EMPTY_PATH "empty_path"
+#define SKIP_BAD_INPUT "bad_input"
 
 typedef struct sink sink;
 
@@ -68,7 +63,7 @@ struct sink {
     navpack_status (*store_map)(sink *to, const char *path, stored_map *out, navpack_error *error);
     navpack_status (*add)(sink *to, const sample *item, navpack_error *error);
     /* `detail` may start with the path of a file in the corpus. */
-    navpack_status (*skip)(sink *to, skip_reason reason, const char *detail, navpack_error *error);
+    navpack_status (*skip)(sink *to, const char *reason, const char *detail, navpack_error *error);
 };
 
 /* How a source asks whether a file is there. */

@@ -3,8 +3,7 @@
 #include <inttypes.h>
 
 #include "os/file.h"
-#include "source/drif/drif.h"
-#include "source/records/records.h"
+#include "source/registry.h"
 
 navpack_status source_open(source *corpus, const char *path, const source_options *options,
                            navpack_error *error)
@@ -12,17 +11,19 @@ navpack_status source_open(source *corpus, const char *path, const source_option
     *corpus = (source){.options = *options};
     if (file_kind_of(path) == FILE_ABSENT)
         return FAIL(error, NAVPACK_ERROR_NOT_FOUND, "%s: no such file or folder", path);
-    return drif_recognizes(path) ? drif_open(corpus, path, error)
-                                 : records_open(corpus, path, error);
+    const size_t number = registry_recognize(path);
+    corpus->kind = source_kinds[number];
+    corpus->own_options = &corpus->options.of_kind[number];
+    corpus->state = arena_zeroed(&corpus->memory, 1, corpus->kind->state_size);
+    return corpus->state ? corpus->kind->open(corpus, path, error) : FAIL_MEMORY(error);
 }
 
 void source_close(source *corpus)
 {
     json_stream_close(&corpus->entries);
     buffer_free(&corpus->file_list);
-    hash_map_free(&corpus->heading_places);
-    buffer_free(&corpus->headings);
-    hash_map_free(&corpus->seen);
+    if (corpus->state)
+        corpus->kind->close(corpus);
     arena_free(&corpus->scratch);
     arena_free(&corpus->memory);
 }

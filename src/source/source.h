@@ -2,23 +2,21 @@
 #ifndef SOURCE_SOURCE_H
 #define SOURCE_SOURCE_H
 
-#include "base/hash_map.h"
 #include "codec/json_stream.h"
 #include "source/sample.h"
+
+enum { MOST_SOURCE_KINDS = 8, KIND_OPTION_BYTES = 128 };
+
+/* Room for the struct in which one kind of corpus keeps its options. */
+typedef struct kind_options {
+    _Alignas(max_align_t) char bytes[KIND_OPTION_BYTES];
+} kind_options;
 
 typedef struct source_options {
     int64_t read_limit;
     int64_t image_size;
     bool compat;
-    /* DRIF's. */
-    double scale;
-    const char *annotation_set;
-    const char *rollouts;
-    const char *env_images;
-    bool steps;
-    bool step_frames;
-    bool curves;
-    int64_t merge_segments;
+    kind_options of_kind[MOST_SOURCE_KINDS]; /* in the registry's order */
 } source_options;
 
 /* A file of entries. */
@@ -28,53 +26,40 @@ typedef struct source_file {
     uint64_t bytes;
 } source_file;
 
-/* One annotation entry or record, not yet parsed. */
+/* One entry of such a file, not yet parsed. */
 typedef struct source_input {
     const source_file *file;
     uint64_t number; /* in its file, from 0 */
-    uint64_t repeat; /* earlier entries of its split with its id, where `screen` counts them */
+    uint64_t
+        repeat; /* earlier entries of its split with its id, if the kind's filter counts them */
     json_place start;
     span text;
     const char *place; /* for messages, such as "FILE: entry 12" */
 } source_input;
 
-typedef struct source source;
+/* source/kind.h defines it. */
+typedef struct source_kind source_kind;
 
-typedef struct source_kind {
-    const char *name;
-    size_t inputs_per_task;
-    /* Sees every input in order, on one thread, and may pass over it. `entry` is NULL if the
-     * input is not JSON. Not called unless the source's `screened` is set. */
-    navpack_status (*filter)(source *corpus, source_input *input, const value *entry, bool *wanted,
-                             navpack_error *error);
-    /* On any thread. Errors start with the path of the file at fault. */
-    navpack_status (*load)(const source *corpus, const source_input *input, const value *entry,
-                           arena *memory, sink *to, navpack_error *error);
-} source_kind;
-
-struct source {
+typedef struct source {
     const source_kind *kind;
     source_options options;
+    const void *own_options; /* the kind's, within `options` */
+    void *state;             /* the kind's */
     arena memory;
     const char *root; /* the folder that the corpus's own paths start from; may be empty */
     buffer file_list;
     const source_file *files;
     size_t file_count;
-    const char
-        *search_hint;    /* what is searched for, to end an error with if there are no samples */
-    const char *warning; /* for the summary, or NULL */
+    const char *search_hint; /* where samples were looked for, to end the error if there are none */
+    const char *warning;     /* for the summary, or NULL */
     bool without_maps;
-    bool filtered;
+    bool filtered;       /* the kind's `filter` has to see each input */
     bool limit_per_file; /* each file is one split, so --read-limit can stop reading it */
-
-    hash_map heading_places; /* DRIF's, for drif_heading.c */
-    buffer headings;
 
     size_t next_file;
     json_stream entries;
-    hash_map seen; /* for `screen` */
-    arena scratch;
-};
+    arena scratch; /* emptied before each call of the kind's `filter` */
+} source;
 
 /* Tells the kind of corpus at `path`. It may be closed whether or not this succeeds. */
 MUST_USE navpack_status source_open(source *corpus, const char *path, const source_options *options,

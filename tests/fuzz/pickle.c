@@ -4,7 +4,7 @@
 #include "codec/ndarray.h"
 #include "codec/utf8.h"
 #include "harness.h"
-#include "source/drif/drif.h"
+#include "source/drif/rollout.h"
 
 static navpack_status read_array(const pickle *file, const value *item, navpack_error *error)
 {
@@ -28,8 +28,9 @@ static void check_segment(const segment *part)
 
 static navpack_status read_rollout(span input, arena *memory, navpack_error *error)
 {
-    const source corpus = {.options = {.scale = 100, .compat = input.size % 2}};
-    environment env = {.corpus = &corpus, .id = "0", .memory = memory};
+    const source corpus = {.options = {.compat = input.size % 2}};
+    const drif_options options = {.scale = 100};
+    environment env = {.corpus = &corpus, .options = &options, .id = "0", .memory = memory};
     fuzz_write("rollout", input);
     const navpack_status status = drif_read_rollout(&env, "rollout", error);
     for (size_t i = 0; i < BUFFER_COUNT(&env.segments, segment); i++)

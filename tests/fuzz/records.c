@@ -68,7 +68,7 @@ static navpack_status store_map(sink *to, const char *path, stored_map *out, nav
     return NAVPACK_OK;
 }
 
-static navpack_status skip(sink *to, skip_reason reason, const char *detail, navpack_error *error)
+static navpack_status skip(sink *to, const char *reason, const char *detail, navpack_error *error)
 {
     (void)to, (void)reason, (void)error;
     check_text(detail);

@@ -1,9 +1,9 @@
-/* Segments without rollouts: DRIF cuts an environment's curve where each instruction ends. */
+#include "source/drif/curves.h"
+
 #include <math.h>
 
 #include "base/limits.h"
 #include "codec/utf8.h"
-#include "source/drif/drif.h"
 #include "source/path.h"
 #include "text/unicode.h"
 
@@ -59,8 +59,8 @@ static navpack_status read_curve(const environment *env, const value *root, curv
         /* In DRIF's order of operations: another rounds otherwise, and moves pixels. */
         const double first = out->x.at[i] * 0.001 * FIELD_CENTIMETRES / 100;
         const double second = (out->z.at[i] * -0.001 * FIELD_CENTIMETRES + FIELD_CENTIMETRES) / 100;
-        out->pixels[i] = (point){point_saturate(first * env->corpus->options.scale),
-                                 point_saturate(second * env->corpus->options.scale)};
+        out->pixels[i] = (point){point_saturate(first * env->options->scale),
+                                 point_saturate(second * env->options->scale)};
     }
     return out->pixels ? NAVPACK_OK : FAIL_MEMORY(error);
 }
@@ -153,8 +153,7 @@ navpack_status drif_read_curve(environment *env, const char *path, navpack_error
     TRY(json_read_file(path, env->memory, &root, error));
     TRY_AT(read_curve(env, root, &line, error), error, "%s", path);
     TRY_AT(read_pieces(env, &line, &pieces, &count, error), error, "%s", env->input->place);
-    for (size_t length = 1; length <= MIN((size_t)env->corpus->options.merge_segments, count);
-         length++) {
+    for (size_t length = 1; length <= MIN((size_t)env->options->merge_segments, count); length++) {
         for (size_t first = 0; first + length <= count; first++)
             TRY(add_segment(env, &line, pieces, first, length, number++, error));
     }

@@ -8,10 +8,18 @@
 #include "codec/utf8.h"
 #include "os/folder.h"
 #include "raster/mask.h"
+#include "source/drif/curves.h"
+#include "source/drif/headings.h"
+#include "source/drif/options.h"
+#include "source/drif/rollout.h"
 
 #define ROLLOUT_PREFIX "supervised_train_data_env_"
 /* A straight path's ends are at least this share of its length apart. */
 #define STRAIGHT_SHARE 0.95
+
+#define SKIP_MISSING_ROLLOUT "missing_rollout"
+#define SKIP_MISSING_CURVE "missing_curve"
+#define SKIP_EMPTY_ROLLOUT "empty_rollout"
 
 const char *const drif_meta_keys[META_KEYS] = {"set_idx", "seg_idx", "start_idx", "end_idx"};
 
@@ -35,15 +43,17 @@ static navpack_status read_id(environment *env, navpack_error *error)
 static navpack_status filter(source *corpus, source_input *input, const value *entry, bool *wanted,
                              navpack_error *error)
 {
+    const drif_options *options = corpus->own_options;
+    drif_workspace *workspace = corpus->state;
     environment env = {.entry = entry, .memory = &corpus->scratch};
     if (read_id(&env, NULL) != NAVPACK_OK)
         return NAVPACK_OK;
     const char *key = arena_format(env.memory, "%s/%s", input->file->split, env.id);
-    uint32_t *times = key ? hash_map_put(&corpus->seen, key, strlen(key)) : NULL;
+    uint32_t *times = key ? hash_map_put(&workspace->id_counts, key, strlen(key)) : NULL;
     if (!times)
         return FAIL_MEMORY(error);
     input->repeat = (*times)++;
-    *wanted = input->repeat == 0 || corpus->options.curves;
+    *wanted = input->repeat == 0 || options->curves;
     return NAVPACK_OK;
 }
 
@@ -59,7 +69,7 @@ static const char *locate(const environment *env, const char *name)
 /* The pickle, unless there is only the same as JSON. */
 static const char *locate_rollout(const environment *env, sink *to)
 {
-    const char *folder = env->corpus->options.rollouts;
+    const char *folder = env->options->rollouts;
     const char *pickled =
         locate(env, arena_format(env->memory, "data/%s/" ROLLOUT_PREFIX "%s", folder, env->id));
     if (!pickled || sink_finds(to, pickled))
@@ -117,7 +127,7 @@ static span shape_tag(span path)
 static navpack_status emit_segments(const environment *env, const char *origin,
                                     const char *map_path, sink *to, navpack_error *error)
 {
-    const double scale = env->corpus->options.scale;
+    const double scale = env->options->scale;
     stored_map map;
     sample item = {.id = env->id,
                    .numbered = true,
@@ -137,7 +147,7 @@ static navpack_status emit_segments(const environment *env, const char *origin,
         item.instruction = part->instruction;
         item.path = part->path;
         item.steps = part->steps;
-        if (env->corpus->options.steps)
+        if (env->options->steps)
             item.cells[FIELD_TAGS] = shape_tag(part->path);
         item.cells[FIELD_HEADING] = (span){drif_heading(env, part), sizeof(float)};
         const char *meta = meta_of(env, part);
@@ -152,13 +162,13 @@ static navpack_status emit_segments(const environment *env, const char *origin,
 static navpack_status load_environment(environment *env, sink *to, navpack_error *error)
 {
     const source *corpus = env->corpus;
-    const bool curves = corpus->options.curves;
+    const bool curves = env->options->curves;
     TRY_AT(read_id(env, error), error, "%s", env->input->place);
     to->label = env->id;
     TRY_AT(drif_read_headings(env->entry, NULL, error), error, "%s", env->input->place);
     const char *origin = curves ? locate_curve(env, to) : locate_rollout(env, to);
     const char *map = locate(env, arena_format(env->memory, "configs/env_img/%s/%s.png",
-                                               corpus->options.env_images, env->id));
+                                               env->options->env_images, env->id));
     if (!origin || !map)
         return FAIL_MEMORY(error);
     if (!sink_finds(to, origin))
@@ -174,7 +184,11 @@ static navpack_status load_environment(environment *env, sink *to, navpack_error
 static navpack_status load(const source *corpus, const source_input *input, const value *entry,
                            arena *memory, sink *to, navpack_error *error)
 {
-    environment env = {.corpus = corpus, .input = input, .entry = entry, .memory = memory};
+    environment env = {.corpus = corpus,
+                       .options = corpus->own_options,
+                       .input = input,
+                       .entry = entry,
+                       .memory = memory};
     const navpack_status status = load_environment(&env, to, error);
     buffer_free(&env.segments);
     return status;
@@ -193,7 +207,7 @@ static navpack_status stop_at_annotations(const char *path, void *context, navpa
     return strstr(file_base_name(path), "_annotations_") ? NAVPACK_END : NAVPACK_OK;
 }
 
-bool drif_recognizes(const char *folder)
+static bool recognizes(const char *folder)
 {
     file_path configs;
     return has_folder(folder, "configs/env_img") || has_folder(folder, "configs/paths") ||
@@ -204,7 +218,7 @@ bool drif_recognizes(const char *folder)
 
 static navpack_status describe_search(source *corpus, navpack_error *error)
 {
-    const source_options *options = &corpus->options;
+    const drif_options *options = corpus->own_options;
     arena *memory = &corpus->memory;
     const bool has_curves =
         has_folder(corpus->root, "configs/paths") || has_folder(corpus->root, "configs/anno_paths");
@@ -230,19 +244,17 @@ static navpack_status describe_search(source *corpus, navpack_error *error)
     return corpus->search_hint ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
-static const source_kind drif = {"drif", 1, filter, load};
-
-navpack_status drif_open(source *corpus, const char *folder, navpack_error *error)
+static navpack_status open_workspace(source *corpus, const char *folder, navpack_error *error)
 {
     static const char *const splits[] = {"train", "dev", "test"};
-    const char *set = corpus->options.annotation_set;
-    if (corpus->options.merge_segments > 1 && !corpus->options.curves)
+    const drif_options *options = corpus->own_options;
+    const char *set = options->annotation_set;
+    if (options->merge_segments > 1 && !options->curves)
         return FAIL_USAGE(error, "--merge-segments needs --curves: a rollout's segments are fixed");
-    if (corpus->options.steps && corpus->options.curves)
+    if (options->steps && options->curves)
         return FAIL_USAGE(error, "--steps needs rollouts, so it cannot go with --curves");
-    corpus->kind = &drif;
     corpus->root = folder;
-    corpus->filtered = !corpus->options.compat || corpus->options.curves;
+    corpus->filtered = !corpus->options.compat || options->curves;
     corpus->limit_per_file = true;
     for (size_t i = 0; i < COUNT_OF(splits); i++) {
         file_path name, path;
@@ -259,3 +271,39 @@ navpack_status drif_open(source *corpus, const char *folder, navpack_error *erro
     TRY(drif_index_headings(corpus, error));
     return describe_search(corpus, error);
 }
+
+static void close_workspace(source *corpus)
+{
+    drif_workspace *workspace = corpus->state;
+    hash_map_free(&workspace->id_counts);
+    hash_map_free(&workspace->heading_places);
+    buffer_free(&workspace->headings);
+}
+
+static const char *advise(const value *entry)
+{
+    return value_find(entry, "instructions")
+               ? "if this is a DRIF annotation file, name its workspace's folder"
+               : NULL;
+}
+
+const source_kind drif_kind = {
+    .name = "drif",
+    .plural = "DRIF workspaces",
+    .description = "a DRIF workspace (configs/train_annotations_6000.json)",
+    .units_remedy = "set --scale to the pixels in one unit",
+    .promises_splits = true,
+    .skip_reasons =
+        (const char *const[]){SKIP_MISSING_ROLLOUT, SKIP_MISSING_CURVE, SKIP_MISSING_MAP,
+                              SKIP_EMPTY_ROLLOUT, SKIP_EMPTY_PATH, NULL},
+    .options = drif_option_table,
+    .complete_options = drif_complete_options,
+    .recognizes = recognizes,
+    .advise = advise,
+    .open = open_workspace,
+    .close = close_workspace,
+    .state_size = sizeof(drif_workspace),
+    .filter = filter,
+    .load = load,
+    .inputs_per_task = 1,
+};

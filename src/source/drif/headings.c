@@ -1,8 +1,6 @@
-/* Start headings. They stand in the annotation entries, and a rollout may hold the segments of
- * several entries, so all entries are looked through when the workspace opens. */
-#include <math.h>
+#include "source/drif/headings.h"
 
-#include "source/drif/drif.h"
+#include <math.h>
 
 navpack_status drif_read_headings(const value *entry, buffer *out, navpack_error *error)
 {
@@ -23,17 +21,19 @@ navpack_status drif_read_headings(const value *entry, buffer *out, navpack_error
     return NAVPACK_OK;
 }
 
-/* An environment's `set`th entry; set -1 counts its entries. */
+/* The key of an environment's entry number `set`. The key with a set of -1 counts its entries. */
 static digest key_of(const char *split, int64_t number, int64_t set)
 {
     const int64_t numbers[] = {number, set};
     return digest_of_parts((span[]){{numbers, sizeof numbers}, span_of(split)}, 2);
 }
 
-/* In `headings`, an entry's are led by their count. A faulty one is reported on loading. */
+/* Appends the count of an entry's headings, and then the headings. A faulty entry is passed over
+ * here, and reported when it is loaded. */
 static navpack_status index_entry(source *corpus, const char *split, const json_stream *in,
                                   navpack_error *error)
 {
+    drif_workspace *workspace = corpus->state;
     const value *entry, *id;
     int64_t number;
     arena_reset(&corpus->scratch);
@@ -43,22 +43,22 @@ static navpack_status index_entry(source *corpus, const char *split, const json_
         value_integer(id, &number, NULL) != NAVPACK_OK)
         return NAVPACK_OK;
     digest key = key_of(split, number, -1);
-    uint32_t *slot = hash_map_put(&corpus->heading_places, &key, sizeof key);
+    uint32_t *slot = hash_map_put(&workspace->heading_places, &key, sizeof key);
     if (!slot)
         return FAIL_MEMORY(error);
     key = key_of(split, number, (*slot)++);
 
-    const size_t place = BUFFER_COUNT(&corpus->headings, float);
-    buffer_append(&corpus->headings, &(float){0}, sizeof(float));
-    const bool sound = drif_read_headings(entry, &corpus->headings, NULL) == NAVPACK_OK;
-    TRY(buffer_status(&corpus->headings, error));
-    const size_t count = BUFFER_COUNT(&corpus->headings, float) - place - 1;
+    const size_t place = BUFFER_COUNT(&workspace->headings, float);
+    buffer_append(&workspace->headings, &(float){0}, sizeof(float));
+    const bool sound = drif_read_headings(entry, &workspace->headings, NULL) == NAVPACK_OK;
+    TRY(buffer_status(&workspace->headings, error));
+    const size_t count = BUFFER_COUNT(&workspace->headings, float) - place - 1;
     if (!sound || count == 0) {
-        buffer_truncate(&corpus->headings, place * sizeof(float));
+        buffer_truncate(&workspace->headings, place * sizeof(float));
         return NAVPACK_OK;
     }
-    BUFFER_ITEMS(&corpus->headings, float)[place] = (float)count;
-    slot = hash_map_put(&corpus->heading_places, &key, sizeof key);
+    BUFFER_ITEMS(&workspace->headings, float)[place] = (float)count;
+    slot = hash_map_put(&workspace->heading_places, &key, sizeof key);
     if (!slot)
         return FAIL_MEMORY(error);
     *slot = (uint32_t)place + 1;
@@ -81,14 +81,14 @@ navpack_status drif_index_headings(source *corpus, navpack_error *error)
 
 const float *drif_heading(const environment *env, const segment *part)
 {
-    const source *corpus = env->corpus;
+    const drif_workspace *workspace = env->corpus->state;
     const int64_t set = part->has_meta[META_SET] ? part->meta[META_SET] : 0;
     const digest key = key_of(env->input->file->split, env->number, set);
-    const uint32_t first = set < 0 ? 0 : hash_map_get(&corpus->heading_places, &key, sizeof key);
+    const uint32_t first = set < 0 ? 0 : hash_map_get(&workspace->heading_places, &key, sizeof key);
     if (first == 0 || !part->has_meta[META_SEGMENT] || part->meta[META_SEGMENT] < 0)
         return NULL;
     /* Merged segments are numbered on after the single ones: all the pairs, then the triples. */
-    const float *headings = BUFFER_ITEMS(&corpus->headings, float) + first;
+    const float *headings = BUFFER_ITEMS(&workspace->headings, float) + first;
     int64_t index = part->meta[META_SEGMENT], count = (int64_t)headings[-1];
     for (; count > 0 && index >= count; count--)
         index -= count;

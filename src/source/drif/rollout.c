@@ -1,11 +1,12 @@
 /* A rollout is a list of steps, or of lists of steps. The steps of one segment repeat its
  * instruction and path. */
+#include "source/drif/rollout.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/limits.h"
 #include "codec/ndarray.h"
-#include "source/drif/drif.h"
 #include "source/drif/steps.h"
 #include "source/path.h"
 
@@ -79,7 +80,7 @@ static navpack_status read_path(rollout *run, const value *step, const value *pa
     buffer_clear(&run->points);
     if (!path)
         return is_none ? NAVPACK_OK : FAIL_DATA(run->error, "\"seg_path\" is missing");
-    TRY_AT(path_read(run->file, path, run->env->corpus->options.scale, &run->points, run->error),
+    TRY_AT(path_read(run->file, path, run->env->options->scale, &run->points, run->error),
            run->error, "\"seg_path\"");
     return NAVPACK_OK;
 }
@@ -136,9 +137,9 @@ static navpack_status share_out_steps(rollout *run)
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && log[end].segment == log[first].segment)
             end++;
-        TRY(drif_steps(
-            run->file, env->memory, log + first, end - first, env->corpus->options.step_frames,
-            &BUFFER_ITEMS(&env->segments, segment)[log[first].segment - 1].steps, run->error));
+        TRY(drif_steps(run->file, env->memory, log + first, end - first, env->options->step_frames,
+                       &BUFFER_ITEMS(&env->segments, segment)[log[first].segment - 1].steps,
+                       run->error));
     }
     return NAVPACK_OK;
 }
@@ -160,7 +161,7 @@ static navpack_status read_step(rollout *run, const value *step)
     }
     run->last_instruction = instruction;
     run->last_path = path;
-    return run->env->corpus->options.steps ? log_step(run, step) : NAVPACK_OK;
+    return run->env->options->steps ? log_step(run, step) : NAVPACK_OK;
 }
 
 static navpack_status read_steps(rollout *run, const value *list)

@@ -1,4 +1,5 @@
-/* One record to one sample. */
+#include "source/records/record.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -8,7 +9,8 @@
 #include "raster/map_bounds.h"
 #include "source/path.h"
 #include "source/records/record_text.h"
-#include "source/records/records.h"
+#include "source/records/split_name.h"
+#include "source/registry.h"
 #include "text/unicode.h"
 
 typedef struct record {
@@ -39,13 +41,13 @@ static navpack_status read_name(const value *entry, const char *key, arena *memo
     return NAVPACK_OK;
 }
 
-navpack_status records_split_of(const source_input *input, const value *entry, arena *memory,
-                                const char **out, navpack_error *error)
+navpack_status record_split(const source_input *input, const value *entry, arena *memory,
+                            const char **out, navpack_error *error)
 {
     const char *written = NULL;
     TRY(read_name(entry, "split", memory, &written, error));
     if (written)
-        return records_split_name(written, memory, out, error);
+        return split_name_of(written, memory, out, error);
     if (!*source_default_split(input->file))
         return FAIL_DATA(error, "\"split\" is missing, and the file's name cannot be one: use "
                                 "letters, digits, _ and -");
@@ -126,8 +128,8 @@ static navpack_status read_instruction(record *at)
 {
     const value *instruction;
     const navpack_status status = value_require(at->entry, "instruction", &instruction, at->error);
-    if (status != NAVPACK_OK && value_find(at->entry, "instructions"))
-        error_append(at->error, "; if this is a DRIF annotation file, name its workspace's folder");
+    if (status != NAVPACK_OK)
+        registry_advise(at->entry, at->error);
     if (status != NAVPACK_OK && value_find(at->entry, "format") &&
         value_find(at->entry, "requires"))
         error_append(at->error, "; this is already a pack");
@@ -139,7 +141,7 @@ static navpack_status read_instruction(record *at)
 static navpack_status read_keys(record *at)
 {
     sink *to = at->to;
-    TRY(records_split_of(at->input, at->entry, at->memory, &to->split, at->error));
+    TRY(record_split(at->input, at->entry, at->memory, &to->split, at->error));
     at->item.id = arena_format(at->memory, "%" PRIu64, at->input->number);
     TRY(read_name(at->entry, "id", at->memory, &at->item.id, at->error));
     if (!at->item.id || !*at->item.id)
@@ -221,9 +223,9 @@ static navpack_status emit(record *at)
     return to->add(to, &item, at->error);
 }
 
-navpack_status records_load_with(const source *corpus, const source_input *input,
-                                 const value *entry, const record_extras *extras, arena *memory,
-                                 sink *to, navpack_error *error)
+navpack_status record_load(const source *corpus, const source_input *input, const value *entry,
+                           const record_extras *extras, arena *memory, sink *to,
+                           navpack_error *error)
 {
     record at = {.corpus = corpus,
                  .input = input,

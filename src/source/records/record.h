@@ -1,0 +1,25 @@
+/* One record to one sample. */
+#ifndef SOURCE_RECORDS_RECORD_H
+#define SOURCE_RECORDS_RECORD_H
+
+#include "source/source.h"
+
+#define RECORD_UNITS_REMEDY                                                                        \
+    "unless those are pixels, give each record \"bounds\": [left, top, right, bottom]"
+
+/* What a program may hand over beside a record. With these, its text and its path are optional. */
+typedef struct record_extras {
+    const image *pixels; /* the map, in place of "image"; or NULL */
+    step_set steps;
+} record_extras;
+
+/* Loads one record. `extras` is NULL for a record from a file. */
+MUST_USE navpack_status record_load(const source *corpus, const source_input *input,
+                                    const value *entry, const record_extras *extras, arena *memory,
+                                    sink *to, navpack_error *error);
+
+/* Reads "split", or takes the file's. */
+MUST_USE navpack_status record_split(const source_input *input, const value *entry, arena *memory,
+                                     const char **out, navpack_error *error);
+
+#endif

@@ -1,0 +1,41 @@
+#include "source/registry.h"
+
+#include "source/drif/drif.h"
+#include "source/records/records.h"
+
+/* Records come last, since they take any path. */
+const source_kind *const source_kinds[] = {&drif_kind, &records_kind, NULL};
+
+_Static_assert(COUNT_OF(source_kinds) - 1 <= MOST_SOURCE_KINDS, "each kind needs room for options");
+
+size_t registry_recognize(const char *path)
+{
+    size_t number = 0;
+    while (source_kinds[number + 1] && !source_kinds[number]->recognizes(path))
+        number++;
+    return number;
+}
+
+const source_kind *registry_find(const char *name)
+{
+    const source_kind *const *kind = source_kinds;
+    while (*kind && strcmp((*kind)->name, name) != 0)
+        kind++;
+    return *kind;
+}
+
+void registry_expect(const char *path, navpack_error *error)
+{
+    error_format(error, NAVPACK_ERROR_DATA, "%s: expected", path);
+    for (const source_kind *const *kind = source_kinds; *kind; kind++)
+        error_append(error, "%s %s", kind == source_kinds ? "" : ", or", (*kind)->description);
+}
+
+void registry_advise(const value *entry, navpack_error *error)
+{
+    for (const source_kind *const *kind = source_kinds; *kind; kind++) {
+        const char *advice = (*kind)->advise ? (*kind)->advise(entry) : NULL;
+        if (advice)
+            error_append(error, "; %s", advice);
+    }
+}
