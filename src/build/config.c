@@ -103,5 +103,5 @@ navpack_status config_read(const char *path, config_visitor visit, void *context
             error_prefix(error, "%s", path);
     }
     buffer_free(&text);
-    return status;
+    return text_file_explain(path, status, error);
 }

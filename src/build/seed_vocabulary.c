@@ -47,10 +47,11 @@ static navpack_status read_list(build_run *run, const char *path, buffer *text,
 {
     TRY(text_file_read(path, text, error));
     const bool json = file_has_suffix(path, ".json") || looks_like_json(buffer_text(text));
-    TRY_AT(json ? vocabulary_add_json(&run->words, buffer_span(text), error)
-                : add_lines(run, text->data, text->size, error),
-           error, "%s", path);
-    return NAVPACK_OK;
+    const navpack_status status = json ? vocabulary_add_json(&run->words, buffer_span(text), error)
+                                       : add_lines(run, text->data, text->size, error);
+    if (status != NAVPACK_OK)
+        error_prefix(error, "%s", path);
+    return text_file_explain(path, status, error);
 }
 
 /* Words are of no use without the tokenizer that made them, so that comes too. */

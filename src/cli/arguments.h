@@ -1,4 +1,6 @@
-/* Reads a subcommand's arguments. */
+/* Reads a subcommand's arguments. getopt_long cannot keep the spellings that users have: it wants
+ * each mix of dashes and underscores listed as a name of its own, takes the next option for a
+ * missing value, and guesses at abbreviations, which a later option could change the meaning of. */
 #ifndef CLI_ARGUMENTS_H
 #define CLI_ARGUMENTS_H
 

@@ -268,5 +268,5 @@ navpack_status json_read_file(const char *path, arena *memory, const value **out
             error_prefix(error, "%s", path);
     }
     buffer_free(&text);
-    return status;
+    return text_file_explain(path, status, error);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/limits.h"
+#include "codec/signature.h"
 
 enum { END_OF_FILE = -1 };
 
@@ -172,10 +173,22 @@ navpack_status json_stream_next(json_stream *in, navpack_error *error)
     return byte == END_OF_FILE ? NAVPACK_END : read_entry(in, error);
 }
 
+/* --skip-bad can pass over a first line of any kind, so long as entries follow it. */
+static navpack_status check_signature(const json_stream *in, navpack_error *error)
+{
+    span start;
+    TRY(text_file_peek(in->file, &start, error));
+    const char *other = signature_describe(start);
+    if (other && !memmem(start.data, start.size, "\n{", 2))
+        return FAIL_DATA(error, "%s: expected text, found %s", in->path, other);
+    return NAVPACK_OK;
+}
+
 navpack_status json_stream_open(json_stream *in, const char *path, navpack_error *error)
 {
     *in = (json_stream){.path = path, .place = JSON_START};
     TRY(text_file_open(&in->file, path, error));
+    TRY(check_signature(in, error));
     int byte;
     TRY(peek_visible(in, "", &byte, error));
     if (byte == '[') {

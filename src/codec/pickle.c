@@ -1,4 +1,5 @@
-/* The pickle machine. Python's pickletools module documents the opcodes. */
+/* The pickle machine. It is written here because Python's own runs whatever a file names, and reads
+ * every camera frame. Python's pickletools module documents the opcodes. */
 #include "codec/pickle.h"
 
 #include <inttypes.h>
@@ -469,14 +470,13 @@ navpack_status pickle_load(const pickle *file, const value **out, navpack_error 
     span start;
     TRY(stream_peek(file->in, &start, error));
     const char *other = signature_describe(start);
-    if (other)
-        return FAIL_DATA(error, "expected a pickle, found %s", other);
-
     machine vm = {.file = file, .error = error};
     uint64_t at = 0;
     const navpack_status status = run(&vm, &at);
     if (status == NAVPACK_OK)
         *out = BUFFER_ITEMS(&vm.stack, value *)[0];
+    else if (status == NAVPACK_ERROR_DATA && other)
+        error_format(error, status, "expected a pickle, found %s", other);
     else if (status == NAVPACK_ERROR_DATA)
         error_prefix(error, "cannot read the pickle at byte %" PRIu64, at);
     buffer_free(&vm.memo);

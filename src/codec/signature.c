@@ -4,6 +4,9 @@
 
 #define SIGNATURE(bytes) bytes, sizeof(bytes) - 1
 
+/* These come first in `kinds`. */
+enum { POINTER_KINDS = 2 };
+
 static const struct {
     const char *signature;
     size_t size;
@@ -32,12 +35,22 @@ static const struct {
     {SIGNATURE("<!DOCTYPE html"), "a web page"},
 };
 
+static size_t find(span start)
+{
+    size_t i = 0;
+    while (i < COUNT_OF(kinds) && (start.size < kinds[i].size ||
+                                   memcmp(start.data, kinds[i].signature, kinds[i].size) != 0))
+        i++;
+    return i;
+}
+
 const char *signature_describe(span start)
 {
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        if (start.size >= kinds[i].size &&
-            memcmp(start.data, kinds[i].signature, kinds[i].size) == 0)
-            return kinds[i].description;
-    }
-    return NULL;
+    const size_t kind = find(start);
+    return kind < COUNT_OF(kinds) ? kinds[kind].description : NULL;
+}
+
+bool signature_is_pointer(span start)
+{
+    return find(start) < POINTER_KINDS;
 }

@@ -1,34 +1,39 @@
 #include "codec/text_file.h"
 
+#include <errno.h>
+#include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 
 #include "base/limits.h"
 #include "codec/signature.h"
-#include "codec/utf8.h"
 #include "os/file.h"
 
 #define CHUNK_BYTES (32 * KIB)
 
-typedef enum encoding { UTF8, UTF16_LITTLE, UTF16_BIG } encoding;
+/* Two bytes of UTF-16 take at most three in UTF-8. */
+#define CONVERTED_BYTES (CHUNK_BYTES / 2 * 3)
 
 struct text_file {
     file_path path;
     gzFile source; /* zlib passes a plain file through as it is */
     uint64_t size;
     uint64_t chunk_start, chunk_end; /* in the file as it is on the disk */
-    encoding encoding;
-    int32_t high_surrogate; /* waiting for its other half, or 0 */
-    buffer converted;
-    span chunk; /* as UTF-8 */
+    const char *signature;
+    bool is_utf16;
+    iconv_t converter;
+    size_t carried; /* bytes at the start of `raw`: a character that the last chunk cut */
+    span chunk;     /* as UTF-8 */
     size_t passed;
-    uint8_t raw[CHUNK_BYTES];
+    char raw[CHUNK_BYTES];
+    char converted[CONVERTED_BYTES];
 };
 
 static navpack_status read_raw(text_file *file, size_t *size, navpack_error *error)
 {
-    const int got = gzread(file->source, file->raw, CHUNK_BYTES);
+    const int got =
+        gzread(file->source, file->raw + file->carried, (unsigned)(CHUNK_BYTES - file->carried));
     int code;
     gzerror(file->source, &code);
     if (code == Z_ERRNO)
@@ -38,48 +43,48 @@ static navpack_status read_raw(text_file *file, size_t *size, navpack_error *err
                          code == Z_BUF_ERROR ? "cut short" : "damaged");
     file->chunk_start = file->chunk_end;
     file->chunk_end = (uint64_t)gzoffset(file->source);
-    *size = (size_t)got;
+    *size = file->carried + (size_t)got;
     return NAVPACK_OK;
-}
-
-static void put_utf16_unit(text_file *file, int32_t unit)
-{
-    const int32_t high = file->high_surrogate;
-    file->high_surrogate = utf8_is_high_surrogate(unit) ? unit : 0;
-    if (high && utf8_is_low_surrogate(unit))
-        unit = 0x10000 + ((high - 0xd800) << 10) + (unit - 0xdc00);
-    else if (high)
-        utf8_put(&file->converted, high);
-    if (!file->high_surrogate)
-        utf8_put(&file->converted, unit);
 }
 
 static navpack_status convert_chunk(text_file *file, size_t size, navpack_error *error)
 {
     file->passed = 0;
     file->chunk = (span){file->raw, size};
-    if (file->encoding == UTF8)
+    if (!file->is_utf16)
         return NAVPACK_OK;
-    buffer_clear(&file->converted);
-    const size_t big = file->encoding == UTF16_BIG;
-    for (size_t i = 0; i + 1 < size; i += 2)
-        put_utf16_unit(file, file->raw[i + big] | file->raw[i + 1 - big] << 8);
-    if (size % 2 != 0 || (size < CHUNK_BYTES && file->high_surrogate))
+    char *in = file->raw, *out = file->converted;
+    size_t left = size, room = CONVERTED_BYTES;
+    /* Half a surrogate pair becomes a byte that is no UTF-8, so that it spoils only its own entry.
+     */
+    while (iconv(file->converter, &in, &left, &out, &room) == (size_t)-1 && errno == EILSEQ) {
+        *out++ = '\xed', room--;
+        in += 2, left -= 2;
+    }
+    if (left > 0 && size < CHUNK_BYTES)
         return FAIL_DATA(error, "%s: the UTF-16 text is cut short", file->path.text);
-    file->chunk = buffer_span(&file->converted);
-    return buffer_status(&file->converted, error);
+    memmove(file->raw, in, left);
+    file->carried = left;
+    file->chunk = (span){file->converted, CONVERTED_BYTES - room};
+    return NAVPACK_OK;
 }
 
-/* Without a mark, UTF-16 shows in the zero byte of its first character, which is ASCII. */
-static encoding detect_encoding(const uint8_t *start, size_t size)
+/* NULL for UTF-8. Without a mark, UTF-16 shows in the zero byte of its first character, which is
+ * ASCII. */
+static const char *utf16_name(const uint8_t *start, size_t size)
 {
     if (size < 2)
-        return UTF8;
+        return NULL;
     if ((start[0] == 0xff && start[1] == 0xfe) || (start[0] != 0 && start[1] == 0))
-        return UTF16_LITTLE;
+        return "UTF-16LE";
     if ((start[0] == 0xfe && start[1] == 0xff) || (start[0] == 0 && start[1] != 0))
-        return UTF16_BIG;
-    return UTF8;
+        return "UTF-16BE";
+    return NULL;
+}
+
+static navpack_status fail_as(const char *path, const char *found, navpack_error *error)
+{
+    return FAIL_DATA(error, "%s: expected text, found %s", path, found);
 }
 
 static navpack_status start_reading(text_file *file, const char *path, navpack_error *error)
@@ -94,10 +99,19 @@ static navpack_status start_reading(text_file *file, const char *path, navpack_e
     }
     size_t size;
     TRY(read_raw(file, &size, error));
-    const char *other = signature_describe((span){file->raw, size});
-    if (other)
-        return FAIL_DATA(error, "%s: expected text, found %s", path, other);
-    file->encoding = detect_encoding(file->raw, size);
+    /* No reader of text takes a NUL, and a pointer only stands for a file that is elsewhere. */
+    const span start = {file->raw, size};
+    file->signature = signature_describe(start);
+    if (file->signature && (memchr(file->raw, '\0', size) || signature_is_pointer(start)))
+        return fail_as(path, file->signature, error);
+
+    const char *encoding = utf16_name(start.data, size);
+    if (encoding) {
+        file->converter = iconv_open("UTF-8", encoding);
+        if ((intptr_t)file->converter == -1)
+            return FAIL_SYSTEM(error, "convert UTF-16", path);
+        file->is_utf16 = true;
+    }
     TRY(convert_chunk(file, size, error));
     if (file->chunk.size >= 3 && memcmp(file->chunk.data, "\xef\xbb\xbf", 3) == 0)
         file->passed = 3;
@@ -123,7 +137,8 @@ void text_file_close(text_file *file)
         return;
     if (file->source)
         gzclose(file->source);
-    buffer_free(&file->converted);
+    if (file->is_utf16)
+        iconv_close(file->converter);
     free(file);
 }
 
@@ -194,6 +209,18 @@ navpack_status text_file_read(const char *path, buffer *out, navpack_error *erro
     TRY(text_file_open(&file, path, error));
     buffer_clear(out);
     const navpack_status status = read_rest(file, out, error);
+    text_file_close(file);
+    return status;
+}
+
+navpack_status text_file_explain(const char *path, navpack_status status, navpack_error *error)
+{
+    text_file *file;
+    const bool refused = status == NAVPACK_ERROR_DATA || status == NAVPACK_ERROR_USAGE;
+    if (!refused || text_file_open(&file, path, NULL) != NAVPACK_OK)
+        return status;
+    if (file->signature)
+        status = fail_as(path, file->signature, error);
     text_file_close(file);
     return status;
 }

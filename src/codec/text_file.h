@@ -27,4 +27,9 @@ double text_file_fraction(const text_file *file);
 /* Replaces the contents of `out` with a whole file, up to LIMIT_FILE_BYTES. */
 MUST_USE navpack_status text_file_read(const char *path, buffer *out, navpack_error *error);
 
+/* Returns the outcome of parsing a file. If that refused it, and it starts as some other kind of
+ * file does, the error says so instead. */
+MUST_USE navpack_status text_file_explain(const char *path, navpack_status status,
+                                          navpack_error *error);
+
 #endif

@@ -199,5 +199,5 @@ navpack_status embedding_export(const navpack_pack *pack, const char *path, uint
     buffer_free(&maker.found);
     buffer_free(&maker.line);
     text_file_close(file);
-    return status;
+    return text_file_explain(path, status, error);
 }
