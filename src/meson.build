@@ -1,4 +1,4 @@
-# A folder includes only from those listed before it.
+# A folder includes only from those listed before it, which scripts/check_includes.py checks.
 reader_sources = files(
   'base/arena.c',
   'base/buffer.c',

@@ -27,6 +27,7 @@ c_tests = {
   'reader/test_batches': [navpack_reader_public, fixture],
   'reader/test_epochs': [navpack_reader_public, fixture],
   'reader/test_errors': [navpack_reader_public, fixture + scratch],
+  'reader/test_new_fields': [navpack_internal],
   'reader/test_sampler': [navpack_internal],
 }
 foreach name, spec : c_tests

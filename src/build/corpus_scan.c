@@ -11,7 +11,7 @@
 /* Every pack has these, in this order. Other splits follow by name. */
 static const char *const usual_splits[] = {"train", "dev", "test"};
 
-/* The share of the finish that this pass takes, roughly. */
+/* The share of finalizing that this pass takes, roughly. */
 #define SCAN_SHARE 0.2
 
 static navpack_status find_split(summary *result, const char *name, split_summary **out,

@@ -1,5 +1,6 @@
-/* The finish's first pass over the spool. It settles all that depends on the whole corpus: the
- * fields, the splits, the vocabulary, and which samples must go because they clash with others. */
+/* The first pass over the spool once it is whole. It settles all that depends on the whole corpus:
+ * the fields, the splits, the vocabulary, and which samples must go because they clash with others.
+ */
 #ifndef BUILD_CORPUS_SCAN_H
 #define BUILD_CORPUS_SCAN_H
 

@@ -17,9 +17,10 @@ typedef struct encoder {
     buffer *fingerprints; /* if not NULL, gets every file that a source looks for */
     uint64_t input;
     const char *place;
-    const source *corpus;  /* whose location is kept out of skips; may be NULL */
-    schema_check *checker; /* if not NULL, samples are checked at once, not only by the finish */
-    uint64_t samples;      /* added so far */
+    const source *corpus; /* whose location is kept out of skips; may be NULL */
+    schema_check
+        *checker;     /* if not NULL, samples are checked at once, not only by the corpus scan */
+    uint64_t samples; /* added so far */
 
     map_workspace map_memory;
     tokenized text;

@@ -1,4 +1,4 @@
-/* After the survey, one pass for each split writes its batch files, so that only one file's
+/* After the corpus scan, one pass for each split writes its batch files, so that only one file's
  * samples are in memory at a time. Maps are linked into place, never copied. */
 #include "build/finalize.h"
 
@@ -15,7 +15,7 @@
 #include "pack/side_file.h"
 #include "text/words.h"
 
-/* Where these passes start and end in the finish's progress. */
+/* Where these passes start and end in this phase's progress. */
 #define PASSES_START 0.2
 #define PASSES_SHARE 0.7
 

@@ -1,5 +1,5 @@
 /* The files that a shard looked for, each with its size and time, so that a later run can tell
- * whether the shard still holds. The list is as text/words.h has it: "SIZE TIME PATH". */
+ * whether the shard is up to date. The list is as text/words.h has it: "SIZE TIME PATH". */
 #ifndef BUILD_FINGERPRINTS_H
 #define BUILD_FINGERPRINTS_H
 

@@ -115,7 +115,7 @@ static navpack_status commit_oldest(ingester *all, navpack_error *error)
     return file_append(all->spool, all->spool_path.text, buffer_span(&part->entries), error);
 }
 
-static navpack_status pump(ingester *all, navpack_error *error)
+static navpack_status encode_all(ingester *all, navpack_error *error)
 {
     navpack_error late;
     navpack_status reading = NAVPACK_OK;
@@ -202,7 +202,7 @@ navpack_status ingest(build_run *run, source *corpus, const char *folder, navpac
     map_store_init(&all.maps, &run->options, &run->disk, folder);
     navpack_status status = set_up(&all, folder, error);
     if (status == NAVPACK_OK)
-        status = pump(&all, error);
+        status = encode_all(&all, error);
     tear_down(&all);
     return status;
 }

@@ -47,7 +47,8 @@ static void remember(map_store *store, const char *path, const stored_map *map)
     mutex_unlock(&store->lock);
 }
 
-/* A file of that name has the same bytes, and whoever made it reports if writing them fails. */
+/* A map's name is its checksum, so a file that exists has the same bytes, or soon will: the thread
+ * that created it reports if writing fails. */
 static navpack_status write_once(map_store *store, const map_contents *contents, stored_map *out,
                                  navpack_error *error)
 {

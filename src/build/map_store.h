@@ -1,4 +1,4 @@
-/* Stores each distinct map once in a collect's folder. Threads share one store. */
+/* Stores each distinct map once in an ingest's folder. Threads share one store. */
 #ifndef BUILD_MAP_STORE_H
 #define BUILD_MAP_STORE_H
 

@@ -1,4 +1,4 @@
-/* Checks that OUT's shards make up one build, takes their options, and runs the finish. */
+/* Checks that OUT's shards make up one build, takes their options, and finalizes them. */
 #include <inttypes.h>
 #include <stdlib.h>
 

@@ -74,7 +74,8 @@ static navpack_status give(build_options *options, const option *entry, const ch
 {
     const char *kept = arena_string(&options->memory, text);
     TRY(kept ? option_assign(entry, options, kept, error) : FAIL_MEMORY(error));
-    /* A config that a trainer saved spells out every default, which asks for nothing. */
+    /* A config that a trainer saved lists every option, so one at its default counts as unchanged.
+     */
     const bool usual = entry->kind == OPTION_FLAG
                            ? !*((bool *)options + entry->offset)
                            : entry->initial && strcmp(text, entry->initial) == 0;

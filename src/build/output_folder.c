@@ -2,6 +2,7 @@
  * says that navpack put it there. The marker is written before the folder can be orphaned. */
 #include "build/output_folder.h"
 
+#include <assert.h>
 #include <fnmatch.h>
 
 #include "pack/map_file.h"
@@ -65,7 +66,7 @@ typedef struct old_data {
     file_path folder;
 } old_data;
 
-/* Leaves whatever someone else has put among a pack's files, and the folders that hold it. */
+/* Deletes a pack's own files only. Anything else stays, and so do the folders that hold it. */
 static navpack_status remove_data(const char *path, void *context, navpack_error *error)
 {
     const old_data *old = context;
@@ -83,7 +84,8 @@ static navpack_status remove_data(const char *path, void *context, navpack_error
     return NAVPACK_OK;
 }
 
-/* Old data may go only once the manifest that replaced it is on the disk. */
+/* Deletes the data folder that a marker names, unless it is the pack's. That may happen only once
+ * the manifest that replaced it is on the disk. */
 static navpack_status settle_marker(const output_folder *to, const char *marker, digest id)
 {
     published current;
@@ -199,6 +201,7 @@ static navpack_status sync_parent(const output_folder *to, navpack_error *error)
 navpack_status output_folder_publish(const output_folder *to, const char *staged,
                                      span manifest_text, digest id, navpack_error *error)
 {
+    assert(to->exclusive && to->lock.held);
     published old;
     file_path data, draft, final;
     TRY(manifest_data_folder(&data, to->out.text, id, error));

@@ -22,7 +22,7 @@ typedef struct output_folder {
 } output_folder;
 
 /* Takes the lock, or fails with NAVPACK_ERROR_CONFLICT. Shards share it; only an exclusive holder
- * may publish. The outlet may be closed whether or not this succeeds.
+ * may publish. It may be closed whether or not this succeeds.
  *
  * `may_delete` is asked before each file is cleared away, now and on closing. What it refuses is
  * left to the next exclusive holder. */

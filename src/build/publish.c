@@ -69,7 +69,7 @@ static navpack_status confirm_same(build_run *run, const manifest *old, digest i
         error_append(error, USE_OVERWRITE);
     TRY(status);
     run->result->unchanged = true;
-    /* The build that published it may have died before this. */
+    /* The build that published it may have died before it synced. */
     return file_sync(run->out.out.text, error);
 }
 

@@ -36,8 +36,8 @@ MUST_USE navpack_status run_check(const build_run *run, navpack_error *error);
 /* The same, but first tells the caller of progress if it is time to. */
 MUST_USE navpack_status run_tick(build_run *run, double fraction, navpack_error *error);
 
-/* The outlet's `may_delete`. Clearing away a large build can take minutes, so this ticks, and gives
- * a cancelled run only a moment. */
+/* The output folder's `may_delete`. Clearing away a large build can take minutes, so this ticks,
+ * and gives a cancelled run only a moment. */
 MUST_USE navpack_status run_may_delete(const char *path, void *context, navpack_error *error);
 
 /* Waits for a job, ticking. On failure the job is no longer running. */

@@ -48,7 +48,8 @@ static navpack_status measure_spool(const char *folder, file_path *path, uint64_
     return NAVPACK_OK;
 }
 
-/* A spool's entries have checksums, but only the label can tell that its last ones are gone. */
+/* Also checks the spool's size: its entries have checksums, but those cannot show that it was cut.
+ */
 navpack_status shard_read_label(const char *folder, arena *memory, shard_label *out,
                                 navpack_error *error)
 {
@@ -124,7 +125,7 @@ static navpack_status describe_build(shard_maker *maker, navpack_error *error)
 }
 
 /* Whether the shard at `home` is what this run would make. If so, marks it as the latest. */
-static bool still_holds(shard_maker *maker)
+static bool is_up_to_date(shard_maker *maker)
 {
     shard_label label;
     if (shard_read_label(maker->home.text, &maker->memory, &label, NULL) != NAVPACK_OK)
@@ -187,7 +188,7 @@ static navpack_status put_in_place(shard_maker *maker, navpack_error *error)
         navpack_status status = folder_rename(maker->scratch.text, maker->home.text, error);
         if (status != NAVPACK_ERROR_CONFLICT || attempt == PLACING_ATTEMPTS)
             return status;
-        if (still_holds(maker))
+        if (is_up_to_date(maker))
             return NAVPACK_OK;
         file_path stale;
         TRY(scratch_name(maker->run, &stale, error));
@@ -216,7 +217,7 @@ static navpack_status make(shard_maker *maker, navpack_error *error)
     TRY(file_path_join(&maker->shards, run->out.work.text, SHARDS_FOLDER, error));
     TRY(shard_path(&maker->home, &run->out, shard.index, shard.count, error));
     TRY(describe_build(maker, error));
-    run->result->unchanged = still_holds(maker);
+    run->result->unchanged = is_up_to_date(maker);
     if (!run->result->unchanged)
         TRY(make_anew(maker, error));
     /* Also for a shard that was there: its maker may have died before this point. */

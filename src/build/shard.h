@@ -1,4 +1,4 @@
-/* A cluster build: many collects, each kept as a shard in OUT's work folder, and one merge. A shard
+/* A cluster build: many ingests, each kept as a shard in OUT's work folder, and one merge. A shard
  * is made under a scratch name and renamed once it is on the disk, so one that exists is whole. */
 #ifndef BUILD_SHARD_H
 #define BUILD_SHARD_H
@@ -9,7 +9,7 @@
 #define SHARD_LABEL "shard.json"
 #define SHARD_WORDS "vocab.json"
 
-/* Runs the collect that --shard names, unless its shard is there and still holds. */
+/* Runs the ingest that --shard names, unless its shard is there and up to date. */
 MUST_USE navpack_status shard_build(build_run *run, source *corpus, navpack_error *error);
 
 MUST_USE navpack_status shard_path(file_path *out, const output_folder *to, int64_t index,

@@ -1,4 +1,4 @@
-/* The spool: what a collect leaves for the finish. It is a file of entries in input order, each a
+/* The spool: what an ingest leaves to be finalized. It is a file of entries in input order, each a
  * sample or a skipped input. Only the release that wrote a spool reads it. */
 #ifndef BUILD_SPOOL_H
 #define BUILD_SPOOL_H
@@ -15,7 +15,7 @@
  */
 enum { SPOOL_VERSION = 2 + STANDARD_FIELDS * 100 };
 
-/* A sample's cells are its fields, as far as a collect knows them, and then these. */
+/* A sample's cells are its fields, as far as an ingest knows them, and then these. */
 enum {
     CELL_PLACE = STANDARD_FIELDS, /* where the input is, for errors */
     CELL_LABEL,                   /* how skipped.jsonl names the input */
@@ -35,7 +35,7 @@ typedef struct spool_entry {
 
 void spool_put(buffer *out, const spool_entry *entry);
 
-/* A collect's folder holds its spool, and its maps under their names. */
+/* An ingest's folder holds its spool, and its maps under their names. */
 MUST_USE navpack_status spool_map_path(file_path *out, const char *folder, digest name,
                                        navpack_error *error);
 
@@ -48,7 +48,7 @@ typedef struct spool_header {
     char split[LIMIT_SPLIT_NAME + 8];
 } spool_header;
 
-/* Reads several collects' spools as one. Collect i of n holds inputs i, i + n, and so on. */
+/* Reads several ingests' spools as one. Ingest i of n holds inputs i, i + n, and so on. */
 typedef struct spool_reader {
     const char *const *folders;
     size_t count;

@@ -32,7 +32,7 @@ struct writer {
 /* Its caller names each sample's split, so none is missing by mistake. */
 static const source_kind writer_kind = {.name = "writer", .units_remedy = RECORD_UNITS_REMEDY};
 
-/* The caller is at hand to mend what a corpus would have had skipped. */
+/* What a build would skip is an error here, since the caller can mend it at once. */
 static navpack_status refuse(sink *to, const char *reason, const char *detail, navpack_error *error)
 {
     return FAIL_DATA(error, "%s: %s%s", ((encoder *)to)->place,

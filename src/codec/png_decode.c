@@ -2,6 +2,7 @@
  * several times as fast as zlib. Anything else, damage included, is left to libpng. */
 #include "codec/png_decode.h"
 
+#include <assert.h>
 #include <libdeflate.h>
 
 #include "codec/png_chunk.h"
@@ -78,6 +79,7 @@ static bool decode_usual(const png_file *file, const image *out, buffer *scratch
 navpack_status png_file_decode(const png_file *file, const image *out, buffer *scratch,
                                navpack_error *error)
 {
+    assert(out->width == file->width && out->height == file->height);
     if (is_usual(file, out->channels) && decode_usual(file, out, scratch))
         return NAVPACK_OK;
     return png_file_decode_any(file, out, scratch, error);

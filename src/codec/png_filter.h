@@ -11,7 +11,7 @@ enum { PNG_FILTER_SLACK = 16 };
 bool png_unfilter(int filter, uint8_t *restrict row, const uint8_t *restrict filtered,
                   const uint8_t *restrict above, size_t size, size_t step);
 
-/* Restores two rows in a row that both have Paeth's filter, in little more than the time of one.
+/* Restores two successive rows that both have Paeth's filter, in little more than the time of one.
  * False if they have not, or if this processor has no code for it. `filtered` is the first row's
  * filter byte. */
 bool png_unfilter_pair(uint8_t *first, uint8_t *second, const uint8_t *filtered,

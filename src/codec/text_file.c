@@ -1,5 +1,6 @@
 #include "codec/text_file.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <iconv.h>
 #include <stdlib.h>
@@ -155,6 +156,7 @@ navpack_status text_file_peek(text_file *file, span *next, navpack_error *error)
 
 void text_file_pass(text_file *file, size_t size)
 {
+    assert(size <= file->chunk.size - file->passed);
     file->passed += size;
 }
 

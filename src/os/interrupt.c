@@ -13,8 +13,8 @@ static void on_grace_over(int number)
     raise(caught_signal);
 }
 
-/* A call to slow storage may keep the build from noticing. It is safe to die at any point, so the
- * command gets only a moment. */
+/* A call to slow storage may keep the build from noticing the signal. A build is safe to kill at
+ * any point, so a timer raises the signal again after a moment. */
 static void on_signal(int number)
 {
     caught_signal = number;

@@ -1,5 +1,6 @@
 #include "os/thread_pool.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
@@ -104,6 +105,7 @@ static int start_threads(thread_pool *workers, int threads)
 
 navpack_status pool_start(thread_pool **out, int threads, navpack_error *error)
 {
+    assert(threads > 0);
     *out = NULL;
     thread_pool *workers = calloc(1, sizeof *workers + (size_t)threads * sizeof(worker));
     if (!workers)
@@ -144,6 +146,7 @@ void pool_stop(thread_pool *workers)
 
 void pool_submit(thread_pool *workers, pool_job *job)
 {
+    assert(job->tasks > 0);
     job->next = NULL;
     job->started = job->running = 0;
     job->done = false;

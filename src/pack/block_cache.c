@@ -1,5 +1,6 @@
 #include "pack/block_cache.h"
 
+#include <assert.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -135,7 +136,8 @@ static navpack_status read_within_block(block_reader *in, uint64_t offset, void 
 {
     const uint64_t block = offset / BLOCK_BYTES, number = cached(in)->first_block + block;
     cache_slot *slot = &in->cache->slots[number % MOST_CACHED_BLOCKS];
-    /* A window is dozens of small reads, and each unlocking would wait for its copy to end. */
+    /* A slot that cannot change needs no lock, which matters for the many small reads of windows.
+     */
     if (in->cache->holds_all && slot->held == number + 1) {
         memcpy(out, slot->bytes + offset % BLOCK_BYTES, size);
         return NAVPACK_OK;
@@ -153,6 +155,7 @@ static navpack_status read_within_block(block_reader *in, uint64_t offset, void 
 navpack_status block_reader_read(block_reader *in, uint64_t offset, void *out, size_t size,
                                  navpack_error *error)
 {
+    assert(offset + size <= batch_file_body_bytes(in->file) || size == 0);
     for (size_t taken; size > 0; offset += taken, out = (char *)out + taken, size -= taken) {
         const bool whole = offset % BLOCK_BYTES == 0 && size >= BLOCK_BYTES;
         taken = whole ? size - size % BLOCK_BYTES : MIN(size, BLOCK_BYTES - offset % BLOCK_BYTES);

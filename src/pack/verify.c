@@ -17,7 +17,7 @@ typedef struct map_checker {
     buffer pixels;
 } map_checker;
 
-typedef struct inspection {
+typedef struct verifier {
     const manifest *pack;
     const verify_listener *listener;
     bool intact;
@@ -33,11 +33,11 @@ typedef struct inspection {
     map_checker *checkers; /* one for each thread */
     size_t first_of_round;
     navpack_error faults[MAPS_PER_ROUND];
-} inspection;
+} verifier;
 
-/* Passes on what is no fault of the pack, and reports the rest. */
-static navpack_status judge(inspection *check, navpack_status status, const navpack_error *fault,
-                            navpack_error *error)
+/* Tells the listener of a damaged file, and lets the check go on. Any other failure ends it. */
+static navpack_status report_fault(verifier *check, navpack_status status,
+                                   const navpack_error *fault, navpack_error *error)
 {
     if (status == NAVPACK_OK)
         return NAVPACK_OK;
@@ -49,28 +49,29 @@ static navpack_status judge(inspection *check, navpack_status status, const navp
     return NAVPACK_OK;
 }
 
-static navpack_status tick(const inspection *check, navpack_error *error)
+static navpack_status tick(const verifier *check, navpack_error *error)
 {
     const verify_listener *listener = check->listener;
     const double fraction = (double)check->first_of_round / (double)MAX(check->pack->map_count, 1);
     return listener->tick ? listener->tick(fraction, listener->context, error) : NAVPACK_OK;
 }
 
-static navpack_status check_side_files(inspection *check, navpack_error *error)
+static navpack_status check_side_files(verifier *check, navpack_error *error)
 {
     navpack_error fault;
     for (side_file which = 0; which < SIDE_FILES; which++)
-        TRY(judge(check, side_file_read(check->pack, which, &check->bytes, &fault), &fault, error));
+        TRY(report_fault(check, side_file_read(check->pack, which, &check->bytes, &fault), &fault,
+                         error));
     if (check->intact)
-        TRY(judge(check, side_file_read_vocabulary(check->pack, &check->words, &fault), &fault,
-                  error));
+        TRY(report_fault(check, side_file_read_vocabulary(check->pack, &check->words, &fault),
+                         &fault, error));
     const size_t tokens =
         (size_t)check->pack->settings.tokenizer.first_word_id + vocabulary_size(&check->words);
     check->token_count = check->intact ? tokens : SIZE_MAX;
     return NAVPACK_OK;
 }
 
-static navpack_status note_map(inspection *check, span name, navpack_error *error)
+static navpack_status note_map(verifier *check, span name, navpack_error *error)
 {
     uint32_t *uses = hash_map_put(&check->seen_maps, name.data, name.size);
     if (uses && *uses == 0) {
@@ -80,7 +81,7 @@ static navpack_status note_map(inspection *check, span name, navpack_error *erro
     return uses ? buffer_status(&check->maps, error) : FAIL_MEMORY(error);
 }
 
-static navpack_status check_tokens(const inspection *check, span cell, navpack_error *error)
+static navpack_status check_tokens(const verifier *check, span cell, navpack_error *error)
 {
     const int32_t *tokens = cell.data;
     for (size_t i = 0; i < cell.size / sizeof *tokens; i++) {
@@ -92,7 +93,7 @@ static navpack_status check_tokens(const inspection *check, span cell, navpack_e
 }
 
 /* Reading a cell checks it by itself. What is left is whatever it refers to. */
-static navpack_status check_sample(inspection *check, navpack_error *error)
+static navpack_status check_sample(verifier *check, navpack_error *error)
 {
     const schema *columns = &check->pack->schema;
     span cells[MOST_FIELDS];
@@ -112,7 +113,7 @@ static navpack_status check_sample(inspection *check, navpack_error *error)
     return NAVPACK_OK;
 }
 
-static navpack_status check_batch_file(inspection *check, const pack_split *split,
+static navpack_status check_batch_file(verifier *check, const pack_split *split,
                                        const pack_file *file, navpack_error *error)
 {
     for (uint64_t sample = 0; sample < file->samples; sample++) {
@@ -121,7 +122,7 @@ static navpack_status check_batch_file(inspection *check, const pack_split *spli
         TRY(cursor_seek(&check->at, split, file->first_sample + sample, error));
         TRY(check_sample(check, error));
     }
-    /* That left out the padding, and any field that this release does not know. */
+    /* The samples do not cover the padding, or fields that this release does not know. */
     const size_t stride = BLOCKS_PER_READ * BLOCK_BYTES;
     buffer_clear(&check->bytes);
     void *blocks = buffer_extend(&check->bytes, stride);
@@ -133,7 +134,7 @@ static navpack_status check_batch_file(inspection *check, const pack_split *spli
 
 static navpack_status check_map(void *context, size_t task, int thread, navpack_error *error)
 {
-    inspection *check = context;
+    verifier *check = context;
     map_checker *own = &check->checkers[thread];
     const image shape = settings_map_shape(&check->pack->settings);
     buffer_clear(&own->pixels);
@@ -155,7 +156,7 @@ static navpack_status note_stored_map(const char *path, void *check, navpack_err
 }
 
 /* A damaged batch file cannot name its maps, so all that are in their folders are checked. */
-static navpack_status note_stored_maps(inspection *check, navpack_error *error)
+static navpack_status note_stored_maps(verifier *check, navpack_error *error)
 {
     for (int first_byte = 0; first_byte <= UINT8_MAX; first_byte++) {
         file_path folder;
@@ -167,19 +168,19 @@ static navpack_status note_stored_maps(inspection *check, navpack_error *error)
     return NAVPACK_OK;
 }
 
-static navpack_status check_maps(inspection *check, navpack_error *error)
+static navpack_status check_maps(verifier *check, navpack_error *error)
 {
     if (!check->intact)
         TRY(note_stored_maps(check, error));
     const size_t count = BUFFER_COUNT(&check->maps, digest);
     navpack_error fault;
     if (check->intact && count != check->pack->map_count)
-        TRY(judge(check,
-                  FAIL_DATA(&fault,
-                            "%s/" MANIFEST_NAME ": it counts %" PRIu64
-                            " maps, but the samples use %zu",
-                            check->pack->folder, check->pack->map_count, count),
-                  &fault, error));
+        TRY(report_fault(check,
+                         FAIL_DATA(&fault,
+                                   "%s/" MANIFEST_NAME ": it counts %" PRIu64
+                                   " maps, but the samples use %zu",
+                                   check->pack->folder, check->pack->map_count, count),
+                         &fault, error));
     for (; check->first_of_round < count; check->first_of_round += MAPS_PER_ROUND) {
         pool_job round = {.run = check_map,
                           .context = check,
@@ -188,12 +189,12 @@ static navpack_status check_maps(inspection *check, navpack_error *error)
         pool_submit(check->threads, &round);
         TRY(pool_wait(check->threads, &round, -1, error));
         for (size_t i = 0; i < round.tasks; i++)
-            TRY(judge(check, check->faults[i].code, &check->faults[i], error));
+            TRY(report_fault(check, check->faults[i].code, &check->faults[i], error));
     }
     return NAVPACK_OK;
 }
 
-static navpack_status inspect(inspection *check, int threads, navpack_error *error)
+static navpack_status inspect(verifier *check, int threads, navpack_error *error)
 {
     const manifest *pack = check->pack;
     TRY(cursor_open(&check->at, pack, error));
@@ -206,8 +207,8 @@ static navpack_status inspect(inspection *check, int threads, navpack_error *err
          split++) {
         for (size_t i = split->first_file; i < split->first_file + split->file_count; i++) {
             navpack_error fault;
-            TRY(judge(check, check_batch_file(check, split, &pack->files[i], &fault), &fault,
-                      error));
+            TRY(report_fault(check, check_batch_file(check, split, &pack->files[i], &fault), &fault,
+                             error));
         }
     }
     return check_maps(check, error);
@@ -216,7 +217,7 @@ static navpack_status inspect(inspection *check, int threads, navpack_error *err
 navpack_status verify_pack(const manifest *pack, int threads, const verify_listener *listener,
                            navpack_error *error)
 {
-    inspection *check = calloc(1, sizeof *check);
+    verifier *check = calloc(1, sizeof *check);
     if (!check)
         return FAIL_MEMORY(error);
     check->pack = pack;

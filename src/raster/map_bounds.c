@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* A narrower frame would put its points beyond what a float holds. */
+/* Narrower bounds would put points beyond what a float holds. */
 #define NARROWEST 1e-30
 
 navpack_status map_bounds_make(const double edges[4], map_bounds *out, navpack_error *error)
@@ -37,7 +37,8 @@ affine map_bounds_apply(const map_bounds *edges, int size, point *points, size_t
     const double width = edges->right - edges->left, height = edges->bottom - edges->top;
     for (size_t i = 0; i < count; i++) {
         const double x = points[i].row, y = points[i].column;
-        /* Where the frame is the canvas, even a rounding could move a point to another pixel. */
+        /* Where the bounds are the canvas's, even a rounding could move a point to another pixel.
+         */
         points[i].row =
             point_saturate(height == size ? y - edges->top : (y - edges->top) * size / height);
         points[i].column =

@@ -1,5 +1,7 @@
 #include "raster/mask.h"
 
+#include <assert.h>
+
 bool mask_runs_valid(span runs, int size)
 {
     const mask_run *run = runs.data;
@@ -43,6 +45,7 @@ void mask_runs_expand(span runs, int size, orientation change, uint8_t *out)
 void mask_runs_patches(span runs, int size, int patch, orientation change, uint8_t *out)
 {
     const mask_run *run = runs.data;
+    assert(size % patch == 0);
     const int side = size / patch;
     const pixel_walk walk = orientation_walk(change, side);
     memset(out, 0, (size_t)side * (size_t)side);

@@ -1,6 +1,8 @@
 /* Turning, mirroring and shrinking maps. */
 #include "raster/pixels.h"
 
+#include <assert.h>
+
 /* With the number of channels known, each copy is a few moves. */
 static inline void gather_fixed(uint8_t *out, const uint8_t *in, pixel_walk walk, size_t size,
                                 size_t channels)
@@ -40,11 +42,13 @@ void pixels_gather(uint8_t *out, const image *in, pixel_walk walk)
 
 void pixels_orient(const pixel_kernels *kernels, uint8_t *out, const image *in, orientation change)
 {
+    assert(in->width == in->height && out != in->pixels);
     kernels->gather(out, in, orientation_walk(orientation_inverse(change), in->width));
 }
 
 void pixels_shrink(uint8_t *out, const image *in, int divisor, uint32_t *sums)
 {
+    assert(in->width % divisor == 0 && in->height % divisor == 0);
     const size_t block = (size_t)divisor, channels = (size_t)in->channels,
                  row_bytes = (size_t)in->width * channels;
     const uint64_t area = block * block;

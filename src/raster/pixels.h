@@ -39,7 +39,7 @@ void pixels_orient(const pixel_kernels *kernels, uint8_t *out, const image *in, 
  * values. `out` may be the picture's own pixels. */
 void pixels_shrink(uint8_t *out, const image *in, int divisor, uint32_t *sums);
 
-/* For the other levels, which finish their odd ends with these. */
+/* The portable kernels, with which those of x86/ do the elements that fill no whole vector. */
 void pixels_to_float16(uint16_t *out, const uint8_t *in, size_t count);
 void pixels_to_float32(float *out, const uint8_t *in, size_t count);
 void pixels_to_float64(double *out, const uint8_t *in, size_t count);

@@ -1,4 +1,5 @@
-/* Making a batch. Each tensor has its own slab, so that keeping a small one keeps no large one. */
+/* Making a batch. Each tensor has its own buffer, so that keeping a small one keeps no large one.
+ */
 #ifndef READER_BATCH_H
 #define READER_BATCH_H
 
@@ -10,7 +11,7 @@
 navpack_batch *batch_new(int64_t size, size_t most_tensors);
 
 /* Adds a tensor of the name, type and shape of `form`, with `extra` bytes after its elements.
- * Its memory has room for `reserved` samples, so that a short batch can use a full one's slab.
+ * Its memory has room for `reserved` samples, so that a short batch can use a full one's buffer.
  * Returns its data, not cleared, or NULL if memory runs out. */
 void *batch_add(navpack_batch *batch, tensor_pool *buffers, const navpack_tensor *form,
                 int64_t reserved, size_t extra);

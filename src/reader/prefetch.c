@@ -100,7 +100,8 @@ static navpack_status fill_ring(prefetcher *ahead, navpack_error *error)
     return NAVPACK_OK;
 }
 
-/* The newest goes first, or the threads would turn to it while an older one is cancelled. */
+/* Cancels the newest first. Otherwise the threads would start on it while an older one is
+ * cancelled. */
 static void drop_ring(prefetcher *ahead)
 {
     while (ahead->count > 0) {

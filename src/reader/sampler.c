@@ -1,5 +1,7 @@
 #include "reader/sampler.h"
 
+#include <assert.h>
+
 #include "base/random.h"
 
 /* Halves narrower than 4 bits mix poorly, so a small split is shuffled within a larger range. */
@@ -20,6 +22,7 @@ static uint64_t scramble(uint64_t number, uint64_t key, int half_bits)
 
 uint64_t sampler_item(const sampler *order, sampler_position at)
 {
+    assert(at.position < order->items);
     if (!order->shuffle)
         return at.position;
     int half_bits = FEWEST_HALF_BITS;

@@ -36,7 +36,7 @@ uint64_t sampler_steps_in_epoch(const sampler *order);
 /* How many of a step's positions are this rank's. It may have none in an epoch's last step. */
 uint64_t sampler_own_share(const sampler *order, uint64_t step_size);
 
-/* The same mark, or the start of the next epoch if this one has been used up. */
+/* The same position, or the start of the next epoch if this one has been used up. */
 sampler_position sampler_normalize(const sampler *order, sampler_position at);
 
 #endif

@@ -12,7 +12,7 @@
 struct tensor_pool {
     mutex lock;
     int64_t process; /* in another, the lock may be held by a thread that no longer exists */
-    size_t users;    /* slabs that are out, plus 1 until the pool is closed */
+    size_t users;    /* buffers that are out, plus 1 until the pool is closed */
     size_t most_idle;
     tensor_buffer *idle; /* the last released first */
 };
@@ -58,7 +58,7 @@ static void free_buffers(tensor_buffer *first)
     }
 }
 
-/* Called with the lock held, which it releases. Frees the idle slabs beyond the limit. */
+/* Called with the lock held, which it releases. Frees the idle buffers beyond the limit. */
 static void leave(tensor_pool *buffers)
 {
     tensor_buffer **link = &buffers->idle;

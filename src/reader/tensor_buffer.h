@@ -1,21 +1,21 @@
-/* The memory of one tensor. Large slabs are kept for reuse once they are released, because fresh
+/* The memory of one tensor. Large buffers are kept for reuse once they are released, because fresh
  * pages cost more than filling them does. */
 #ifndef READER_TENSOR_BUFFER_H
 #define READER_TENSOR_BUFFER_H
 
 #include "base/common.h"
 
-/* Lives until it is closed and all its slabs are released. Threads may share it. */
+/* Lives until it is closed and all its buffers are released. Threads may share it. */
 typedef struct tensor_pool tensor_pool;
 
 typedef struct tensor_buffer {
     void *data; /* aligned to 64 bytes at least, and not cleared */
     size_t capacity;
-    tensor_pool *owner; /* NULL for a small slab */
+    tensor_pool *owner; /* NULL for a small buffer */
     struct tensor_buffer *next;
 } tensor_buffer;
 
-/* Keeps at most `most_idle` released slabs. NULL if memory runs out. */
+/* Keeps at most `most_idle` released buffers. NULL if memory runs out. */
 tensor_pool *tensor_pool_new(size_t most_idle);
 
 /* Accepts NULL. Does nothing in a forked child. */

@@ -1,4 +1,4 @@
-/* The table of figures by split, which the terminal and the HTML page both show. */
+/* The table of statistics by split, which the terminal and the HTML page both show. */
 #ifndef REPORT_SPLIT_TABLE_H
 #define REPORT_SPLIT_TABLE_H
 

@@ -48,7 +48,7 @@ typedef struct histogram {
 
 histogram statistics_histogram(const pack_statistics *found);
 
-/* Each appends its form of the figures. */
+/* Each appends its form of the statistics. */
 void statistics_write_text(const pack_statistics *found, buffer *out);
 void statistics_write_json(const pack_statistics *found, buffer *out);
 

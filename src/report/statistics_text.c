@@ -1,4 +1,5 @@
-/* The figures for a terminal. The corpus's words are quoted as JSON, which disarms controls. */
+/* The statistics for a terminal. The corpus's words are quoted as JSON, so that no control
+ * character in them reaches it. */
 #include <inttypes.h>
 
 #include "base/number.h"

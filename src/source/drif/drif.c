@@ -39,7 +39,8 @@ static navpack_status read_id(environment *env, navpack_error *error)
     return env->id ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
-/* Counts the repeats of an id. A repeat has instructions of its own, but no other rollout. */
+/* An id that is listed again has instructions of its own, but the same rollout. So it is loaded
+ * again only with --curves. */
 static navpack_status filter(source *corpus, source_input *input, const value *entry, bool *wanted,
                              navpack_error *error)
 {

@@ -13,7 +13,8 @@ navpack_status drif_read_headings(const value *entry, buffer *out, navpack_error
         double degrees = NAN;
         if (!value_is_gap(item))
             TRY_AT(value_finite(item, &degrees, error), error, "\"start_rot\": item %zu", i + 1);
-        /* The yaw along the curve's axes is a quarter turn less this, and metres mirror it. */
+        /* In curve coordinates the yaw is a quarter turn minus this angle. In metres its sign
+         * flips. */
         const float heading = wrap_angle(degrees * (M_PI / 180) - M_PI_2);
         if (out)
             buffer_append(out, &heading, sizeof heading);

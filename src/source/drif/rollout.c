@@ -92,7 +92,7 @@ static navpack_status find_segment(rollout *run, const value *step, const char *
     if (by_path)
         TRY(read_path(run, step, path));
     const span parts[] = {{instruction, strlen(instruction) + 1}, buffer_span(&run->points)};
-    /* Sharing lets a small pickle stand for an enormous one. */
+    /* Steps can share their values, so a small pickle could otherwise take very long to read. */
     run->bytes += parts[0].size + parts[1].size;
     if (run->bytes > LIMIT_ROLLOUT_BYTES)
         return FAIL_DATA(run->error, "its steps' text and paths pass the limit of %zu bytes",

@@ -105,7 +105,7 @@ static navpack_status copy_row(const gatherer *all, const column_rule *rule,
     return NAVPACK_OK;
 }
 
-/* The first step gives the form, so a segment with no pairs has one too. */
+/* The type and shape come from the first step, so a segment of one step has them too. */
 static navpack_status gather(const gatherer *all, const column_rule *rule, uint64_t length,
                              step_array *out)
 {
@@ -130,7 +130,8 @@ static navpack_status gather(const gatherer *all, const column_rule *rule, uint6
     return NAVPACK_OK;
 }
 
-/* A segment that is flown twice has steps that are neighbours here, but were not in the air. */
+/* Whether a step came straight after the one before it in `log`. If a segment was flown twice, the
+ * first flight's last step and the second's first are no pair. */
 static bool follows(const gatherer *all, const logged_step *step)
 {
     const value *done = step[-1].members[STEP_DONE];

@@ -60,7 +60,8 @@ static navpack_status add_entry(const char *path, void *context, navpack_error *
             buffer_format(&found->others, "%s%s", found->others.size ? ", " : "", name);
         return NAVPACK_OK;
     }
-    /* A name that no split can have matters only to a record that gives none of its own. */
+    /* If no split can have the file's name, that is an error only for a record without a "split".
+     */
     const char *split = "", *stem = arena_copy(&corpus->memory, name, stem_length(name));
     if (!stem || split_name_of(stem, &corpus->memory, &split, NULL) == NAVPACK_ERROR_MEMORY)
         return FAIL_MEMORY(error);
