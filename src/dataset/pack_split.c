@@ -18,9 +18,12 @@ typedef struct split_dataset {
     verified_cache *verified;
 } split_dataset;
 
+#define NOWHERE UINT64_MAX
+
 typedef struct split_cursor {
     dataset_cursor base;
     cursor at;
+    uint64_t number; /* of the sample that `at` is on, or NOWHERE */
     map_scratch map;
 } split_cursor;
 
@@ -73,7 +76,7 @@ static dataset_cursor *new_cursor(dataset *samples)
     split_cursor *own = own_caches(self) ? malloc(sizeof *own) : NULL;
     if (!own)
         return NULL;
-    *own = (split_cursor){.base = {samples}, .at = cursor_over(self->blocks)};
+    *own = (split_cursor){.base = {samples}, .at = cursor_over(self->blocks), .number = NOWHERE};
     return &own->base;
 }
 
@@ -92,8 +95,14 @@ static void free_cursor(dataset_cursor *reading)
 static navpack_status seek(dataset_cursor *reading, uint64_t number, cursor **at,
                            navpack_error *error)
 {
-    *at = &((split_cursor *)reading)->at;
-    return cursor_seek(*at, dataset_of(reading)->split, number, error);
+    split_cursor *own = (split_cursor *)reading;
+    *at = &own->at;
+    if (own->number == number)
+        return NAVPACK_OK;
+    own->number = NOWHERE;
+    TRY(cursor_seek(*at, dataset_of(reading)->split, number, error));
+    own->number = number;
+    return NAVPACK_OK;
 }
 
 static navpack_status read_sample(dataset_cursor *reading, uint64_t number, const bool *wanted,
@@ -101,7 +110,8 @@ static navpack_status read_sample(dataset_cursor *reading, uint64_t number, cons
 {
     cursor *at;
     TRY(seek(reading, number, &at, error));
-    for (size_t id = 0; id < reading->samples->schema->count; id++) {
+    const size_t count = reading->samples->schema->count;
+    for (size_t id = 0; id < count; id++) {
         cells[id] = (span){"", 0};
         if (wanted[id])
             TRY(cursor_cell(at, id, memory, &cells[id], error));

@@ -22,8 +22,9 @@ static navpack_status make_row(const batch_job *job, size_t number, thread_scrat
     TRY(dataset_read_sample(scratch->cursor, row->item.sample, config->reads, &row->memory,
                             row->cells, error));
     TRY(transform_row(config, row, scratch, error));
-    TRY(image_tensors_fill(job, number, scratch, error));
-    return step_tensors_fill(job, number, scratch, error);
+    if (config->outputs.has_images)
+        TRY(image_tensors_fill(job, number, scratch, error));
+    return config->outputs.has_steps ? step_tensors_fill(job, number, scratch, error) : NAVPACK_OK;
 }
 
 static navpack_status run_task(void *argument, size_t task, int thread, navpack_error *error)

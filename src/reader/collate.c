@@ -41,17 +41,18 @@ static size_t most_rows(const batch_job *job, size_t id)
 {
     const field *column = &job->context->config->samples->schema->fields[id];
     size_t most = 0;
-    for (size_t row = 0; row < job->row_count; row++)
-        most = MAX(most, count_rows(column, job->rows[row].cells[id]));
+    for (size_t row = 0; row < job->row_count; row++) {
+        const size_t rows = count_rows(column, job->rows[row].cells[id]);
+        most = MAX(most, rows);
+    }
     return most;
 }
 
 static size_t token_width(const batch_job *job)
 {
     const navpack_reader_options *options = &job->context->config->options;
-    return options->pad == NAVPACK_PAD_MAX
-               ? MAX((size_t)options->max_len, most_rows(job, FIELD_TOKEN_IDS))
-               : most_rows(job, FIELD_TOKEN_IDS);
+    const size_t longest = most_rows(job, FIELD_TOKEN_IDS);
+    return options->pad == NAVPACK_PAD_MAX ? MAX((size_t)options->max_len, longest) : longest;
 }
 
 static size_t text_bytes(const batch_job *job, const output *tensor)
@@ -85,7 +86,8 @@ static bool collate_texts(const batch_job *job, const output *tensor)
 static bool collate_words(const batch_job *job, const output *tensor)
 {
     /* WordPiece has more tokens than words, and both are padded alike. */
-    const size_t width = MAX(most_rows(job, tensor->field), token_width(job));
+    const size_t longest = most_rows(job, tensor->field), tokens = token_width(job);
+    const size_t width = MAX(longest, tokens);
     const char **words = add(job, widen(form_of(job, tensor, NAVPACK_STRING), width),
                              text_bytes(job, tensor) + sizeof VOCABULARY_PADDING);
     if (!words)

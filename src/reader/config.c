@@ -69,7 +69,7 @@ static navpack_status prepare_augmentation(reader_config *config, navpack_error 
 {
     const char *const *words = config->options.mirror_words;
     buffer *pairs = &config->mirror_pairs;
-    if (config->options.augment && outputs_have_steps(&config->outputs))
+    if (config->options.augment && config->outputs.has_steps)
         return FAIL_USAGE(error,
                           "augment cannot turn a sample's steps; leave them out with `fields`");
     if (!words)

@@ -21,7 +21,7 @@ navpack_status image_tensors_reserve(batch_job *job, navpack_error *error)
     const reader_config *config = job->context->config;
     const int64_t usual_rows = MIN(config->options.batch_size, (int64_t)config->samples->length);
     FOR_EACH_OUTPUT (tensor, &config->outputs) {
-        if (tensor->kind > OUTPUT_PATCHES)
+        if (!output_is_image(tensor))
             continue;
         const navpack_tensor form = form_of(config, tensor, (int64_t)job->row_count);
         char **data = batch_job_data(job, tensor);

@@ -169,7 +169,8 @@ navpack_status outputs_choose(output_list *out, const dataset *samples,
                               navpack_error *error)
 {
     const schema *columns = samples->schema;
-    *out = (output_list){ARENA_NEW(memory, output, MOST_PER_FIELD * columns->count + FIELDLESS), 0};
+    *out = (output_list){
+        .items = ARENA_NEW(memory, output, MOST_PER_FIELD * columns->count + FIELDLESS)};
     if (!out->items)
         return FAIL_MEMORY(error);
     for (size_t id = 0; id < columns->count; id++) {
@@ -194,12 +195,15 @@ navpack_status outputs_choose(output_list *out, const dataset *samples,
 
 void outputs_keep_chosen(output_list *list)
 {
-    size_t kept = 0;
+    output_list kept = {.items = list->items};
     FOR_EACH_OUTPUT (tensor, list) {
-        if (tensor->chosen)
-            list->items[kept++] = *tensor;
+        if (!tensor->chosen)
+            continue;
+        kept.has_images |= output_is_image(tensor);
+        kept.has_steps |= output_is_steps(tensor);
+        kept.items[kept.count++] = *tensor;
     }
-    list->count = kept;
+    *list = kept;
 }
 
 bool outputs_have(const output_list *list, output_kind kind)
@@ -211,15 +215,10 @@ bool outputs_have(const output_list *list, output_kind kind)
     return false;
 }
 
-bool outputs_have_steps(const output_list *list)
-{
-    return outputs_have(list, OUTPUT_STEPS) || outputs_have(list, OUTPUT_GOAL_STEP);
-}
-
 void outputs_reserved_names(buffer *out)
 {
     output items[MOST_PER_FIELD * STANDARD_FIELDS + FIELDLESS];
-    output_list all = {items, 0};
+    output_list all = {.items = items};
     for (size_t id = 0; id < STANDARD_FIELDS; id++) {
         words_add(out, span_of(standard_fields[id].name));
         offer_field(&all, &standard_fields[id], id);

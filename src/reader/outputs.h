@@ -50,6 +50,11 @@ static inline bool output_has_field(const output *tensor)
     return tensor->kind < OUTPUT_INDEX;
 }
 
+static inline bool output_is_image(const output *tensor)
+{
+    return tensor->kind <= OUTPUT_PATCHES;
+}
+
 static inline bool output_is_steps(const output *tensor)
 {
     return tensor->kind == OUTPUT_STEPS || tensor->kind == OUTPUT_GOAL_STEP;
@@ -58,6 +63,8 @@ static inline bool output_is_steps(const output *tensor)
 typedef struct output_list {
     output *items;
     size_t count;
+    bool has_images; /* or masks, or patches */
+    bool has_steps;
 } output_list;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares the name
@@ -74,7 +81,6 @@ MUST_USE navpack_status outputs_choose(output_list *out, const dataset *samples,
 void outputs_keep_chosen(output_list *list);
 
 bool outputs_have(const output_list *list, output_kind kind);
-bool outputs_have_steps(const output_list *list);
 
 /* Appends every name that a batch or a batch file may use for anything but a step field, as
  * text/words.h has them. */

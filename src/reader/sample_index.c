@@ -34,8 +34,7 @@ navpack_status sample_index_make(sample_index *out, const reader_config *config,
                                  navpack_error *error)
 {
     *out = (sample_index){.config = config};
-    out->listed =
-        config->options.tags || config->window_size || outputs_have_steps(&config->outputs);
+    out->listed = config->options.tags || config->window_size || config->outputs.has_steps;
     if (out->listed)
         return tag_filter_visit(config->samples, config->options.tags, list_episode, out, error);
     out->items = config->samples->length;
