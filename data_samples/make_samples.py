@@ -12,6 +12,7 @@ import random
 import string
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -220,11 +221,11 @@ def to_metres(curve: Floats) -> Floats:
     return np.column_stack([x * 0.001 * 470 / 100, (z * -0.001 * 470 + 470) / 100])
 
 
-def steer(path: Floats, position: Floats, yaw: float) -> Floats:
+def steer(path: Floats, position: Floats, yaw: float) -> NDArray[Any]:
     """The action (forward speed, sideways speed, turn rate, stop) that follows the path."""
     gaps = distances(path, position)
     if gaps[-1] < ARRIVAL_DISTANCE:
-        return np.array([0.0, 0.0, 0.0, 1.0])
+        return np.array([0, 0, 0, 1], np.int64)  # as DRIF writes it, unlike its other actions
     target = path[min(int(gaps.argmin()) + LOOKAHEAD_POINTS, len(path) - 1)]
     error = math.remainder(bearing(target - position) - yaw, math.tau)
     speed = min(TOP_SPEED, gaps[-1] / STEP_SECONDS) * max(0.0, math.cos(error))
@@ -232,7 +233,7 @@ def steer(path: Floats, position: Floats, yaw: float) -> Floats:
     return np.array([speed, 0.0, turn_rate, 0.0])
 
 
-def fly(path: Floats, yaw: float) -> list[tuple[Floats, Floats]]:
+def fly(path: Floats, yaw: float) -> list[tuple[NDArray[Any], Floats]]:
     """Each action along a path, with the state that it leads to."""
     position = path[0]
     steps = []

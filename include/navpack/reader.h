@@ -120,6 +120,10 @@ NAVPACK_API int64_t navpack_reader_length(const navpack_reader *reader);
 /* How many samples are left out because they have too few steps for one window. */
 NAVPACK_API int64_t navpack_reader_too_short(const navpack_reader *reader);
 
+/* What opening found suspect, such as a tag that no sample has: line number `index`, or NULL past
+ * the last. The reader owns the text. */
+NAVPACK_API const char *navpack_reader_warning(const navpack_reader *reader, size_t index);
+
 /* Moves to the start of `epoch`. A position just restored within that epoch is kept. */
 NAVPACK_API void navpack_reader_set_epoch(navpack_reader *reader, uint64_t epoch);
 

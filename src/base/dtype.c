@@ -1,5 +1,6 @@
 #include "base/dtype.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -58,6 +59,72 @@ double dtype_read(const void *array, navpack_dtype dtype, size_t index)
     case NAVPACK_FLOAT64: return ((const double *)array)[index];
     default: return ((const uint8_t *)array)[index];
     }
+}
+
+static bool is_float(navpack_dtype dtype)
+{
+    return dtype >= NAVPACK_FLOAT16 && dtype <= NAVPACK_FLOAT64;
+}
+
+static bool is_signed(navpack_dtype dtype)
+{
+    return dtype <= NAVPACK_INT64 && dtype % 2 == 1;
+}
+
+static bool holds(navpack_dtype wide, navpack_dtype narrow)
+{
+    if (wide == narrow || narrow == NAVPACK_BOOL)
+        return true;
+    if (dtype_size(wide) <= dtype_size(narrow))
+        return false;
+    return is_float(wide) || (!is_float(narrow) && (is_signed(wide) || !is_signed(narrow)));
+}
+
+navpack_dtype dtype_promote(navpack_dtype a, navpack_dtype b)
+{
+    if (a == b)
+        return a;
+    navpack_dtype wide = NAVPACK_UINT8;
+    while (wide < NAVPACK_FLOAT64 && !(holds(wide, a) && holds(wide, b)))
+        wide++;
+    return wide;
+}
+
+bool dtype_exceeds_float(const void *array, navpack_dtype dtype, size_t count)
+{
+    for (size_t i = 0; i < count && (dtype == NAVPACK_INT64 || dtype == NAVPACK_UINT64); i++) {
+        if (fabs(dtype_read(array, dtype, i)) >= 0x1p53)
+            return true;
+    }
+    return false;
+}
+
+static void write_element(void *array, navpack_dtype dtype, size_t index, double number)
+{
+    if (dtype == NAVPACK_FLOAT64) {
+        ((double *)array)[index] = number;
+    } else if (dtype == NAVPACK_FLOAT32) {
+        ((float *)array)[index] = (float)number;
+    } else if (dtype == NAVPACK_FLOAT16) {
+        ((uint16_t *)array)[index] = dtype_half_from_float((float)number);
+    } else {
+        const int64_t whole = (int64_t)number;
+        memcpy((char *)array + index * dtype_size(dtype), &whole, dtype_size(dtype));
+    }
+}
+
+bool dtype_widen(void *out, navpack_dtype to, const void *in, navpack_dtype from, size_t count)
+{
+    assert(dtype_promote(from, to) == to);
+    if (from == to) {
+        memcpy(out, in, count * dtype_size(to));
+        return true;
+    }
+    if (dtype_exceeds_float(in, from, count))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        write_element(out, to, i, dtype_read(in, from, i));
+    return true;
 }
 
 enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7c00, HALF_NAN = 0x7e00, HALF_FRACTION_BITS = 10 };

@@ -39,6 +39,14 @@ void suggestion_offer(suggestion *best, const char *candidate)
     }
 }
 
+void suggestion_advise(const suggestion *best, navpack_error *error)
+{
+    if (best->nearest && 2 * best->distance <= strlen(best->typed))
+        error_append(error, "; the nearest is --%s", best->nearest);
+    else
+        error_append(error, "; --help lists the options");
+}
+
 bool suggestion_same_name(const char *a, const char *b)
 {
     for (; *a && same_letter(*a, *b); a++)

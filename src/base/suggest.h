@@ -2,7 +2,7 @@
 #ifndef BASE_SUGGEST_H
 #define BASE_SUGGEST_H
 
-#include "base/common.h"
+#include "base/error.h"
 
 /* Set `typed` and zero the rest; offer each candidate; then read `nearest`. */
 typedef struct suggestion {
@@ -12,6 +12,10 @@ typedef struct suggestion {
 } suggestion;
 
 void suggestion_offer(suggestion *best, const char *candidate);
+
+/* Ends the error for an unknown option: with the nearest, if that is near enough to have been
+ * meant. */
+void suggestion_advise(const suggestion *best, navpack_error *error);
 
 /* Whether two names are the same but for dashes in place of underscores. */
 bool suggestion_same_name(const char *a, const char *b);

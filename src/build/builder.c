@@ -22,7 +22,7 @@ void navpack_builder_free(navpack_builder *builder)
     if (!builder)
         return;
     options_free(&builder->options);
-    buffer_free(&builder->result.warnings);
+    summary_free(&builder->result);
     buffer_free(&builder->result_text);
     free(builder);
 }
@@ -51,7 +51,7 @@ void builder_begin(navpack_builder *builder, build_run *run, const char *source_
                    const char *out)
 {
     buffer_clear(&builder->result_text);
-    buffer_free(&builder->result.warnings);
+    summary_free(&builder->result);
     builder->result = (summary){.seconds = -monotonic_seconds()};
     *run = (build_run){.options = builder->options,
 
@@ -116,7 +116,7 @@ static navpack_status build_whole(build_run *run, source *corpus, navpack_error 
     TRY(ingest(run, corpus, folder.text, error));
     const ingest_result ingested = {.folders = &(const char *){folder.text},
                                     .count = 1,
-                                    .train_was_given = source_has_train_file(corpus),
+                                    .given_splits = source_given_splits(corpus),
                                     .corpus = run->options.data_dir,
                                     .search_hint = corpus->search_hint};
     return finalize(run, &ingested, error);
@@ -131,8 +131,10 @@ static navpack_status build(build_run *run, source *corpus, navpack_error *error
     TRY(source_open(corpus, options->data_dir, &options->source, error));
     TRY(builder_lock(run, options->shard.count == 0, error));
     TRY(builder_prepare(run, corpus->kind, error));
-    if (corpus->warning)
-        summary_warn(run->result, "%s", corpus->warning);
+    const span warnings = buffer_span(&corpus->warnings),
+               suggestions = buffer_span(&corpus->suggestions);
+    buffer_append(&run->result->warnings, warnings.data, warnings.size);
+    buffer_append(&run->result->suggestions, suggestions.data, suggestions.size);
     return options->shard.count ? shard_build(run, corpus, error) : build_whole(run, corpus, error);
 }
 

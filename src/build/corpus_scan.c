@@ -1,15 +1,13 @@
 #include "build/corpus_scan.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "build/usual_sample.h"
 #include "codec/json_write.h"
+#include "pack/split_name.h"
 #include "text/words.h"
-
-/* Every pack has these, in this order. Other splits follow by name. */
-static const char *const usual_splits[] = {"train", "dev", "test"};
 
 /* The share of finalizing that this pass takes, roughly. */
 #define SCAN_SHARE 0.2
@@ -29,8 +27,8 @@ static navpack_status find_split(summary *result, const char *name, split_summar
     return NAVPACK_OK;
 }
 
-static void note_skip(corpus_scan *found, summary *result, const spool_entry *entry,
-                      const char *reason, const char *detail)
+static navpack_status note_skip(corpus_scan *found, summary *result, const spool_entry *entry,
+                                const char *reason, const char *detail, navpack_error *error)
 {
     json_writer json = {.out = &found->skipped};
     json_open(&json, NULL, '{');
@@ -41,34 +39,7 @@ static void note_skip(corpus_scan *found, summary *result, const spool_entry *en
     json_close(&json, '}');
     buffer_put_char(&found->skipped, '\n');
     summary_count_skips(result, reason, 1);
-}
-
-static void widen(extent *range, point at, const affine *to_pixels)
-{
-    double original[2];
-    affine_invert(to_pixels, at, original);
-    range->least = (point){MIN(range->least.row, at.row), MIN(range->least.column, at.column)};
-    range->most = (point){MAX(range->most.row, at.row), MAX(range->most.column, at.column)};
-    for (size_t axis = 0; axis < 2; axis++) {
-        range->low[axis] = MIN(range->low[axis], original[axis]);
-        range->high[axis] = MAX(range->high[axis], original[axis]);
-    }
-}
-
-static void measure_path(corpus_scan *found, build_run *run, const span *cells)
-{
-    const mask_style style = options_mask_style(&run->options);
-    const point *points = cells[FIELD_PATH].data;
-    bool off_canvas = false;
-    for (size_t i = 0; i < cells[FIELD_PATH].size / sizeof *points; i++) {
-        off_canvas |= MIN(points[i].row, points[i].column) <= -1 ||
-                      MAX(points[i].row, points[i].column) >= style.size;
-        widen(&found->range, points[i], cells[FIELD_TRANSFORM].data);
-    }
-    found->paths++;
-    run->result->odd[ODD_OFF_CANVAS] += off_canvas;
-    run->result->odd[ODD_EMPTY_MASK] += cells[FIELD_MASK_RUNS].size == 0;
-    run->result->odd[ODD_IN_PIECES] += !style.connect && mask_has_gaps(&style, cells[FIELD_PATH]);
+    return observe_skip(&found->seen, entry, reason, detail, error);
 }
 
 static navpack_status count_words(corpus_scan *found, build_run *run, const span *cells,
@@ -95,14 +66,15 @@ static navpack_status refuse(corpus_scan *found, build_run *run, const spool_ent
                              const navpack_error *cause, navpack_error *error)
 {
     if (cause->code != NAVPACK_ERROR_DATA || !run->options.skip_bad)
-        return FAIL(error, cause->code, "%s: %s", (const char *)entry->cells[CELL_PLACE].data,
-                    cause->message);
-    uint32_t *mark = hash_map_put(&found->refused, &entry->input, sizeof entry->input);
+        return FAIL(error, cause->code, "%s: %s%s", (const char *)entry->cells[CELL_PLACE].data,
+                    cause->message,
+                    cause->code == NAVPACK_ERROR_DATA && run->kind->load ? " (" SKIP_BAD_REMEDY ")"
+                                                                         : "");
+    uint32_t *mark = hash_map_put(&found->refused, &entry->offset, sizeof entry->offset);
     if (!mark)
         return FAIL_MEMORY(error);
     *mark = 1;
-    note_skip(found, run->result, entry, SKIP_BAD_INPUT, cause->message);
-    return NAVPACK_OK;
+    return note_skip(found, run->result, entry, SKIP_BAD_INPUT, cause->message, error);
 }
 
 static navpack_status note_sample(corpus_scan *found, build_run *run, const spool_entry *entry,
@@ -115,12 +87,9 @@ static navpack_status note_sample(corpus_scan *found, build_run *run, const spoo
         return refuse(found, run, entry, &cause, error);
     split->samples++;
     run->result->samples++;
-    const span words = entry->cells[FIELD_COMMAND];
-    run->result->odd[ODD_EMPTY_INSTRUCTION] += words.data && words.size == 0;
-    if (entry->cells[FIELD_PATH].size > 0)
-        measure_path(found, run, entry->cells);
-    return words.data && split == run->result->splits ? count_words(found, run, entry->cells, error)
-                                                      : NAVPACK_OK;
+    TRY(observe_sample(&found->seen, run, entry, error));
+    const bool counts = entry->cells[FIELD_COMMAND].data && split == run->result->splits;
+    return counts ? count_words(found, run, entry->cells, error) : NAVPACK_OK;
 }
 
 static navpack_status read_spool(corpus_scan *found, build_run *run, spool_reader *in,
@@ -137,7 +106,8 @@ static navpack_status read_spool(corpus_scan *found, build_run *run, spool_reade
         if (!reason)
             TRY(note_sample(found, run, &entry, error));
         else
-            note_skip(found, run->result, &entry, reason, entry.cells[CELL_DETAIL].data);
+            TRY(note_skip(found, run->result, &entry, reason, entry.cells[CELL_DETAIL].data,
+                          error));
     }
 }
 
@@ -164,15 +134,17 @@ navpack_status corpus_scan_run(corpus_scan *out, build_run *run, const ingest_re
                                navpack_error *error)
 {
     summary *result = run->result;
-    const size_t usual = COUNT_OF(usual_splits), seeded = vocabulary_size(&run->words);
+    const size_t usual = USUAL_SPLITS, seeded = vocabulary_size(&run->words);
     split_summary *split;
     for (size_t i = 0; i < usual; i++)
         TRY(find_split(result, usual_splits[i], &split, error));
-    out->range = (extent){
-        {INFINITY, INFINITY}, {-INFINITY, -INFINITY}, {INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
+    observations_init(&out->seen);
+    out->checker.widens = true;
+    if (run->options.skip_bad)
+        TRY(usual_sample_adopt(&out->checker, run, ingested, error));
 
     spool_reader in;
-    bool train_given = ingested->train_was_given;
+    bool train_given = ingested->given_splits & 1;
     navpack_status status = spool_open(&in, ingested->folders, ingested->count, error);
     if (status == NAVPACK_OK)
         status = read_spool(out, run, &in, &train_given, error);
@@ -183,6 +155,7 @@ navpack_status corpus_scan_run(corpus_scan *out, build_run *run, const ingest_re
 
     if (result->samples == 0 || (train_given && result->splits[0].samples == 0))
         return fail_empty(result, ingested, error);
+    TRY_AT(schema_check_finish(&out->checker, error), error, "%s", ingested->corpus);
     qsort(result->splits + usual, result->split_count - usual, sizeof *result->splits, by_name);
     TRY(vocabulary_sort(&run->words, seeded, (uint64_t)run->options.min_count, error));
     result->words = vocabulary_size(&run->words);
@@ -191,6 +164,7 @@ navpack_status corpus_scan_run(corpus_scan *out, build_run *run, const ingest_re
 
 void corpus_scan_free(corpus_scan *found)
 {
+    observations_free(&found->seen);
     buffer_free(&found->skipped);
     buffer_free(&found->token_ids);
     hash_map_free(&found->refused);

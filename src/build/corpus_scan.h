@@ -5,23 +5,17 @@
 #define BUILD_CORPUS_SCAN_H
 
 #include "build/ingest.h"
+#include "build/observations.h"
 #include "build/schema_check.h"
-
-/* The range of the paths' points. */
-typedef struct extent {
-    point least, most;      /* in pixels */
-    double low[2], high[2]; /* in the corpus's units */
-} extent;
 
 /* Zero it to start. */
 typedef struct corpus_scan {
     schema_check checker;
     buffer skipped;   /* the text of skipped.jsonl */
-    hash_map refused; /* the inputs whose samples are left out */
+    hash_map refused; /* the samples that are left out, by their `offset` */
 
     buffer token_ids;
-    extent range;
-    uint64_t paths;
+    observations seen;
 } corpus_scan;
 
 /* Also completes the run's vocabulary, and its summary's splits and skips. */

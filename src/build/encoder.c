@@ -80,12 +80,14 @@ static navpack_status add(sink *to, const sample *item, navpack_error *error)
     cells[FIELD_ID] = span_of(item->id);
     cells[FIELD_TAGS] = cells[FIELD_TAGS].size ? cells[FIELD_TAGS] : span_of("");
     cells[FIELD_META] = cells[FIELD_META].size ? cells[FIELD_META] : span_of("{}");
+    cells[CELL_GIVEN_HEADING] = (span){item->given_heading, sizeof *item->given_heading};
     if (item->instruction)
         TRY(encode_text(own, item->instruction, cells, error));
     if (item->path.size > 0)
         TRY(encode_route(own, item, ends, cells, error));
     if (item->map) {
         cells[FIELD_MAP] = (span){&item->map->name, sizeof item->map->name};
+        cells[CELL_MAP_LOSS] = (span){item->map->loss ? &item->map->loss : NULL, sizeof(map_loss)};
         cells[FIELD_MAP_NAME] = span_of(item->map_name ? item->map_name : "");
     }
     if (item->steps.count > 0) {

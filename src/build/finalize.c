@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/dtype.h"
 #include "build/corpus_scan.h"
 #include "build/publish.h"
 #include "build/step_cell.h"
@@ -31,8 +32,14 @@ typedef struct finalizer {
     hash_map placed_maps;
     bool has_map_folder[UINT8_MAX + 1];
     hash_map stems; /* of numbered ids, in the split at hand */
+    arena widened;  /* step arrays of the sample at hand */
     buffer id, token_ids, counts, text;
 } finalizer;
+
+static navpack_status fail_changed(const finalizer *end, navpack_error *error)
+{
+    return FAIL_DATA(error, "%s: the spool changed during the build", end->ingested->folders[0]);
+}
 
 static navpack_status make_map_folder(finalizer *end, const file_path *map, digest name,
                                       navpack_error *error)
@@ -78,14 +85,15 @@ static navpack_status number_id(finalizer *end, span *id, navpack_error *error)
     return buffer_status(&end->id, error);
 }
 
-static navpack_status encode_words(finalizer *end, span *cells, int64_t lengths[2],
-                                   navpack_error *error)
+static navpack_status encode_words(finalizer *end, const char *split, span *cells,
+                                   int64_t lengths[2], navpack_error *error)
 {
     build_run *run = end->run;
     const size_t max_len = (size_t)run->options.max_len;
     buffer *ids = &end->token_ids;
     tokenizer_encode(&run->rules, &run->words,
                      (split_text){cells[FIELD_INSTRUCTION], cells[FIELD_COMMAND]}, ids);
+    TRY(observe_tokens(&end->found.seen, &run->rules, split, buffer_span(ids), error));
     lengths[1] = (int64_t)BUFFER_COUNT(ids, int32_t);
     lengths[0] = (int64_t)tokenizer_truncate(&run->rules, BUFFER_ITEMS(ids, int32_t),
                                              (size_t)lengths[1], max_len);
@@ -109,6 +117,26 @@ static navpack_status write_batch_file(finalizer *end, pack_split *split, navpac
     return buffer_status(&end->files, error);
 }
 
+/* Gives each step field its cell, in the type that the scan settled on. */
+static navpack_status unpack_steps(finalizer *end, span steps, span *cells, navpack_error *error)
+{
+    const field *form;
+    arena_reset(&end->widened);
+    for (size_t id = STANDARD_FIELDS; step_cell_next(&steps, &form, &cells[id]); id++) {
+        const navpack_dtype dtype = end->pack.schema.fields[id].dtype;
+        const size_t count = cells[id].size / dtype_size(form->dtype);
+        if (dtype == form->dtype)
+            continue;
+        void *wide = arena_alloc(&end->widened, count, dtype_size(dtype));
+        if (!wide)
+            return FAIL_MEMORY(error);
+        if (!dtype_widen(wide, dtype, cells[id].data, form->dtype, count))
+            return fail_changed(end, error);
+        cells[id] = (span){wide, count * dtype_size(dtype)};
+    }
+    return NAVPACK_OK;
+}
+
 static navpack_status write_sample(finalizer *end, pack_split *split, const spool_entry *entry,
                                    navpack_error *error)
 {
@@ -116,14 +144,11 @@ static navpack_status write_sample(finalizer *end, pack_split *split, const spoo
     int64_t lengths[2];
     for (size_t id = 0; id < STANDARD_FIELDS; id++)
         cells[id] = entry->cells[id].data ? entry->cells[id] : field_default(&standard_fields[id]);
-    const field *form;
-    for (span steps = entry->cells[CELL_STEPS], *cell = cells + STANDARD_FIELDS;
-         step_cell_next(&steps, &form, cell);)
-        cell++;
+    TRY(unpack_steps(end, entry->cells[CELL_STEPS], cells, error));
     if (entry->numbered)
         TRY(number_id(end, &cells[FIELD_ID], error));
     if (entry->cells[FIELD_COMMAND].data)
-        TRY(encode_words(end, cells, lengths, error));
+        TRY(encode_words(end, split->name, cells, lengths, error));
     if (entry->cells[FIELD_MAP].data)
         TRY(place_map(end, entry, error));
     if (batch_writer_is_full(&end->writer, cells))
@@ -140,12 +165,10 @@ static navpack_status copy_split(finalizer *end, pack_split *split, spool_reader
     for (const uint64_t last = end->written + split->samples; end->written < last;) {
         spool_entry entry;
         const navpack_status status = spool_next(in, split->name, &entry, error);
-        TRY(status == NAVPACK_END ? FAIL_DATA(error, "%s: the spool changed during the build",
-                                              end->ingested->folders[0])
-                                  : status);
+        TRY(status == NAVPACK_END ? fail_changed(end, error) : status);
         TRY(run_tick(end->run, PASSES_START + PASSES_SHARE * (double)end->written / total, error));
         if (entry.cells[FIELD_ID].data &&
-            !hash_map_get(&end->found.refused, &entry.input, sizeof entry.input))
+            !hash_map_get(&end->found.refused, &entry.offset, sizeof entry.offset))
             TRY(write_sample(end, split, &entry, error));
     }
     return end->writer.samples > 0 ? write_batch_file(end, split, error) : NAVPACK_OK;
@@ -195,10 +218,10 @@ static navpack_status make_pack(finalizer *end, navpack_error *error)
     build_run *run = end->run;
     summary *result = run->result;
     TRY(corpus_scan_run(&end->found, run, end->ingested, error));
-    warn_of_mistakes(&end->found, run);
     TRY(file_path_join(&end->staged, run->out.work.text, SCRATCH_PREFIX "data", error));
     TRY(folder_make(end->staged.text, error));
     TRY(write_data(end, error));
+    TRY(warn_of_mistakes(&end->found.seen, run, end->ingested, error));
 
     summary_write_counts(result, &end->counts);
     TRY(buffer_status(&end->counts, error));
@@ -224,6 +247,7 @@ navpack_status finalize(build_run *run, const ingest_result *ingested, navpack_e
         buffer_free(buffers[i]);
     hash_map_free(&end->placed_maps);
     batch_writer_free(&end->writer);
+    arena_free(&end->widened);
     arena_free(&end->pack.memory);
     corpus_scan_free(&end->found);
     free(end);

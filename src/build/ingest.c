@@ -66,7 +66,8 @@ static navpack_status encode_input(chunk *part, size_t index, worker *own, navpa
     if (status != NAVPACK_ERROR_DATA)
         return status;
     if (!all->run->options.skip_bad) {
-        error_append(error, " (--skip-bad skips it)");
+        const char *doubt = part->inputs[index].file->doubt;
+        error_append(error, doubt ? "; %s" : " (%s)", doubt ? doubt : SKIP_BAD_REMEDY);
         return status;
     }
     buffer_truncate(&part->entries, size_before);

@@ -13,7 +13,7 @@ typedef struct ingest_result {
     const char *const *folders;
     size_t count;
     bool keep;               /* their maps must stay where they are too */
-    bool train_was_given;    /* so a train split without samples is an error */
+    unsigned given_splits;   /* as source_given_splits has them */
     const char *corpus;      /* its path, for messages */
     const char *search_hint; /* what a corpus with no samples was searched for */
 } ingest_result;

@@ -22,6 +22,8 @@ void map_workspace_free(map_workspace *own)
 {
     buffer_free(&own->file);
     buffer_free(&own->header);
+    buffer_free(&own->flatness[0]);
+    buffer_free(&own->flatness[1]);
     fit_scratch_free(&own->fitting);
 }
 
@@ -55,11 +57,15 @@ static navpack_status write_once(map_store *store, const map_contents *contents,
     file_path path;
     out->name = contents->name;
     TRY(spool_map_path(&path, store->folder, contents->name, error));
-    const navpack_status status =
+    navpack_status status =
         file_write(path.text, contents->parts, COUNT_OF(contents->parts), error);
+    if (status == NAVPACK_ERROR_CONFLICT)
+        return NAVPACK_OK;
+    if (status == NAVPACK_OK)
+        status = syncer_note(store->disk, store->folder, contents->parts[1].size, error);
     if (status != NAVPACK_OK)
-        return status == NAVPACK_ERROR_CONFLICT ? NAVPACK_OK : status;
-    return syncer_note(store->disk, store->folder, contents->parts[1].size, error);
+        store->spoiled = true;
+    return status;
 }
 
 static navpack_status store_png(map_store *store, map_workspace *own, stored_map *out,
@@ -96,9 +102,11 @@ navpack_status map_store_file(map_store *store, map_workspace *own, const char *
         return NAVPACK_OK;
     png_file png;
     image fitted = wanted_shape(store);
-    TRY(file_read(path, &own->file, error));
+    TRY(source_blame(path, file_read(path, &own->file, error), error));
     TRY_AT(png_file_inspect(buffer_span(&own->file), &png, error), error, "%s", path);
-    *out = (stored_map){.width = png.width, .height = png.height};
+    *out = (stored_map){.width = png.width,
+                        .height = png.height,
+                        .loss = flatness_of_png(&png, fitted.channels, own->flatness)};
     if (store->options->image_store == STORE_PNG && png.width == fitted.width &&
         png.height == fitted.height) {
         TRY(store_png(store, own, out, error));
@@ -115,7 +123,9 @@ navpack_status map_store_pixels(map_store *store, map_workspace *own, const imag
                                 stored_map *out, navpack_error *error)
 {
     image fitted = wanted_shape(store);
-    *out = (stored_map){.width = picture->width, .height = picture->height};
+    *out = (stored_map){.width = picture->width,
+                        .height = picture->height,
+                        .loss = flatness_of_pixels(picture, fitted.channels)};
     TRY(fit_pixels(picture, &own->fitting, &fitted, error));
     return store_fitted(store, own, &fitted, out, error);
 }

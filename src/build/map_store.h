@@ -2,6 +2,8 @@
 #ifndef BUILD_MAP_STORE_H
 #define BUILD_MAP_STORE_H
 
+#include <stdatomic.h>
+
 #include "base/hash_map.h"
 #include "build/options.h"
 #include "build/syncer.h"
@@ -12,7 +14,8 @@ typedef struct map_store {
     const build_options *options;
     syncer *disk;
     const char *folder;
-    bool rereads; /* a file may have changed since it was stored */
+    bool rereads;        /* a file may have changed since it was stored */
+    atomic_bool spoiled; /* a write failed, so the folder may hold part of a map */
     mutex lock;
     hash_map by_path; /* a file's place in `known`, plus 1 */
     buffer known;     /* of stored_map */
@@ -22,6 +25,7 @@ typedef struct map_store {
 typedef struct map_workspace {
     buffer file;
     buffer header;
+    buffer flatness[2];
     fit_scratch fitting;
 } map_workspace;
 

@@ -8,6 +8,7 @@
 #include "build/spool.h"
 #include "codec/json_write.h"
 #include "os/folder.h"
+#include "text/words.h"
 
 enum { MOST_MISSING_NAMED = 32 };
 
@@ -161,6 +162,14 @@ static navpack_status report_merged(build_run *run, navpack_error *error)
     return NAVPACK_OK;
 }
 
+static void add_lines(buffer *lines, const value *list)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        if (value_is(list->items[i], VALUE_TEXT))
+            words_add(lines, span_of(list->items[i]->text));
+    }
+}
+
 static navpack_status merge(merger *all, navpack_error *error)
 {
     build_run *run = all->run;
@@ -177,13 +186,14 @@ static navpack_status merge(merger *all, navpack_error *error)
     TRY(check_shards(all, error));
     TRY(adopt_options(all, &kind, error));
     TRY(builder_prepare(run, kind, error));
-    if (*all->first.warning)
-        summary_warn(run->result, "%s", all->first.warning);
+    add_lines(&run->result->warnings, all->first.warnings);
+    add_lines(&run->result->suggestions, all->first.suggestions);
+    const value *given = value_find(all->first.shared, "given_splits");
     const ingest_result ingested = {all->folders,
                                     (size_t)all->count,
                                     .keep = true,
-                                    .train_was_given =
-                                        is_true(value_find(all->first.shared, "has_train")),
+                                    .given_splits =
+                                        given && given->whole ? (unsigned)given->integer : 0,
                                     .corpus = all->first.corpus,
                                     .search_hint = all->first.search_hint};
     TRY(finalize(run, &ingested, error));

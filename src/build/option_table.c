@@ -65,7 +65,7 @@ static const option last_options[] = {
     {"threads", OPTION_INTEGER, 0, AT(threads), "N", NULL,
      "threads to use (default: the CPUs that the process may use)", .least = 1, .most = LIMIT_THREADS},
     {"quiet", OPTION_FLAG, 0, AT(quiet), NULL, NULL,
-     .help = "print only warnings and errors"},
+     .help = "print only warnings and errors; also -q"},
     {0},
 };
 // clang-format on

@@ -32,9 +32,12 @@ static navpack_status find(const char *name, const option **out, bool *ours, nav
     *ours = *out != NULL;
     if (!*ours)
         *out = find_in(trainer_option_table, &best);
-    return *out ? NAVPACK_OK
-                : FAIL_USAGE(error, "unknown option --%.80s; the nearest is --%s", name,
-                             best.nearest);
+    if (*out)
+        return NAVPACK_OK;
+    error_format(error, NAVPACK_ERROR_USAGE, "unknown option %s%.80s",
+                 strlen(name) > 1 ? "--" : "-", name);
+    suggestion_advise(&best, error);
+    return NAVPACK_ERROR_USAGE;
 }
 
 navpack_status options_takes_value(const char *name, bool *takes_value, navpack_error *error)
@@ -139,13 +142,23 @@ navpack_status options_check_source(const build_options *options, const source_k
     return NAVPACK_OK;
 }
 
-bool options_changed(const build_options *options, const void *member)
+static uint64_t bit_at(const build_options *options, const void *member)
 {
     FOR_EACH_OPTION (entry) {
-        if ((const char *)options + entry->offset == member && options->changed & bit_of(entry))
-            return true;
+        if (entry->kind != OPTION_CONFIG && (const char *)options + entry->offset == member)
+            return bit_of(entry);
     }
-    return false;
+    return 0;
+}
+
+bool options_changed(const build_options *options, const void *member)
+{
+    return options->changed & bit_at(options, member);
+}
+
+bool options_typed(const build_options *options, const void *member)
+{
+    return options->typed & bit_at(options, member);
 }
 
 bool options_pad_to_max(const build_options *options)

@@ -6,6 +6,8 @@
 #include "raster/mask.h"
 #include "source/kind.h"
 
+#define SKIP_BAD_REMEDY "--skip-bad skips it"
+
 enum { STORE_RAW, STORE_PNG };
 
 typedef struct build_options {
@@ -58,6 +60,14 @@ MUST_USE navpack_status options_check_source(const build_options *options, const
 
 /* Whether the option that is kept in this member of `options` is not at its default. */
 bool options_changed(const build_options *options, const void *member);
+
+/* Whether it was set directly, not by a --cfg, be it to its default. */
+bool options_typed(const build_options *options, const void *member);
+
+static inline bool options_given(const build_options *options, const void *member)
+{
+    return options_changed(options, member) || options_typed(options, member);
+}
 
 bool options_pad_to_max(const build_options *options);
 mask_style options_mask_style(const build_options *options);

@@ -15,18 +15,45 @@ static void adopt_fields(schema *fields, const span *cells)
         schema_add(fields, form);
 }
 
-static navpack_status check_fields(const schema *fields, const span *cells, navpack_error *error)
+void schema_check_adopt(schema_check *checker, const spool_entry *entry)
+{
+    adopt_fields(&checker->fields, entry->cells);
+    checker->model = "the usual sample";
+}
+
+/* Whether all samples have a field or none. A step count goes with the step fields. */
+static bool is_all_or_none(const field *column)
+{
+    return !column->default_cell.data && column->role != ROLE_STEP_COUNT;
+}
+
+digest schema_check_signature(const spool_entry *entry)
+{
+    bool has[STANDARD_FIELDS];
+    for (size_t id = 0; id < STANDARD_FIELDS; id++)
+        has[id] = entry->cells[id].data && is_all_or_none(&standard_fields[id]);
+    digest signature = digest_of(has, sizeof has);
+    const field *form;
+    for (span steps = entry->cells[CELL_STEPS], bytes; step_cell_next(&steps, &form, &bytes);) {
+        const span parts[] = {{&signature, sizeof signature},
+                              {form->name, strlen(form->name) + 1},
+                              {form->shape, (size_t)form->ndim * sizeof *form->shape}};
+        signature = digest_of_parts(parts, COUNT_OF(parts));
+    }
+    return signature;
+}
+
+static navpack_status check_fields(const schema_check *checker, const span *cells,
+                                   navpack_error *error)
 {
     for (size_t id = 0; id < STANDARD_FIELDS; id++) {
-        const field *column = &fields->fields[id];
+        const field *column = &checker->fields.fields[id];
         const bool has = cells[id].data != NULL;
-        /* check_steps has more to say of steps. */
-        if (has == column->stored || column->default_cell.data || column->role == ROLE_STEP_COUNT)
+        if (has == column->stored || !is_all_or_none(column))
             continue;
-        return FAIL_DATA(error,
-                         "\"%s\" is %s, but the first sample has %s; give it on all or on none",
+        return FAIL_DATA(error, "\"%s\" is %s, but %s has %s; give it on all or on none",
                          column->record_key ? column->record_key : column->name,
-                         has ? "given" : "missing", has ? "none" : "one");
+                         has ? "given" : "missing", checker->model, has ? "none" : "one");
     }
     return NAVPACK_OK;
 }
@@ -53,9 +80,25 @@ static void describe_form(const field *form, navpack_error *error)
     error_append(error, ")");
 }
 
-/* Both lists are in order of name, so the lesser of two names is the one that the other lacks. */
-static navpack_status check_steps(const schema *fields, span cell, navpack_error *error)
+static bool exceeds_float(const field *form, span bytes)
 {
+    return dtype_exceeds_float(bytes.data, form->dtype, bytes.size / dtype_size(form->dtype));
+}
+
+static bool fits(const schema_check *checker, size_t id, const field *found, span bytes)
+{
+    const field *wanted = &checker->fields.fields[id];
+    if (field_same_form(found, wanted))
+        return true;
+    const bool to_float = dtype_promote(found->dtype, wanted->dtype) == NAVPACK_FLOAT64;
+    return checker->widens && field_same_shape(found, wanted) &&
+           !(to_float && (checker->exceeds_float[id] || exceeds_float(found, bytes)));
+}
+
+/* Both lists are in order of name, so the lesser of two names is the one that the other lacks. */
+static navpack_status check_steps(const schema_check *checker, span cell, navpack_error *error)
+{
+    const schema *fields = &checker->fields;
     for (const field *wanted = fields->fields + STANDARD_FIELDS;; wanted++) {
         const field *found;
         span bytes;
@@ -65,30 +108,70 @@ static navpack_status check_steps(const schema *fields, span cell, navpack_error
             return NAVPACK_OK;
         const int order = given && expected ? strcmp(found->name, wanted->name) : given ? -1 : 1;
         if (order > 0)
-            return FAIL_DATA(error, "the step field \"%s\" is missing, but the first sample has it",
-                             wanted->name);
+            return FAIL_DATA(error, "the step field \"%s\" is missing, but %s has it", wanted->name,
+                             checker->model);
         if (order < 0)
-            return FAIL_DATA(error, "the first sample has no step field \"%s\"", found->name);
-        if (!field_same_form(found, wanted)) {
+            return FAIL_DATA(error, "%s has no step field \"%s\"", checker->model, found->name);
+        if (!fits(checker, (size_t)(wanted - fields->fields), found, bytes)) {
             error_format(error, NAVPACK_ERROR_DATA, "the step field \"%s\" is ", found->name);
             describe_form(found, error);
-            error_append(error, ", but in the first sample ");
+            error_append(error, ", but in %s ", checker->model);
             describe_form(wanted, error);
             return NAVPACK_ERROR_DATA;
         }
     }
 }
 
+static void widen(schema_check *checker, size_t id, navpack_dtype other)
+{
+    field *column = &checker->fields.fields[id];
+    checker->widened[id] |= column->dtype != other;
+    column->dtype = dtype_promote(column->dtype, other);
+}
+
+static void accept(schema_check *checker, const span *cells)
+{
+    size_t id = 0;
+    for (; id < STANDARD_FIELDS; id++)
+        checker->fields.fields[id].stored |= cells[id].data != NULL;
+    const field *form;
+    for (span steps = cells[CELL_STEPS], bytes; step_cell_next(&steps, &form, &bytes); id++) {
+        checker->exceeds_float[id] |= checker->widens && exceeds_float(form, bytes);
+        widen(checker, id, form->dtype);
+    }
+}
+
 navpack_status schema_check_sample(schema_check *checker, const spool_entry *entry,
                                    navpack_error *error)
 {
-    if (checker->fields.count == 0)
+    if (!checker->model) {
         adopt_fields(&checker->fields, entry->cells);
-    TRY(check_fields(&checker->fields, entry->cells, error));
-    TRY(check_steps(&checker->fields, entry->cells[CELL_STEPS], error));
+        checker->model = "the first sample";
+    }
+    TRY(check_fields(checker, entry->cells, error));
+    TRY(check_steps(checker, entry->cells[CELL_STEPS], error));
     if (!entry->numbered)
         TRY(claim_id(checker, entry, error));
-    for (size_t id = 0; id < STANDARD_FIELDS; id++)
-        checker->fields.fields[id].stored |= entry->cells[id].data != NULL;
+    accept(checker, entry->cells);
+    return NAVPACK_OK;
+}
+
+/* A "next_obs" may be stored as a reference to its "obs", so the two are widened together. */
+navpack_status schema_check_finish(schema_check *checker, navpack_error *error)
+{
+    const field *fields = checker->fields.fields;
+    for (size_t next = STANDARD_FIELDS, id; next < checker->fields.count; next++) {
+        const char *followed = field_followed_name(fields[next].name);
+        if (!followed || !schema_find(&checker->fields, followed, &id) ||
+            !(checker->widened[id] || checker->widened[next]))
+            continue;
+        widen(checker, id, fields[next].dtype);
+        widen(checker, next, fields[id].dtype);
+        if (fields[id].dtype == NAVPACK_FLOAT64 &&
+            (checker->exceeds_float[id] || checker->exceeds_float[next]))
+            return FAIL_DATA(error,
+                             "the step field \"%s\" has floats, and integers too large for them",
+                             followed);
+    }
     return NAVPACK_OK;
 }

@@ -59,8 +59,11 @@ static navpack_status adopt_pack(build_run *run, const manifest *other, navpack_
 {
     build_options *options = &run->options;
     const tokenizer *rules = &other->settings.tokenizer;
-    if ((options_changed(options, &options->tokenizer) && options->tokenizer != rules->kind) ||
-        (options->cased && !rules->cased) || (options->no_special_tokens && rules->special_tokens))
+    const bool bare_pieces = rules->kind == TOKENIZER_WORDPIECE && !rules->special_tokens;
+    if ((options_given(options, &options->tokenizer) && options->tokenizer != rules->kind) ||
+        (options_given(options, &options->cased) && options->cased != rules->cased) ||
+        (options_given(options, &options->no_special_tokens) &&
+         rules->kind == TOKENIZER_WORDPIECE && options->no_special_tokens != bare_pieces))
         return FAIL_USAGE(error,
                           "%s: the pack was built with another tokenizer (%s); leave out "
                           "--tokenizer, --cased and --no-special-tokens to use it",
@@ -73,7 +76,7 @@ static navpack_status adopt_pack(build_run *run, const manifest *other, navpack_
     run->rules.compat = options->source.compat;
     options->tokenizer = rules->kind;
     options->cased = rules->cased;
-    options->no_special_tokens = rules->kind == TOKENIZER_WORDPIECE && !rules->special_tokens;
+    options->no_special_tokens |= bare_pieces;
     TRY(side_file_read_vocabulary(other, &run->words, error));
     for (size_t i = 0; i < vocabulary_size(&run->words); i++)
         vocabulary_at(&run->words, i)->count = 0;

@@ -11,6 +11,7 @@
 #include "codec/json_write.h"
 #include "os/folder.h"
 #include "os/process.h"
+#include "text/words.h"
 
 enum { PLACING_ATTEMPTS = 16 };
 
@@ -60,11 +61,13 @@ navpack_status shard_read_label(const char *folder, arena *memory, shard_label *
     TRY(file_path_join(&path, folder, SHARD_LABEL, error));
     TRY(json_read_file(path.text, memory, &label, error));
     *out = (shard_label){.shared = value_find(label, "shared"),
+                         .warnings = value_find(label, "warnings"),
+                         .suggestions = value_find(label, "suggestions"),
                          .overwrite = value_find(label, "overwrite") != NULL};
     if (!value_is(out->shared, VALUE_DICT) || !read_text(label, "root", &out->root) ||
         !read_text(label, "corpus", &out->corpus) ||
-        !read_text(label, "sought", &out->search_hint) ||
-        !read_text(label, "warning", &out->warning) ||
+        !read_text(label, "search_hint", &out->search_hint) ||
+        !value_is(out->warnings, VALUE_LIST) || !value_is(out->suggestions, VALUE_LIST) ||
         value_integer(value_find(label, "spool_bytes"), &expected, NULL) != NAVPACK_OK ||
         value_integer(value_find(label, "samples"), &out->samples, NULL) != NAVPACK_OK)
         return FAIL_DATA(error, "%s: the file is damaged; run that shard again", path.text);
@@ -117,7 +120,7 @@ static navpack_status describe_build(shard_maker *maker, navpack_error *error)
                   ? digest_format(digits, digest_of(maker->words.data, maker->words.size))
                   : NULL);
     json_text(&json, "inputs", digest_format(digits, entries));
-    json_bool(&json, "has_train", source_has_train_file(maker->corpus));
+    json_count(&json, "given_splits", source_given_splits(maker->corpus));
     json_bool(&json, "has_maps", !maker->corpus->without_maps);
     json_close(&json, '}');
     TRY(buffer_status(&maker->words, error));
@@ -161,8 +164,9 @@ static navpack_status write_label(shard_maker *maker, navpack_error *error)
     json_raw(&json, "shared", maker->shared.data);
     json_text(&json, "root", maker->root.text);
     json_text(&json, "corpus", run->options.data_dir);
-    json_text(&json, "sought", maker->corpus->search_hint);
-    json_text(&json, "warning", maker->corpus->warning ? maker->corpus->warning : "");
+    json_text(&json, "search_hint", maker->corpus->search_hint);
+    words_write_json(&json, "warnings", buffer_span(&maker->corpus->warnings));
+    words_write_json(&json, "suggestions", buffer_span(&maker->corpus->suggestions));
     json_count(&json, "samples", run->progress.samples);
     json_count(&json, "spool_bytes", spool_bytes);
     if (run->options.overwrite)

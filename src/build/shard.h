@@ -21,7 +21,8 @@ typedef struct shard_label {
     const char *root;    /* the corpus's folder, absolute */
     const char *corpus;  /* and its path as it was given */
     const char *search_hint;
-    const char *warning; /* or empty */
+    const value *warnings; /* these two are lists */
+    const value *suggestions;
     int64_t samples;
     bool overwrite;
 } shard_label;

@@ -144,7 +144,8 @@ static navpack_status read_entry(spool_reader *in, spool_part *part, const char 
     TRY(buffer_status(&in->body, error));
     TRY(stream_skip(&part->in, sizeof header, error));
 
-    *out = (spool_entry){.input = header.input, .numbered = header.numbered};
+    *out =
+        (spool_entry){.input = header.input, .offset = in->bytes_read, .numbered = header.numbered};
     const bool wanted = !split || strcmp(split, header.split) == 0;
     TRY(wanted ? read_cells(in, &part->in, out, error)
                : stream_skip(&part->in, header.bytes, error));

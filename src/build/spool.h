@@ -13,7 +13,7 @@
 
 /* A merge takes only shards with this number. Raise its first term when an entry's layout changes.
  */
-enum { SPOOL_VERSION = 2 + STANDARD_FIELDS * 100 };
+enum { SPOOL_VERSION = 3 + STANDARD_FIELDS * 100 };
 
 /* A sample's cells are its fields, as far as an ingest knows them, and then these. */
 enum {
@@ -21,12 +21,15 @@ enum {
     CELL_LABEL,                   /* how skipped.jsonl names the input */
     CELL_REASON,                  /* only a skip has this, */
     CELL_DETAIL,                  /* and this */
-    CELL_STEPS,                   /* as build/step_cell.h has them */
+    CELL_MAP_LOSS,                /* a map_loss; only for warnings, as is the next */
+    CELL_GIVEN_HEADING,
+    CELL_STEPS, /* as build/step_cell.h has them */
     ENTRY_CELLS
 };
 
 typedef struct spool_entry {
-    uint64_t input; /* its number in the whole corpus */
+    uint64_t input;  /* its number in the whole corpus */
+    uint64_t offset; /* once read, a number that no other entry has */
     bool numbered;
     const char *split;
     /* With no data where absent. Once read, each is aligned and followed by a NUL. */

@@ -55,12 +55,16 @@ void summary_count_skips(summary *result, const char *reason, uint64_t inputs)
 
 void summary_warn(summary *result, const char *format, ...)
 {
-    char line[sizeof(navpack_error)];
     va_list arguments;
     va_start(arguments, format);
-    error_format_line(line, sizeof line, format, arguments);
+    words_add_message(&result->warnings, format, arguments);
     va_end(arguments);
-    words_add(&result->warnings, span_of(line));
+}
+
+void summary_free(summary *result)
+{
+    buffer_free(&result->warnings);
+    buffer_free(&result->suggestions);
 }
 
 static void write_count_members(json_writer *json, const summary *result)
@@ -109,14 +113,7 @@ void summary_write(const summary *result, buffer *out)
         write_pack_members(&json, result);
     json_real(&json, "seconds", result->seconds);
     json_bool(&json, "unchanged", result->unchanged);
-    json_open(&json, "suggestions", '[');
-    if (result->wants_lines)
-        json_text(&json, NULL, SUGGEST_CONNECT);
-    json_close(&json, ']');
-    json_open(&json, "warnings", '[');
-    const span warnings = buffer_span(&result->warnings);
-    FOR_EACH_WORD (warning, warnings)
-        json_text(&json, NULL, warning);
-    json_close(&json, ']');
+    words_write_json(&json, "suggestions", buffer_span(&result->suggestions));
+    words_write_json(&json, "warnings", buffer_span(&result->warnings));
     json_close(&json, '}');
 }

@@ -7,8 +7,6 @@
 #include "pack/manifest.h"
 #include "source/sample.h"
 
-#define SUGGEST_CONNECT "many masks are in pieces; --connect joins their points by lines"
-
 /* Samples that are kept, but that a user should hear of. */
 typedef enum oddity {
     ODD_TRUNCATED,
@@ -43,16 +41,16 @@ typedef struct summary {
     size_t skip_reasons;
     uint64_t odd[ODDITIES];
 
-    bool wants_lines; /* so many masks are in pieces that --connect is worth suggesting */
     digest id;
     int64_t batch_size;
     int64_t max_len;
     uint64_t maps;
     uint64_t bytes;
     double seconds;
-    bool is_shard;   /* so only its samples have been counted */
-    bool unchanged;  /* OUT already held the same pack, or shard */
-    buffer warnings; /* as text/words.h has them */
+    bool is_shard;      /* so only its samples have been counted */
+    bool unchanged;     /* OUT already held the same pack, or shard */
+    buffer warnings;    /* as text/words.h has them */
+    buffer suggestions; /* the same, for what may well be as the user meant it */
 } summary;
 
 /* Describes a pack that is already there. */
@@ -62,6 +60,8 @@ void summary_of_pack(summary *result, const manifest *pack);
 void summary_count_skips(summary *result, const char *reason, uint64_t inputs);
 
 void summary_warn(summary *result, const char *format, ...) PRINTF_LIKE(2);
+
+void summary_free(summary *result);
 
 /* Appends the JSON object of counts that the manifest keeps. */
 void summary_write_counts(const summary *result, buffer *out);

@@ -1,45 +1,208 @@
+/* docs/inputs.md lists these warnings and their thresholds. */
 #include "build/warnings.h"
 
-/* Paths that all fit in this fraction of the canvas's side are crowded. */
-enum { CROWDED_DIVISOR = 32 };
+#include <inttypes.h>
+#include <math.h>
 
-/* Masks in pieces are worth a word once they are this fraction of all. */
-enum { PIECES_DIVISOR = 5 };
+#include "pack/split_name.h"
+#include "text/unicode.h"
+#include "text/words.h"
 
-static void warn_of_splits(summary *result)
+enum {
+    CROWDED_DIVISOR = 32, /* paths that all fit in this fraction of the canvas's side are crowded */
+    MANY_DIVISOR = 5,     /* this fraction of the samples counts as many */
+    FEWEST_TELLING_TOKENS = 100, /* a smaller split may differ from train by chance */
+};
+
+typedef struct judge {
+    observations *seen;
+    build_run *run;
+    const ingest_result *ingested;
+    const char *corpus;
+    tokenized text;
+    buffer scratch;
+} judge;
+
+static bool is_many(uint64_t part, uint64_t whole)
 {
-    for (const split_summary *split = result->splits; split < result->splits + result->split_count;
-         split++) {
-        if (split->samples == 0)
-            summary_warn(result, "the %s split is missing or has no samples, and is left empty",
-                         split->name);
+    return part > 0 && part * MANY_DIVISOR >= whole;
+}
+
+static void warn_of_skips(const judge *all, size_t place, const split_observations *seen)
+{
+    summary *result = all->run->result;
+    const char *name = result->splits[place].name;
+    const uint64_t skipped = seen->inputs - MIN(seen->kept_inputs, seen->inputs);
+    const bool promised = place < USUAL_SPLITS && (all->run->kind->promises_splits ||
+                                                   all->ingested->given_splits >> place & 1);
+    if (result->splits[place].samples == 0 && (promised || skipped > 0))
+        summary_warn(result, "the %s split is missing or has no samples, and is left empty%s%s",
+                     name, skipped ? "; all its inputs were skipped, the first as " : "",
+                     skipped ? seen->first_skip : "");
+    else if (skipped > seen->kept_inputs)
+        summary_warn(result,
+                     "%s: %" PRIu64 " of the %s split's %" PRIu64
+                     " inputs were skipped, the first as "
+                     "%s; mend those that the pack's skipped.jsonl lists, and build again",
+                     all->corpus, skipped, name, seen->inputs, seen->first_skip);
+}
+
+/* A word of the vocabulary that no text can give, with what text gives in its place in `text`. With
+ * `only_accents`, one that differs just by being decomposed. */
+static const char *unreachable_word(judge *all, bool only_accents)
+{
+    const build_run *run = all->run;
+    for (size_t i = 0; i < vocabulary_size(&run->words) && run->rules.kind != TOKENIZER_WORDPIECE;
+         i++) {
+        const char *word = vocabulary_at(&run->words, i)->word;
+        buffer_clear(&all->scratch);
+        unicode_put_composed(&all->scratch, span_of(word));
+        if (*word == '<' || *word == '[' ||
+            (only_accents && strcmp(buffer_text(&all->scratch), word) == 0))
+            continue;
+        if (tokenizer_prepare(&run->rules, span_of(word), &all->text, NULL) == NAVPACK_OK &&
+            strcmp(buffer_text(&all->text.words), word) != 0)
+            return word;
+    }
+    return NULL;
+}
+
+static const char *explain_unknowns(judge *all)
+{
+    const build_run *run = all->run;
+    buffer *out = &all->scratch;
+    const char *word = run->words_fixed ? unreachable_word(all, false) : NULL;
+    buffer_clear(out);
+    if (word)
+        buffer_format(out,
+                      "%s has entries that no text can match, such as \"%.60s\"; it needs one "
+                      "word an entry, with composed accents, in lower case unless --cased is set",
+                      run->options.vocab, word);
+    else if (run->words_fixed)
+        buffer_format(out, "%s lacks them; check that it suits this text, --tokenizer and --cased",
+                      run->options.vocab);
+    else if (run->result->splits[0].samples == 0)
+        buffer_put(out, "words come from the train split, and there is none; give --vocab the pack "
+                        "that the model trains on, or name a split \"train\"");
+    else if (run->options.min_count > 1)
+        buffer_put(out, "lower --min-count");
+    else
+        buffer_put(out, "the train split lacks them; give --vocab a list that has them");
+    return buffer_text(out);
+}
+
+static navpack_status warn_of_splits(judge *all, navpack_error *error)
+{
+    const build_run *run = all->run;
+    summary *result = run->result;
+    const bool by_chance = !run->words_fixed && result->splits[0].samples > 0;
+    bool told = false, any_unknown = false;
+    for (size_t i = 0; i < result->split_count; i++) {
+        const split_observations *seen = observations_of_split(all->seen, result->splits[i].name);
+        if (!seen)
+            return FAIL_MEMORY(error);
+        warn_of_skips(all, i, seen);
+        any_unknown |= seen->unknown_tokens > 0;
+        if (told || 2 * seen->unknown_tokens <= seen->tokens ||
+            (by_chance && i > 0 && seen->tokens < FEWEST_TELLING_TOKENS))
+            continue;
+        summary_warn(result, "%s: %" PRIu64 " of the %" PRIu64 " tokens in %s are unknown: %s",
+                     all->corpus, seen->unknown_tokens, seen->tokens, result->splits[i].name,
+                     explain_unknowns(all));
+        told = true;
+    }
+    const char *word =
+        !told && any_unknown && run->words_fixed ? unreachable_word(all, true) : NULL;
+    if (word)
+        summary_warn(result,
+                     "%s: words with decomposed accents, such as \"%.60s\", match no text; "
+                     "save the list in Unicode's form NFC",
+                     run->options.vocab, word);
+    return NAVPACK_OK;
+}
+
+static void warn_of_text(const judge *all)
+{
+    const observations *seen = all->seen;
+    summary *result = all->run->result;
+    if (all->run->rules.kind != TOKENIZER_WORDPIECE && is_many(seen->unspaced, seen->instructions))
+        summary_warn(
+            result,
+            "%s: %" PRIu64 " of %" PRIu64 " instructions have no spaces between their words, "
+            "as in Chinese, so a whole phrase becomes one token; use --tokenizer wordpiece "
+            "with a --vocab for that language, or put spaces between the words",
+            all->corpus, seen->unspaced, seen->instructions);
+    if (is_many(result->odd[ODD_TRUNCATED], seen->instructions))
+        summary_warn(result,
+                     "%s: %" PRIu64 " of %" PRIu64
+                     " instructions are truncated to --max-len %" PRId64 "; --max-len %" PRIu64
+                     " keeps them all whole",
+                     all->corpus, result->odd[ODD_TRUNCATED], seen->instructions, result->max_len,
+                     seen->most_tokens);
+}
+
+static void warn_of_maps(const judge *all)
+{
+    static const char *const causes[LOSSES] = {
+        [LOSS_ALPHA] = "the map is drawn in its alpha channel, and is blank without it; use "
+                       "--channels 4, or save it on an opaque background",
+        [LOSS_LOW_BYTES] =
+            "the map's 16-bit values are so low that it is nearly black once they are "
+            "cut to their high byte; scale them to the full range, or to 8 bits",
+    };
+    for (map_loss loss = LOSS_NONE + 1; loss < LOSSES; loss++) {
+        if (all->seen->first_lossy_map[loss])
+            summary_warn(all->run->result, "%s: %s (samples with such a map: %" PRIu64 ")",
+                         all->seen->first_lossy_map[loss], causes[loss],
+                         all->seen->lossy_maps[loss]);
     }
 }
 
-static void warn_of_units(const corpus_scan *found, build_run *run)
+static void warn_of_headings(const judge *all)
 {
-    const extent *range = &found->range;
-    const double spread =
-        MAX(range->most.row - range->least.row, range->most.column - range->least.column);
-    const bool empty = 2 * run->result->odd[ODD_EMPTY_MASK] > found->paths;
-    const bool crowded =
-        spread > 0 && spread * CROWDED_DIVISOR < (double)run->options.source.image_size;
-    if (!empty && !crowded)
-        return;
-    summary_warn(
-        run->result, "the units look wrong: %s; the points run from (%g, %g) to (%g, %g); %s",
-        empty ? "most masks are empty" : "all points crowd into a few pixels", range->low[0],
-        range->low[1], range->high[0], range->high[1], run->kind->units_remedy);
+    const range degrees = all->seen->degrees;
+    if (all->seen->fractional_degrees && degrees.high - degrees.low > 0.5 &&
+        MAX(-degrees.low, degrees.high) < 2 * M_PI + 0.01)
+        summary_warn(all->run->result,
+                     "%s: all %" PRIu64
+                     " headings lie between %g and %g, so they look like radians; "
+                     "give them in degrees, clockwise from the image's top",
+                     all->corpus, all->seen->headings, degrees.low, degrees.high);
 }
 
-void warn_of_mistakes(const corpus_scan *found, build_run *run)
+static void warn_of_paths(judge *all)
 {
-    if (run->kind->promises_splits)
-        warn_of_splits(run->result);
-    if (found->paths == 0)
-        return;
-    warn_of_units(found, run);
-    const uint64_t in_pieces = run->result->odd[ODD_IN_PIECES];
-    run->result->wants_lines =
-        !run->options.source.compat && in_pieces * PIECES_DIVISOR >= found->paths;
+    const observations *seen = all->seen;
+    const build_run *run = all->run;
+    summary *result = run->result;
+    const range *pixels = seen->pixels, *units = seen->units;
+    const double spread = MAX(pixels[0].high - pixels[0].low, pixels[1].high - pixels[1].low);
+    const bool empty = 2 * result->odd[ODD_EMPTY_MASK] > seen->paths;
+    if (empty ||
+        (spread > 0 && spread * CROWDED_DIVISOR < (double)run->options.source.image_size)) {
+        buffer_clear(&all->scratch);
+        run->kind->advise_on_units(MAX(units[0].high, units[1].high), &run->options.source,
+                                   &all->scratch);
+        summary_warn(
+            result, "the units look wrong: %s; the points run from (%g, %g) to (%g, %g); %s",
+            empty ? "most masks are empty" : "all points crowd into a few pixels", units[0].low,
+            units[1].low, units[0].high, units[1].high, buffer_text(&all->scratch));
+    }
+    if (!run->options.source.compat && is_many(result->odd[ODD_IN_PIECES], seen->paths))
+        words_add(&result->suggestions,
+                  span_of("many masks are in pieces; --connect joins their points by lines"));
+}
+
+navpack_status warn_of_mistakes(observations *seen, build_run *run, const ingest_result *ingested,
+                                navpack_error *error)
+{
+    judge all = {.seen = seen, .run = run, .ingested = ingested, .corpus = ingested->corpus};
+    const navpack_status status = warn_of_splits(&all, error);
+    warn_of_text(&all);
+    warn_of_maps(&all);
+    warn_of_headings(&all);
+    warn_of_paths(&all);
+    tokenized_free(&all.text);
+    buffer_free(&all.scratch);
+    return status;
 }

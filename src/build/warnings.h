@@ -2,9 +2,11 @@
 #ifndef BUILD_WARNINGS_H
 #define BUILD_WARNINGS_H
 
-#include "build/corpus_scan.h"
+#include "build/ingest.h"
+#include "build/observations.h"
 
-/* Warns of whatever suggests a mistake in the options. */
-void warn_of_mistakes(const corpus_scan *found, build_run *run);
+/* Adds them to the run's summary, once every sample has been observed. */
+MUST_USE navpack_status warn_of_mistakes(observations *seen, build_run *run,
+                                         const ingest_result *ingested, navpack_error *error);
 
 #endif

@@ -16,6 +16,7 @@ struct writer {
     navpack_builder *builder;
     build_run run;
     source corpus; /* has no files; records take their options from it */
+    file_path out; /* absolute, if it was not given so */
     file_path folder;
     file_path spool_path;
     int spool;
@@ -29,8 +30,8 @@ struct writer {
     bool broken; /* a write failed, so the spool cannot be trusted */
 };
 
-/* Its caller names each sample's split, so none is missing by mistake. */
-static const source_kind writer_kind = {.name = "writer", .units_remedy = RECORD_UNITS_REMEDY};
+static const source_kind writer_kind = {.name = "writer",
+                                        .advise_on_units = record_advise_on_units};
 
 /* What a build would skip is an error here, since the caller can mend it at once. */
 static navpack_status refuse(sink *to, const char *reason, const char *detail, navpack_error *error)
@@ -40,10 +41,38 @@ static navpack_status refuse(sink *to, const char *reason, const char *detail, n
                      detail);
 }
 
+static navpack_status check_options(const build_options *options, navpack_error *error)
+{
+    if (options->shard.count > 0)
+        return FAIL_USAGE(error, "a writer cannot be a shard");
+    if (options->skip_bad)
+        return FAIL_USAGE(
+            error,
+            "a writer has no skip_bad: catch the error of a sample that it refuses, and go on");
+    if (options->source.read_limit >= 0)
+        return FAIL_USAGE(error, "a writer has no read_limit: it takes every sample that is added");
+    /* A trainer's config names its corpus, and may still serve for the other options. */
+    if (options->data_dir && options_typed(options, &options->data_dir))
+        return FAIL_USAGE(error, "a writer has no data_dir: give each image's own path");
+    return NAVPACK_OK;
+}
+
+/* The caller may change its working directory between two samples. */
+static navpack_status anchor_output(writer *to, navpack_error *error)
+{
+    file_path here;
+    const char *out = to->run.options.out_path;
+    if (!out || !*out || *out == '/')
+        return NAVPACK_OK;
+    TRY(file_path_resolve(&here, "", error));
+    to->run.options.out_path = to->out.text;
+    return file_path_join(&to->out, here.text, out, error);
+}
+
 static navpack_status set_up(writer *to, navpack_error *error)
 {
-    if (to->run.options.shard.count > 0)
-        return FAIL_USAGE(error, "a writer cannot be a shard");
+    TRY(check_options(&to->run.options, error));
+    TRY(anchor_output(to, error));
     TRY(builder_lock(&to->run, true, error));
     TRY(builder_prepare(&to->run, &writer_kind, error));
     TRY(file_path_join(&to->folder, to->run.out.work.text, SCRATCH_PREFIX "collect", error));
@@ -132,6 +161,7 @@ static navpack_status add(writer *to, span record, const record_extras *extras,
     buffer_clear(&to->entry);
     const source_input input = {.file = &no_file,
                                 .number = to->count,
+                                .serial = to->count,
                                 .place = arena_format(&to->memory, "sample %" PRIu64, to->count)};
     if (!input.place)
         return FAIL_MEMORY(error);
@@ -142,15 +172,17 @@ static navpack_status add(writer *to, span record, const record_extras *extras,
     TRY_AT(json_parse(record, JSON_START, &to->memory, &entry, error), error, "%s", input.place);
     TRY(record_load(&to->corpus, &input, entry, extras, &to->memory, &to->sink.base, error));
     to->run.progress.samples = ++to->count;
-    return file_append(to->spool, to->spool_path.text, buffer_span(&to->entry), error);
+    const navpack_status status =
+        file_append(to->spool, to->spool_path.text, buffer_span(&to->entry), error);
+    to->broken |= status != NAVPACK_OK;
+    return status;
 }
 
 navpack_status writer_add(writer *to, span record, const record_extras *extras,
                           navpack_error *error)
 {
     const navpack_status status = add(to, record, extras, error);
-    to->broken |=
-        status != NAVPACK_OK && status != NAVPACK_ERROR_DATA && status != NAVPACK_ERROR_USAGE;
+    to->broken |= to->maps.spoiled || status == NAVPACK_ERROR_MEMORY;
     return status;
 }
 

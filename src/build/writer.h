@@ -11,8 +11,8 @@ typedef struct writer writer;
 /* Takes the builder's options, "out-path" among them. The builder must outlive the writer. */
 MUST_USE navpack_status writer_open(writer **out, navpack_builder *builder, navpack_error *error);
 
-/* Adds a record, given as JSON, with what JSON cannot hold. A sample that is refused with
- * NAVPACK_ERROR_DATA or NAVPACK_ERROR_USAGE leaves the writer as it was. */
+/* Adds a record, given as JSON, with what JSON cannot hold. A sample that is refused, or whose
+ * image cannot be read, leaves the writer as it was. */
 MUST_USE navpack_status writer_add(writer *to, span record, const record_extras *extras,
                                    navpack_error *error);
 

@@ -6,6 +6,13 @@
 #include "base/number.h"
 #include "base/suggest.h"
 
+static const char *long_name(const char *argument)
+{
+    if (strcmp(argument, "-o") == 0)
+        return "output";
+    return strcmp(argument, "-q") == 0 ? "quiet" : argument + 1 + (argument[1] == '-');
+}
+
 bool arguments_next(argument_reader *line)
 {
     if (*line->next && !line->only_positional && strcmp(*line->next, "--") == 0) {
@@ -21,7 +28,7 @@ bool arguments_next(argument_reader *line)
     if (line->only_positional || argument[0] != '-' || argument[1] == '\0')
         return true;
 
-    const char *name = strcmp(argument, "-o") == 0 ? "output" : argument + 1 + (argument[1] == '-');
+    const char *name = long_name(argument);
     const size_t length = MAX(strcspn(name, "="), 1);
     snprintf(line->name, sizeof line->name, "%.*s", (int)MIN(length, sizeof line->name - 1), name);
     line->text = name[length] == '=' ? name + length + 1 : NULL;
@@ -51,7 +58,10 @@ static navpack_status parse_option(argument_reader *line, const pack_option *opt
         *known->value = known->is_flag ? "" : line->text;
         return NAVPACK_OK;
     }
-    return FAIL_USAGE(error, "unknown option --%s; the nearest is --%s", line->name, best.nearest);
+    error_format(error, NAVPACK_ERROR_USAGE, "unknown option %s%s", line->name[1] ? "--" : "-",
+                 line->name);
+    suggestion_advise(&best, error);
+    return NAVPACK_ERROR_USAGE;
 }
 
 navpack_status arguments_parse(char **arguments, const pack_option *options, const char **pack,

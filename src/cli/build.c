@@ -37,21 +37,44 @@ static void print_options(void)
     putchar('\n');
 }
 
-static navpack_status parse(navpack_builder *builder, char **arguments, navpack_error *error)
+/* SOURCE and OUT may each be given by position or by name. Both ways at once must agree. */
+static navpack_status place_folders(navpack_builder *builder, const char *const *given,
+                                    size_t count, navpack_error *error)
 {
-    static const char *const positionals[] = {"data-dir", "out-path"};
-    argument_reader line = {.next = arguments};
-    for (size_t count = 0; arguments_next(&line);) {
-        bool takes_value = true;
-        if (!line.name[0] && count == COUNT_OF(positionals))
-            return FAIL_USAGE(error, "unexpected argument \"%s\"", line.text);
-        const char *name = line.name[0] ? line.name : positionals[count++];
-        TRY(options_takes_value(name, &takes_value, error));
-        if (takes_value)
-            TRY(arguments_take_value(&line, error));
-        TRY(navpack_builder_set(builder, name, line.text ? line.text : "true", error));
+    static const char *const names[] = {"data-dir", "out-path"};
+    const build_options *options = &builder->options;
+    const char *const *named[] = {&options->data_dir, &options->out_path};
+    const size_t first =
+        count == 1 && options_typed(options, named[0]) && !options_typed(options, named[1]);
+    for (size_t i = first; i < first + count; i++) {
+        const char *text = given[i - first];
+        if (options_typed(options, named[i]) && *named[i] && strcmp(*named[i], text) != 0)
+            return FAIL_USAGE(error,
+                              "--%s is %s, but the argument in its place is %s; give one of them",
+                              names[i], *named[i], text);
+        TRY(navpack_builder_set(builder, names[i], text, error));
     }
     return NAVPACK_OK;
+}
+
+static navpack_status parse(navpack_builder *builder, char **arguments, navpack_error *error)
+{
+    const char *positionals[2];
+    size_t count = 0;
+    for (argument_reader line = {.next = arguments}; arguments_next(&line);) {
+        bool takes_value;
+        if (!line.name[0] && count == COUNT_OF(positionals))
+            return FAIL_USAGE(error, "unexpected argument \"%s\"", line.text);
+        if (!line.name[0]) {
+            positionals[count++] = line.text;
+            continue;
+        }
+        TRY(options_takes_value(line.name, &takes_value, error));
+        if (takes_value)
+            TRY(arguments_take_value(&line, error));
+        TRY(navpack_builder_set(builder, line.name, line.text ? line.text : "true", error));
+    }
+    return place_folders(builder, positionals, count, error);
 }
 
 static navpack_status run(char **arguments, navpack_error *error)

@@ -71,8 +71,9 @@ static void print_pack(const summary *result, const char *out)
     print_oddities(result);
     printf("  size       %s\n", number_format_bytes(size, result->bytes));
     printf("  time       %.2f s\n", result->seconds);
-    if (result->wants_lines)
-        puts("Hint: " SUGGEST_CONNECT);
+    const span suggestions = buffer_span(&result->suggestions);
+    FOR_EACH_WORD (suggestion, suggestions)
+        printf("Hint: %s\n", suggestion);
 }
 
 static void print_shard(const summary *result, const build_options *options)

@@ -10,7 +10,7 @@ enum { END_OF_FILE = -1 };
 
 /* What is known part of the way through an entry. */
 typedef struct scan {
-    bool in_array;
+    char closing; /* the bracket or colon that ends it, as a comma does; 0 outside any container */
     bool in_string;
     bool escaped;
     bool multiline; /* its first bracket ends a line, as when it is pretty-printed */
@@ -69,8 +69,8 @@ static bool ends_before(const scan *state, char byte, uint64_t column)
         return true;
     if (state->visible == 0)
         return false;
-    if (state->in_array)
-        return !state->in_string && state->depth == 0 && (byte == ',' || byte == ']');
+    if (state->closing)
+        return !state->in_string && state->depth == 0 && (byte == ',' || byte == state->closing);
     if (byte == '\n')
         return state->in_string || state->depth <= 0;
     /* An entry that was cut short must not take the following ones with it. */
@@ -101,9 +101,9 @@ static void take_byte(scan *state, char byte)
     }
 }
 
-static navpack_status read_entry(json_stream *in, navpack_error *error)
+static navpack_status read_entry(json_stream *in, char closing, navpack_error *error)
 {
-    scan state = {.in_array = in->state == JSON_STREAM_ARRAY};
+    scan state = {.closing = closing};
     buffer_clear(&in->entry);
     in->start = in->place;
     for (bool ended = false; !ended;) {
@@ -137,7 +137,9 @@ static navpack_status close_array(json_stream *in, navpack_error *error)
 {
     int byte;
     pass_byte(in, ']');
-    in->state = JSON_STREAM_CLOSED;
+    in->state = in->in_object ? JSON_STREAM_OBJECT : JSON_STREAM_CLOSED;
+    if (in->in_object)
+        return NAVPACK_END;
     TRY(peek_visible(in, "", &byte, error));
     return byte == END_OF_FILE ? NAVPACK_END : fail_here(in, "text follows the JSON array", error);
 }
@@ -158,19 +160,19 @@ static navpack_status next_in_array(json_stream *in, navpack_error *error)
         return fail_here(in, "the JSON is cut short: the array is never closed", error);
     if (byte == ',' || byte == ']')
         return fail_here(in, "a comma has no entry after it", error);
-    return read_entry(in, error);
+    return read_entry(in, ']', error);
 }
 
 navpack_status json_stream_next(json_stream *in, navpack_error *error)
 {
-    if (in->state == JSON_STREAM_CLOSED)
+    if (in->state == JSON_STREAM_CLOSED || in->state == JSON_STREAM_OBJECT)
         return NAVPACK_END;
     if (in->state == JSON_STREAM_ARRAY)
         return next_in_array(in, error);
     /* Joining files with `cat` leaves their byte-order marks between the entries. */
     int byte;
     TRY(peek_visible(in, "\xef\xbb\xbf", &byte, error));
-    return byte == END_OF_FILE ? NAVPACK_END : read_entry(in, error);
+    return byte == END_OF_FILE ? NAVPACK_END : read_entry(in, 0, error);
 }
 
 /* --skip-bad can pass over a first line of any kind, so long as entries follow it. */
@@ -196,6 +198,73 @@ navpack_status json_stream_open(json_stream *in, const char *path, navpack_error
         pass_byte(in, byte);
     }
     return NAVPACK_OK;
+}
+
+bool json_stream_enter_object(json_stream *in)
+{
+    int byte;
+    if (in->state != JSON_STREAM_SEQUENCE || peek_visible(in, "", &byte, NULL) != NAVPACK_OK ||
+        byte != '{')
+        return false;
+    pass_byte(in, byte);
+    in->state = JSON_STREAM_OBJECT;
+    in->in_object = true;
+    return true;
+}
+
+/* Passes the byte that must come next, and the white space around it. */
+static navpack_status expect_byte(json_stream *in, int wanted, int *next, navpack_error *error)
+{
+    TRY(peek_visible(in, "", next, error));
+    if (*next != wanted)
+        return fail_here(in, "the JSON object is cut short or damaged", error);
+    pass_byte(in, wanted);
+    return peek_visible(in, "", next, error);
+}
+
+navpack_status json_stream_next_key(json_stream *in, navpack_error *error)
+{
+    int byte;
+    TRY(peek_visible(in, "", &byte, error));
+    if (byte == '}') {
+        TRY(expect_byte(in, '}', &byte, error));
+        return byte == END_OF_FILE ? NAVPACK_END
+                                   : fail_here(in, "text follows the JSON object", error);
+    }
+    if (in->members++ > 0)
+        TRY(expect_byte(in, ',', &byte, error));
+    return read_entry(in, ':', error);
+}
+
+navpack_status json_stream_next_value(json_stream *in, navpack_error *error)
+{
+    int byte;
+    TRY(expect_byte(in, ':', &byte, error));
+    if (byte != '[')
+        return read_entry(in, '}', error);
+    pass_byte(in, byte);
+    in->state = JSON_STREAM_ARRAY;
+    in->count = 0;
+    return NAVPACK_OK;
+}
+
+navpack_status json_stream_open_member(json_stream *in, const char *path, uint64_t member,
+                                       navpack_error *error)
+{
+    TRY(json_stream_open(in, path, error));
+    navpack_status status = json_stream_enter_object(in) ? NAVPACK_OK : NAVPACK_END;
+    while (status == NAVPACK_OK && in->members < member) {
+        while (in->state == JSON_STREAM_ARRAY) {
+            if ((status = json_stream_next(in, error)) < 0)
+                return status;
+        }
+        status = json_stream_next_key(in, error);
+        if (status == NAVPACK_OK)
+            status = json_stream_next_value(in, error);
+    }
+    if (status >= 0 && in->state != JSON_STREAM_ARRAY)
+        return FAIL_DATA(error, "%s: the file changed while it was read", path);
+    return status;
 }
 
 void json_stream_close(json_stream *in)

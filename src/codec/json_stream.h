@@ -1,5 +1,6 @@
 /* Cuts a file into its entries without parsing them, so that threads can, and so that memory does
- * not grow with the file. The file is one JSON array, or objects one after another. */
+ * not grow with the file. The file is one JSON array, or objects one after another. An array may
+ * also be a member of an object. */
 #ifndef CODEC_JSON_STREAM_H
 #define CODEC_JSON_STREAM_H
 
@@ -9,7 +10,9 @@
 typedef struct json_stream {
     text_file *file;
     const char *path;
-    enum { JSON_STREAM_SEQUENCE, JSON_STREAM_ARRAY, JSON_STREAM_CLOSED } state;
+    enum { JSON_STREAM_SEQUENCE, JSON_STREAM_ARRAY, JSON_STREAM_OBJECT, JSON_STREAM_CLOSED } state;
+    bool in_object;
+    uint64_t members; /* of that object, so far */
     json_place place; /* of the next byte */
     uint64_t count;   /* entries given so far */
     buffer entry;     /* the last entry's text, */
@@ -23,5 +26,20 @@ void json_stream_close(json_stream *in);
 /* Moves to the next entry, or returns NAVPACK_END. Outside an array, a broken line is one entry
  * that fails to parse, and does not spoil the lines after it. Errors start with the path. */
 MUST_USE navpack_status json_stream_next(json_stream *in, navpack_error *error);
+
+/* Walks the members of the object that a file starts with, in place of its entries. Call this right
+ * after opening; it is false if there is no such object. */
+bool json_stream_enter_object(json_stream *in);
+
+/* Makes the next member's key the entry. NAVPACK_END if the object ends, and the file with it. */
+MUST_USE navpack_status json_stream_next_key(json_stream *in, navpack_error *error);
+
+/* Then makes its value the entry. If that is an array, the state becomes JSON_STREAM_ARRAY instead,
+ * and json_stream_next must pass all of its entries. */
+MUST_USE navpack_status json_stream_next_value(json_stream *in, navpack_error *error);
+
+/* As json_stream_open, for the entries of the array that is member number `member`, from 1. */
+MUST_USE navpack_status json_stream_open_member(json_stream *in, const char *path, uint64_t member,
+                                                navpack_error *error);
 
 #endif

@@ -71,7 +71,8 @@ static void read_pixels(png_structp png, png_infop info, const image *out)
         for (int row = 0; row < out->height; row++)
             png_read_row(png, row_of(out, row), NULL);
     }
-    png_read_end(png, NULL);
+    if ((png_uint_32)out->height == png_get_image_height(png, info))
+        png_read_end(png, NULL);
 }
 
 /* May leave through on_error. */

@@ -7,7 +7,8 @@
 #include "codec/png_file.h"
 
 /* As png_file_decode, but through libpng alone: the path for unusual files, and the fast path's
- * oracle. */
+ * oracle. Of a file
+ * that is not interlaced, `out` may take only the top rows. */
 MUST_USE navpack_status png_file_decode_any(const png_file *file, const image *out, buffer *scratch,
                                             navpack_error *error);
 

@@ -34,6 +34,7 @@ typedef struct step_range {
 /* The functions below state the contract of each. */
 typedef struct dataset_type {
     void (*close)(dataset *samples);
+    const char *(*split_name)(const dataset *samples, size_t place);
     navpack_status (*open_split)(const dataset *samples, const char *split, dataset **out,
                                  navpack_error *error);
     navpack_status (*read_vocabulary)(const dataset *samples, vocabulary *words,
@@ -56,6 +57,12 @@ static inline void dataset_close(dataset *samples)
 {
     if (samples)
         samples->type->close(samples);
+}
+
+/* The names of all splits of the same data, in turn, and then NULL. */
+static inline const char *dataset_split_name(const dataset *samples, size_t place)
+{
+    return samples->type->split_name(samples, place);
 }
 
 /* Opens another split of the same data, which must be closed before this one is. */

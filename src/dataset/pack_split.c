@@ -43,6 +43,12 @@ static void close_split(dataset *samples)
     free(self);
 }
 
+static const char *split_name(const dataset *samples, size_t place)
+{
+    const manifest *pack = ((const split_dataset *)samples)->pack;
+    return place < pack->split_count ? pack->splits[place].name : NULL;
+}
+
 static navpack_status open_split(const dataset *samples, const char *split, dataset **out,
                                  navpack_error *error)
 {
@@ -141,6 +147,7 @@ static navpack_status read_map(dataset_cursor *reading, uint64_t number, uint8_t
 
 static const dataset_type split_type = {
     .close = close_split,
+    .split_name = split_name,
     .open_split = open_split,
     .read_vocabulary = read_vocabulary,
     .new_cursor = new_cursor,

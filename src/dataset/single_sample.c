@@ -5,6 +5,12 @@ static void do_nothing(dataset *samples)
     (void)samples;
 }
 
+static const char *split_name(const dataset *samples, size_t place)
+{
+    (void)samples, (void)place;
+    return NULL;
+}
+
 static navpack_status open_split(const dataset *samples, const char *split, dataset **out,
                                  navpack_error *error)
 {
@@ -70,6 +76,7 @@ static navpack_status read_map(dataset_cursor *at, uint64_t number, uint8_t *pix
 
 static const dataset_type single_type = {
     .close = do_nothing,
+    .split_name = split_name,
     .open_split = open_split,
     .read_vocabulary = read_vocabulary,
     .new_cursor = new_cursor,

@@ -61,10 +61,15 @@ size_t field_row_bytes(const field *column)
     return bytes;
 }
 
+bool field_same_shape(const field *a, const field *b)
+{
+    return a->ndim == b->ndim && memcmp(a->shape, b->shape, (size_t)a->ndim * sizeof(int64_t)) == 0;
+}
+
 bool field_same_form(const field *a, const field *b)
 {
     return a->dtype == b->dtype && a->layout == b->layout && a->per_step == b->per_step &&
-           a->ndim == b->ndim && memcmp(a->shape, b->shape, (size_t)a->ndim * sizeof(int64_t)) == 0;
+           field_same_shape(a, b);
 }
 
 span field_default(const field *column)

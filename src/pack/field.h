@@ -77,8 +77,8 @@ typedef struct field {
     navpack_dtype dtype;
     field_layout layout;
     int32_t ndim; /* of one row */
-    int64_t shape[FIELD_MAX_DIMS];
     bool per_step;
+    int64_t shape[FIELD_MAX_DIMS];
 
     field_role role;
     unsigned traits;
@@ -97,6 +97,8 @@ typedef struct field {
 extern const field standard_fields[STANDARD_FIELDS];
 
 size_t field_row_bytes(const field *column);
+
+bool field_same_shape(const field *a, const field *b);
 
 /* Whether two fields have the same type, layout and row shape. */
 bool field_same_form(const field *a, const field *b);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "pack/split_name.h"
+
 const char *const side_file_names[SIDE_FILES] = {
     [SIDE_VOCAB] = "vocab.json",
     [SIDE_WORD_COUNTS] = "word_counts.json",
@@ -35,14 +37,26 @@ bool manifest_is_ours(span text)
     return text.size >= opening && memcmp(text.data, MANIFEST_OPENING, opening) == 0;
 }
 
+static const pack_split *find_exactly(const manifest *pack, const char *name)
+{
+    for (size_t i = 0; i < pack->split_count; i++) {
+        if (strcmp(pack->splits[i].name, name) == 0)
+            return &pack->splits[i];
+    }
+    return NULL;
+}
+
 navpack_status manifest_find_split(const manifest *pack, const char *name, const pack_split **out,
                                    navpack_error *error)
 {
-    for (size_t i = 0; i < pack->split_count; i++) {
-        *out = &pack->splits[i];
-        if (strcmp((*out)->name, name) == 0)
-            return NAVPACK_OK;
-    }
+    arena memory = {0};
+    const char *stored;
+    *out = find_exactly(pack, name);
+    if (!*out && split_name_of(name, &memory, &stored, NULL) == NAVPACK_OK)
+        *out = find_exactly(pack, stored);
+    arena_free(&memory);
+    if (*out)
+        return NAVPACK_OK;
     error_format(error, NAVPACK_ERROR_USAGE, "%s: no split is named \"%.80s\"; the pack has ",
                  pack->folder, name);
     for (size_t i = 0; i < pack->split_count; i++)

@@ -75,7 +75,8 @@ bool manifest_is_ours(span text);
 /* The ID that a manifest's text claims, unchecked. */
 MUST_USE bool manifest_claimed_id(span text, digest *id);
 
-/* NAVPACK_ERROR_USAGE, naming the splits that there are, if there is no such split. */
+/* Takes any spelling that a build does, such as "val" for "dev".
+ * NAVPACK_ERROR_USAGE, naming the splits that there are, if there is no such split. */
 MUST_USE navpack_status manifest_find_split(const manifest *pack, const char *name,
                                             const pack_split **out, navpack_error *error);
 

@@ -5,7 +5,7 @@ PyObject *native_raise(const navpack_error *error)
     if (PyErr_Occurred())
         return NULL;
     if (error->code == NAVPACK_ERROR_MEMORY)
-        return PyErr_NoMemory();
+        return PyErr_Format(PyExc_MemoryError, "%s", error->message);
     PyObject *errors = PyImport_ImportModule("navpack._errors");
     const char *name = error->code == NAVPACK_ERROR_USAGE ? "UsageError" : "Error";
     PyObject *type = errors ? PyObject_GetAttrString(errors, name) : NULL;

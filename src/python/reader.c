@@ -162,6 +162,19 @@ static PyObject *reader_sizes(PyObject *module, PyObject *capsule)
                          reader->index.items, reader->config.options.batch_size);
 }
 
+static PyObject *reader_warnings(PyObject *module, PyObject *capsule)
+{
+    handle *held;
+    const char *line;
+    (void)module;
+    PyObject *list = to_handle(capsule, &held) ? PyList_New(0) : NULL;
+    for (size_t i = 0; list && (line = navpack_reader_warning(held->reader, i)); i++) {
+        if (!native_append(list, PyUnicode_FromFormat("%s", line)))
+            Py_CLEAR(list);
+    }
+    return list;
+}
+
 static PyObject *reader_set_epoch(PyObject *module, PyObject *arguments)
 {
     handle *held;
@@ -203,6 +216,7 @@ PyMethodDef native_reader_functions[] = {
     {"reader_item", reader_item, METH_VARARGS, NULL},
     {"reader_begin", reader_begin, METH_O, NULL},
     {"reader_sizes", reader_sizes, METH_O, NULL},
+    {"reader_warnings", reader_warnings, METH_O, NULL},
     {"reader_set_epoch", reader_set_epoch, METH_VARARGS, NULL},
     {"reader_state", reader_state, METH_O, NULL},
     {"reader_restore", reader_restore, METH_VARARGS, NULL},

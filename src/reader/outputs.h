@@ -40,9 +40,9 @@ enum { OUTPUT_NAME_SIZE = FIELD_NAME_SIZE + 16 };
 typedef struct output {
     char name[OUTPUT_NAME_SIZE];
     output_kind kind;
+    bool chosen;
     size_t field;
     scaling scaled; /* zeroed, unless it is a step field that is normalized */
-    bool chosen;
 } output;
 
 static inline bool output_has_field(const output *tensor)

@@ -6,6 +6,8 @@
 #include "dataset/pack_split.h"
 #include "os/process.h"
 #include "reader/normalize.h"
+#include "reader/tag_filter.h"
+#include "text/words.h"
 
 /* Threads do not survive a fork, and any of them may have held a lock. So in a new process the
  * inherited prefetcher is left untouched, and another takes its place. */
@@ -23,6 +25,9 @@ static navpack_status set_up(navpack_reader *reader, const char *folder, const c
     TRY(pack_split_open(&reader->samples, folder, split, error));
     TRY(config_make(&reader->config, reader->samples, given, error));
     TRY(normalize_outputs(&reader->config, error));
+    if (reader->config.options.tags)
+        TRY(tag_filter_check(reader->samples, reader->config.options.tags, &reader->warnings,
+                             error));
     TRY(sample_index_make(&reader->index, &reader->config, error));
     const navpack_reader_options *options = &reader->config.options;
     reader->order = (sampler){
@@ -61,6 +66,7 @@ void navpack_reader_close(navpack_reader *reader)
     if (reader->process == process_id())
         prefetcher_close(reader->ahead);
     buffer_free(&reader->state);
+    buffer_free(&reader->warnings);
     sample_index_free(&reader->index);
     config_free(&reader->config);
     dataset_close(reader->samples);
@@ -109,6 +115,12 @@ int64_t navpack_reader_length(const navpack_reader *reader)
 int64_t navpack_reader_too_short(const navpack_reader *reader)
 {
     return (int64_t)reader->index.too_short;
+}
+
+const char *navpack_reader_warning(const navpack_reader *reader, size_t index)
+{
+    const size_t before = words_first(buffer_span(&reader->warnings), index).size;
+    return before < reader->warnings.size ? reader->warnings.data + before : NULL;
 }
 
 void navpack_reader_set_epoch(navpack_reader *reader, uint64_t epoch)

@@ -13,4 +13,9 @@ typedef navpack_status (*sample_visitor)(dataset_cursor *at, uint64_t number, ui
 MUST_USE navpack_status tag_filter_visit(dataset *samples, const char *const *tags,
                                          sample_visitor visit, void *context, navpack_error *error);
 
+/* Looks for mistyped tags. It is an error if the pack has none of them in any split. Any other tag
+ * that this split lacks adds a line to `warnings`, as text/words.h has them. */
+MUST_USE navpack_status tag_filter_check(dataset *samples, const char *const *tags,
+                                         buffer *warnings, navpack_error *error);
+
 #endif

@@ -45,14 +45,6 @@ static void write_numbers(json_writer *json, const field *column, span cell)
     json_close(json, ']');
 }
 
-static void write_strings(json_writer *json, const char *key, span strings)
-{
-    json_open(json, key, '[');
-    FOR_EACH_WORD (word, strings)
-        json_text(json, NULL, word);
-    json_close(json, ']');
-}
-
 static void write_field(json_writer *json, const schema *columns, size_t id, const span *cells)
 {
     const field *column = &columns->fields[id];
@@ -67,7 +59,7 @@ static void write_field(json_writer *json, const schema *columns, size_t id, con
     case ROLE_TEXT: json_text(json, key, cells[id].data); break;
     case ROLE_JSON: json_raw(json, key, cells[id].size ? cells[id].data : "{}"); break;
     case ROLE_NAMES:
-    case ROLE_WORDS: write_strings(json, key, cells[id]); break;
+    case ROLE_WORDS: words_write_json(json, key, cells[id]); break;
     case ROLE_MASK: json_count(json, key, mask_runs_pixels(cells[id])); break;
     default: write_numbers(json, column, cells[id]); break;
     }

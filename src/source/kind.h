@@ -8,17 +8,20 @@
 
 /* What is marked optional may be NULL. */
 struct source_kind {
-    const char *name;         /* as a manifest records it */
-    const char *plural;       /* as in "--OPTION is for PLURAL only"; needed with `options` */
-    const char *description;  /* what SOURCE may be, for --help and errors */
-    const char *units_remedy; /* what to do if the paths miss the canvas */
-    bool promises_splits;     /* so an empty train, dev or test split is worth a warning */
+    const char *name;        /* as a manifest records it */
+    const char *plural;      /* as in "--OPTION is for PLURAL only"; needed with `options` */
+    const char *description; /* what SOURCE may be, for --help and errors */
+
+    bool promises_splits; /* it always has train, dev and test, even where a file is missing */
     const char *const *skip_reasons; /* in the order of a summary, ending in NULL */
 
     /* Optional. Offsets count within a struct of the kind's own, of up to KIND_OPTION_BYTES. */
     const option *options;
     /* Optional. Works out the defaults that depend on other options. */
     void (*complete_options)(void *own, const source_options *common);
+
+    /* Appends what to do about paths that miss the canvas, whose coordinates reach `most`. */
+    void (*advise_on_units)(double most, const source_options *common, buffer *out);
 
     /* Optional for the registry's last kind, which takes whatever the others leave. */
     bool (*recognizes)(const char *path);

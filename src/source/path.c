@@ -77,8 +77,34 @@ static navpack_status check_length(const path_reader *path, size_t count)
     return NAVPACK_OK;
 }
 
+static navpack_status add_object(const path_reader *path, const value *object)
+{
+    static const char *const names[][2] = {{"x", "y"},     {"lon", "lat"},
+                                           {"lng", "lat"}, {"longitude", "latitude"},
+                                           {"col", "row"}, {"column", "row"}};
+    const value *first, *second, *third;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        TRY(value_member(object, names[i][0], &first, path->error));
+        TRY(value_member(object, names[i][1], &second, path->error));
+        TRY(value_member(object, "z", &third, path->error));
+        if (!first || !second)
+            continue;
+        /* Simulators differ on whether y or z is the height. */
+        if (i == 0 && third)
+            return FAIL_DATA(path->error,
+                             "expected 2 coordinates in a point, found \"x\", \"y\" and \"z\"; "
+                             "give the two that lie on the map as \"x\" and \"y\"");
+        TRY_AT(add_value(path, first), path->error, "\"%s\"", names[i][0]);
+        TRY_AT(add_value(path, second), path->error, "\"%s\"", names[i][1]);
+        return NAVPACK_OK;
+    }
+    return FAIL_DATA(path->error, "expected a pair of numbers, or an object with \"x\" and \"y\"");
+}
+
 static navpack_status add_point(const path_reader *path, const value *pair)
 {
+    if (value_is(pair, VALUE_DICT))
+        return add_object(path, pair);
     if (value_is(pair, VALUE_LIST)) {
         TRY(check_pair(path, pair->count));
         TRY(add_value(path, pair->items[0]));

@@ -1,4 +1,5 @@
-/* Reads a path: a list of pairs, or a NumPy array of shape (N, 2). */
+/* Reads a path: a list of pairs or of objects such as {"x": 1, "y": 2}, or a NumPy array of shape
+ * (N, 2). */
 #ifndef SOURCE_PATH_H
 #define SOURCE_PATH_H
 

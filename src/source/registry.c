@@ -26,9 +26,11 @@ const source_kind *registry_find(const char *name)
 
 void registry_expect(const char *path, navpack_error *error)
 {
-    error_format(error, NAVPACK_ERROR_DATA, "%s: expected", path);
-    for (const source_kind *const *kind = source_kinds; *kind; kind++)
-        error_append(error, "%s %s", kind == source_kinds ? "" : ", or", (*kind)->description);
+    const size_t last = COUNT_OF(source_kinds) - 2;
+    error_format(error, NAVPACK_ERROR_DATA, "%s: expected %s", path,
+                 source_kinds[last]->description);
+    for (size_t i = 0; i < last; i++)
+        error_append(error, ", or %s", source_kinds[i]->description);
 }
 
 void registry_advise(const value *entry, navpack_error *error)

@@ -8,11 +8,13 @@
 #include "os/file.h"
 #include "pack/field.h"
 #include "raster/affine.h"
+#include "raster/flatness.h"
 
 typedef struct stored_map {
     digest name;
     int width; /* of the original */
     int height;
+    map_loss loss;
 } stored_map;
 
 typedef struct step_array {
@@ -35,6 +37,7 @@ typedef struct sample {
     span path;       /* of points */
     bool start_only; /* `path` holds only where to start: the answer is not known */
     affine to_pixels;
+    const double *given_heading; /* in degrees, as the corpus has it */
     const stored_map *map;
     const char *map_name; /* relative to the corpus */
     step_set steps;

@@ -3,7 +3,9 @@
 #include <inttypes.h>
 
 #include "os/file.h"
+#include "pack/split_name.h"
 #include "source/registry.h"
+#include "text/words.h"
 
 navpack_status source_open(source *corpus, const char *path, const source_options *options,
                            navpack_error *error)
@@ -22,6 +24,9 @@ void source_close(source *corpus)
 {
     json_stream_close(&corpus->entries);
     buffer_free(&corpus->file_list);
+    buffer_free(&corpus->warnings);
+    buffer_free(&corpus->suggestions);
+    hash_map_free(&corpus->part_entries);
     if (corpus->state)
         corpus->kind->close(corpus);
     arena_free(&corpus->scratch);
@@ -45,7 +50,10 @@ static navpack_status next_entry(source *corpus, navpack_error *error)
         json_stream_close(&corpus->entries);
         if (corpus->next_file == corpus->file_count)
             return NAVPACK_END;
-        TRY(json_stream_open(&corpus->entries, corpus->files[corpus->next_file++].path, error));
+        const source_file *file = &corpus->files[corpus->next_file++];
+        TRY(file->member
+                ? json_stream_open_member(&corpus->entries, file->path, file->member, error)
+                : json_stream_open(&corpus->entries, file->path, error));
     }
 }
 
@@ -60,6 +68,19 @@ static const char *place_of(const source_input *input, arena *memory)
     return arena_format(memory, "%s: entry %" PRIu64 " (line %" PRIu64 ")", path, entry, line);
 }
 
+static navpack_status give_serial(source *corpus, source_input *input, navpack_error *error)
+{
+    const source_file *file = input->file;
+    input->serial = input->number;
+    if (!file->is_part)
+        return NAVPACK_OK;
+    uint32_t *entries = hash_map_put(&corpus->part_entries, file->split, strlen(file->split));
+    if (!entries)
+        return FAIL_MEMORY(error);
+    input->serial = (*entries)++;
+    return NAVPACK_OK;
+}
+
 navpack_status source_next(source *corpus, source_input *out, navpack_error *error)
 {
     for (bool wanted = false; !wanted;) {
@@ -68,6 +89,7 @@ navpack_status source_next(source *corpus, source_input *out, navpack_error *err
                               .number = corpus->entries.count - 1,
                               .start = corpus->entries.start,
                               .text = buffer_span(&corpus->entries.entry)};
+        TRY(give_serial(corpus, out, error));
         wanted = true;
         if (corpus->filtered) {
             /* An entry that does not parse is reported when it is loaded. */
@@ -88,13 +110,14 @@ navpack_status source_keep(source_input *input, arena *memory, navpack_error *er
     return input->text.data && input->place ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
-bool source_has_train_file(const source *corpus)
+unsigned source_given_splits(const source *corpus)
 {
+    unsigned given = 0;
     for (size_t i = 0; i < corpus->file_count; i++) {
-        if (corpus->files[i].split && strcmp(corpus->files[i].split, "train") == 0)
-            return true;
+        if (corpus->files[i].split && split_is_usual(corpus->files[i].split))
+            given |= 1U << split_place(corpus->files[i].split);
     }
-    return false;
+    return given;
 }
 
 double source_fraction(const source *corpus)
@@ -131,13 +154,33 @@ const char *source_relative(const source *corpus, const char *text)
     return text + length + (text[length] == '/');
 }
 
-navpack_status source_add_file(source *corpus, const char *path, const char *split,
-                               navpack_error *error)
+navpack_status source_blame(const char *path, navpack_status status, navpack_error *error)
+{
+    file_path folder;
+    if (status != NAVPACK_ERROR_IO || file_is_readable(path) ||
+        file_path_format(&folder, NULL, "%.*s.", (int)(file_base_name(path) - path), path) !=
+            NAVPACK_OK ||
+        file_kind_of(folder.text) != FILE_FOLDER)
+        return status;
+    if (error)
+        error->code = NAVPACK_ERROR_DATA;
+    return NAVPACK_ERROR_DATA;
+}
+
+void source_warn(source *corpus, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    words_add_message(&corpus->warnings, format, arguments);
+    va_end(arguments);
+}
+
+navpack_status source_add_file(source *corpus, source_file file, navpack_error *error)
 {
     int fd;
-    source_file file = {.path = arena_string(&corpus->memory, path), .split = split};
-    TRY(file_open(path, &fd, &file.bytes, error));
+    TRY(file_open(file.path, &fd, &file.bytes, error));
     file_close(&fd);
+    file.path = arena_string(&corpus->memory, file.path);
     buffer_append(&corpus->file_list, &file, sizeof file);
     corpus->files = BUFFER_ITEMS(&corpus->file_list, source_file);
     corpus->file_count = BUFFER_COUNT(&corpus->file_list, source_file);

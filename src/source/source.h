@@ -2,6 +2,7 @@
 #ifndef SOURCE_SOURCE_H
 #define SOURCE_SOURCE_H
 
+#include "base/hash_map.h"
 #include "codec/json_stream.h"
 #include "source/sample.h"
 
@@ -24,12 +25,17 @@ typedef struct source_file {
     const char *path;
     const char *split; /* NULL for a lone file; empty if its name cannot be a split's */
     uint64_t bytes;
+    size_t member; /* if the entries are an array within an object, which of its members, from 1 */
+    bool is_part;  /* its entries are numbered on from those of its split's earlier files */
+    const char
+        *doubt; /* why all of its entries seem unusable, so that skipping is no remedy; or NULL */
 } source_file;
 
 /* One entry of such a file, not yet parsed. */
 typedef struct source_input {
     const source_file *file;
     uint64_t number; /* in its file, from 0 */
+    uint64_t serial; /* the same, but counting on through the parts of a split */
     uint64_t
         repeat; /* earlier entries of its split with its id, if the kind's filter counts them */
     json_place start;
@@ -51,14 +57,16 @@ typedef struct source {
     const source_file *files;
     size_t file_count;
     const char *search_hint; /* where samples were looked for, to end the error if there are none */
-    const char *warning;     /* for the summary, or NULL */
+    buffer warnings;         /* for the summary, as text/words.h has them */
+    buffer suggestions;
     bool without_maps;
     bool filtered;       /* the kind's `filter` has to see each input */
     bool limit_per_file; /* each file is one split, so --read-limit can stop reading it */
 
     size_t next_file;
     json_stream entries;
-    arena scratch; /* emptied before each call of the kind's `filter` */
+    hash_map part_entries; /* how many each split has had in its parts so far */
+    arena scratch;         /* emptied before each call of the kind's `filter` */
 } source;
 
 /* Tells the kind of corpus at `path`. It may be closed whether or not this succeeds. */
@@ -75,7 +83,8 @@ static inline const char *source_default_split(const source_file *file)
     return file->split ? file->split : "train";
 }
 
-bool source_has_train_file(const source *corpus);
+/* A bit for each of `usual_splits` that the corpus has a file for. */
+unsigned source_given_splits(const source *corpus);
 
 /* About how much of the corpus source_next has given, from 0 to 1. */
 double source_fraction(const source *corpus);
@@ -83,11 +92,18 @@ double source_fraction(const source *corpus);
 MUST_USE navpack_status source_load(const source *corpus, const source_input *input, arena *memory,
                                     sink *to, navpack_error *error);
 
+/* Returns the outcome of reading a file of the corpus. One that may not be opened, or that is a
+ * loop of links, is bad input, unlike a disk that fails or a folder that may not be entered. */
+MUST_USE navpack_status source_blame(const char *path, navpack_status status, navpack_error *error);
+
 /* Takes the corpus's own location off the start of a path or message. */
 const char *source_relative(const source *corpus, const char *text);
 
-/* For a kind of source as it opens. `split` is not copied. */
-MUST_USE navpack_status source_add_file(source *corpus, const char *path, const char *split,
-                                        navpack_error *error);
+/* The rest is for a kind of source as it opens. */
+
+void source_warn(source *corpus, const char *format, ...) PRINTF_LIKE(2);
+
+/* Takes `file` but for its size. Its path is copied. */
+MUST_USE navpack_status source_add_file(source *corpus, source_file file, navpack_error *error);
 
 #endif

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "codec/json_write.h"
 
 /* `list` is empty or ends in a NUL. */
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares the name
@@ -17,6 +18,14 @@ static inline void words_add(buffer *list, span word)
 {
     buffer_append(list, word.data, word.size);
     buffer_put_char(list, '\0');
+}
+
+/* Adds a line that is formatted as an error's message is. */
+static inline void words_add_message(buffer *list, const char *format, va_list arguments)
+{
+    char line[sizeof(navpack_error)];
+    error_format_line(line, sizeof line, format, arguments);
+    words_add(list, span_of(line));
 }
 
 static inline size_t words_count(span list)
@@ -34,6 +43,14 @@ static inline span words_first(span list, size_t count)
     for (; count > 0 && size < list.size; count--)
         size += strlen((const char *)list.data + size) + 1;
     return (span){list.data, size};
+}
+
+static inline void words_write_json(json_writer *json, const char *key, span list)
+{
+    json_open(json, key, '[');
+    FOR_EACH_WORD (word, list)
+        json_text(json, NULL, word);
+    json_close(json, ']');
 }
 
 #endif

@@ -127,3 +127,20 @@ def test_a_bad_config_is_a_usage_error_that_names_it(corpus, out, tmp_path, text
     message = failed_build(corpus, out, status=2, cfg=tmp_path / "bad.yaml")
     assert "bad.yaml" in message
     assert hint in message
+
+
+def test_q_is_quiet(corpus, out):
+    assert navpack(*build_arguments(corpus, out), "-q").stdout == ""
+
+
+@pytest.mark.parametrize("option", ["-v", "--frobnicate"])
+def test_an_option_that_is_like_none_gets_no_guess(corpus, out, option):
+    message = refusal(*build_arguments(corpus, out), option, status=2)
+    assert f"unknown option {option}; --help" in message
+
+
+def test_a_folder_that_is_given_twice_must_be_the_same(corpus, out, tmp_path):
+    other = tmp_path / "other"
+    assert "--out-path" in refusal("build", corpus.root, out, "--out-path", other, status=2)
+    navpack("build", "--data-dir", corpus.root, out, "--image-size", 64)
+    model.assert_matches(Pack(out), corpus)

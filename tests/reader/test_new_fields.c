@@ -6,8 +6,10 @@
 enum { SIZE = 8 };
 
 static const field new_fields[] = {
-    {"door", NAVPACK_INT64, LAYOUT_FIXED, 1, {2}, .role = ROLE_PIXEL, .traits = TRAIT_BATCHED},
-    {"trees", NAVPACK_FLOAT64, LAYOUT_ROWS, 1, {2}, .role = ROLE_POINTS, .traits = TRAIT_BATCHED},
+    {"door", NAVPACK_INT64, LAYOUT_FIXED, .ndim = 1, .shape = {2}, .role = ROLE_PIXEL,
+     .traits = TRAIT_BATCHED},
+    {"trees", NAVPACK_FLOAT64, LAYOUT_ROWS, .ndim = 1, .shape = {2}, .role = ROLE_POINTS,
+     .traits = TRAIT_BATCHED},
     {"floors", NAVPACK_INT16, LAYOUT_ROWS, .role = ROLE_PLAIN, .traits = TRAIT_BATCHED},
     {"note", NAVPACK_UINT8, LAYOUT_ROWS, .role = ROLE_TEXT, .traits = TRAIT_ON_REQUEST},
 };
@@ -17,8 +19,9 @@ static navpack_batch *batch_of(const navpack_reader_options *options, orientatio
     static const int64_t door[] = {2, 6};
     static const double trees[] = {1.5, 2.5, 5, 0.25};
     static const int16_t floors[] = {-1, 0, 3};
-    static manifest pack = {.folder = "memory",
-                            .settings = {.batch_size = 1, .max_len = 4, .mask = {SIZE, 1}}};
+    static manifest pack = {
+        .folder = "memory",
+        .settings = {.batch_size = 1, .max_len = 4, .mask = {.size = SIZE, .width = 1}}};
     const span cells[MOST_FIELDS] = {[STANDARD_FIELDS] = {door, sizeof door},
                                      {trees, sizeof trees},
                                      {floors, sizeof floors},

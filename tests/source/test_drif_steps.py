@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from support.command import build, failed_build
+from support.command import build, failed_build, navpack
 from support.workspace import noise, step
 
 STRAIGHT, CURVED = ((1, 1), (1.5, 1.5), (2, 2)), ((1, 1), (1, 2), (2, 2))
@@ -76,3 +76,48 @@ def test_a_bad_step_is_named(workspace, out, change, message):
     workspace.add(0, [flown(1), flown(2, **change)])
     error = failed_build(workspace, out, step_frames=True)
     assert message in error and workspace.rollout_file(0).name in error
+
+
+STOP = np.array([0, 0, 0, 1], np.int64)
+
+
+def segment(name, *actions):
+    return [flown(number, name, action=action) for number, action in enumerate(actions)]
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32", "float16", "int8", "uint32", "bool"])
+def test_the_integer_stop_action_is_widened_as_numpy_would(workspace, out, dtype):
+    move = np.array([1.5, 0, 1, 0]).astype(dtype)
+    rollout = segment("only stop", STOP) + segment("a", move, move, STOP) + segment("b", move, move)
+    found = [cell["actions"] for cell in cells(workspace, out, rollout, steps=True)]
+    assert [rows.tolist() for rows in found] == [[], [move.tolist(), [0, 0, 0, 1]], [move.tolist()]]
+    assert {rows.dtype for rows in found} == {np.promote_types(dtype, STOP.dtype)}
+
+
+def test_a_state_and_the_next_are_widened_together(workspace, out):
+    states = [np.full(3, 1, np.float32), np.full(3, 2, np.float32), np.full(3, 0.1)]
+    rollout = [flown(n, "a", state=states[n // 2]) for n in range(3)]
+    rollout += [flown(n, "b", state=state) for n, state in enumerate(states)]
+    first, second = cells(workspace, out, rollout, steps=True)
+    assert first["obs/state"].dtype == second["next_obs/state"].dtype == np.float64
+    assert second["next_obs/state"][:, 0].tolist() == [2, 0.1]
+    navpack("verify", out)
+
+
+@pytest.mark.parametrize("apart", [False, True], ids=["one segment", "two"])
+def test_an_integer_that_a_float_cannot_hold_is_not_widened(workspace, out, apart):
+    huge, move = np.full(4, 2**53 + 1), np.zeros(4)
+    workspace.add(0, segment("a", huge, huge) + segment("b" if apart else "a", move, move))
+    assert "action" in failed_build(workspace, out, steps=True)
+
+
+@pytest.mark.parametrize("odd", range(4))
+def test_one_odd_segment_costs_one_sample_wherever_it_is(workspace, out, odd):
+    segments = [segment(f"s{n}", *[np.zeros(5 if n == odd else 4)] * 2) for n in range(4)]
+    workspace.add(0, segments[0] + segments[1])
+    workspace.add(1, [step | {"env_id": 1} for step in segments[2] + segments[3]])
+    assert "--skip-bad" in failed_build(workspace, out, steps=True)
+    pack = build(workspace, out, steps=True, skip_bad=True)
+    kept = [cell["instruction"].tobytes().decode() for cell in pack.cells("train")]
+    assert kept == [f"s{n}" for n in range(4) if n != odd]
+    assert [line["reason"] for line in pack.skipped] == ["bad_input"]

@@ -188,3 +188,17 @@ def test_text_and_nesting_at_the_limits_are_read(file, out):
     nested = b"[" * 255 + b"]" * 255
     write(file, spoiled(instruction="a" * MIB)[:-1] + b', "x": ' + nested + b"}")
     assert texts(build(file, out), "instruction") == ["a" * MIB]
+
+
+def test_a_first_record_without_an_image_costs_only_itself(file, out):
+    write_map(file.parent / "a.png")
+    write(file, [record(), record(image="a.png"), record(image="a.png")])
+    assert texts(build(file, out, skip_bad=True), "id") == ["1", "2"]
+
+
+def test_an_image_that_cannot_be_opened_can_be_skipped(file, out):
+    write_map(file.parent / "a.png")
+    (file.parent / "loop.png").symlink_to("loop.png")
+    write(file, [record(image="loop.png"), record(image="a.png")])
+    assert "loop.png" in failed_build(file, out)
+    assert texts(build(file, out, skip_bad=True), "id") == ["1"]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from navpack import _native
-from navpack._errors import check_keywords
+from navpack._errors import UsageError, check_keywords
 
 StrPath = str | os.PathLike[str]
 Progress = Callable[[str, float, int], object]
@@ -41,6 +41,16 @@ def encode_options(caller: str, options: Mapping[str, object]) -> list[tuple[str
     ]
 
 
+def with_paths(options: Mapping[str, object], **paths: StrPath | None) -> dict[str, object]:
+    """The options and the paths that were given as arguments. The two may not disagree."""
+    given = {name: path for name, path in paths.items() if path is not None}
+    for name, path in given.items():
+        other: Any = options.get(name)
+        if other is not None and os.fsencode(other) != os.fsencode(path):
+            raise UsageError(f"{name} is {other}, but the argument in its place is {path}")
+    return {**options, **given}
+
+
 def decode_summary(text: str) -> dict[str, Any]:
     """The summary as a dict. Its warnings are raised against the caller's caller."""
     summary: dict[str, Any] = json.loads(text)
@@ -63,8 +73,7 @@ def build(
     times a second. An exception from it, or Ctrl-C, stops the build, and publishes nothing
     unless only old files were left to delete.
     """
-    paths = {"data_dir": source, "out_path": out}
-    encoded = encode_options("build()", options) + encode_options("build()", paths)
+    encoded = encode_options("build()", with_paths(options, data_dir=source, out_path=out))
     return decode_summary(_native.build(encoded, progress))
 
 

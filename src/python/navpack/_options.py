@@ -21,6 +21,13 @@ def whole_number(name: str, value: int, least: int, most: int = 2**31 - 1) -> in
     return number
 
 
+def split_name(split: object) -> str:
+    if not isinstance(split, str):
+        several = "; open a reader for each" if isinstance(split, Iterable) else ""
+        raise TypeError(f"split must be the name of one split, found {split!r}{several}")
+    return split
+
+
 def dtype_name(dtype: object) -> str:
     """The name of a NumPy or PyTorch type, or of one given by name."""
     name = str(dtype).removeprefix("torch.")

@@ -6,6 +6,7 @@ import json
 import os
 import sys
 import threading
+import warnings
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -13,7 +14,7 @@ from navpack import _native
 from navpack._batch import Batch, adopt
 from navpack._build import StrPath
 from navpack._errors import UsageError, check_keywords
-from navpack._options import KEYWORDS, ReaderOptions, whole_number
+from navpack._options import KEYWORDS, ReaderOptions, split_name, whole_number
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -65,11 +66,13 @@ class Reader:
     def __init__(self, pack: StrPath, split: str = "train", **options: Any) -> None:
         check_keywords("Reader", options, KEYWORDS)
         self._options = ReaderOptions(options)
+        self._split = split_name(split)
         self._handle = _native.reader_open(os.fsencode(pack), split, self._options.native)
+        for warning in _native.reader_warnings(self._handle):
+            warnings.warn(warning, stacklevel=2)
         sizes = _native.reader_sizes(self._handle)
         self._length, self.too_short, self._items, self._batch_size = sizes
         self._path = os.path.realpath(pack)
-        self._split = split
         self._opened_by = os.getpid()
         self._pass = 0
 

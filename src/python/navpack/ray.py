@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from navpack import _native
-from navpack._build import StrPath, decode_summary, encode_options
+from navpack._build import StrPath, decode_summary, encode_options, with_paths
 from navpack._errors import Error, UsageError, needs_extra
 from navpack._options import whole_number
 
@@ -85,6 +85,7 @@ def build(
         raise UsageError(f"shards must be at most {_MOST_SHARDS}, found {count}")
     if options.pop("shard", None) is not None:
         raise UsageError(f"{caller} runs every shard, so it takes shards= and not shard=")
+    options = with_paths(options, data_dir=source, out_path=out)
     given: Any = options.get("threads")
     threads = 1 if given is None else whole_number("threads", given, 1)
     common = {"out_path": _absolute(out), "threads": threads}

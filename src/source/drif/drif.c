@@ -7,6 +7,7 @@
 #include "codec/json_write.h"
 #include "codec/utf8.h"
 #include "os/folder.h"
+#include "pack/split_name.h"
 #include "raster/mask.h"
 #include "source/drif/curves.h"
 #include "source/drif/headings.h"
@@ -176,7 +177,8 @@ static navpack_status load_environment(environment *env, sink *to, navpack_error
         return to->skip(to, curves ? SKIP_MISSING_CURVE : SKIP_MISSING_ROLLOUT, origin, error);
     if (!corpus->without_maps && !sink_finds(to, map))
         return to->skip(to, SKIP_MISSING_MAP, map, error);
-    TRY(curves ? drif_read_curve(env, origin, error) : drif_read_rollout(env, origin, error));
+    TRY(source_blame(origin, (curves ? drif_read_curve : drif_read_rollout)(env, origin, error),
+                     error));
     if (env->segments.size == 0)
         return to->skip(to, curves ? SKIP_EMPTY_PATH : SKIP_EMPTY_ROLLOUT, origin, error);
     return emit_segments(env, origin, map, to, error);
@@ -240,14 +242,12 @@ static navpack_status describe_search(source *corpus, navpack_error *error)
                          : "");
     corpus->without_maps = options->curves && !has_folder(corpus->root, maps);
     if (corpus->without_maps)
-        corpus->warning = arena_format(
-            memory, "there is no folder %s (--env-images), so the pack has no maps", maps);
+        source_warn(corpus, "there is no folder %s (--env-images), so the pack has no maps", maps);
     return corpus->search_hint ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
 static navpack_status open_workspace(source *corpus, const char *folder, navpack_error *error)
 {
-    static const char *const splits[] = {"train", "dev", "test"};
     const drif_options *options = corpus->own_options;
     const char *set = options->annotation_set;
     if (options->merge_segments > 1 && !options->curves)
@@ -257,18 +257,20 @@ static navpack_status open_workspace(source *corpus, const char *folder, navpack
     corpus->root = folder;
     corpus->filtered = !corpus->options.compat || options->curves;
     corpus->limit_per_file = true;
-    for (size_t i = 0; i < COUNT_OF(splits); i++) {
+    for (size_t i = 0; i < USUAL_SPLITS; i++) {
         file_path name, path;
-        TRY(file_path_format(&name, error, "configs/%s_annotations_%s.json", splits[i], set));
+        TRY(file_path_format(&name, error, "configs/%s_annotations_%s.json", usual_splits[i], set));
         TRY(file_path_join(&path, folder, name.text, error));
         if (file_kind_of(path.text) != FILE_ABSENT)
-            TRY(source_add_file(corpus, path.text, splits[i], error));
+            TRY(source_add_file(corpus, (source_file){.path = path.text, .split = usual_splits[i]},
+                                error));
     }
     if (corpus->file_count == 0)
         return FAIL(error, NAVPACK_ERROR_NOT_FOUND,
                     "%s: found no configs/train_annotations_%s.json, nor one for dev or test; "
                     "--annotation-set picks another number",
                     folder, set);
+    drif_suggest_scale(corpus);
     TRY(drif_index_headings(corpus, error));
     return describe_search(corpus, error);
 }
@@ -292,7 +294,7 @@ const source_kind drif_kind = {
     .name = "drif",
     .plural = "DRIF workspaces",
     .description = "a DRIF workspace (configs/train_annotations_6000.json)",
-    .units_remedy = "set --scale to the pixels in one unit",
+
     .promises_splits = true,
     .skip_reasons =
         (const char *const[]){SKIP_MISSING_ROLLOUT, SKIP_MISSING_CURVE, SKIP_MISSING_MAP,
@@ -301,6 +303,7 @@ const source_kind drif_kind = {
     .complete_options = drif_complete_options,
     .recognizes = recognizes,
     .advise = advise,
+    .advise_on_units = drif_advise_on_units,
     .open = open_workspace,
     .close = close_workspace,
     .state_size = sizeof(drif_workspace),

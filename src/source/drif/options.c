@@ -1,5 +1,9 @@
 #include "source/drif/options.h"
 
+/* DRIF's field is this wide in metres, and in the units of its curves. */
+#define FIELD_METRES 4.7
+#define FIELD_CURVE_UNITS 1000.0
+
 #define AT(member) offsetof(drif_options, member)
 
 _Static_assert(sizeof(drif_options) <= KIND_OPTION_BYTES, "the options must fit their room");
@@ -29,7 +33,33 @@ const option drif_option_table[] = {
 void drif_complete_options(void *own, const source_options *common)
 {
     drif_options *options = own;
-    if (options->scale == 0)
+    options->scale_given = options->scale != 0;
+    if (!options->scale_given)
         options->scale = 100.0 * (double)common->image_size / 512;
     options->steps |= options->step_frames;
+}
+
+void drif_suggest_scale(source *corpus)
+{
+    const drif_options *options = corpus->own_options;
+    const int64_t size = corpus->options.image_size;
+    buffer *out = &corpus->suggestions;
+    if (options->scale_given || corpus->options.compat)
+        return;
+    buffer_format(out, "--scale %.2f is DRIF's own", (double)size / FIELD_METRES);
+    if (size != 512)
+        buffer_format(out, " at this size, as --scale %.2f is at 512 pixels", 512 / FIELD_METRES);
+    buffer_put(out, "; the default, which is the reference's, draws paths 8% smaller");
+    buffer_put_char(out, '\0');
+}
+
+void drif_advise_on_units(double most, const source_options *common, buffer *out)
+{
+    if (most > 10 * FIELD_METRES && most < 1.5 * FIELD_CURVE_UNITS)
+        buffer_format(
+            out,
+            "if those are curve units, 0 to 1000, as in DRIF's release of 2018, set --scale %g",
+            (double)common->image_size / FIELD_CURVE_UNITS);
+    else
+        buffer_put(out, "set --scale to the pixels in one unit");
 }

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "base/dtype.h"
 #include "base/limits.h"
 #include "codec/ndarray.h"
 
@@ -93,41 +94,74 @@ static navpack_status read_row(const gatherer *all, const column_rule *rule,
 #define TRY_IN_STEP(call, all, rule, step)                                                         \
     TRY_AT(call, (all)->error, "step %zu: \"%s\"", (step)->number, drif_step_keys[(rule)->key])
 
-static navpack_status copy_row(const gatherer *all, const column_rule *rule,
-                               const logged_step *step, const field *wanted, char *out)
+/* A row in the type that its step gave it. */
+typedef struct step_row {
+    const logged_step *step;
+    const void *data;
+    navpack_dtype dtype;
+} step_row;
+
+/* Widens `form` as far as the row needs: DRIF's stop action is int64, among actions of float64. */
+static navpack_status fit_row(const gatherer *all, const column_rule *rule, field *form,
+                              step_row *row)
 {
-    field form;
-    const void *row;
-    TRY(read_row(all, rule, step, &form, &row));
-    if (!field_same_form(&form, wanted))
+    field found;
+    TRY(read_row(all, rule, row->step, &found, &row->data));
+    if (!field_same_shape(&found, form))
         return FAIL_DATA(all->error, "its type or shape is not that of the segment's first step");
-    memcpy(out, row, field_row_bytes(&form));
+    row->dtype = found.dtype;
+    form->dtype = dtype_promote(form->dtype, found.dtype);
     return NAVPACK_OK;
 }
 
-/* The type and shape come from the first step, so a segment of one step has them too. */
-static navpack_status gather(const gatherer *all, const column_rule *rule, uint64_t length,
-                             step_array *out)
+static navpack_status check_size(const gatherer *all, const column_rule *rule, const field *form,
+                                 uint64_t length)
 {
-    const void *first;
-    TRY_IN_STEP(read_row(all, rule, all->log, &out->form, &first), all, rule, all->log);
-    const size_t row_bytes = field_row_bytes(&out->form);
-    if (length > LIMIT_FILE_BYTES / row_bytes)
+    if (length > LIMIT_FILE_BYTES / field_row_bytes(form))
         return FAIL_DATA(all->error, "a segment's \"%s\" passes the limit of %zu bytes", rule->name,
                          LIMIT_FILE_BYTES);
+    return NAVPACK_OK;
+}
+
+static navpack_status join_rows(const gatherer *all, const column_rule *rule, const step_row *rows,
+                                uint64_t length, step_array *out)
+{
+    const navpack_dtype dtype = out->form.dtype;
+    const size_t row_bytes = field_row_bytes(&out->form);
+    TRY(check_size(all, rule, &out->form, length));
     char *at = arena_alloc(all->memory, length, row_bytes);
     if (!at)
         return FAIL_MEMORY(all->error);
     out->bytes = (span){at, length * row_bytes};
+    for (const step_row *row = rows; row < rows + length; row++, at += row_bytes) {
+        if (!dtype_widen(at, dtype, row->data, row->dtype, row_bytes / dtype_size(dtype)))
+            return FAIL_DATA(
+                all->error,
+                "step %zu: \"%s\": other steps have floats, which cannot hold its integers",
+                row->step->number, drif_step_keys[rule->key]);
+    }
+    return NAVPACK_OK;
+}
+
+/* The form starts as the first step's, so a segment of one step has one too. */
+static navpack_status gather(const gatherer *all, const column_rule *rule, uint64_t length,
+                             step_array *out)
+{
+    const void *first;
+    step_row *rows = ARENA_NEW(all->memory, step_row, length), *row = rows;
+    if (!rows)
+        return FAIL_MEMORY(all->error);
+    TRY_IN_STEP(read_row(all, rule, all->log, &out->form, &first), all, rule, all->log);
+    TRY(check_size(all, rule, &out->form, length));
     for (size_t i = 1; i < all->count; i++) {
-        const logged_step *step = &all->log[i - rule->before];
-        if (all->paired[i]) {
-            TRY_IN_STEP(copy_row(all, rule, step, &out->form, at), all, rule, step);
-            at += row_bytes;
-        }
+        if (!all->paired[i])
+            continue;
+        row->step = &all->log[i - rule->before];
+        TRY_IN_STEP(fit_row(all, rule, &out->form, row), all, rule, row->step);
+        row++;
     }
     snprintf(out->form.name, sizeof out->form.name, "%s", rule->name);
-    return NAVPACK_OK;
+    return join_rows(all, rule, rows, length, out);
 }
 
 /* Whether a step came straight after the one before it in `log`. If a segment was flown twice, the

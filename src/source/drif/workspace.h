@@ -7,6 +7,7 @@
 
 typedef struct drif_options {
     double scale;
+    bool scale_given;
     const char *annotation_set;
     const char *rollouts;
     const char *env_images;

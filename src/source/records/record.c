@@ -6,10 +6,10 @@
 
 #include "codec/utf8.h"
 #include "os/file.h"
+#include "pack/split_name.h"
 #include "raster/map_bounds.h"
 #include "source/path.h"
 #include "source/records/record_text.h"
-#include "source/records/split_name.h"
 #include "source/registry.h"
 #include "text/unicode.h"
 
@@ -21,7 +21,8 @@ typedef struct record {
     sink *to;
     arena *memory;
     sample item;
-    const char *image; /* as written, but with forward slashes; or NULL */
+    const value *instructions; /* a list, where each gives a sample; else NULL */
+    const char *image;         /* as written, but with forward slashes; or NULL */
     bool has_route;
     bool has_bounds;
     map_bounds edges;
@@ -95,10 +96,13 @@ static navpack_status read_points(record *at)
     TRY(record_optional(at->entry, "path", &path, at->error));
     TRY(record_optional(at->entry, "start", &start, at->error));
     at->has_route = path || start;
-    if (!at->has_route && !at->extras)
-        return FAIL_DATA(
-            at->error,
-            "\"path\" is missing; a record without an answer has \"start\" in its place");
+    if (!at->has_route && !at->extras) {
+        error_format(at->error, NAVPACK_ERROR_DATA,
+                     "\"path\" is missing; a record without an answer has \"start\" in its place");
+        if (at->instructions)
+            registry_advise(at->entry, at->error);
+        return NAVPACK_ERROR_DATA;
+    }
     if (path)
         TRY_AT(path_read(NULL, path, 1, &at->points, at->error), at->error, "\"path\"");
     at->item.start_only = start && at->points.size == 0;
@@ -126,15 +130,29 @@ static navpack_status read_route(record *at)
 
 static navpack_status read_instruction(record *at)
 {
-    const value *instruction;
-    const navpack_status status = value_require(at->entry, "instruction", &instruction, at->error);
-    if (status != NAVPACK_OK)
-        registry_advise(at->entry, at->error);
-    if (status != NAVPACK_OK && value_find(at->entry, "format") &&
-        value_find(at->entry, "requires"))
-        error_append(at->error, "; this is already a pack");
-    TRY(status);
-    TRY_AT(value_text(instruction, &at->item.instruction, at->error), at->error, "\"instruction\"");
+    const value *one, *several = NULL;
+    TRY(value_member(at->entry, "instruction", &one, at->error));
+    if (!one || value_is_gap(one))
+        TRY(record_optional(at->entry, "instructions", &several, at->error));
+    if (several) {
+        at->instructions = several;
+        TRY_AT(value_expect(several, VALUE_LIST, at->error), at->error, "\"instructions\"");
+        return NAVPACK_OK;
+    }
+    TRY(value_require(at->entry, "instruction", &one, at->error));
+    TRY_AT(value_text(one, &at->item.instruction, at->error), at->error, "\"instruction\"");
+    return NAVPACK_OK;
+}
+
+static navpack_status check_instructions(const record *at)
+{
+    if (at->instructions && at->instructions->count == 0)
+        return FAIL_DATA(at->error, "\"instructions\" is empty");
+    for (size_t i = 0; at->instructions && i < at->instructions->count; i++) {
+        const char *text;
+        TRY_AT(value_text(at->instructions->items[i], &text, at->error), at->error,
+               "\"instructions\": item %zu", i + 1);
+    }
     return NAVPACK_OK;
 }
 
@@ -142,7 +160,7 @@ static navpack_status read_keys(record *at)
 {
     sink *to = at->to;
     TRY(record_split(at->input, at->entry, at->memory, &to->split, at->error));
-    at->item.id = arena_format(at->memory, "%" PRIu64, at->input->number);
+    at->item.id = arena_format(at->memory, "%" PRIu64, at->input->serial);
     TRY(read_name(at->entry, "id", at->memory, &at->item.id, at->error));
     if (!at->item.id || !*at->item.id)
         return at->item.id ? FAIL_DATA(at->error, "\"id\" is empty") : FAIL_MEMORY(at->error);
@@ -150,6 +168,7 @@ static navpack_status read_keys(record *at)
     if (!at->extras || value_find(at->entry, "instruction"))
         TRY(read_instruction(at));
     TRY(read_route(at));
+    TRY(check_instructions(at));
     TRY(read_image_name(at));
     return read_labels(at);
 }
@@ -172,16 +191,24 @@ static bool find_in(const record *at, const char *folder, file_path *out)
     return found;
 }
 
-/* Looks beside the file of records and, if that is a link, beside its target. */
+/* Looks beside the file of records, in the corpus's folder if that is another, and if the file is a
+ * link, beside its target. */
 static bool find_image(const record *at, file_path *out)
 {
-    file_path target;
+    const char *path = at->input->file->path;
+    const char *within = source_relative(at->corpus, path);
+    file_path folder;
+    if (strchr(within, '/') &&
+        file_path_format(&folder, NULL, "%.*s", (int)(file_base_name(path) - path), path) ==
+            NAVPACK_OK &&
+        find_in(at, folder.text, out))
+        return true;
     if (find_in(at, at->corpus->root, out))
         return true;
-    if (file_path_resolve(&target, at->input->file->path, NULL) != NAVPACK_OK)
+    if (!*path || file_path_resolve(&folder, path, NULL) != NAVPACK_OK)
         return false;
-    target.text[file_base_name(target.text) - target.text] = '\0';
-    return find_in(at, target.text, out);
+    folder.text[file_base_name(folder.text) - folder.text] = '\0';
+    return find_in(at, folder.text, out);
 }
 
 /* The pack records no absolute path, so that it does not depend on where the corpus was. */
@@ -190,6 +217,16 @@ static navpack_status name_map(record *at)
     const char *name = *at->image == '/' ? file_base_name(at->image) : at->image;
     const value text = {.kind = VALUE_TEXT, .count = strlen(name), .text = name};
     return record_name(&text, at->memory, &at->item.map_name, at->error);
+}
+
+static navpack_status add_each(const record *at, sample item)
+{
+    for (size_t i = 0; i < at->instructions->count; i++) {
+        item.instruction = at->instructions->items[i]->text;
+        item.id = arena_format(at->memory, "%s_%zu", at->item.id, i);
+        TRY(item.id ? at->to->add(at->to, &item, at->error) : FAIL_MEMORY(at->error));
+    }
+    return NAVPACK_OK;
 }
 
 static navpack_status emit(record *at)
@@ -215,12 +252,13 @@ static navpack_status emit(record *at)
     const map_bounds edges = at->has_bounds ? at->edges : image_edges;
     sample item = at->item;
     item.cells[FIELD_HEADING] = (span){isnan(heading) ? NULL : &heading, sizeof heading};
+    item.given_heading = isnan(heading) ? NULL : &at->degrees;
     item.map = pixels || at->image ? &map : NULL;
     item.steps = at->extras ? at->extras->steps : (step_set){0};
     item.to_pixels = map_bounds_apply(&edges, size, BUFFER_ITEMS(&at->points, point),
                                       BUFFER_COUNT(&at->points, point));
     item.path = buffer_span(&at->points);
-    return to->add(to, &item, at->error);
+    return at->instructions ? add_each(at, item) : to->add(to, &item, at->error);
 }
 
 navpack_status record_load(const source *corpus, const source_input *input, const value *entry,
@@ -243,4 +281,35 @@ navpack_status record_load(const source *corpus, const source_input *input, cons
     buffer_free(&at.tags);
     buffer_free(&at.points);
     return status;
+}
+
+const value *record_key(const value *entry, const char *key)
+{
+    const value *member;
+    /* A key that is doubled is there all the same. */
+    const navpack_status status = value_member(entry, key, &member, NULL);
+    (void)status;
+    return member;
+}
+
+static bool has_text(const value *entry)
+{
+    return record_key(entry, "instruction") || record_key(entry, "instructions");
+}
+
+bool record_is_meant(const value *entry)
+{
+    return has_text(entry) || value_is(record_key(entry, "path"), VALUE_LIST);
+}
+
+bool record_is_whole(const value *entry)
+{
+    return has_text(entry) && (record_key(entry, "path") || record_key(entry, "start"));
+}
+
+void record_advise_on_units(double most, const source_options *common, buffer *out)
+{
+    (void)most, (void)common;
+    buffer_put(out,
+               "unless those are pixels, give each record \"bounds\": [left, top, right, bottom]");
 }

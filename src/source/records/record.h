@@ -4,9 +4,6 @@
 
 #include "source/source.h"
 
-#define RECORD_UNITS_REMEDY                                                                        \
-    "unless those are pixels, give each record \"bounds\": [left, top, right, bottom]"
-
 /* What a program may hand over beside a record. With these, its text and its path are optional. */
 typedef struct record_extras {
     const image *pixels; /* the map, in place of "image"; or NULL */
@@ -21,5 +18,17 @@ MUST_USE navpack_status record_load(const source *corpus, const source_input *in
 /* Reads "split", or takes the file's. */
 MUST_USE navpack_status record_split(const source_input *input, const value *entry, arena *memory,
                                      const char **out, navpack_error *error);
+
+/* These three take any value, to tell what a file holds. */
+
+/* The member that a record would be read by, or NULL. */
+const value *record_key(const value *entry, const char *key);
+
+/* Whether it has text or a route, and whether it has both. Neither need be sound. */
+bool record_is_meant(const value *entry);
+bool record_is_whole(const value *entry);
+
+/* For a source_kind. */
+void record_advise_on_units(double most, const source_options *common, buffer *out);
 
 #endif

@@ -1,7 +1,17 @@
-#include "source/records/split_name.h"
+#include "pack/split_name.h"
 
 #include "base/limits.h"
 #include "codec/utf8.h"
+
+const char *const usual_splits[USUAL_SPLITS] = {"train", "dev", "test"};
+
+size_t split_place(const char *name)
+{
+    size_t place = 0;
+    while (place < USUAL_SPLITS && strcmp(name, usual_splits[place]) != 0)
+        place++;
+    return place;
+}
 
 navpack_status split_name_of(const char *written, arena *memory, const char **out,
                              navpack_error *error)

@@ -1,0 +1,151 @@
+#include "build/observations.h"
+
+#include <math.h>
+
+#include "codec/utf8.h"
+#include "text/unicode.h"
+#include "text/words.h"
+
+static const range nothing = {INFINITY, -INFINITY};
+
+void observations_init(observations *seen)
+{
+    *seen = (observations){
+        .pixels = {nothing, nothing}, .units = {nothing, nothing}, .degrees = nothing};
+}
+
+void observations_free(observations *seen)
+{
+    buffer_free(&seen->splits);
+    hash_map_free(&seen->split_places);
+    arena_free(&seen->memory);
+}
+
+split_observations *observations_of_split(observations *seen, const char *name)
+{
+    uint32_t *place = hash_map_put(&seen->split_places, name, strlen(name));
+    if (place && *place == 0) {
+        buffer_append(&seen->splits, &(split_observations){0}, sizeof(split_observations));
+        *place = (uint32_t)BUFFER_COUNT(&seen->splits, split_observations);
+    }
+    return place && !seen->splits.failed
+               ? &BUFFER_ITEMS(&seen->splits, split_observations)[*place - 1]
+               : NULL;
+}
+
+static void widen(range *extent, double number)
+{
+    *extent = (range){MIN(extent->low, number), MAX(extent->high, number)};
+}
+
+static void observe_path(observations *seen, build_run *run, const span *cells)
+{
+    const mask_style style = options_mask_style(&run->options);
+    const point *points = cells[FIELD_PATH].data;
+    bool off_canvas = false;
+    for (const point *at = points; at < points + cells[FIELD_PATH].size / sizeof *at; at++) {
+        double original[2];
+        affine_invert(cells[FIELD_TRANSFORM].data, *at, original);
+        off_canvas |= MIN(at->row, at->column) <= -1 || MAX(at->row, at->column) >= style.size;
+        widen(&seen->pixels[0], at->row);
+        widen(&seen->pixels[1], at->column);
+        widen(&seen->units[0], original[0]);
+        widen(&seen->units[1], original[1]);
+    }
+    seen->paths++;
+    run->result->odd[ODD_OFF_CANVAS] += off_canvas;
+    run->result->odd[ODD_EMPTY_MASK] += cells[FIELD_MASK_RUNS].size == 0;
+    run->result->odd[ODD_IN_PIECES] += !style.connect && mask_has_gaps(&style, cells[FIELD_PATH]);
+}
+
+/* Whether a word is longer than real ones are in a script without spaces: 5 Chinese characters or
+ * hiragana, or 15 letters of Thai, Lao, Tibetan, Burmese or Khmer. */
+static bool is_unspaced(const char *word)
+{
+    static const code_range syllables[] = {{0x3040, 0x309f}, {0x3400, 0x9fff}, {0x20000, 0x2fa1f}};
+    static const code_range letters[] = {{0xe00, 0x109f}, {0x1780, 0x17ff}};
+    enum { LONGEST = 15, LETTERS_IN_SYLLABLE = 3 };
+    const char *end = word + strlen(word);
+    size_t length = 0;
+    for (const char *at = word; end - word >= LONGEST && at < end;) {
+        const int32_t code = utf8_next(&at, end);
+        length += unicode_in_ranges(code, syllables, COUNT_OF(syllables))
+                      ? LETTERS_IN_SYLLABLE
+                      : unicode_in_ranges(code, letters, COUNT_OF(letters));
+    }
+    return length >= LONGEST;
+}
+
+static void observe_words(observations *seen, summary *result, span words)
+{
+    bool unspaced = false;
+    FOR_EACH_WORD (word, words)
+        unspaced = unspaced || is_unspaced(word);
+    seen->instructions++;
+    seen->unspaced += unspaced;
+    result->odd[ODD_EMPTY_INSTRUCTION] += words.size == 0;
+}
+
+static void observe_lossy_map(observations *seen, const span *cells)
+{
+    const map_loss loss = *(const map_loss *)cells[CELL_MAP_LOSS].data;
+    const span name = cells[cells[FIELD_MAP_NAME].size ? FIELD_MAP_NAME : CELL_PLACE];
+    if (seen->lossy_maps[loss]++ == 0)
+        seen->first_lossy_map[loss] = arena_copy(&seen->memory, name.data, name.size);
+}
+
+static split_observations *count_input(observations *seen, const spool_entry *entry)
+{
+    split_observations *split = observations_of_split(seen, entry->split);
+    if (split)
+        split->inputs += seen->last_input != entry->input + 1;
+    seen->last_input = entry->input + 1;
+    return split;
+}
+
+navpack_status observe_sample(observations *seen, build_run *run, const spool_entry *entry,
+                              navpack_error *error)
+{
+    const span *cells = entry->cells;
+    const double *degrees = cells[CELL_GIVEN_HEADING].data;
+    split_observations *split = count_input(seen, entry);
+    if (!split)
+        return FAIL_MEMORY(error);
+    split->kept_inputs += seen->last_kept_input != entry->input + 1;
+    seen->last_kept_input = entry->input + 1;
+    if (cells[FIELD_COMMAND].data)
+        observe_words(seen, run->result, cells[FIELD_COMMAND]);
+    if (cells[FIELD_PATH].size > 0)
+        observe_path(seen, run, cells);
+    if (cells[CELL_MAP_LOSS].data)
+        observe_lossy_map(seen, cells);
+    if (degrees) {
+        seen->headings++;
+        seen->fractional_degrees |= *degrees != trunc(*degrees);
+        widen(&seen->degrees, *degrees);
+    }
+    return NAVPACK_OK;
+}
+
+navpack_status observe_skip(observations *seen, const spool_entry *entry, const char *reason,
+                            const char *detail, navpack_error *error)
+{
+    split_observations *split = count_input(seen, entry);
+    if (split && !split->first_skip)
+        split->first_skip = arena_format(&seen->memory, "%s (%.400s)", reason, detail);
+    return split && split->first_skip ? NAVPACK_OK : FAIL_MEMORY(error);
+}
+
+navpack_status observe_tokens(observations *seen, const tokenizer *rules, const char *split,
+                              span ids, navpack_error *error)
+{
+    split_observations *own = observations_of_split(seen, split);
+    const size_t count = ids.size / sizeof(int32_t), framing = rules->special_tokens ? 2 : 0;
+    if (!own)
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < count; i++)
+        own->unknown_tokens += ((const int32_t *)ids.data)[i] == rules->unknown_id;
+    own->tokens += count - MIN(framing, count);
+    seen->most_tokens = MAX(seen->most_tokens, count);
+    return NAVPACK_OK;
+}
