@@ -73,7 +73,8 @@ static navpack_status gather(const manifest *pack, const char *split, const char
     return status;
 }
 
-/* Gives the number of steps, and the four statistics as float64 bytes. */
+/* Gives the number of steps, the number of values left out, the first sample that has one, and the
+ * four statistics as float64 bytes. */
 static PyObject *pack_stats(PyObject *module, PyObject *arguments)
 {
     const navpack_pack *pack;
@@ -92,8 +93,9 @@ static PyObject *pack_stats(PyObject *module, PyObject *arguments)
         const Py_ssize_t size =
             status == NAVPACK_OK ? (Py_ssize_t)(stats.elements * sizeof(double)) : 0;
         result = status == NAVPACK_OK
-                     ? Py_BuildValue("K(y#y#y#y#)", stats.steps, stats.mean, size, stats.deviation,
-                                     size, stats.minimum, size, stats.maximum, size)
+                     ? Py_BuildValue("KKK(y#y#y#y#)", stats.steps, stats.left_out,
+                                     stats.first_left_out, stats.mean, size, stats.deviation, size,
+                                     stats.minimum, size, stats.maximum, size)
                      : native_raise(&error);
     }
     arena_free(&memory);

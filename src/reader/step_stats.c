@@ -11,26 +11,40 @@
 #define LEAST_RANGE 1e-4
 #define LEAST_DEVIATION 1e-6
 
-/* Welford's method. Until the end, `deviation` holds the sum of squared differences. */
-static void add_step(step_stats *stats, const void *row, navpack_dtype dtype)
+/* To NumPy any byte but 0 is true, and Pillow's are 255. */
+static double read_number(const void *array, navpack_dtype dtype, size_t index)
 {
-    stats->steps++;
-    for (size_t i = 0; i < stats->elements; i++) {
-        const double number = dtype_read(row, dtype, i), change = number - stats->mean[i];
-        stats->mean[i] += change / (double)stats->steps;
-        stats->deviation[i] += change * (number - stats->mean[i]);
-        stats->minimum[i] =
-            stats->steps == 1 || number < stats->minimum[i] ? number : stats->minimum[i];
-        stats->maximum[i] =
-            stats->steps == 1 || number > stats->maximum[i] ? number : stats->maximum[i];
-    }
+    const double number = dtype_read(array, dtype, index);
+    return dtype == NAVPACK_BOOL && number != 0 ? 1 : number;
 }
 
 typedef struct gatherer {
     size_t id;
     step_stats *stats;
+    uint64_t *counts; /* of each element's finite values */
     buffer rows;
 } gatherer;
+
+/* Welford's method. Until the end, `deviation` holds the sum of squared differences. */
+static void add_step(gatherer *all, uint64_t sample, const void *row, navpack_dtype dtype)
+{
+    step_stats *stats = all->stats;
+    stats->steps++;
+    for (size_t i = 0; i < stats->elements; i++) {
+        const double number = read_number(row, dtype, i);
+        if (!isfinite(number)) {
+            if (stats->left_out++ == 0)
+                stats->first_left_out = sample;
+            continue;
+        }
+        const uint64_t count = ++all->counts[i];
+        const double change = number - stats->mean[i];
+        stats->mean[i] += change / (double)count;
+        stats->deviation[i] += change * (number - stats->mean[i]);
+        stats->minimum[i] = count == 1 || number < stats->minimum[i] ? number : stats->minimum[i];
+        stats->maximum[i] = count == 1 || number > stats->maximum[i] ? number : stats->maximum[i];
+    }
+}
 
 static navpack_status add_sample(dataset_cursor *at, uint64_t number, uint64_t steps, void *context,
                                  navpack_error *error)
@@ -45,7 +59,7 @@ static navpack_status add_sample(dataset_cursor *at, uint64_t number, uint64_t s
         return FAIL_MEMORY(error);
     TRY(dataset_read_steps(at, number, all->id, (step_range){steps, 0, steps}, rows, error));
     for (uint64_t step = 0; step < steps; step++)
-        add_step(all->stats, rows + step * row_bytes, column->dtype);
+        add_step(all, number, rows + step * row_bytes, column->dtype);
     return NAVPACK_OK;
 }
 
@@ -55,14 +69,22 @@ navpack_status stats_gather(dataset *samples, const char *const *tags, size_t id
     const field *column = &samples->schema->fields[id];
     const size_t elements = field_row_bytes(column) / dtype_size(column->dtype);
     double *all = ARENA_NEW(memory, double, 4 * elements);
-    if (!all)
+    gatherer state = {.id = id, .stats = out, .counts = ARENA_NEW(memory, uint64_t, elements)};
+    if (!all || !state.counts)
         return FAIL_MEMORY(error);
-    *out = (step_stats){0, elements, all, all + elements, all + 2 * elements, all + 3 * elements};
-    gatherer state = {.id = id, .stats = out};
+    *out = (step_stats){.elements = elements,
+                        .mean = all,
+                        .deviation = all + elements,
+                        .minimum = all + 2 * elements,
+                        .maximum = all + 3 * elements};
     const navpack_status status = tag_filter_visit(samples, tags, add_sample, &state, error);
     buffer_free(&state.rows);
-    for (size_t i = 0; i < elements; i++)
-        out->deviation[i] = sqrt(out->deviation[i] / (double)MAX(out->steps, 1));
+    for (size_t i = 0; i < elements; i++) {
+        if (state.counts[i] > 0)
+            out->deviation[i] = sqrt(out->deviation[i] / (double)state.counts[i]);
+        else
+            out->mean[i] = out->deviation[i] = out->minimum[i] = out->maximum[i] = (double)NAN;
+    }
     return status;
 }
 
@@ -71,7 +93,11 @@ scaling stats_scaling(const step_stats *stats, scaling_rule rule)
     const scaling by = {stats->elements, stats->mean, stats->deviation};
     for (size_t i = 0; i < by.elements; i++) {
         const double range = stats->maximum[i] - stats->minimum[i];
-        if (rule == SCALING_STANDARD) {
+        if (isnan(range)) {
+            /* Nothing is known of this element, but other splits may have values in it. */
+            by.offset[i] = 0;
+            by.scale[i] = 1;
+        } else if (rule == SCALING_STANDARD) {
             by.scale[i] += DEVIATION_MARGIN;
         } else if (rule == SCALING_GAUSSIAN) {
             by.scale[i] = by.scale[i] < LEAST_DEVIATION ? 1 : by.scale[i];
@@ -88,7 +114,7 @@ void stats_apply(const scaling *by, void *out, const void *in, navpack_dtype sto
 {
     for (size_t row = 0, at = 0; row < rows; row++) {
         for (size_t i = 0; i < by->elements; i++, at++) {
-            const double scaled = (dtype_read(in, stored, at) - by->offset[i]) / by->scale[i];
+            const double scaled = (read_number(in, stored, at) - by->offset[i]) / by->scale[i];
             if (stored == NAVPACK_FLOAT64)
                 ((double *)out)[at] = scaled;
             else

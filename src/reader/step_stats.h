@@ -4,11 +4,13 @@
 
 #include "dataset/dataset.h"
 
-/* Over all steps, for each element of a row. */
+/* For each element of a row, over its finite values in all steps. One that has none gets NaN. */
 typedef struct step_stats {
     uint64_t steps;
     size_t elements;
     double *mean, *deviation, *minimum, *maximum; /* the deviation is the population's */
+    uint64_t left_out;                            /* values that are not finite */
+    uint64_t first_left_out;                      /* the sample that has the first of them */
 } step_stats;
 
 /* Over the samples that have any of `tags`, or over all if that is NULL. */

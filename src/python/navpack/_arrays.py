@@ -1,25 +1,71 @@
 """Callers' arrays, brought to the form in which the C library reads them."""
 
 import os
+import sys
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
-from navpack._errors import UsageError
+from navpack._errors import Error, UsageError
 
 Array = npt.NDArray[Any]
+Warn = Callable[[str], object]
 NO_PIXELS = (0, 0, 0, 0)
 
+_NUMBERS = {bool, int, float}
+_MOST_DIMENSIONS = 64
+_NUMPY_FLOATS = ("torch.float16", "torch.float32", "torch.float64")
 
-def as_array(values: Any, dtype: npt.DTypeLike | None = None) -> Array:
-    """A dense array in the machine's byte order. A tensor may be on any device."""
-    if hasattr(values, "detach"):
-        values = values.detach().cpu()
-        values = values.float() if str(values.dtype) == "torch.bfloat16" else values
-        values = values.numpy()
-    array = np.asarray(values, dtype)
+
+def as_array(name: str, values: Any, dtype: npt.DTypeLike | None = None) -> Array:
+    """A dense array in the machine's byte order. A tensor may be on any device.
+
+    What such an array cannot say is refused, under `name`.
+    """
+    values = unwrap(name, values)
+    try:
+        if dtype is not None and np.iscomplexobj(values):
+            raise ValueError("its numbers are complex")
+        array = np.asarray(values, dtype)
+    except ValueError as error:
+        raise UsageError(f"{name} is no array: {error}") from None
     return np.asarray(array, array.dtype.newbyteorder("="), order="C")
+
+
+def unwrap(name: str, values: Any, depth: int = 0) -> Any:
+    """`values` with its tensors as arrays. Refuses masked values, whose mask NumPy would drop."""
+    if isinstance(values, list | tuple):
+        if depth == _MOST_DIMENSIONS or _NUMBERS.issuperset(map(type, values)):
+            return values
+        return [unwrap(name, item, depth + 1) for item in values]
+    if hasattr(values, "detach"):
+        values = _from_tensor(values)
+    if isinstance(values, np.ma.MaskedArray) and _any_masked(values.mask):
+        raise UsageError(
+            f"{name} has masked values, and a mask cannot be kept; "
+            "say what they stand for with .filled(value)"
+        )
+    return values
+
+
+def _any_masked(mask: Any) -> bool:
+    """A structured array's mask has a bool for each member, which `any()` alone cannot read."""
+    return bool(np.ravel(mask).view(bool).any())
+
+
+def _from_tensor(tensor: Any) -> Array:
+    if hasattr(tensor, "get_mask"):
+        kept = _from_tensor(tensor.get_mask())
+        return np.ma.MaskedArray(_from_tensor(tensor.get_data()), ~kept)
+    tensor = tensor.detach().cpu()
+    if str(getattr(tensor, "layout", "")).startswith("torch.sparse"):
+        tensor = tensor.to_dense()
+    kind = str(tensor.dtype)
+    if kind.startswith(("torch.bfloat", "torch.float")) and kind not in _NUMPY_FLOATS:
+        tensor = tensor.float()
+    return np.asarray(tensor.numpy())
 
 
 def address(array: Array | None) -> int:
@@ -27,7 +73,7 @@ def address(array: Array | None) -> int:
 
 
 def numbers(name: str, values: Any, count: int) -> Array | None:
-    array = None if values is None else as_array(values, np.float64).reshape(-1)
+    array = None if values is None else as_array(name, values, np.float64).reshape(-1)
     if array is not None and array.size != count:
         raise UsageError(f"{name} must be {count} numbers, found {array.size}")
     return array
@@ -37,19 +83,89 @@ def is_path(image: object) -> bool:
     return isinstance(image, str | bytes | os.PathLike)
 
 
-def pixels_of(image: Any) -> Array:
-    """An (H, W, C) uint8 array. Floats run from 0 to 1, as `plt.imread` gives them."""
-    if getattr(image, "mode", "L") not in ("L", "RGB", "RGBA"):
-        image = image.convert("RGBA")
-    array = as_array(image)
-    if array.dtype.kind == "f" and array.size and 0 <= array.min() <= array.max() <= 1:
-        array = np.rint(array * np.float32(255)).astype(np.uint8)
-    if array.dtype != np.uint8 or array.ndim not in (2, 3):
+def pixels_of(image: Any, warn: Warn) -> Array:
+    """An (H, W, C) uint8 array with the pixels that the same image would have as a PNG file.
+
+    Floats run from 0 to 1, as `plt.imread` gives them.
+    """
+    pillow = sys.modules.get("PIL.Image")
+    if pillow and isinstance(image, pillow.Image):
+        try:
+            image = _from_pillow(image, warn)
+        except UsageError:
+            raise
+        except (OSError, SyntaxError, ValueError) as error:  # Pillow decodes a file only now
+            raise Error(f"{getattr(image, 'filename', '') or 'the image'}: {error}") from None
+    array = as_array("the image", image)
+    if array.ndim not in (2, 3):
         raise UsageError(
-            "an image must be a PNG's path, or an (H, W) or (H, W, C) array of uint8 or of floats "
-            f"from 0 to 1; found {array.dtype} of shape {array.shape}"
+            f"an image must be a PNG's path, or of shape (H, W) or (H, W, C); found {array.shape}"
         )
-    return array if array.ndim == 3 else array[:, :, None]
+    array = array if array.ndim == 3 else array[:, :, None]
+    if len(array) <= 4 < array.shape[2]:
+        raise UsageError(
+            f"an image must have its channels last, found the shape {array.shape}; "
+            "use .permute(1, 2, 0) on a tensor, or .transpose(1, 2, 0) on an array"
+        )
+    pixels = _to_bytes(array, warn)
+    grey_and_alpha = pixels.shape[2] == 2
+    return pixels.take([0, 0, 0, 1], axis=2) if grey_and_alpha else pixels
+
+
+def _to_bytes(array: Array, warn: Warn) -> Array:
+    if array.dtype == np.uint8:
+        return array
+    if array.dtype == bool:
+        return np.where(array, np.uint8(255), np.uint8(0))
+    if array.dtype == np.uint16:
+        warn(
+            "a 16-bit image was cut to its high bytes, as its PNG file would be, so that values "
+            "under 256 are black; give uint8 to choose the scale yourself"
+        )
+        return np.asarray(array >> 8, np.uint8)
+    found = str(array.dtype)
+    if array.dtype.kind in "iuf" and array.size:
+        if array.dtype.kind == "f" and 0 <= array.min() <= array.max() <= 1:
+            return np.asarray(np.rint(array * np.float32(255)), np.uint8)
+        found += " with NaN" if np.isnan(array.min()) else f" from {array.min()} to {array.max()}"
+    raise UsageError(
+        f"an image must hold uint8, uint16, bools or floats from 0 to 1; found {found}"
+    )
+
+
+def _from_pillow(image: Any, warn: Warn) -> Array:
+    key = image.info.get("transparency")
+    if image.mode == "F" or image.mode.startswith("I"):
+        grey = _deep_grey(image, warn)
+        if key is None or grey.dtype != np.uint16:
+            return grey
+        return np.dstack([grey, np.where(grey == key, np.uint16(0), np.uint16(0xFFFF))])
+    if image.mode in ("L", "RGB") and key is not None:
+        warn("an image's transparent colour became alpha, as in its PNG file, for channels=4")
+    elif image.mode in ("L", "RGB", "RGBA"):
+        return np.asarray(image)
+    # Pillow converts premultiplied grey to nothing but LA.
+    return np.asarray((image.convert("LA") if image.mode == "La" else image).convert("RGBA"))
+
+
+def _deep_grey(image: Any, warn: Warn) -> Array:
+    """Modes I and F do not say what white is, so their values must."""
+    grey = np.asarray(image)
+    # Older versions of Pillow open a 16-bit PNG in mode I.
+    if image.mode.startswith("I;16") or image.format == "PNG" or not grey.size:
+        return grey.astype(np.uint16)
+    least, most = grey.min(), grey.max()
+    if image.mode == "F" and least >= 0 and 0 < most <= 1:
+        warn("an image of mode F with no value over 1 was taken to run from 0 to 1, as an array is")
+        return grey
+    if least >= 0 and most < 256:
+        return grey.astype(np.uint8)
+    if image.mode == "I" and least >= 0 and most <= 0xFFFF:
+        return grey.astype(np.uint16)
+    raise UsageError(
+        f"in mode {image.mode}, values must run from 0 to at most "
+        f"{255 if image.mode == 'F' else 0xFFFF}; found {least} to {most}"
+    )
 
 
 def describe(pixels: Array | None) -> tuple[int, ...]:

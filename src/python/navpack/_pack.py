@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -62,7 +63,7 @@ class Pack:
 
     def decode(self, ids: Any) -> str:
         """The text of one sample's ids, less padding, `[CLS]` and `[SEP]`."""
-        array = _arrays.as_array(ids)
+        array = _arrays.as_array("ids", ids)
         if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
             raise UsageError(f"expected one row of ids, found {array.dtype} of shape {array.shape}")
         return _native.pack_decode(self._handle, array.astype(np.int64).tobytes())
@@ -80,7 +81,7 @@ class Pack:
         """A batch of one for inference, made as the pack's own samples were. It has no answer.
 
         Args:
-            image: A PNG's path or an (H, W, C) array, of any size.
+            image: A PNG's path, a Pillow image, or an (H, W, C) array or tensor, of any size.
             start: In the corpus's units: metres for DRIF; for records, (x, y) in the image's
                 pixels or within `bounds`.
             heading: Degrees clockwise from the image's top.
@@ -88,7 +89,11 @@ class Pack:
         """
         check_keywords("prepare()", options, keywords_for("shaping"))
         path = os.fsencode(image) if _arrays.is_path(image) else None
-        pixels = None if image is None or path is not None else _arrays.pixels_of(image)
+        notes: list[str] = []
+        in_memory = image is not None and path is None
+        pixels = _arrays.pixels_of(image, notes.append) if in_memory else None
+        for note in notes:
+            warnings.warn(note, stacklevel=2)
         numbers = [
             _arrays.numbers("start", start, 2),
             _arrays.numbers("bounds", bounds, 4),
@@ -108,7 +113,7 @@ class Pack:
 
         Give `image_size` if the pixels come from a reader with that option.
         """
-        pixels = _arrays.as_array(points, np.float64)
+        pixels = _arrays.as_array("points", points, np.float64)
         if pixels.shape[-1:] != (2,):
             raise UsageError(f"points must have the shape (..., 2), found {pixels.shape}")
         key = split, image_size
@@ -125,15 +130,22 @@ class Pack:
         """Each step field's `mean`, `std` (the population's), `min` and `max`, over all steps.
 
         Each has the shape of one step. `tags` and `fields` narrow the samples and the fields.
+        NaN and infinity are left out, with a warning; an element with no other value gets NaN.
         """
         known = {n: f for n, f in self._manifest["fields"].items() if f["per"] == "step"}
         if not known:
             raise UsageError(f"{self.path}: the pack has no steps")
         wanted, result = name_list(tags), {}
         for name in name_list(fields) or known:
-            steps, columns = _native.pack_stats(self._handle, split, name, wanted)
+            steps, left_out, first, columns = _native.pack_stats(self._handle, split, name, wanted)
             if steps == 0:
                 raise UsageError(f"{self.path}: no steps in {split!r} with the tags {wanted}")
+            if left_out:
+                warnings.warn(
+                    f'{self.path}: the statistics of "{name}" leave out NaN and infinity: '
+                    f"{left_out:,} of its values, first in sample {first} of {split!r}",
+                    stacklevel=2,
+                )
             values = (np.frombuffer(raw).reshape(known[name]["shape"]).copy() for raw in columns)
             result[name] = dict(zip(_STATISTICS, values, strict=True))
         return result

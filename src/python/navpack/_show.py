@@ -42,12 +42,14 @@ class Picture:
 
 def _strengths(prediction: Any, size: int) -> _arrays.Array:
     """From 0 to 255, for each pixel of the canvas."""
-    grid = _arrays.as_array(prediction, np.float32)
+    grid = _arrays.as_array("the prediction", prediction, np.float32)
     grid = grid[0] if grid.ndim == 3 and len(grid) == 1 else grid
     if grid.ndim != 2 or grid.shape[0] != grid.shape[1] or not grid.size or size % len(grid):
         raise UsageError(
             f"a prediction must be a square whose side divides {size}; found shape {grid.shape}"
         )
+    if np.isnan(grid).any():
+        raise UsageError("a prediction must run from 0 to 1, but this one holds NaN")
     if not 0 <= grid.min() <= grid.max() <= 1:
         raise UsageError("a prediction must run from 0 to 1; apply a sigmoid to logits first")
     patch = size // len(grid)

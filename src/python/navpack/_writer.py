@@ -5,8 +5,11 @@ from __future__ import annotations
 import json
 import os
 import threading
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from navpack import _arrays, _native
 from navpack._build import StrPath, decode_summary, encode_options
@@ -21,18 +24,22 @@ def _flatten(steps: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
     for name, value in steps.items():
         if isinstance(value, Mapping):
             yield from _flatten(value, f"{prefix}{name}/")
-            continue
-        try:
-            array = _arrays.as_array(value)
-        except ValueError as error:
-            raise Error(f'the step field "{prefix}{name}" is no array: {error}') from None
-        yield f"{prefix}{name}", array
+        else:
+            yield f"{prefix}{name}", _arrays.as_array(f'the step field "{prefix}{name}"', value)
 
 
-def _plain(value: Any) -> Any:
-    if not hasattr(value, "tolist"):
-        raise TypeError(f"a {type(value).__name__} cannot be stored as JSON")
-    return value.tolist()
+def _to_json(record: Mapping[str, Any]) -> str:
+    """The keys that are given, with arrays and tensors as lists."""
+
+    def member(key: str) -> str:
+        def plain(value: Any) -> Any:
+            if not hasattr(value, "tolist"):
+                raise TypeError(f"a {type(value).__name__} cannot be stored as JSON")
+            return _arrays.unwrap(f'"{key}"', value).tolist()
+
+        return f'"{key}": {json.dumps(record[key], default=plain)}'
+
+    return "{" + ", ".join(member(key) for key in record if record[key] is not None) + "}"
 
 
 class Writer:
@@ -50,7 +57,11 @@ class Writer:
     __module__ = "navpack"
 
     def __init__(self, out: StrPath, **options: object) -> None:
+        other = options.get("out_path")
+        if other is not None and os.path.abspath(str(other)) != os.path.abspath(out):
+            raise UsageError(f"out_path is {other}, but the pack's folder is given as {out}")
         self._out = os.fspath(out)
+        self._warnings: dict[str, str] = {}
         self._count = 0
         self._lock = threading.Lock()
         self._open = True
@@ -75,11 +86,14 @@ class Writer:
         """Add a sample. One that is refused raises `navpack.Error`, and leaves the writer usable.
 
         The keywords are a record's keys: points are (x, y) in the image's pixels, or within
-        `bounds`. `image` is a PNG's path or an array. `steps` maps names, or nested dicts, to
-        arrays with a row for each step. Text, image, path and steps are each optional, but every
-        sample must have those that the first has, with the same types and row shapes.
+        `bounds`. `image` is a PNG's path, a Pillow image, an array or a tensor. `steps` maps names,
+        or nested dicts, to arrays with a row for each step. Text, image, path and steps are each
+        optional, but every sample must have those that the first has, with the same types and row
+        shapes.
         """
-        pixels = None if image is None or _arrays.is_path(image) else _arrays.pixels_of(image)
+        notes: list[str] = []
+        in_memory = image is not None and not _arrays.is_path(image)
+        pixels = _arrays.pixels_of(image, notes.append) if in_memory else None
         record = {
             "split": split,
             "id": id,
@@ -92,13 +106,25 @@ class Writer:
             "start": start,
             "heading": heading,
         }
-        text = json.dumps({k: v for k, v in record.items() if v is not None}, default=_plain)
+        text = _to_json(record)
         arrays = list(_flatten(steps or {}))
         length = self._common_length(arrays)
         described = [(n, a.dtype.name, a.shape[1:], _arrays.address(a)) for n, a in arrays]
+        notes += [
+            f'the step field "{name}" holds NaN or infinity, which is kept, but left out of '
+            "statistics and scaling"
+            for name, array in arrays
+            if array.dtype.kind == "f" and not np.isfinite(array).all()
+        ]
         with self._lock:
             _native.writer_add(self._handle, text, _arrays.describe(pixels), length, described)
+            for note in notes:
+                self._warn(note, f"sample {self._count}" + ("" if id is None else f" ({id})"))
             self._count += 1
+
+    def _warn(self, message: str, first_place: str | None = None) -> None:
+        """Put a warning in the summary, once however often it is given."""
+        self._warnings.setdefault(message, f"; first in {first_place}" if first_place else "")
 
     def _common_length(self, arrays: list[tuple[str, _arrays.Array]]) -> int:
         lengths = {name: len(array) if array.ndim else None for name, array in arrays}
@@ -114,6 +140,10 @@ class Writer:
         text = self._end(publish=True)
         if text is not None:
             self.summary = decode_summary(text)
+            own = [message + place for message, place in self._warnings.items()]
+            self.summary["warnings"] += own
+            for warning in own:
+                warnings.warn(warning, stacklevel=2)
         if self.summary is None:
             raise UsageError("the writer was given up, and has published nothing")
         return self.summary

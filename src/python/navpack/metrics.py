@@ -5,6 +5,7 @@ Each counts only the samples that are `valid` and have a path, and takes arrays 
 """
 
 import sys
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -19,14 +20,14 @@ __all__ = ["PatchScores", "PixelScores", "StopDistance"]
 def _take(batch: Mapping[str, Any], key: str, remedy: str = "name it in `fields`") -> _arrays.Array:
     if key not in batch:
         raise UsageError(f"the batch has no {key!r}; {remedy}")
-    return _arrays.as_array(batch[key])
+    return _arrays.as_array(key, batch[key])
 
 
 def _counted(batch: Mapping[str, Any], size: int) -> _arrays.Array:
     counted = np.ones(size, bool)
     for key in ("valid", "has_path"):
         if key in batch:
-            counted &= _arrays.as_array(batch[key], bool)
+            counted &= _arrays.as_array(key, batch[key], bool)
     return counted
 
 
@@ -58,7 +59,10 @@ class _Overlap(_Sums):
         self._threshold = threshold
 
     def _add(self, prediction: Any, truth: _arrays.Array, batch: Mapping[str, Any]) -> None:
-        guess = _arrays.as_array(prediction) > self._threshold
+        values = _arrays.as_array("the prediction", prediction)
+        if values.dtype.kind == "c":
+            raise UsageError(f"a prediction must hold real numbers, found {values.dtype}")
+        guess = values > self._threshold
         size, side = truth.shape[:2]
         grid = guess.shape[-1] if guess.ndim else 0
         if (
@@ -71,6 +75,8 @@ class _Overlap(_Sums):
                 f"found {guess.shape}"
             )
         counted, patch = _counted(batch, size), side // grid
+        if values.dtype.kind == "f" and np.isnan(values)[counted].any():
+            warnings.warn("a prediction holds NaN, which counts as no path", stacklevel=3)
         guess = guess.reshape(size, grid, grid)[counted]
         true = truth[counted].reshape(-1, grid, patch, grid, patch).sum((2, 4), dtype=np.int64)
         self._sums += (true[guess].sum(), guess.sum() * patch * patch, true.sum())
@@ -106,25 +112,36 @@ class StopDistance(_Sums):
 
     def __init__(self, radius: float = 0.47) -> None:
         """A stop within `radius` is a success. The default is DRIF's, in metres."""
-        super().__init__(3)
+        super().__init__(4)
         self._radius = radius
 
     def update(self, stops: Any, batch: Mapping[str, Any]) -> None:
-        """`stops` is (B, 2): a row and a column in the batch's pixels, like `goal_position`."""
-        goals, points = _take(batch, "goal_position"), _arrays.as_array(stops, np.float64)
+        """`stops` is (B, 2): a row and a column in the batch's pixels, like `goal_position`.
+
+        A stop that is not finite is a failure, and is left out of the mean distance.
+        """
+        goals, points = _take(batch, "goal_position"), _arrays.as_array("stops", stops, np.float64)
         if points.shape != goals.shape:
             raise UsageError(f"stops must have the shape {goals.shape}, found {points.shape}")
         counted = _counted(batch, len(goals))
-        transform = _take(batch, "transform")[counted]
-        misses = _arrays.to_world(transform, points[counted])
-        misses -= _arrays.to_world(transform, goals[counted])
+        measured = counted & np.isfinite(points).all(axis=-1)
+        if (measured != counted).any():
+            warnings.warn(
+                "a stop is NaN or infinite: it counts as a failure, and is left out of "
+                "stop_distance",
+                stacklevel=2,
+            )
+        transform = _take(batch, "transform")[measured]
+        misses = _arrays.to_world(transform, points[measured])
+        misses -= _arrays.to_world(transform, goals[measured])
         distances = np.linalg.norm(misses, axis=-1)
-        self._sums += (len(distances), distances.sum(), (distances <= self._radius).sum())
+        successes = (distances <= self._radius).sum()
+        self._sums += (counted.sum(), len(distances), distances.sum(), successes)
 
     def compute(self) -> dict[str, float]:
         """`stop_distance` (the mean) and `success_rate`; NaN if no sample counted."""
-        samples, distance, successes = self._totals()
+        samples, measured, distance, successes = self._totals()
         return {
-            "stop_distance": _ratio(distance, samples, np.nan),
+            "stop_distance": _ratio(distance, measured, np.nan),
             "success_rate": _ratio(successes, samples, np.nan),
         }
