@@ -8,7 +8,7 @@ import pickle
 import lz4.frame
 import numpy as np
 import pytest
-from ray.rllib.offline import JsonReader
+from ray.rllib.offline import JsonReader, JsonWriter
 from ray.rllib.policy.sample_batch import SampleBatch
 from ray.rllib.utils.compression import pack as packed
 
@@ -69,6 +69,18 @@ def test_episodes_are_split_and_joined_across_lines_and_files(tmp_path, out):
     assert batch["rewards"].tolist() == [[1, 1, 0], [1, 0, 0], [1, 1, 0.5]]
 
 
+def test_json_writers_batches_of_one_policy_are_read(tmp_path, out):
+    obs = np.arange(12, dtype=np.float32).reshape(6, 2)
+    steps = {"obs": obs[:-1], "new_obs": obs[1:], "actions": np.arange(5), "t": np.arange(5)}
+    writer = JsonWriter(str(tmp_path))
+    for rows in np.s_[:3, 3:]:
+        batch = SampleBatch({k: v[rows] for k, v in (steps | {"eps_id": np.full(5, 7)}).items()})
+        writer.write(batch.as_multi_agent())
+    writer.cur_file.close()
+    assert from_rllib(tmp_path, out)["warnings"] == []
+    assert_episodes(navpack.Reader(out), [{NAMES.get(k, k): v for k, v in steps.items()}])
+
+
 def test_agents_of_one_episode_stay_apart(tmp_path, out):
     (tmp_path / "a.json").write_text(line([7] * 4, agent_index=[0, 1, 0, 1]))
     from_rllib(tmp_path, out, fields="actions")
@@ -87,7 +99,8 @@ def test_a_column_larger_than_one_piece_is_unpacked(tmp_path, out):
     "text, message",
     [
         ("{", "not JSON"),
-        (line([1, 1], type="MultiAgentBatch"), "MultiAgentBatch"),
+        (line([1, 1], type="MultiAgentBatch"), 'MultiAgentBatch needs "policy_batches"'),
+        (line([1, 1], type="Episode"), "found 'Episode'"),
         (line([1, 1], eps_id=None), '"eps_id" is missing'),
         (line([1, 1], actions=[[1], [1, 2]]), '"actions" is no array'),
         (line([1, 1], actions=[1]), r'"actions" has the shape \(1,\)'),

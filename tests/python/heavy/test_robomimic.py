@@ -1,6 +1,7 @@
 """from_robomimic and windows, against robomimic's own SequenceDataset."""
 
 import itertools
+import json
 
 import h5py
 import numpy as np
@@ -115,3 +116,74 @@ def test_a_cut_file_is_refused(file, out):
     file.write_bytes(file.read_bytes()[:900])
     with pytest.raises(navpack.Error, match=r"demos\.hdf5: cannot be read as HDF5"):
         from_robomimic(file, out)
+
+
+def annotate(file, problem_info=None, **ep_metas):
+    with h5py.File(file, "a") as opened:
+        if problem_info is not None:
+            opened["data"].attrs["problem_info"] = json.dumps(problem_info)
+        for name, ep_meta in ep_metas.items():
+            opened["data"][name].attrs["ep_meta"] = ep_meta
+
+
+def whole(out, key):
+    return [value for batch in navpack.Reader(out) for value in batch[key]]
+
+
+def test_a_demos_own_instruction_is_kept(file, out):
+    lift, door = (json.dumps({"lang": text}) for text in ("lift the café cup", "open the door"))
+    annotate(file, demo_2=lift, demo_11=np.bytes_(door))
+    with pytest.warns(UserWarning, match="instruction of 2 of 3 demos; the others get an empty"):
+        from_robomimic(file, out, fields="actions", max_len=3)
+    assert whole(out, "instruction") == ["lift the café cup", "", "open the door"]
+    assert whole(out, "length") == [3, 0, 3]
+
+
+@pytest.mark.parametrize("text", ["stack the bowls", '"stack the bowls"', ["stack the bowls"]])
+def test_a_files_instruction_serves_demos_that_have_none(file, out, text):
+    annotate(file, {"language_instruction": text}, demo_10='{"lang": "wait"}')
+    with pytest.warns(UserWarning, match="3 of 3 demos$"):
+        from_robomimic(file, out)
+    assert whole(out, "instruction") == ["stack the bowls", "wait", "stack the bowls"]
+
+
+@pytest.mark.filterwarnings("ignore:.*no instruction could be read")
+@pytest.mark.parametrize(
+    "ep_meta, readable",
+    [
+        ("{}", True),
+        ('{"lang": null}', True),
+        ('{"lang": ""}', True),
+        ("{'a': 1}", False),
+        (3, False),
+    ],
+)
+def test_attributes_without_an_instruction_leave_the_pack_as_it_is(file, out, ep_meta, readable):
+    plain = from_robomimic(file, out)["id"]
+    annotate(file, demo_10=ep_meta)
+    summary = from_robomimic(file, out)
+    assert summary["id"] == plain
+    assert ["data/demo_10: ep_meta" in text for text in summary["warnings"]] == [True] * (
+        not readable
+    )
+
+
+def test_read_limit_keeps_the_first_demos(file, out):
+    from_robomimic(file, out, read_limit=2)
+    assert_episodes(navpack.Reader(out), [DEMOS["demo_2"], DEMOS["demo_10"]])
+
+
+@pytest.mark.parametrize("value", [np.zeros((14, 5), np.float32), np.zeros((3, 2), np.float32)])
+def test_skip_bad_loses_only_the_odd_demo_though_it_is_the_first(file, out, value):
+    with h5py.File(file, "a") as opened:
+        del opened["data/demo_2/actions"]
+        opened["data/demo_2/actions"] = value
+    with pytest.warns(UserWarning, match=r"skipped .*demos\.hdf5: data/demo_2: .*actions"):
+        assert from_robomimic(file, out, skip_bad=True)["skipped"] == {"bad_input": 1}
+    assert_episodes(navpack.Reader(out), [DEMOS["demo_10"], DEMOS["demo_11"]])
+
+
+@pytest.mark.parametrize("name, value", [("image_size", 84), ("max_len", 10)])
+def test_an_option_without_effect_is_refused(file, out, name, value):
+    with pytest.raises(navpack.UsageError, match=f"{name} would have no effect"):
+        from_robomimic(file, out, **{name: value})
