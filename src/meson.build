@@ -10,6 +10,7 @@ reader_sources = files(
   'base/number.c',
   'base/suggest.c',
   'base/version.c',
+  'os/cgroup.c',
   'os/clock.c',
   'os/file.c',
   'os/folder.c',

@@ -18,6 +18,7 @@ scratch = files('support/scratch.c')
 # Tests of the public API link the libraries that users get.
 c_tests = {
   'api/test_layout': [navpack_reader_public],
+  'os/test_cgroup': [navpack_internal, scratch],
   'os/test_thread_pool': [navpack_internal],
   'build/test_builder': [navpack_public, scratch],
   'reader/test_prepare': [navpack_public, fixture],

@@ -1,35 +1,25 @@
 #include "os/resources.h"
 
 #include <sched.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/limits.h"
-
-/* The cgroup's quota in whole CPUs, or 0 if it has none. The file holds "QUOTA PERIOD". */
-static long quota_cpus(void)
-{
-    char line[64] = "";
-    FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
-    if (!file)
-        return 0;
-    const bool read = fgets(line, sizeof line, file) != NULL;
-    fclose(file);
-    char *rest;
-    const long quota = strtol(line, &rest, 10);
-    const long period = strtol(rest, NULL, 10);
-    return read && quota > 0 && period > 0 ? DIVIDE_UP(quota, period) : 0;
-}
+#include "os/cgroup.h"
 
 int cpu_count(void)
 {
     cpu_set_t allowed;
-    long count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
-                     ? CPU_COUNT(&allowed)
-                     : sysconf(_SC_NPROCESSORS_ONLN);
-    const long quota = quota_cpus();
-    if (quota > 0)
-        count = MIN(count, quota);
-    return (int)CLAMP(count, 1, LIMIT_THREADS);
+    const long count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                           ? CPU_COUNT(&allowed)
+                           : sysconf(_SC_NPROCESSORS_ONLN);
+    const uint64_t usable = (uint64_t)CLAMP(count, 1, LIMIT_THREADS), quota = cgroup_cpus("");
+    return (int)MIN(usable, quota);
+}
+
+uint64_t memory_limit(void)
+{
+    const long pages = sysconf(_SC_PHYS_PAGES), page_bytes = sysconf(_SC_PAGESIZE);
+    const uint64_t physical = pages > 0 ? (uint64_t)pages * (uint64_t)page_bytes : UINT64_MAX;
+    const uint64_t allowed = cgroup_memory("");
+    return MIN(physical, allowed);
 }

@@ -4,7 +4,10 @@
 
 #include "base/common.h"
 
-/* By its affinity and its container's quota. At least 1. */
+/* By its affinity and the quotas of its cgroup and that group's parents. At least 1. */
 int cpu_count(void);
+
+/* In bytes: the least of physical memory and the limits of the same groups. */
+uint64_t memory_limit(void);
 
 #endif
