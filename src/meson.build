@@ -34,6 +34,7 @@ reader_sources = files(
   'codec/utf8.c',
   'codec/value.c',
   'text/directions.c',
+  'text/normalize.c',
   'text/tokenizer.c',
   'text/unicode.c',
   'text/vocabulary.c',

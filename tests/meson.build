@@ -23,6 +23,7 @@ c_tests = {
   'build/test_builder': [navpack_public, scratch],
   'reader/test_prepare': [navpack_public, fixture],
   'codec/test_png_decode': [navpack_internal],
+  'text/test_normalize': [navpack_internal],
   'raster/test_orient': [navpack_internal],
   'raster/test_pixels': [navpack_internal],
   'reader/test_batches': [navpack_reader_public, fixture],

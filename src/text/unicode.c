@@ -1,9 +1,9 @@
 #include "text/unicode.h"
 
-#include <stdlib.h>
 #include <utf8proc.h>
 
 #include "codec/utf8.h"
+#include "text/normalize.h"
 
 enum {
     CAPITAL_I_WITH_DOT = 0x130,
@@ -68,29 +68,22 @@ static bool is_ascii(span text)
     return seen < 0x80;
 }
 
-static void put_normalized(buffer *out, span text, utf8proc_option_t form)
+static void put_normalized(buffer *out, span text, bool compose)
 {
-    if (is_ascii(text)) {
+    if (is_ascii(text))
         buffer_append(out, text.data, text.size);
-        return;
-    }
-    uint8_t *normal;
-    const utf8proc_ssize_t size =
-        utf8proc_map(text.data, (utf8proc_ssize_t)text.size, &normal, UTF8PROC_STABLE | form);
-    if (size >= 0)
-        buffer_append(out, normal, (size_t)size);
-    out->failed |= size < 0;
-    free(normal);
+    else
+        normalize_put(out, text, compose);
 }
 
 void unicode_put_composed(buffer *out, span text)
 {
-    put_normalized(out, text, UTF8PROC_COMPOSE);
+    put_normalized(out, text, true);
 }
 
 void unicode_put_decomposed(buffer *out, span text)
 {
-    put_normalized(out, text, UTF8PROC_DECOMPOSE);
+    put_normalized(out, text, false);
 }
 
 static bool cased_letter_follows(const char *at, const char *end)

@@ -1,6 +1,7 @@
 import ctypes
 import ctypes.util
 import itertools
+import random
 import sys
 import unicodedata
 
@@ -87,3 +88,19 @@ def test_long_instructions_are_cut_and_empty_ones_kept(workspace, out):
     assert pack.column("length") == [3, 3, 0, 0]
     assert pack.column("full_length") == [5, 3, 0, 0]
     model.assert_matches(pack, workspace, max_len=3)
+
+
+def test_accents_are_composed_as_python_does(workspace, out):
+    known = assigned_characters()
+    accents = [c for c in known if unicodedata.combining(c)]
+    letters = [c for c in known if unicodedata.decomposition(c)[:1] not in ("", "<")]
+    letters = [c for c in letters if not c.isspace()]
+    hangul = "\uac00\uac01\u1100\u1161\u11a7\u11a8"
+    choices = random.Random(0).choices
+    texts = [c + "".join(choices(accents[:80], k=3)) for c in letters]
+    texts += ["a" + "".join(choices(accents, k=length)) for length in range(300)]
+    texts += map("".join, itertools.product(hangul, repeat=3))
+    texts = [" ".join(texts[i : i + 50]) for i in range(0, len(texts), 50)]
+    workspace.add_instructions(1, texts)
+    expected = [unicodedata.normalize("NFC", text) for text in texts]
+    assert build(workspace, out).column("instruction") == expected
