@@ -6,7 +6,7 @@
 #include "codec/png_chunk.h"
 #include "codec/signature.h"
 
-enum { SIGNATURE_BYTES = 8, HEADER_BYTES = 13, DEFLATE_BEST_RATIO = 1032 };
+enum { SIGNATURE_BYTES = 8, HEADER_BYTES = 13, DEFLATE_BEST_RATIO = 1032, LOWER_CASE_BIT = 0x20 };
 
 static navpack_status check_signature(span bytes, navpack_error *error)
 {
@@ -66,6 +66,13 @@ static navpack_status check_chunk(span bytes, size_t at, navpack_error *error)
     return NAVPACK_OK;
 }
 
+/* A capital first letter says that the pixels cannot be understood without the chunk. */
+static bool is_odd_after_header(const uint8_t *chunk)
+{
+    const bool critical = !(chunk[CHUNK_TYPE_AT] & LOWER_CASE_BIT);
+    return critical && !chunk_is(chunk, "PLTE") && !chunk_is(chunk, "IDAT");
+}
+
 navpack_status png_file_inspect(span bytes, png_file *out, navpack_error *error)
 {
     *out = (png_file){.bytes = bytes};
@@ -78,6 +85,7 @@ navpack_status png_file_inspect(span bytes, png_file *out, navpack_error *error)
             TRY(read_header(chunk, out, error));
         if (chunk_is(chunk, "IEND"))
             break;
+        out->has_odd_chunk |= at != SIGNATURE_BYTES && is_odd_after_header(chunk);
         has_palette |= chunk_is(chunk, "PLTE");
         out->has_transparency |= chunk_is(chunk, "tRNS");
         if (chunk_is(chunk, "IDAT")) {

@@ -13,6 +13,7 @@ typedef struct png_file {
     int colour_type;
     bool interlaced;
     bool has_transparency; /* a tRNS chunk */
+    bool has_odd_chunk;    /* a critical one that is unknown, or a second header */
     size_t data_start;     /* where the first IDAT chunk starts */
     size_t data_bytes;     /* in all IDAT chunks */
 } png_file;

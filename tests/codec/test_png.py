@@ -104,3 +104,20 @@ def test_bad_pixel_data_under_good_checksums_is_an_error(workspace, out, data):
     workspace.add(41)
     workspace.map_file(41).write_bytes(png.assemble(64, 64, 8, png.RGB, data))
     assert "41.png" in failed_build(workspace, out)
+
+
+@pytest.mark.parametrize("interlaced", [False, True])
+@pytest.mark.parametrize("kind", [b"CgBI", b"IHDR"])
+def test_a_critical_chunk_that_is_not_understood_is_an_error(workspace, out, kind, interlaced):
+    workspace.add(41)
+    file = png.encode(noise(1, 64, 64, 3), 8, png.RGB, interlaced, png.chunk(kind, bytes(13)))
+    workspace.map_file(41).write_bytes(file)
+    message = failed_build(workspace, out)
+    assert "41.png" in message and kind.decode() in message
+
+
+def test_an_unknown_chunk_that_is_not_critical_is_ignored(workspace, out):
+    pixels = noise(1, 64, 64, 3)
+    workspace.add(1, pixels=pixels)
+    workspace.map_file(1).write_bytes(png.encode(pixels, 8, png.RGB, False, png.chunk(b"miNe")))
+    model.assert_matches(build(workspace, out), workspace)
