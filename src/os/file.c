@@ -68,6 +68,42 @@ bool file_is_readable(const char *path)
     return access(path, R_OK) == 0;
 }
 
+bool file_is_terminal(const char *path)
+{
+    struct stat info;
+    if (stat(path, &info) != 0 || !S_ISCHR(info.st_mode))
+        return false;
+    int fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+    const bool is_terminal = fd >= 0 && isatty(fd);
+    file_close(&fd);
+    return is_terminal;
+}
+
+bool file_is_same(const char *path, const char *other)
+{
+    struct stat a, b;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+bool file_has_other_names(const char *path)
+{
+    struct stat info;
+    return stat(path, &info) == 0 && S_ISREG(info.st_mode) && info.st_nlink > 1;
+}
+
+bool file_follow_link(file_path *path)
+{
+    char target[PATH_MAX];
+    const ssize_t length = readlink(path->text, target, sizeof target - 1);
+    if (length <= 0)
+        return false;
+    const file_path link = *path;
+    const int kept = *target == '/' ? 0 : (int)(file_base_name(link.text) - link.text);
+    return file_path_format(path, NULL, "%.*s%.*s", kept, link.text, (int)length, target) ==
+           NAVPACK_OK;
+}
+
 void file_touch(const char *path)
 {
     utimensat(AT_FDCWD, path, NULL, 0);
@@ -86,10 +122,22 @@ static navpack_status check_regular(int fd, const char *path, uint64_t *size, na
     return NAVPACK_OK;
 }
 
-navpack_status file_open(const char *path, int *fd, uint64_t *size, navpack_error *error)
+static int open_to_read(const char *path)
 {
     /* Without O_NONBLOCK, a named pipe in place of the file would hang here. */
-    *fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd >= 0 || errno != EWOULDBLOCK || file_kind_of(path) != FILE_REGULAR)
+        return fd;
+    /* A file server has a lease on it. The kernel takes that away if it is not given up in time. */
+    do
+        fd = open(path, O_RDONLY | O_CLOEXEC);
+    while (fd < 0 && errno == EINTR);
+    return fd;
+}
+
+navpack_status file_open(const char *path, int *fd, uint64_t *size, navpack_error *error)
+{
+    *fd = open_to_read(path);
     if (*fd < 0)
         return FAIL_SYSTEM(error, "open", path);
     const navpack_status status = check_regular(*fd, path, size, error);

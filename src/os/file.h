@@ -26,12 +26,22 @@ typedef struct file_info {
 MUST_USE navpack_status file_examine(const char *path, file_info *out, navpack_error *error);
 MUST_USE bool file_examine_open(int fd, file_info *out);
 
+/* These follow symbolic links, and are false for what cannot be examined. */
 bool file_is_readable(const char *path);
+bool file_is_terminal(const char *path);
+bool file_is_same(const char *path, const char *other);
+
+/* Whether it is a regular file with hard links. */
+bool file_has_other_names(const char *path);
+
+/* If `path` is a symbolic link, moves it one step, to what the link names. That need not exist. */
+bool file_follow_link(file_path *path);
 
 /* Makes now the time at which it was modified, if that is allowed. */
 void file_touch(const char *path);
 
-/* Opens a regular file for reading. `size` may be NULL. */
+/* Opens a regular file for reading, and waits if another process has a lease on it. `size` may be
+ * NULL. */
 MUST_USE navpack_status file_open(const char *path, int *fd, uint64_t *size, navpack_error *error);
 
 /* Closes `*fd` unless it is negative, and sets it to -1. For files that were only read. */
