@@ -96,6 +96,9 @@ avx2_sources = files(
 # Resizing and publishing are among these, since trainers need neither.
 builder_sources = files(
   'base/option.c',
+  'os/access.c',
+  'os/claim.c',
+  'os/liveness.c',
   'os/lock.c',
   'codec/ndarray.c',
   'codec/pickle.c',

@@ -5,13 +5,14 @@
 #include <assert.h>
 #include <fnmatch.h>
 
+#include "os/process.h"
 #include "pack/map_file.h"
 
-#define WORK_FOLDER ".navpack"
 #define LOCK_NAME "lock"
 #define MARKER_PREFIX "owns-"
+#define LEFT_OVER_PREFIX SCRATCH_PREFIX "left-"
 
-enum { LOCK_ATTEMPTS = 100 };
+enum { LOCK_ATTEMPTS = 100, READ_AND_WRITE = 0666 };
 
 typedef struct published {
     bool exists;
@@ -108,12 +109,29 @@ navpack_status output_folder_discard(const output_folder *to, const char *path,
     return folder_remove_tree(path, to->may_delete, to->context, error);
 }
 
+/* What another user's killed build left may be theirs alone to delete, but its name is needed. */
+static navpack_status clear_scratch(const output_folder *to, const char *path, navpack_error *error)
+{
+    char unique[DIGEST_TEXT_SIZE];
+    file_path aside;
+    TRY(output_folder_discard(to, path, error));
+    if (file_kind_of_link(path) == FILE_ABSENT ||
+        fnmatch(LEFT_OVER_PREFIX "*", file_base_name(path), 0) == 0)
+        return NAVPACK_OK;
+    TRY(process_unique_name(unique, error));
+    TRY(file_path_format(&aside, error, "%s/" LEFT_OVER_PREFIX "%s", to->work.text, unique));
+    /* If even this fails, whatever needs the name says so. */
+    const navpack_status moved = file_rename(path, aside.text, NULL);
+    (void)moved;
+    return NAVPACK_OK;
+}
+
 static navpack_status sweep_entry(const char *path, void *to, navpack_error *error)
 {
     const char *name = file_base_name(path);
     digest id;
     if (fnmatch(SCRATCH_PREFIX "*", name, 0) == 0)
-        return output_folder_discard(to, path, error);
+        return clear_scratch(to, path, error);
     if (fnmatch(MARKER_PREFIX "*", name, 0) == 0 && digest_parse(name + strlen(MARKER_PREFIX), &id))
         settle_marker(to, path, id);
     return NAVPACK_OK;
@@ -122,10 +140,40 @@ static navpack_status sweep_entry(const char *path, void *to, navpack_error *err
 static navpack_status expect_only_lock(const char *path, void *context, navpack_error *error)
 {
     (void)context, (void)error;
-    return strcmp(file_base_name(path), LOCK_NAME) == 0 ? NAVPACK_OK : NAVPACK_END;
+    return fnmatch(LOCK_NAME "*", file_base_name(path), 0) == 0 ? NAVPACK_OK : NAVPACK_END;
 }
 
 /* The lock. */
+
+navpack_status output_folder_share(const output_folder *to, const char *path, navpack_error *error)
+{
+    return access_grant_tree(path, &to->access, to->may_delete, to->context, error);
+}
+
+static navpack_status note_access(output_folder *to, navpack_error *error)
+{
+    file_path path;
+    TRY(file_path_join(&path, to->out.text, MANIFEST_NAME, error));
+    to->access = access_for_replacing(path.text, to->out.text);
+    return NAVPACK_OK;
+}
+
+static navpack_status try_lock(output_folder *to, const char *lock, navpack_error *error)
+{
+    TRY(folder_make(to->work.text, error));
+    access_grant(to->work.text, to->access.folders);
+    const navpack_status status = file_lock_try(&to->lock, lock, to->exclusive, error);
+    /* Whoever may write in the folder has to open the lock for writing. */
+    file_access writable = to->access.folders;
+    writable.mode &= READ_AND_WRITE;
+    access_grant(lock, writable);
+    if (status != NAVPACK_ERROR_CONFLICT)
+        return status;
+    if (!to->lock.claim.in_doubt)
+        return FAIL(error, status, "%s: another build is writing to this folder", to->out.text);
+    error_prefix(error, "%s: another build may be writing to this folder", to->out.text);
+    return status;
+}
 
 navpack_status output_folder_open(output_folder *to, const char *out, bool exclusive,
                                   file_visitor may_delete, void *context, navpack_error *error)
@@ -139,13 +187,11 @@ navpack_status output_folder_open(output_folder *to, const char *out, bool exclu
     TRY(file_path_join(&to->work, out, WORK_FOLDER, error));
     TRY(file_path_join(&lock, to->work.text, LOCK_NAME, error));
     TRY(folder_make(out, error));
+    TRY(note_access(to, error));
     for (int attempt = 0; attempt < LOCK_ATTEMPTS; attempt++) {
-        TRY(folder_make(to->work.text, error));
-        const navpack_status status = file_lock_try(&to->lock, lock.text, exclusive, error);
+        const navpack_status status = try_lock(to, lock.text, error);
         if (status == NAVPACK_OK)
             return exclusive ? folder_list(to->work.text, sweep_entry, to, error) : NAVPACK_OK;
-        if (status == NAVPACK_ERROR_CONFLICT)
-            return FAIL(error, status, "%s: another build is writing to this folder", out);
         if (status != NAVPACK_TIMEOUT)
             return status;
     }
@@ -156,13 +202,12 @@ void output_folder_close(output_folder *to)
 {
     if (!to->lock.held)
         return;
-    if (to->exclusive && folder_list(to->work.text, sweep_entry, to, NULL) == NAVPACK_OK &&
-        folder_list(to->work.text, expect_only_lock, NULL, NULL) == NAVPACK_OK) {
-        file_path lock;
-        if (file_path_join(&lock, to->work.text, LOCK_NAME, NULL) == NAVPACK_OK)
-            file_remove(lock.text, NULL);
-    }
-    file_lock_release(&to->lock);
+    file_path lock;
+    const bool is_clear = to->exclusive &&
+                          folder_list(to->work.text, sweep_entry, to, NULL) == NAVPACK_OK &&
+                          folder_list(to->work.text, expect_only_lock, NULL, NULL) == NAVPACK_OK &&
+                          file_path_join(&lock, to->work.text, LOCK_NAME, NULL) == NAVPACK_OK;
+    file_lock_release(&to->lock, is_clear ? lock.text : NULL);
     if (to->exclusive && folder_remove(to->work.text) && to->made_out)
         folder_remove(to->out.text);
 }
@@ -215,6 +260,7 @@ navpack_status output_folder_publish(const output_folder *to, const char *staged
     if (old.has_id)
         TRY(write_marker(to, old.id, error));
     TRY(file_write(draft.text, &manifest_text, 1, error));
+    access_grant(draft.text, to->access.files);
     TRY(file_sync(draft.text, error));
     TRY(file_sync(to->work.text, error));
 

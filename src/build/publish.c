@@ -83,6 +83,7 @@ navpack_status publish(build_run *run, const char *staged, span manifest_text, d
         manifest_free(old);
         return status;
     }
+    TRY(output_folder_share(&run->out, staged, error));
     TRY(sync_tree(run, staged, error));
     run->next_report = 0;
     TRY(run_tick(run, 1, error));

@@ -188,6 +188,7 @@ static navpack_status scratch_name(const build_run *run, file_path *out, navpack
 static navpack_status put_in_place(shard_maker *maker, navpack_error *error)
 {
     TRY(folder_make(maker->shards.text, error));
+    access_grant(maker->shards.text, maker->run->out.access.folders);
     for (int attempt = 0;; attempt++) {
         navpack_status status = folder_rename(maker->scratch.text, maker->home.text, error);
         if (status != NAVPACK_ERROR_CONFLICT || attempt == PLACING_ATTEMPTS)
@@ -210,6 +211,7 @@ static navpack_status make_anew(shard_maker *maker, navpack_error *error)
     TRY(ingest(run, maker->corpus, maker->scratch.text, error));
     TRY(write_label(maker, error));
     run->progress.fraction = 1;
+    TRY(output_folder_share(&run->out, maker->scratch.text, error));
     TRY(sync_tree(run, maker->scratch.text, error));
     return put_in_place(maker, error);
 }

@@ -4,7 +4,8 @@
  *   FAULT_CALL     the name of the call to spoil
  *   FAULT_AT       which of them, from 1; 0 is every one
  *   FAULT_ERRNO    it fails with this, or
- *   FAULT_SIGNAL   this is raised before it */
+ *   FAULT_SIGNAL   this is raised before it
+ *   FAULT_FLOCK    besides, every flock fails with this */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -27,6 +28,7 @@ int faulty_rename(const char *from, const char *to) __asm__("rename");
 int faulty_link(const char *from, const char *to) __asm__("link");
 int faulty_mkdir(const char *path, mode_t mode) __asm__("mkdir");
 int faulty_unlink(const char *path) __asm__("unlink");
+int faulty_flock(int fd, int operation) __asm__("flock");
 
 static atomic_int seen;
 
@@ -117,4 +119,12 @@ int faulty_mkdir(const char *path, mode_t mode)
 int faulty_unlink(const char *path)
 {
     return fails("unlink", path) ? -1 : unlinkat(AT_FDCWD, path, 0);
+}
+
+int faulty_flock(int fd, int operation)
+{
+    const int number = setting("FAULT_FLOCK");
+    if (number)
+        errno = number;
+    return number ? -1 : (int)syscall(SYS_flock, fd, operation);
 }
