@@ -2,28 +2,159 @@
 
 #include <stdio.h>
 
-#include "os/file.h"
+#include "build/output_folder.h"
+#include "os/access.h"
 #include "os/process.h"
+#include "os/terminal.h"
+
+enum { MOST_LINKS = 40 };
+
+static bool is_stdout(const char *path)
+{
+    return !path || strcmp(path, "-") == 0;
+}
+
+bool output_is_terminal(const char *path)
+{
+    return is_stdout(path) ? terminal_is(stdout) : file_is_terminal(path);
+}
+
+/* What may not be written. */
+
+static bool holds_manifest(const char *path)
+{
+    char start[sizeof MANIFEST_OPENING - 1];
+    int fd;
+    if (file_kind_of(path) != FILE_REGULAR || file_open(path, &fd, NULL, NULL) != NAVPACK_OK)
+        return false;
+    const bool read = file_read_at(fd, NULL, 0, start, sizeof start, NULL) == NAVPACK_OK;
+    file_close(&fd);
+    return read && manifest_is_ours((span){start, sizeof start});
+}
+
+static bool is_pack_folder(const char *folder, const manifest *pack)
+{
+    digest id;
+    const char *name = file_base_name(folder);
+    const size_t prefix = strlen(DATA_FOLDER_PREFIX);
+    if (strcmp(name, WORK_FOLDER) == 0 || file_is_same(folder, pack->data_folder))
+        return true;
+    file_path beside;
+    return strlen(name) == prefix + DIGEST_TEXT_SIZE - 1 &&
+           strncmp(name, DATA_FOLDER_PREFIX, prefix) == 0 && digest_parse(name + prefix, &id) &&
+           file_path_format(&beside, NULL, "%.*s" MANIFEST_NAME, (int)(name - folder), folder) ==
+               NAVPACK_OK &&
+           file_kind_of(beside.text) != FILE_ABSENT;
+}
+
+static bool is_within_pack(file_path folder, const manifest *pack)
+{
+    while (!is_pack_folder(folder.text, pack)) {
+        char *slash = strrchr(folder.text, '/');
+        if (!slash || strcmp(slash + 1, "..") == 0)
+            return false;
+        *slash = '\0';
+    }
+    return true;
+}
+
+/* The folder counts both as it is written and as it resolves: a pack's own may be a link. */
+static bool names_pack_file(const char *path, const manifest *pack)
+{
+    file_path folder, resolved;
+    const char *name = file_base_name(path);
+    if (strcmp(name, MANIFEST_NAME) == 0 && holds_manifest(path))
+        return true;
+    if (file_path_format(&folder, NULL, "%.*s", (int)(name - path), path) != NAVPACK_OK)
+        return false;
+    return is_within_pack(folder, pack) ||
+           (file_path_resolve(&resolved, folder.text, NULL) == NAVPACK_OK &&
+            is_within_pack(resolved, pack));
+}
+
+/* Each step of a chain of links counts: some stores keep a pack's files as links. */
+static bool leads_to_pack_file(const char *path, const manifest *pack)
+{
+    file_path step;
+    if (file_path_format(&step, NULL, "%s", path) != NAVPACK_OK)
+        return false;
+    for (int links = 0; !names_pack_file(step.text, pack); links++) {
+        if (links == MOST_LINKS || !file_follow_link(&step))
+            return false;
+    }
+    return true;
+}
+
+/* NAVPACK_END if the tree holds the file at `wanted`. */
+static navpack_status search_tree(const char *path, void *wanted, navpack_error *error)
+{
+    if (file_kind_of_link(path) == FILE_FOLDER)
+        return folder_list(path, search_tree, wanted, error);
+    return file_is_same(path, wanted) ? NAVPACK_END : NAVPACK_OK;
+}
+
+static bool is_other_name_of_pack_file(const char *path, const manifest *pack)
+{
+    file_path own;
+    if (file_path_join(&own, pack->folder, MANIFEST_NAME, NULL) == NAVPACK_OK &&
+        file_is_same(path, own.text))
+        return true;
+    return file_has_other_names(path) &&
+           (holds_manifest(path) ||
+            folder_list(pack->data_folder, search_tree, (void *)path, NULL) == NAVPACK_END);
+}
+
+navpack_status output_check(const char *path, const manifest *pack, const char *input,
+                            navpack_error *error)
+{
+    if (is_stdout(path))
+        return NAVPACK_OK;
+    if (input && file_is_same(path, input))
+        return FAIL(error, NAVPACK_ERROR_CONFLICT,
+                    "%s: this is the input, %s; give -o another file", path, input);
+    if (leads_to_pack_file(path, pack) || is_other_name_of_pack_file(path, pack))
+        return FAIL(
+            error, NAVPACK_ERROR_CONFLICT,
+            "%s: this is part of a pack, which an export would damage; give -o another file", path);
+    return NAVPACK_OK;
+}
+
+/* Writing. */
+
+static navpack_status replace(const char *path, span bytes, navpack_error *error)
+{
+    int fd;
+    file_path draft;
+    TRY(file_path_format(&draft, error, "%s.%d.tmp", path, (int)process_id()));
+    TRY(file_create(draft.text, &fd, error));
+    access_set(fd, access_of(path));
+    navpack_status status = file_append(fd, draft.text, bytes, error);
+    if (status == NAVPACK_OK)
+        status = file_finish(&fd, draft.text, error);
+    if (status == NAVPACK_OK)
+        status = file_rename(draft.text, path, error);
+    file_close(&fd);
+    if (status != NAVPACK_OK)
+        file_remove(draft.text, NULL);
+    return status;
+}
 
 navpack_status output_write(const char *path, const buffer *contents, navpack_error *error)
 {
     const span bytes = buffer_span(contents);
     TRY(buffer_status(contents, error));
-    if (!path || strcmp(path, "-") == 0)
+    if (is_stdout(path))
         return fwrite(bytes.data, 1, bytes.size, stdout) == bytes.size
                    ? NAVPACK_OK
                    : FAIL_SYSTEM(error, "write", "standard output");
-    /* A rename would replace a device, a pipe or a link itself. */
     const file_kind kind = file_kind_of_link(path);
-    if (kind != FILE_ABSENT && kind != FILE_REGULAR)
+    if (kind == FILE_ABSENT || kind == FILE_REGULAR)
+        return replace(path, bytes, error);
+    /* A rename would replace a device, a pipe or a link itself. */
+    if (!file_has_other_names(path))
         return file_write_through(path, bytes, error);
-
-    file_path draft;
-    TRY(file_path_format(&draft, error, "%s.%d.tmp", path, (int)process_id()));
-    navpack_status status = file_write(draft.text, &bytes, 1, error);
-    if (status == NAVPACK_OK)
-        status = file_rename(draft.text, path, error);
-    if (status != NAVPACK_OK && status != NAVPACK_ERROR_CONFLICT)
-        file_remove(draft.text, NULL);
-    return status;
+    /* One of the other names may be in a pack, and must keep the old contents. */
+    file_path target;
+    TRY(file_path_resolve(&target, path, error));
+    return replace(target.text, bytes, error);
 }

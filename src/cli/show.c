@@ -71,8 +71,9 @@ static navpack_status run(char **arguments, navpack_error *error)
 
     navpack_pack *pack;
     TRY(navpack_pack_open(&pack, folder, error));
-    navpack_status status =
-        split ? manifest_find_split(pack->manifest, split, &asked.split, error) : NAVPACK_OK;
+    navpack_status status = output_check(asked.output, pack->manifest, NULL, error);
+    if (status == NAVPACK_OK && split)
+        status = manifest_find_split(pack->manifest, split, &asked.split, error);
     if (status == NAVPACK_OK)
         status = is_picture ? show_picture(pack->manifest, &asked, error)
                             : show_page(pack, &asked, error);

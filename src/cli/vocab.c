@@ -15,6 +15,7 @@ static navpack_status write_embedding(const navpack_pack *pack, const char *vect
                                       const char *output, buffer *npy, navpack_error *error)
 {
     embedding_coverage found;
+    TRY(output_check(output, pack->manifest, vectors, error));
     TRY(embedding_export(pack, vectors, (uint64_t)seed, npy, &found, error));
     TRY(output_write(output, npy, error));
     printf("Wrote %s: %" PRId64 " x %zu\nCoverage: %" PRIu64 " of %" PRIu64
@@ -30,7 +31,8 @@ static navpack_status write_embedding(const navpack_pack *pack, const char *vect
 static navpack_status write_words(const navpack_pack *pack, const char *format, const char *output,
                                   buffer *text, navpack_error *error)
 {
-    TRY(vocab_export(pack, format, text, error));
+    TRY(output_check(output, pack->manifest, NULL, error));
+    TRY(vocab_export(pack, format, output_is_terminal(output), text, error));
     return output_write(output, text, error);
 }
 

@@ -5,7 +5,27 @@
 #include "codec/utf8.h"
 #include "export/tokenizer_json.h"
 
-static navpack_status write_lines(const navpack_pack *pack, buffer *out, navpack_error *error)
+static void put_visible(buffer *out, int32_t code)
+{
+    if (code < 0x20 || (code >= 0x7f && code < 0xa0))
+        buffer_format(out, "\\x%02x", (unsigned)code);
+    else
+        utf8_put(out, code);
+}
+
+static void put_line(buffer *out, const char *word, bool for_terminal)
+{
+    if (for_terminal) {
+        for (const char *at = word, *end = word + strlen(word); at < end;)
+            put_visible(out, utf8_next(&at, end));
+    } else {
+        buffer_put(out, word);
+    }
+    buffer_put_char(out, '\n');
+}
+
+static navpack_status write_lines(const navpack_pack *pack, bool for_terminal, buffer *out,
+                                  navpack_error *error)
 {
     for (size_t i = 0; i < vocabulary_size(&pack->words); i++) {
         const char *word = vocabulary_at(&pack->words, i)->word;
@@ -14,7 +34,7 @@ static navpack_status write_lines(const navpack_pack *pack, buffer *out, navpack
                 error,
                 "%s: word %zu is white space, which a line of text cannot hold; use --format json",
                 pack->manifest->folder, i + 1);
-        buffer_format(out, "%s\n", word);
+        put_line(out, word, for_terminal);
     }
     return NAVPACK_OK;
 }
@@ -28,12 +48,10 @@ static void put_cell(buffer *out, const char *word)
     buffer_put(out, *word && strchr("=+-@'", *word) ? "'" : "");
     for (const char *at = word, *end = word + strlen(word); at < end;) {
         const int32_t code = utf8_next(&at, end);
-        if (code < 0x20 || (code >= 0x7f && code < 0xa0))
-            buffer_format(out, "\\x%02x", (unsigned)code);
-        else if (code == '"')
+        if (code == '"')
             buffer_put(out, "\"\"");
         else
-            utf8_put(out, code);
+            put_visible(out, code);
     }
     buffer_put(out, quoted ? "\"" : "");
 }
@@ -50,13 +68,13 @@ static void write_table(const navpack_pack *pack, buffer *out)
     }
 }
 
-navpack_status vocab_export(const navpack_pack *pack, const char *format, buffer *out,
-                            navpack_error *error)
+navpack_status vocab_export(const navpack_pack *pack, const char *format, bool for_terminal,
+                            buffer *out, navpack_error *error)
 {
     if (strcmp(format, "json") == 0)
         vocabulary_write_json(&pack->words, out);
     else if (strcmp(format, "txt") == 0)
-        TRY(write_lines(pack, out, error));
+        TRY(write_lines(pack, for_terminal, out, error));
     else if (strcmp(format, "tsv") == 0)
         write_table(pack, out);
     else if (strcmp(format, "tokenizer") == 0)
