@@ -10,10 +10,13 @@ reader_sources = files(
   'base/number.c',
   'base/suggest.c',
   'base/version.c',
+  'os/access.c',
   'os/cgroup.c',
+  'os/claim.c',
   'os/clock.c',
   'os/file.c',
   'os/folder.c',
+  'os/liveness.c',
   'os/pages.c',
   'os/path.c',
   'os/process.c',
@@ -96,9 +99,6 @@ avx2_sources = files(
 # Resizing and publishing are among these, since trainers need neither.
 builder_sources = files(
   'base/option.c',
-  'os/access.c',
-  'os/claim.c',
-  'os/liveness.c',
   'os/lock.c',
   'codec/ndarray.c',
   'codec/pickle.c',

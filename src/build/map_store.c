@@ -109,6 +109,9 @@ navpack_status map_store_file(map_store *store, map_workspace *own, const char *
                         .loss = flatness_of_png(&png, fitted.channels, own->flatness)};
     if (store->options->image_store == STORE_PNG && png.width == fitted.width &&
         png.height == fitted.height) {
+        /* The file is stored as it is, so libpng has to accept it now. */
+        if (png.has_odd_chunk)
+            TRY_AT(fit_png(&png, &own->fitting, &fitted, error), error, "%s", path);
         TRY(store_png(store, own, out, error));
     } else {
         TRY_AT(fit_png(&png, &own->fitting, &fitted, error), error, "%s", path);

@@ -84,6 +84,8 @@ static navpack_status decode_png(span file, digest name, buffer *scratch, const 
     if (png.width != out->width || png.height != out->height)
         return FAIL_DATA(error, "the map is %dx%d, expected %dx%d", png.width, png.height,
                          out->width, out->height);
+    /* The first release stored files with such chunks, and their packs must stay readable. */
+    png.has_odd_chunk = false;
     return png_file_decode(&png, out, scratch, error);
 }
 

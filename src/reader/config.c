@@ -1,12 +1,20 @@
 #include "reader/config.h"
 
+#include <inttypes.h>
+
+#include "base/dtype.h"
+#include "base/number.h"
 #include "codec/utf8.h"
+#include "os/resources.h"
 #include "reader/options.h"
 #include "text/directions.h"
 #include "text/unicode.h"
 
 /* A smaller batch may still be in the cache when the trainer takes it. */
 #define STREAMED_BATCH_PIXELS (2 * MIB)
+
+/* Below this, the limits on memory are not worth looking up. */
+#define SURELY_FITS (64 * MIB)
 
 /* What the option table cannot check, since it depends on the dataset or on another option. */
 static navpack_status check_together(const navpack_reader_options *options, const dataset *samples,
@@ -42,6 +50,31 @@ static void choose_canvas(reader_config *config)
     config->kernels = pixels_kernels(cpu_best_level());
     config->streams =
         config->kernels.streams && (size_t)options->batch_size * pixels >= STREAMED_BATCH_PIXELS;
+}
+
+/* Of its maps and masks, beside which the rest is small. */
+static uint64_t batch_bytes(const reader_config *config)
+{
+    const uint64_t pixels = (uint64_t)config->mask.size * (uint64_t)config->mask.size;
+    const uint64_t map =
+        (uint64_t)config->samples->settings->channels * dtype_size(config->options.image_dtype);
+    const uint64_t bytes = outputs_have(&config->outputs, OUTPUT_IMAGE) * map +
+                           outputs_have(&config->outputs, OUTPUT_MASK);
+    return MIN((uint64_t)config->options.batch_size, config->samples->length) * pixels * bytes;
+}
+
+/* The system would grant the memory, and kill the process as the batches filled it. */
+static navpack_status check_memory(const reader_config *config, navpack_error *error)
+{
+    char each[NUMBER_TEXT_SIZE], all[NUMBER_TEXT_SIZE];
+    const uint64_t batch = batch_bytes(config), prefetch = (uint64_t)config->options.prefetch;
+    if (batch * prefetch <= SURELY_FITS || batch * prefetch <= memory_limit())
+        return NAVPACK_OK;
+    return FAIL_USAGE(
+        error,
+        "a prefetch of %" PRIu64 " keeps that many batches of %s each, and this process may use "
+        "%s; prefetch counts batches, so lower it, or batch_size",
+        prefetch, number_format_bytes(each, batch), number_format_bytes(all, memory_limit()));
 }
 
 void config_choose_reads(reader_config *config)
@@ -97,12 +130,14 @@ navpack_status config_make(reader_config *out, dataset *samples,
     choose_canvas(out);
     TRY(outputs_choose(&out->outputs, samples, &out->options, &out->memory, error));
     config_choose_reads(out);
+    TRY(check_memory(out, error));
     return prepare_augmentation(out, error);
 }
 
 void config_free(reader_config *config)
 {
     buffer_free(&config->mirror_pairs);
+    buffer_free(&config->warnings);
     vocabulary_free(&config->words);
     arena_free(&config->memory);
 }

@@ -20,6 +20,7 @@ typedef struct reader_config {
     buffer mirror_pairs;
     vocabulary words;    /* loaded only if an augmentation may rewrite text */
     int64_t window_size; /* steps in an item; 0 where items are samples */
+    buffer warnings;     /* for the caller, as text/words.h has them */
     arena memory;
 } reader_config;
 

@@ -27,7 +27,10 @@ navpack_status image_tensors_reserve(batch_job *job, navpack_error *error)
         char **data = batch_job_data(job, tensor);
         *data = batch_add(job->batch, job->context->buffers, &form, usual_rows, 0);
         if (!*data)
-            return FAIL_MEMORY(error);
+            return FAIL(error, NAVPACK_ERROR_MEMORY,
+                        "out of memory for the \"%s\" of another batch; lower prefetch (%d) or "
+                        "batch_size, or keep fewer batches",
+                        tensor->name, config->options.prefetch);
     }
     return NAVPACK_OK;
 }

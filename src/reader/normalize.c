@@ -1,5 +1,10 @@
 #include "reader/normalize.h"
 
+#include <inttypes.h>
+
+#include "reader/tag_filter.h"
+#include "text/words.h"
+
 #define STATS_SPLIT "train"
 
 static const char *const rule_names[] = {[SCALING_NONE] = "none",
@@ -50,8 +55,27 @@ static navpack_status measure(reader_config *config, size_t id, scaling_rule rul
     if (stats.steps == 0)
         return FAIL_USAGE(error, "normalize: the " STATS_SPLIT
                                  " split has no steps to take statistics from");
+    if (stats.left_out > 0) {
+        navpack_error warning;
+        error_format(&warning, NAVPACK_OK,
+                     "%s: the statistics of \"%s\" leave out %" PRIu64
+                     " values that are not finite, first in sample %" PRIu64 " of " STATS_SPLIT,
+                     config->samples->name, config->samples->schema->fields[id].name,
+                     stats.left_out, stats.first_left_out);
+        words_add(&config->warnings, span_of(warning.message));
+    }
     *out = stats_scaling(&stats, rule);
-    return NAVPACK_OK;
+    return buffer_status(&config->warnings, error);
+}
+
+static navpack_status check_tags(reader_config *config, navpack_error *error)
+{
+    dataset *train;
+    TRY(dataset_open_split(config->samples, STATS_SPLIT, &train, error));
+    const navpack_status status =
+        tag_filter_check(train, config->options.normalize_tags, &config->warnings, error);
+    dataset_close(train);
+    return status;
 }
 
 navpack_status normalize_outputs(reader_config *config, navpack_error *error)
@@ -60,6 +84,9 @@ navpack_status normalize_outputs(reader_config *config, navpack_error *error)
     scaling_rule rules[MOST_FIELDS] = {SCALING_NONE};
     for (const char *const *pair = config->options.normalize; pair && pair[0]; pair += 2)
         TRY(choose_rule(columns, pair[0], pair[1], rules, error));
+
+    if (config->options.normalize && config->options.normalize_tags)
+        TRY_AT(check_tags(config, error), error, "normalize_tags");
 
     scaling by[MOST_FIELDS] = {{0}};
     FOR_EACH_OUTPUT (out, &config->outputs) {

@@ -26,7 +26,7 @@ static navpack_status set_up(navpack_reader *reader, const char *folder, const c
     TRY(config_make(&reader->config, reader->samples, given, error));
     TRY(normalize_outputs(&reader->config, error));
     if (reader->config.options.tags)
-        TRY(tag_filter_check(reader->samples, reader->config.options.tags, &reader->warnings,
+        TRY(tag_filter_check(reader->samples, reader->config.options.tags, &reader->config.warnings,
                              error));
     TRY(sample_index_make(&reader->index, &reader->config, error));
     const navpack_reader_options *options = &reader->config.options;
@@ -66,7 +66,6 @@ void navpack_reader_close(navpack_reader *reader)
     if (reader->process == process_id())
         prefetcher_close(reader->ahead);
     buffer_free(&reader->state);
-    buffer_free(&reader->warnings);
     sample_index_free(&reader->index);
     config_free(&reader->config);
     dataset_close(reader->samples);
@@ -119,8 +118,8 @@ int64_t navpack_reader_too_short(const navpack_reader *reader)
 
 const char *navpack_reader_warning(const navpack_reader *reader, size_t index)
 {
-    const size_t before = words_first(buffer_span(&reader->warnings), index).size;
-    return before < reader->warnings.size ? reader->warnings.data + before : NULL;
+    const size_t before = words_first(buffer_span(&reader->config.warnings), index).size;
+    return before < reader->config.warnings.size ? reader->config.warnings.data + before : NULL;
 }
 
 void navpack_reader_set_epoch(navpack_reader *reader, uint64_t epoch)

@@ -15,7 +15,6 @@ struct navpack_reader {
     bool ended;          /* NAVPACK_END has been returned for it */
     bool restored;       /* `at` comes from a saved state, and nothing has been read since */
     buffer state;
-    buffer warnings; /* as text/words.h has them */
 
     prefetcher *ahead;
     int64_t process; /* that `ahead` belongs to */

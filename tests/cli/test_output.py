@@ -64,7 +64,7 @@ def test_a_line_of_dump_keeps_the_order_of_its_keys(pack, keys):
 
 def test_an_unknown_split_lists_those_there_are(corpus, out):
     build(corpus, out)
-    assert "train, dev, test" in refusal("dump", out, "--split", "val", status=2)
+    assert "train, dev, test" in refusal("dump", out, "--split", "unseen", status=2)
 
 
 def test_vocab_as_json_and_as_text(corpus, out):

@@ -112,8 +112,9 @@ def test_a_critical_chunk_that_is_not_understood_is_an_error(workspace, out, kin
     workspace.add(41)
     file = png.encode(noise(1, 64, 64, 3), 8, png.RGB, interlaced, png.chunk(kind, bytes(13)))
     workspace.map_file(41).write_bytes(file)
-    message = failed_build(workspace, out)
-    assert "41.png" in message and kind.decode() in message
+    for store in ("raw", "png"):
+        message = failed_build(workspace, out, image_store=store)
+        assert "41.png" in message and kind.decode() in message
 
 
 def test_an_unknown_chunk_that_is_not_critical_is_ignored(workspace, out):

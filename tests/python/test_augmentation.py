@@ -16,8 +16,6 @@ GEOMETRY = ["input_image", "path_state", "path_patches", "start_position", "goal
 GEOMETRY += ["path", "start_heading", "transform"]
 SYMMETRIES = {(turns, flipped) for turns in range(4) for flipped in (False, True)}
 
-pytestmark = pytest.mark.filterwarnings("ignore:the .* split is missing")
-
 
 def moved(picture, turns, flipped):
     return np.rot90(np.flip(picture, 1) if flipped else picture, turns)

@@ -11,8 +11,6 @@ from support.command import ROOT
 from support.records import record, write, write_map
 from support.workspace import step
 
-pytestmark = pytest.mark.filterwarnings("ignore:the .* split is missing")
-
 
 def read(source, out, **options):
     navpack.build(source, out, image_size=64, **options)

@@ -19,8 +19,6 @@ ENTRIES = [
     {"instruction": "go far " * 9, "start": [35, 25], "heading": 200},
 ]
 
-pytestmark = pytest.mark.filterwarnings("ignore:the .* split is missing")
-
 
 def inputs(batch):
     return {key: batch[key] for key in INPUTS}

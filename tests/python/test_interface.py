@@ -61,7 +61,7 @@ def test_a_wrong_keyword_names_the_right_one(pack, out):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"split": "val"}, "train.*dev|dev.*train"),
+        ({"split": "unseen"}, "train.*dev|dev.*train"),
         ({"fields": ["input_imag"]}, "input_image"),
         ({"batch_size": 0}, "batch_size"),
         ({"seed": -1}, "seed"),

@@ -41,7 +41,7 @@ def test_a_list_of_splits_is_explained(tagged):
 
 
 def test_more_prefetching_than_memory_is_explained(tmp_path):
-    source = write(tmp_path / "r.jsonl", [record()] * 4096)
+    source = write(tmp_path / "r.jsonl", [record(path=[[0, 0], [999, 999]])] * 4096)
     navpack.build(source, tmp_path / "pack", image_size=2048, path_width=1)
     with pytest.raises(navpack.UsageError, match=r"prefetch of 1000.*17\.2 GB.*batch_size"):
         navpack.Reader(tmp_path / "pack", batch_size=4096, prefetch=1000)

@@ -81,7 +81,6 @@ HARM = {
 }
 
 
-@pytest.mark.filterwarnings("ignore:the .* split is missing")
 @pytest.mark.parametrize("harm", HARM)
 @pytest.mark.parametrize("kind", ["batch files", "raw", "png"])
 def test_files_harmed_mid_epoch(tmp_path, out, kind, harm):

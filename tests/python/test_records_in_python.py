@@ -14,8 +14,6 @@ import navpack
 from support.command import execute
 from support.records import record, write
 
-pytestmark = pytest.mark.filterwarnings("ignore:the (dev|test) split")
-
 TAGS = [["a"], ["b"], [], ["a", "b"], ["ab"], ["été", "a"]] * 5
 
 IN_GERMAN = """

@@ -253,7 +253,7 @@ TEST(a_pack_tells_its_splits_and_tokens)
     assert_null(navpack_pack_split(pack, 3));
     assert_int_equal(navpack_pack_samples(pack, "train"), SAMPLES);
     assert_int_equal(navpack_pack_samples(pack, "test"), 0);
-    assert_true(navpack_pack_samples(pack, "val") == -1);
+    assert_true(navpack_pack_samples(pack, "unseen") == -1);
     assert_non_null(strstr(navpack_pack_manifest(pack), "\"version\": 1"));
 
     assert_string_equal(navpack_pack_token(pack, 0), "<UNK>");

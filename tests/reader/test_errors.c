@@ -46,7 +46,7 @@ TEST(a_missing_pack_or_split_is_named)
 {
     assert_refused(FIXTURES "/absent", "train", default_options(), NAVPACK_ERROR_NOT_FOUND,
                    "absent");
-    assert_refused(RAW_PACK, "val", default_options(), NAVPACK_ERROR_USAGE, "train, dev, test");
+    assert_refused(RAW_PACK, "unseen", default_options(), NAVPACK_ERROR_USAGE, "train, dev, test");
 }
 
 /* Reads the copy's train split until something fails. What comes before that must be right. */

@@ -191,7 +191,9 @@ def test_a_pack_within_its_corpus_is_built_again_the_same(folder, name, inner):
 
 def test_shards_read_all_of_these_forms_alike(folder, tmp_path):
     write_all(folder, "train-00000-of-00002.jsonl", "train-00001-of-00002.jsonl")
-    write(folder / "dev.json", json.dumps({"data": [{"instructions": ["a", "b"], "path": [[1, 2]]}]}))
+    write(
+        folder / "dev.json", json.dumps({"data": [{"instructions": ["a", "b"], "path": [[1, 2]]}]})
+    )
     whole = build(folder, tmp_path / "whole")
     for index in range(3):
         navpack(*arguments(folder, tmp_path / "merged", shard=f"{index}/3"))

@@ -46,7 +46,7 @@ def with_paths(options: Mapping[str, object], **paths: StrPath | None) -> dict[s
     given = {name: path for name, path in paths.items() if path is not None}
     for name, path in given.items():
         other: Any = options.get(name)
-        if other is not None and os.fsencode(other) != os.fsencode(path):
+        if other is not None and os.path.abspath(os.fsdecode(other)) != os.path.abspath(path):
             raise UsageError(f"{name} is {other}, but the argument in its place is {path}")
     return {**options, **given}
 

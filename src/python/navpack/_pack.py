@@ -14,7 +14,7 @@ from navpack import _arrays, _native
 from navpack._batch import Batch, adopt
 from navpack._build import StrPath
 from navpack._errors import UsageError, check_keywords
-from navpack._options import ReaderOptions, keywords_for, name_list
+from navpack._options import ReaderOptions, keywords_for, name_list, split_name
 from navpack._reader import Reader
 
 _STATISTICS = ("mean", "std", "min", "max")
@@ -116,7 +116,7 @@ class Pack:
         pixels = _arrays.as_array("points", points, np.float64)
         if pixels.shape[-1:] != (2,):
             raise UsageError(f"points must have the shape (..., 2), found {pixels.shape}")
-        key = split, image_size
+        key = split_name(split), image_size
         if key not in self._transforms:
             self._transforms[key] = Reader(self, split, fields="transform", image_size=image_size)
         return _arrays.to_world(self._transforms[key]._item(index)["transform"][0], pixels)
@@ -135,7 +135,7 @@ class Pack:
         known = {n: f for n, f in self._manifest["fields"].items() if f["per"] == "step"}
         if not known:
             raise UsageError(f"{self.path}: the pack has no steps")
-        wanted, result = name_list(tags), {}
+        split, wanted, result = split_name(split), name_list(tags), {}
         for name in name_list(fields) or known:
             steps, left_out, first, columns = _native.pack_stats(self._handle, split, name, wanted)
             if steps == 0:

@@ -10,7 +10,7 @@ import numpy as np
 from navpack import _arrays, _native
 from navpack._build import StrPath
 from navpack._errors import UsageError
-from navpack._options import whole_number
+from navpack._options import split_name, whole_number
 from navpack._pack import Pack
 
 
@@ -63,5 +63,5 @@ def show(pack: StrPath, split: str = "train", index: int = 0, prediction: Any = 
     """
     opened = pack if isinstance(pack, Pack) else Pack(pack)
     strengths = None if prediction is None else _strengths(prediction, opened.options["image_size"])
-    number = whole_number("index", index, 0, 2**63 - 1)
+    split, number = split_name(split), whole_number("index", index, 0, 2**63 - 1)
     return Picture(*_native.pack_overlay(opened._handle, split, number, _arrays.address(strengths)))

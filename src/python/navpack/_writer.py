@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from navpack import _arrays, _native
-from navpack._build import StrPath, decode_summary, encode_options
+from navpack._build import StrPath, decode_summary, encode_options, with_paths
 from navpack._errors import Error, UsageError
 from navpack._options import name_list
 
@@ -48,7 +48,7 @@ class Writer:
         with navpack.Writer("pack") as writer:
             writer.add(instruction="lift the cube", steps={"obs/state": states, "actions": actions})
 
-    It takes the options of `navpack.build`.
+    It takes the options of `navpack.build`, less those about reading a corpus.
 
     Attributes:
         summary: What `navpack.build` returns, once the pack is published.
@@ -57,15 +57,13 @@ class Writer:
     __module__ = "navpack"
 
     def __init__(self, out: StrPath, **options: object) -> None:
-        other = options.get("out_path")
-        if other is not None and os.path.abspath(str(other)) != os.path.abspath(out):
-            raise UsageError(f"out_path is {other}, but the pack's folder is given as {out}")
         self._out = os.fspath(out)
         self._warnings: dict[str, str] = {}
         self._count = 0
         self._lock = threading.Lock()
         self._open = True
-        self._handle = _native.writer_open(encode_options("Writer", {**options, "out_path": out}))
+        encoded = encode_options("Writer", with_paths(options, out_path=out))
+        self._handle = _native.writer_open(encoded)
         self.summary: dict[str, Any] | None = None
 
     def add(

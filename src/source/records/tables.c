@@ -4,8 +4,10 @@
 #include "source/records/record.h"
 
 /* pandas writes a list into a cell as Python would spell it. */
-#define CELLS "dtype={\"id\": str}, converters={\"path\": ast.literal_eval}"
-#define READ_CSV "read_csv(f, sep=None, engine=\"python\", " CELLS ")"
+#define PARSE_CELLS                                                                                \
+    ".apply(lambda c: c.map(lambda v: ast.literal_eval(v) if c.name != \"instruction\" and "       \
+    "str(v)[:1] in tuple(\"[{\") else v))"
+#define READ_CSV "read_csv(f, sep=None, engine=\"python\", dtype={\"id\": str})" PARSE_CELLS
 /* Left to itself, read_json turns the id "007" into 7, and rounds the last digits of a number. */
 #define READ_JSON(orient) "read_json(f, orient=\"" orient "\", dtype=False, precise_float=True)"
 
@@ -22,7 +24,7 @@ static const table_format formats[] = {
     {".tsv.gz", "a table of tab-separated values", READ_CSV},
     {".parquet", "a Parquet table", "read_parquet(f)"},
     {".feather", "a Feather table", "read_feather(f)"},
-    {".xlsx", "an Excel table", "read_excel(f, " CELLS ")"},
+    {".xlsx", "an Excel table", "read_excel(f, dtype={\"id\": str})" PARSE_CELLS},
 };
 
 static const table_format *format_of(const char *path)

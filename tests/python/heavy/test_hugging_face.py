@@ -28,8 +28,6 @@ AWKWARD = [
     "  ",
 ]
 
-pytestmark = pytest.mark.filterwarnings("ignore:the .* split is missing")
-
 
 def fetch(model, name):
     try:

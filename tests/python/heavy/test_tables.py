@@ -9,7 +9,8 @@ import navpack
 
 ROWS = {
     "id": ["007", "8"],
-    "instruction": ['Go "left", then; stop', "café"],
+    "instruction": ['[1] Go "left", then; stop', "café"],
+    "meta": [{"worker": [1]}, {"worker": []}],
     "path": [[[1.25, 2.0], [300.0, 400.0]], [[5.0, 6.0]]],
 }
 WRITERS = {
@@ -35,6 +36,7 @@ def test_the_line_in_the_error_packs_the_table(tmp_path, monkeypatch, name, in_f
     with pytest.raises(navpack.Error, match=name) as caught:
         navpack.build(file.parent if in_folder else file, "pack")
     exec(str(caught.value).partition("this packs it: ")[2], {})
-    (batch,) = navpack.Reader("pack", fields=["id", "instruction", "path"])
+    (batch,) = navpack.Reader("pack", fields=["id", "instruction", "path", "meta"])
     assert (batch["id"], batch["instruction"]) == (ROWS["id"], ROWS["instruction"])
+    assert batch["meta"] == ROWS["meta"]
     assert batch["path"].tolist() == [[[2, 1.25], [400, 300]], [[6, 5], [0, 0]]]
