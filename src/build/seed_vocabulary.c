@@ -1,5 +1,6 @@
 #include "build/seed_vocabulary.h"
 
+#include "codec/text_file.h"
 #include "codec/utf8.h"
 #include "pack/side_file.h"
 #include "text/wordpiece.h"
@@ -19,9 +20,10 @@ static bool looks_like_json(const char *text)
 
 static navpack_status add_lines(build_run *run, char *text, size_t size, navpack_error *error)
 {
+    const char line_end = text_line_end((span){text, size});
     size_t number = 1;
     for (char *line = text, *end; line < text + size; line = end + 1, number++) {
-        end = memchr(line, '\n', (size_t)(text + size - line));
+        end = memchr(line, line_end, (size_t)(text + size - line));
         end = end ? end : text + size;
         /* A piece's id is its line's number, so none may be trimmed away or passed over. */
         const bool exact = run->rules.kind == TOKENIZER_WORDPIECE;

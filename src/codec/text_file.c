@@ -22,6 +22,7 @@ struct text_file {
     uint64_t size;
     uint64_t chunk_start, chunk_end; /* in the file as it is on the disk */
     const char *signature;
+    char line_end;
     bool is_utf16;
     iconv_t converter;
     size_t carried; /* bytes at the start of `raw`: a character that the last chunk cut */
@@ -83,6 +84,13 @@ static const char *utf16_name(const uint8_t *start, size_t size)
     return NULL;
 }
 
+char text_line_end(span text)
+{
+    const char *first = memchr(text.data, '\r', text.size);
+    const bool more_follows = first && first + 1 < (const char *)text.data + text.size;
+    return more_follows && !memchr(text.data, '\n', text.size) ? '\r' : '\n';
+}
+
 static navpack_status fail_as(const char *path, const char *found, navpack_error *error)
 {
     return FAIL_DATA(error, "%s: expected text, found %s", path, found);
@@ -114,6 +122,7 @@ static navpack_status start_reading(text_file *file, const char *path, navpack_e
         file->is_utf16 = true;
     }
     TRY(convert_chunk(file, size, error));
+    file->line_end = text_line_end(file->chunk);
     if (file->chunk.size >= 3 && memcmp(file->chunk.data, "\xef\xbb\xbf", 3) == 0)
         file->passed = 3;
     return NAVPACK_OK;
@@ -170,7 +179,7 @@ navpack_status text_file_line(text_file *file, buffer *line, navpack_error *erro
             return NAVPACK_END;
         if (next.size == 0)
             break;
-        newline = memchr(next.data, '\n', next.size);
+        newline = memchr(next.data, file->line_end, next.size);
         const size_t size = newline ? (size_t)(newline - (const char *)next.data) : next.size;
         if (line->size + size > LIMIT_ENTRY_BYTES)
             return FAIL_DATA(error, "%s: a line is longer than the limit of %zu bytes",

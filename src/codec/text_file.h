@@ -18,8 +18,11 @@ MUST_USE navpack_status text_file_peek(text_file *file, span *next, navpack_erro
 /* Passes some of the bytes just shown. */
 void text_file_pass(text_file *file, size_t size);
 
-/* Replaces `line` with the next line, less its LF or CRLF. NAVPACK_END after the last. */
+/* Replaces `line` with the next line, less its LF, CRLF or CR. NAVPACK_END after the last. */
 MUST_USE navpack_status text_file_line(text_file *file, buffer *line, navpack_error *error);
+
+/* What ends the lines of a text that starts so: CR if it has no LF, as old Macs saved text. */
+char text_line_end(span text);
 
 /* About how much of the file has been passed, from 0 to 1. */
 double text_file_fraction(const text_file *file);

@@ -85,9 +85,6 @@ navpack_status normalize_outputs(reader_config *config, navpack_error *error)
     for (const char *const *pair = config->options.normalize; pair && pair[0]; pair += 2)
         TRY(choose_rule(columns, pair[0], pair[1], rules, error));
 
-    if (config->options.normalize && config->options.normalize_tags)
-        TRY_AT(check_tags(config, error), error, "normalize_tags");
-
     scaling by[MOST_FIELDS] = {{0}};
     FOR_EACH_OUTPUT (out, &config->outputs) {
         if (!output_is_steps(out))
@@ -99,5 +96,7 @@ navpack_status normalize_outputs(reader_config *config, navpack_error *error)
             TRY(measure(config, model, rules[model], &by[model], error));
         out->scaled = by[model];
     }
+    if (config->options.normalize && config->options.normalize_tags)
+        TRY_AT(check_tags(config, error), error, "normalize_tags");
     return NAVPACK_OK;
 }
