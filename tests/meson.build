@@ -26,6 +26,7 @@ c_tests = {
   'text/test_normalize': [navpack_internal],
   'raster/test_orient': [navpack_internal],
   'raster/test_pixels': [navpack_internal],
+  'reader/test_allocator': [navpack_reader_public, fixture],
   'reader/test_batches': [navpack_reader_public, fixture],
   'reader/test_epochs': [navpack_reader_public, fixture],
   'reader/test_errors': [navpack_reader_public, fixture + scratch],

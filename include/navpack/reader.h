@@ -50,6 +50,18 @@ typedef struct navpack_window {
     int32_t reserved;     /* leave 0 */
 } navpack_window;
 
+/* Memory of the caller's, such as pinned memory, for a batch's large tensors: maps, masks, patches
+ * and steps. The reader's threads write straight into it. The reader reuses none of it, so that is
+ * for the allocator to do, once a transfer has ended. Neither function runs on the reader's own
+ * threads: only within calls on the reader, and within navpack_batch_release. */
+typedef struct navpack_allocator {
+    /* Returns memory aligned to 8 bytes, or better to 64; or NULL, which fails that batch. */
+    void *(*allocate)(void *context, size_t bytes);
+    /* Called once for each allocation, perhaps after the reader has closed. */
+    void (*release)(void *context, void *data, size_t bytes);
+    void *context;
+} navpack_allocator;
+
 /* Start from NAVPACK_READER_OPTIONS_INIT. Later releases add members at the end. */
 typedef struct navpack_reader_options {
     uint64_t struct_size;
@@ -85,17 +97,26 @@ typedef struct navpack_reader_options {
      * "standard", "min_max" and "gaussian". The statistics are the train split's, */
     const char *const *normalize;
     const char *const *normalize_tags; /* or of its samples with any of these tags */
+
+    /* The most decoded maps to keep. 0 keeps none. Negative takes a sixteenth of the memory that
+     * the process may use, divided among the machine's ranks, and at most 1 GiB. */
+    int64_t cache_bytes;
+    navpack_allocator allocator; /* both functions or neither */
 } navpack_reader_options;
 
 #define NAVPACK_READER_OPTIONS_INIT                                                                \
     {                                                                                              \
         sizeof(navpack_reader_options), 0, 0, -1, NULL, NULL, NAVPACK_PAD_DEFAULT, NAVPACK_UINT8,  \
             0, 0, 1, 0, 0, false, false, false, false, 0, NAVPACK_CONNECT_DEFAULT, 0, 0, NULL, 0,  \
-            {0, 1, true, true, false, false, 0}, NULL, NULL                                        \
+            {0, 1, true, true, false, false, 0}, NULL, NULL, -1,                                   \
+        {                                                                                          \
+            NULL, NULL, NULL                                                                       \
+        }                                                                                          \
     }
 
 /* Opens one split of the pack in the folder `pack`. `options` may be NULL, and nothing that it
- * points to is kept. Threads start with the first batch. On failure `*reader` is NULL. */
+ * points to is kept but the allocator's context. Threads start with the first batch. On failure
+ * `*reader` is NULL. */
 NAVPACK_API navpack_status navpack_reader_open(navpack_reader **reader, const char *pack,
                                                const char *split,
                                                const navpack_reader_options *options,

@@ -18,6 +18,11 @@ typedef struct split_dataset {
     verified_cache *verified;
 } split_dataset;
 
+#define SAMPLE_CACHE_BYTES (64 * MIB)
+
+/* Decoding takes as much again as a map, which an idle thread should not keep for a large one. */
+#define MOST_IDLE_SCRATCH (8 * MIB)
+
 #define NOWHERE UINT64_MAX
 
 typedef struct split_cursor {
@@ -70,7 +75,8 @@ static bool own_caches(split_dataset *self)
         self->verified = NULL;
     }
     if (!self->blocks)
-        self->blocks = block_cache_new(self->pack);
+        self->blocks = block_cache_new(self->pack, getenv("BC") ? (size_t)atoi(getenv("BC")) * MIB
+                                                                : SAMPLE_CACHE_BYTES);
     if (!self->verified)
         self->verified = verified_cache_new(self->pack->map_count);
     return self->blocks && self->verified;
@@ -88,12 +94,15 @@ static dataset_cursor *new_cursor(dataset *samples)
 
 static void rest_cursor(dataset_cursor *reading)
 {
-    cursor_release(&((split_cursor *)reading)->at);
+    split_cursor *own = (split_cursor *)reading;
+    cursor_release(&own->at);
+    if (own->map.file.capacity + own->map.decoder.capacity > MOST_IDLE_SCRATCH)
+        map_scratch_free(&own->map);
 }
 
 static void free_cursor(dataset_cursor *reading)
 {
-    rest_cursor(reading);
+    block_reader_free(&((split_cursor *)reading)->at.in);
     map_scratch_free(&((split_cursor *)reading)->map);
     free(reading);
 }

@@ -42,11 +42,13 @@ static navpack_status read_sample(dataset_cursor *at, uint64_t number, const boo
                                   arena *memory, span *cells, navpack_error *error)
 {
     const single_sample *self = (const single_sample *)at->samples;
+    static const digest only_map;
     const schema *columns = at->samples->schema;
     (void)number;
     for (size_t id = 0; id < columns->count; id++) {
-        const span own =
-            self->cells[id].data ? self->cells[id] : field_default(&columns->fields[id]);
+        span own = self->cells[id].data ? self->cells[id] : field_default(&columns->fields[id]);
+        if (columns->fields[id].role == ROLE_MAP)
+            own = (span){&only_map, sizeof only_map};
         cells[id] =
             wanted[id] ? (span){arena_copy(memory, own.data, own.size), own.size} : span_of("");
         if (!cells[id].data)

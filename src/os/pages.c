@@ -1,25 +1,36 @@
 #include "os/pages.h"
 
-#include <assert.h>
 #include <sys/mman.h>
+
+/* Anything smaller would waste most of a huge page. */
+#define SMALLEST_HUGE (HUGE_PAGE / 4)
+
+static size_t mapped_size(size_t size)
+{
+    return size < SMALLEST_HUGE ? MAX(size, 1) : ROUND_UP(size, HUGE_PAGE);
+}
 
 void *pages_take(size_t size)
 {
-    assert(size % HUGE_PAGE == 0);
-    char *mapping =
-        mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    const size_t kept = mapped_size(size), spare = size < SMALLEST_HUGE ? 0 : HUGE_PAGE;
+    char *mapping = size > SIZE_MAX / 4 ? MAP_FAILED
+                                        : mmap(NULL, kept + spare, PROT_READ | PROT_WRITE,
+                                               MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED)
         return NULL;
+    if (!spare)
+        return mapping;
     /* The system aligns a mapping only to a small page, so the spare ends are given back. */
     const size_t before = -(uintptr_t)mapping % HUGE_PAGE;
     if (before > 0)
         munmap(mapping, before);
-    munmap(mapping + before + size, HUGE_PAGE - before);
-    madvise(mapping + before, size, MADV_HUGEPAGE);
+    munmap(mapping + before + kept, spare - before);
+    madvise(mapping + before, kept, MADV_HUGEPAGE);
     return mapping + before;
 }
 
 void pages_release(void *pages, size_t size)
 {
-    munmap(pages, size);
+    if (pages)
+        munmap(pages, mapped_size(size));
 }

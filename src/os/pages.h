@@ -7,8 +7,10 @@
 
 #define HUGE_PAGE (2 * MIB)
 
-/* Zeroed, and aligned to HUGE_PAGE, of which `size` is a multiple. NULL if memory runs out. */
+/* Zeroed and aligned to a page. A page takes memory only once it is written. NULL on failure. */
 void *pages_take(size_t size);
+
+/* Accepts NULL. */
 void pages_release(void *pages, size_t size);
 
 #endif

@@ -1,6 +1,7 @@
 #include "os/resources.h"
 
 #include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/limits.h"
@@ -22,4 +23,10 @@ uint64_t memory_limit(void)
     const uint64_t physical = pages > 0 ? (uint64_t)pages * (uint64_t)page_bytes : UINT64_MAX;
     const uint64_t allowed = cgroup_memory("");
     return MIN(physical, allowed);
+}
+
+size_t open_file_limit(void)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_NOFILE, &limit) == 0 ? (size_t)limit.rlim_cur : 0;
 }

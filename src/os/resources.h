@@ -10,4 +10,7 @@ int cpu_count(void);
 /* In bytes: the least of physical memory and the limits of the same groups. */
 uint64_t memory_limit(void);
 
+/* How many files it may have open. */
+size_t open_file_limit(void);
+
 #endif

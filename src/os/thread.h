@@ -26,6 +26,28 @@ static inline void mutex_unlock(mutex *lock)
     pthread_mutex_unlock(lock);
 }
 
+typedef pthread_cond_t condition;
+
+static inline void condition_init(condition *event)
+{
+    pthread_cond_init(event, NULL);
+}
+
+static inline void condition_destroy(condition *event)
+{
+    pthread_cond_destroy(event);
+}
+
+static inline void condition_wait(condition *event, mutex *lock)
+{
+    pthread_cond_wait(event, lock);
+}
+
+static inline void condition_wake_all(condition *event)
+{
+    pthread_cond_broadcast(event);
+}
+
 typedef pthread_once_t once_state;
 #define ONCE_INIT PTHREAD_ONCE_INIT
 

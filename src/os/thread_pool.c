@@ -19,6 +19,7 @@ struct thread_pool {
     pthread_cond_t work_arrived;
     pthread_cond_t job_done;
     pool_job *queue; /* jobs with tasks yet to start, oldest first */
+    uint64_t submitted;
     bool stopping;
     int count;
     worker workers[];
@@ -31,6 +32,17 @@ static pool_job **link_to(thread_pool *workers, const pool_job *job)
     while (*link && *link != job)
         link = &(*link)->next;
     return link;
+}
+
+static void enqueue(thread_pool *workers, pool_job *job, size_t tasks)
+{
+    pool_job **link = &workers->queue;
+    while (*link && (*link)->age < job->age)
+        link = &(*link)->next;
+    job->next = *link;
+    job->tasks = tasks;
+    job->started = 0;
+    *link = job;
 }
 
 static void dequeue(thread_pool *workers, pool_job *job)
@@ -57,9 +69,14 @@ static void run_next_task(thread_pool *workers, int thread)
 
     const bool last = job->started == job->tasks && job->running == 1;
     if (last && job->finish && status == NAVPACK_OK && job->failure.code == NAVPACK_OK) {
+        size_t more_tasks = 0;
         pthread_mutex_unlock(&workers->lock);
-        status = job->finish(job->context, &error);
+        status = job->finish(job->context, &more_tasks, &error);
         pthread_mutex_lock(&workers->lock);
+        if (more_tasks > 0 && status == NAVPACK_OK && job->failure.code == NAVPACK_OK) {
+            enqueue(workers, job, more_tasks);
+            pthread_cond_broadcast(&workers->work_arrived);
+        }
     }
     if (status != NAVPACK_OK && job->failure.code == NAVPACK_OK) {
         job->failure = error;
@@ -147,14 +164,14 @@ void pool_stop(thread_pool *workers)
 void pool_submit(thread_pool *workers, pool_job *job)
 {
     assert(job->tasks > 0);
-    job->next = NULL;
-    job->started = job->running = 0;
+    job->running = 0;
     job->done = false;
     job->failure.code = NAVPACK_OK;
     const bool shared = job->tasks > 1;
 
     pthread_mutex_lock(&workers->lock);
-    *link_to(workers, NULL) = job;
+    job->age = workers->submitted++;
+    enqueue(workers, job, job->tasks);
     pthread_mutex_unlock(&workers->lock);
     if (shared)
         pthread_cond_broadcast(&workers->work_arrived);

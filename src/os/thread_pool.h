@@ -11,13 +11,15 @@ typedef struct thread_pool thread_pool;
 typedef struct pool_job {
     /* `thread` counts from 0 and picks scratch memory. A failure stops tasks not yet started. */
     navpack_status (*run)(void *context, size_t task, int thread, navpack_error *error);
-    /* Optional: runs once, after every task has succeeded. */
-    navpack_status (*finish)(void *context, navpack_error *error);
+    /* Optional: runs once every task has succeeded. If it sets `*more_tasks`, the job goes on with
+     * that many, counted from 0 again, and then this runs once more. */
+    navpack_status (*finish)(void *context, size_t *more_tasks, navpack_error *error);
     void *context;
     size_t tasks; /* at least 1 */
 
     /* The pool's own. */
     struct pool_job *next;
+    uint64_t age; /* lower for an older job */
     size_t started;
     size_t running;
     bool done;

@@ -6,14 +6,14 @@
 
 navpack_status cursor_open(cursor *at, const manifest *pack, navpack_error *error)
 {
-    block_cache *cache = block_cache_new(pack);
+    block_cache *cache = block_cache_new(pack, 0);
     *at = cache ? cursor_over(cache) : (cursor){.in.fd = -1};
     return cache ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
 void cursor_close(cursor *at)
 {
-    cursor_release(at);
+    block_reader_free(&at->in);
     block_cache_free(at->in.cache);
 }
 
@@ -50,8 +50,9 @@ navpack_status cursor_fail(const cursor *at, size_t id, navpack_error *error)
 navpack_status cursor_read(cursor *at, size_t id, row_range rows, void *out, navpack_error *error)
 {
     const size_t row_bytes = field_row_bytes(&at->in.pack->schema.fields[id]);
-    return block_reader_read(&at->in, at->in.index->columns[id].offset + rows.first * row_bytes,
-                             out, rows.count * row_bytes, error);
+    return block_reader_read(&at->in, 2 * id,
+                             at->in.index->columns[id].offset + rows.first * row_bytes, out,
+                             rows.count * row_bytes, error);
 }
 
 navpack_status cursor_rows(cursor *at, size_t id, row_range *out, navpack_error *error)
@@ -62,8 +63,9 @@ navpack_status cursor_rows(cursor *at, size_t id, row_range *out, navpack_error 
     *out = (row_range){at->sample, 1};
     if (layout == LAYOUT_ROWS) {
         uint64_t ends[2];
-        TRY(block_reader_read(&at->in, column->offsets_offset + at->sample * sizeof *ends, ends,
-                              sizeof ends, error));
+        TRY(block_reader_read(&at->in, 2 * id + 1,
+                              column->offsets_offset + at->sample * sizeof *ends, ends, sizeof ends,
+                              error));
         if (ends[0] > ends[1] || ends[1] > column->rows)
             return cursor_fail(at, id, error);
         *out = (row_range){ends[0], ends[1] - ends[0]};

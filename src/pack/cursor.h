@@ -16,7 +16,7 @@ static inline cursor cursor_over(block_cache *cache)
     return (cursor){.in = block_reader_over(cache)};
 }
 
-/* A cursor with a cache of its own. It must be closed whether or not this succeeds. */
+/* A cursor of its own, for reading in order. It must be closed whether or not this succeeds. */
 MUST_USE navpack_status cursor_open(cursor *at, const manifest *pack, navpack_error *error);
 void cursor_close(cursor *at);
 

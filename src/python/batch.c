@@ -52,8 +52,9 @@ static PyObject *from_numbers(const navpack_tensor *tensor, tensor_buffer *memor
         if (!size || PyTuple_SetItem(shape, i, size) != 0)
             Py_CLEAR(shape);
     }
-    return Py_BuildValue("NNsN", owner, PyLong_FromVoidPtr(tensor->data), dtype_name(tensor->dtype),
-                         shape);
+    PyObject *address = PyLong_FromVoidPtr(tensor->data);
+    return Py_BuildValue("NNsNO", owner, address, dtype_name(tensor->dtype), shape,
+                         native_allocator_owner(&memory->lender, address));
 }
 
 PyObject *native_from_batch(navpack_batch *batch)

@@ -37,8 +37,21 @@ PyObject *native_summary(const navpack_builder *builder, navpack_status status,
 /* Appends `item` and releases it. False if it is NULL or cannot be appended. */
 bool native_append(PyObject *list, PyObject *item);
 
+typedef struct native_allocator native_allocator;
+
+/* Fills in `out`, or sets an exception. The caller drops the result once its reader has closed. */
+native_allocator *native_allocator_new(PyObject *callable, navpack_allocator *out);
+
+/* These two accept NULL. The second raises what the callable raised, if it did, and says so. */
+void native_allocator_drop(native_allocator *self);
+bool native_allocator_raise(native_allocator *self);
+
+/* The object that a native allocator gave for an address, else None. A borrowed reference. */
+PyObject *native_allocator_owner(const navpack_allocator *allocator, PyObject *address);
+
 /* Releases the batch. Gives a dict from each name to lists of strings, or to the tuple (owner,
- * address, dtype, shape), whose owner keeps that one tensor's memory. */
+ * address, dtype, shape, loan). Its owner keeps that one tensor's memory, and its loan is the
+ * allocator's object, or None. */
 PyObject *native_from_batch(navpack_batch *batch);
 
 #endif

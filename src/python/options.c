@@ -25,7 +25,7 @@ static bool read_options(PyObject *dict, const reader_option *table, arena *memo
 {
     for (const reader_option *option = table; option->name && !PyErr_Occurred(); option++) {
         PyObject *item = PyDict_GetItemString(dict, option->name);
-        if (!item || item == Py_None)
+        if (!item || item == Py_None || option->kind == TAKES_ALLOCATOR)
             continue;
         if (option->kind == TAKES_GROUP)
             read_options(item, option->members, memory, out);
@@ -71,9 +71,10 @@ static PyObject *list_traits(unsigned traits)
 static PyObject *list_options(const reader_option *table)
 {
     static const char *const kinds[] = {
-        [TAKES_FLAG] = "flag",     [TAKES_INTEGER] = "integer", [TAKES_UNSIGNED] = "integer",
-        [TAKES_CHOICE] = "choice", [TAKES_SWITCH] = "switch",   [TAKES_BITS] = "bits",
-        [TAKES_NAMES] = "names",   [TAKES_PAIRS] = "pairs",     [TAKES_GROUP] = "group"};
+        [TAKES_FLAG] = "flag",          [TAKES_INTEGER] = "integer", [TAKES_UNSIGNED] = "integer",
+        [TAKES_CHOICE] = "choice",      [TAKES_SWITCH] = "switch",   [TAKES_BITS] = "bits",
+        [TAKES_NAMES] = "names",        [TAKES_PAIRS] = "pairs",     [TAKES_GROUP] = "group",
+        [TAKES_ALLOCATOR] = "allocator"};
     const navpack_reader_options initial = NAVPACK_READER_OPTIONS_INIT;
     PyObject *list = PyList_New(0);
     for (const reader_option *option = table; list && option && option->name; option++) {

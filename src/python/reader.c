@@ -11,6 +11,7 @@ enum { SIGNAL_CHECK_MILLISECONDS = 50, TURN_CHECK_MICROSECONDS = 200 };
 typedef struct handle {
     navpack_reader *reader; /* NULL once closed */
     int64_t busy_in;        /* the process in which a thread is using it without the GIL, or 0 */
+    native_allocator *allocator;
 } handle;
 
 /* Waits until no other thread uses the reader. A real lock could be inherited, held, by a fork. */
@@ -54,11 +55,12 @@ static void destroy(PyObject *capsule)
 {
     handle *held = PyCapsule_GetPointer(capsule, READER_CAPSULE);
     navpack_reader_close(held->reader);
+    native_allocator_drop(held->allocator);
     free(held);
 }
 
-static PyObject *open_with(const char *pack, const char *split,
-                           const navpack_reader_options *options)
+static PyObject *open_with(const char *pack, const char *split, navpack_reader_options *options,
+                           PyObject *allocator)
 {
     navpack_error error;
     handle *held = calloc(1, sizeof *held);
@@ -67,6 +69,11 @@ static PyObject *open_with(const char *pack, const char *split,
     PyObject *capsule = PyCapsule_New(held, READER_CAPSULE, destroy);
     if (!capsule) {
         free(held);
+        return NULL;
+    }
+    if (allocator && allocator != Py_None &&
+        !(held->allocator = native_allocator_new(allocator, &options->allocator))) {
+        Py_DECREF(capsule);
         return NULL;
     }
     PyThreadState *thread = leave_python(held);
@@ -87,7 +94,8 @@ static PyObject *reader_open(PyObject *module, PyObject *arguments)
     (void)module;
     const bool parsed = PyArg_ParseTuple(arguments, "ysO!", &pack, &split, &PyDict_Type, &dict) &&
                         native_reader_options(dict, &memory, &options);
-    PyObject *result = parsed ? open_with(pack, split, &options) : NULL;
+    PyObject *result =
+        parsed ? open_with(pack, split, &options, PyDict_GetItemString(dict, "allocator")) : NULL;
     arena_free(&memory);
     return result;
 }
@@ -114,7 +122,8 @@ static PyObject *reader_next(PyObject *module, PyObject *capsule)
     navpack_status status;
     (void)module;
     do {
-        if (PyErr_CheckSignals() != 0 || !to_handle(capsule, &held))
+        if (PyErr_CheckSignals() != 0 || !to_handle(capsule, &held) ||
+            native_allocator_raise(held->allocator))
             return NULL;
         PyThreadState *thread = leave_python(held);
         status =
@@ -123,22 +132,65 @@ static PyObject *reader_next(PyObject *module, PyObject *capsule)
     } while (status == NAVPACK_TIMEOUT);
     if (status == NAVPACK_END)
         Py_RETURN_NONE;
-    return status == NAVPACK_OK ? native_from_batch(batch) : native_raise(&error);
+    if (status == NAVPACK_OK)
+        return native_from_batch(batch);
+    return native_allocator_raise(held->allocator) ? NULL : native_raise(&error);
 }
 
-static PyObject *reader_item(PyObject *module, PyObject *arguments)
+/* From each tensor that is padded to its items' own widths, as int64 bytes. */
+static PyObject *dict_of_widths(const output_list *outputs, const fetch_request *request)
+{
+    PyObject *dict = PyDict_New();
+    for (size_t i = 0; dict && i < outputs->count; i++) {
+        const int64_t *widths = request->widths + i * request->count;
+        if (*widths < 0)
+            continue;
+        PyObject *bytes = PyBytes_FromStringAndSize((const char *)widths,
+                                                    (Py_ssize_t)(request->count * sizeof *widths));
+        if (!bytes || PyDict_SetItemString(dict, outputs->items[i].name, bytes) != 0)
+            Py_CLEAR(dict);
+        Py_XDECREF(bytes);
+    }
+    return dict;
+}
+
+/* Takes the items as uint64 bytes. Gives their batch, and its widths. */
+static PyObject *reader_fetch_items(PyObject *module, PyObject *arguments)
 {
     handle *held;
-    uint64_t item;
+    const char *items;
+    Py_ssize_t size;
     navpack_batch *batch;
     navpack_error error;
     (void)module;
-    if (!PyArg_ParseTuple(arguments, "O&K", to_handle, &held, &item))
+    if (!PyArg_ParseTuple(arguments, "O&y#", to_handle, &held, &items, &size))
         return NULL;
+    const output_list *outputs = &held->reader->config.outputs;
+    fetch_request request = {(const void *)items, (size_t)size / sizeof(uint64_t), NULL};
+    request.widths = calloc(outputs->count * request.count + 1, sizeof *request.widths);
+    if (!request.widths)
+        return PyErr_NoMemory();
     PyThreadState *thread = leave_python(held);
-    const navpack_status status = reader_fetch(held->reader, item, &batch, &error);
+    const navpack_status status = reader_fetch(held->reader, &request, &batch, &error);
     enter_python(held, thread);
-    return status == NAVPACK_OK ? native_from_batch(batch) : native_raise(&error);
+    PyObject *widths = status == NAVPACK_OK ? dict_of_widths(outputs, &request) : NULL;
+    free(request.widths);
+    if (widths)
+        return Py_BuildValue("NN", native_from_batch(batch), widths);
+    navpack_batch_release(batch);
+    return native_allocator_raise(held->allocator) ? NULL : native_raise(&error);
+}
+
+/* Says how many worker processes have a copy of the reader, before this one reads. */
+static PyObject *reader_share(PyObject *module, PyObject *arguments)
+{
+    handle *held;
+    int workers;
+    (void)module;
+    if (!PyArg_ParseTuple(arguments, "O&i", to_handle, &held, &workers))
+        return NULL;
+    held->reader->config.workers = MAX(workers, 1);
+    Py_RETURN_NONE;
 }
 
 static PyObject *reader_begin(PyObject *module, PyObject *capsule)
@@ -213,7 +265,8 @@ PyMethodDef native_reader_functions[] = {
     {"reader_open", reader_open, METH_VARARGS, NULL},
     {"reader_close", reader_close, METH_O, NULL},
     {"reader_next", reader_next, METH_O, NULL},
-    {"reader_item", reader_item, METH_VARARGS, NULL},
+    {"reader_fetch", reader_fetch_items, METH_VARARGS, NULL},
+    {"reader_share", reader_share, METH_VARARGS, NULL},
     {"reader_begin", reader_begin, METH_O, NULL},
     {"reader_sizes", reader_sizes, METH_O, NULL},
     {"reader_warnings", reader_warnings, METH_O, NULL},

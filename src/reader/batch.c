@@ -1,6 +1,5 @@
 #include "reader/batch.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/dtype.h"
@@ -27,22 +26,22 @@ navpack_batch *batch_new(int64_t size, size_t most_tensors)
     return batch;
 }
 
-void *batch_add(navpack_batch *batch, tensor_pool *buffers, const navpack_tensor *form,
-                int64_t reserved, size_t extra)
+size_t batch_tensor_bytes(const navpack_tensor *form, int64_t rows)
 {
-    assert(batch->count < batch->capacity);
     size_t bytes = dtype_size(form->dtype);
     for (int i = 0; i < form->ndim; i++) {
-        if (__builtin_mul_overflow(bytes, MAX(form->shape[i], i == 0 ? reserved : 0), &bytes))
-            return NULL;
+        if (__builtin_mul_overflow(bytes, MAX(form->shape[i], i == 0 ? rows : 0), &bytes))
+            return SIZE_MAX;
     }
-    tensor_buffer *memory =
-        __builtin_add_overflow(bytes, extra, &bytes) ? NULL : tensor_buffer_take(buffers, bytes);
-    if (!memory)
-        return NULL;
+    return bytes;
+}
+
+void *batch_add(navpack_batch *batch, const navpack_tensor *form, tensor_buffer *memory)
+{
+    assert(batch->count < batch->capacity);
     batch_entry *entry = &batch->entries[batch->count++];
     *entry = (batch_entry){.tensor = *form, .memory = memory};
-    snprintf(entry->name, sizeof entry->name, "%s", form->name);
+    strncat(entry->name, form->name, sizeof entry->name - 1);
     entry->tensor.name = entry->name;
     entry->tensor.data = memory->data;
     return memory->data;

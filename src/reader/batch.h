@@ -10,11 +10,13 @@
 /* An empty batch of `size` samples with room for `most_tensors`. NULL if memory runs out. */
 navpack_batch *batch_new(int64_t size, size_t most_tensors);
 
-/* Adds a tensor of the name, type and shape of `form`, with `extra` bytes after its elements.
- * Its memory has room for `reserved` samples, so that a short batch can use a full one's buffer.
- * Returns its data, not cleared, or NULL if memory runs out. */
-void *batch_add(navpack_batch *batch, tensor_pool *buffers, const navpack_tensor *form,
-                int64_t reserved, size_t extra);
+/* The size of a tensor's elements, with room for `rows` samples at least. SIZE_MAX if it overflows.
+ */
+size_t batch_tensor_bytes(const navpack_tensor *form, int64_t rows);
+
+/* Adds a tensor of the name, type and shape of `form`, which takes over `memory`. Returns its data.
+ */
+void *batch_add(navpack_batch *batch, const navpack_tensor *form, tensor_buffer *memory);
 
 /* Takes a tensor's memory out of the batch. The caller releases it. */
 tensor_buffer *batch_detach(navpack_batch *batch, size_t index);

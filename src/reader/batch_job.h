@@ -1,6 +1,6 @@
-/* One batch in the making, as a job for the thread pool. Its tasks load a few samples each and
- * write their parts of the large tensors; whichever thread ends last collates the small tensors,
- * whose shapes depend on all the samples. */
+/* One batch in the making, as a job for the thread pool. Its first tasks load a few samples each,
+ * and write their masks and steps. Whichever thread ends last collates the small tensors, whose
+ * shapes depend on all the samples. Then a second round of tasks writes the maps. */
 #ifndef READER_BATCH_JOB_H
 #define READER_BATCH_JOB_H
 
@@ -8,6 +8,15 @@
 #include "reader/batch.h"
 #include "reader/context.h"
 #include "reader/row.h"
+
+/* For map_tensor.c. */
+typedef struct map_plan {
+    uint8_t *data;
+    struct map_run *runs;
+    size_t run_count; /* 0 until all rows are loaded */
+    size_t runs_per_task;
+    arena memory;
+} map_plan;
 
 /* Zero it to start. It can make one batch after another. */
 typedef struct batch_job {
@@ -18,6 +27,8 @@ typedef struct batch_job {
     size_t row_capacity;
     size_t rows_per_task;
     size_t step_width; /* rows of each step tensor for one item */
+    bool streams; /* the batch is so large that writing it past the processor's cache is faster */
+    map_plan maps;
     navpack_batch *batch;
     char **data; /* for each of the config's outputs that is large, its tensor's elements */
 } batch_job;
@@ -35,6 +46,10 @@ MUST_USE navpack_status batch_job_run(batch_job *job, navpack_error *error);
 /* Hands over the batch, finished or not. */
 navpack_batch *batch_job_take(batch_job *job);
 void batch_job_free(batch_job *job);
+
+/* Adds a large output to the batch, with the type and shape of `form`. */
+MUST_USE navpack_status batch_job_add_large(batch_job *job, const output *tensor,
+                                            navpack_tensor form, navpack_error *error);
 
 /* Where a large output's elements are. */
 static inline char **batch_job_data(const batch_job *job, const output *tensor)

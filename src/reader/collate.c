@@ -25,9 +25,13 @@ static navpack_tensor widen(navpack_tensor form, size_t size)
     return form;
 }
 
+/* With `extra` bytes after its elements. */
 static void *add(const batch_job *job, navpack_tensor form, size_t extra)
 {
-    return batch_add(job->batch, job->context->buffers, &form, 0, extra);
+    const size_t bytes = batch_tensor_bytes(&form, 0);
+    tensor_buffer *memory =
+        tensor_buffer_take(job->context->buffers, bytes + MIN(extra, SIZE_MAX - bytes));
+    return memory ? batch_add(job->batch, &form, memory) : NULL;
 }
 
 /* The number of words, tokens, points or other rows in a cell. */
@@ -53,6 +57,13 @@ static size_t token_width(const batch_job *job)
     const navpack_reader_options *options = &job->context->config->options;
     const size_t longest = most_rows(job, FIELD_TOKEN_IDS);
     return options->pad == NAVPACK_PAD_MAX ? MAX((size_t)options->max_len, longest) : longest;
+}
+
+/* WordPiece has more tokens than words, and both are padded alike. */
+static size_t word_width(const batch_job *job, const output *tensor)
+{
+    const size_t longest = most_rows(job, tensor->field), tokens = token_width(job);
+    return MAX(longest, tokens);
 }
 
 static size_t text_bytes(const batch_job *job, const output *tensor)
@@ -85,9 +96,7 @@ static bool collate_texts(const batch_job *job, const output *tensor)
 
 static bool collate_words(const batch_job *job, const output *tensor)
 {
-    /* WordPiece has more tokens than words, and both are padded alike. */
-    const size_t longest = most_rows(job, tensor->field), tokens = token_width(job);
-    const size_t width = MAX(longest, tokens);
+    const size_t width = word_width(job, tensor);
     const char **words = add(job, widen(form_of(job, tensor, NAVPACK_STRING), width),
                              text_bytes(job, tensor) + sizeof VOCABULARY_PADDING);
     if (!words)
@@ -216,4 +225,22 @@ navpack_status collate(const batch_job *job, navpack_error *error)
             return FAIL_MEMORY(error);
     }
     return NAVPACK_OK;
+}
+
+int64_t collate_width(const batch_job *job, const output *tensor, size_t row)
+{
+    const batch_job alone = {.context = job->context, .rows = &job->rows[row], .row_count = 1};
+    switch (tensor->kind) {
+    case OUTPUT_TOKENS:
+    case OUTPUT_ATTENTION_MASK: return (int64_t)token_width(&alone);
+    case OUTPUT_WORDS: return (int64_t)word_width(&alone, tensor);
+    case OUTPUT_NUMBERS:
+    case OUTPUT_POINTS:
+        return field_of(job, tensor)->layout == LAYOUT_FIXED
+                   ? -1
+                   : (int64_t)most_rows(&alone, tensor->field);
+    case OUTPUT_STEPS:
+        return job->context->config->window_size ? -1 : (int64_t)alone.rows->item.steps;
+    default: return -1;
+    }
 }

@@ -10,9 +10,6 @@
 #include "text/directions.h"
 #include "text/unicode.h"
 
-/* A smaller batch may still be in the cache when the trainer takes it. */
-#define STREAMED_BATCH_PIXELS (2 * MIB)
-
 /* Below this, the limits on memory are not worth looking up. */
 #define SURELY_FITS (64 * MIB)
 
@@ -32,6 +29,8 @@ static navpack_status check_together(const navpack_reader_options *options, cons
     if (options->patch_size && options->image_size % options->patch_size != 0)
         return FAIL_USAGE(error, "patch_size must divide the image size of %d, found %d",
                           options->image_size, options->patch_size);
+    if (!options->allocator.allocate != !options->allocator.release)
+        return FAIL_USAGE(error, "an allocator needs both `allocate` and `release`");
     if (options->window.seq_length && !schema_has(samples->schema, FIELD_STEP_LENGTH))
         return FAIL_USAGE(error,
                           "%s: a window needs steps, and the pack has none; build it with --steps",
@@ -43,13 +42,10 @@ static void choose_canvas(reader_config *config)
 {
     const navpack_reader_options *options = &config->options;
     const mask_style *built = &config->samples->settings->mask;
-    const size_t pixels = (size_t)options->image_size * (size_t)options->image_size;
     config->mask = (mask_style){options->image_size, options->path_width, built->compat,
                                 options->connect == NAVPACK_CONNECT_ON};
     config->divisor = built->size / options->image_size;
     config->kernels = pixels_kernels(cpu_best_level());
-    config->streams =
-        config->kernels.streams && (size_t)options->batch_size * pixels >= STREAMED_BATCH_PIXELS;
 }
 
 /* Of its maps and masks, beside which the rest is small. */
@@ -58,8 +54,8 @@ static uint64_t batch_bytes(const reader_config *config)
     const uint64_t pixels = (uint64_t)config->mask.size * (uint64_t)config->mask.size;
     const uint64_t map =
         (uint64_t)config->samples->settings->channels * dtype_size(config->options.image_dtype);
-    const uint64_t bytes = outputs_have(&config->outputs, OUTPUT_IMAGE) * map +
-                           outputs_have(&config->outputs, OUTPUT_MASK);
+    const uint64_t bytes =
+        config->outputs.has_maps * map + outputs_have(&config->outputs, OUTPUT_MASK);
     return MIN((uint64_t)config->options.batch_size, config->samples->length) * pixels * bytes;
 }
 
@@ -83,7 +79,7 @@ void config_choose_reads(reader_config *config)
     bool *reads = config->reads;
     memset(reads, 0, sizeof config->reads);
     FOR_EACH_OUTPUT (tensor, &config->outputs) {
-        if (output_has_field(tensor) && !output_is_steps(tensor) && tensor->kind != OUTPUT_IMAGE)
+        if (output_has_field(tensor) && !output_is_steps(tensor))
             reads[tensor->field] = true;
     }
     /* Words are padded as far as the tokens are, and an augmentation makes both anew. */
@@ -122,7 +118,7 @@ static navpack_status prepare_augmentation(reader_config *config, navpack_error 
 navpack_status config_make(reader_config *out, dataset *samples,
                            const navpack_reader_options *options, navpack_error *error)
 {
-    *out = (reader_config){.samples = samples};
+    *out = (reader_config){.samples = samples, .workers = 1};
     TRY(reader_options_complete(&out->options, options, samples->settings, error));
     TRY(check_together(&out->options, samples, error));
     const navpack_window *window = &out->options.window;

@@ -15,7 +15,7 @@ typedef struct reader_config {
     int divisor;     /* of the pack's image size */
     bool redraws;    /* masks are drawn anew from their paths */
     pixel_kernels kernels;
-    bool streams; /* a batch is so large that writing it past the processor's cache is faster */
+    int workers; /* processes that each read a copy of this reader, and so share the memory */
 
     buffer mirror_pairs;
     vocabulary words;    /* loaded only if an augmentation may rewrite text */

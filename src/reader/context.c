@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+#include "os/pages.h"
+#include "reader/cache_size.h"
+
 /* A map, a mask and its patches. */
 enum { IMAGE_TENSORS = 3 };
 
@@ -18,7 +21,11 @@ navpack_status reader_context_open(reader_context *context, const reader_config 
         .buffers = tensor_pool_new(batches * large_tensors),
         .scratch = calloc((size_t)config->options.threads + 1, sizeof(thread_scratch)),
     };
-    bool complete = context->buffers && context->scratch;
+    if (config->outputs.has_maps)
+        context->maps =
+            map_cache_new(config->samples, cache_size_for(&config->options, config->workers));
+    bool complete =
+        context->buffers && context->scratch && (context->maps || !config->outputs.has_maps);
     for (int i = 0; complete && i <= config->options.threads; i++) {
         context->scratch[i].cursor = dataset_new_cursor(config->samples);
         complete = context->scratch[i].cursor != NULL;
@@ -32,7 +39,7 @@ static void free_scratch(thread_scratch *scratch)
                          &scratch->steps};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
-    tensor_buffer_release(scratch->pixels);
+    pages_release(scratch->pixels, scratch->pixel_bytes);
     tokenized_free(&scratch->text);
     dataset_free_cursor(scratch->cursor);
 }
@@ -42,5 +49,6 @@ void reader_context_close(reader_context *context)
     for (int i = 0; context->scratch && i <= context->config->options.threads; i++)
         free_scratch(&context->scratch[i]);
     free(context->scratch);
+    map_cache_free(context->maps);
     tensor_pool_close(context->buffers);
 }

@@ -2,13 +2,15 @@
 #ifndef READER_CONTEXT_H
 #define READER_CONTEXT_H
 
+#include "dataset/map_cache.h"
 #include "reader/config.h"
 #include "reader/tensor_buffer.h"
 
 /* One thread's working memory. */
 typedef struct thread_scratch {
     dataset_cursor *cursor;
-    tensor_buffer *pixels;
+    uint8_t *pixels; /* pages for working images */
+    size_t pixel_bytes;
     buffer sums;
     buffer canvas;
     buffer runs;
@@ -20,6 +22,7 @@ typedef struct thread_scratch {
 typedef struct reader_context {
     const reader_config *config;
     tensor_pool *buffers;
+    map_cache *maps;         /* NULL if batches have none */
     thread_scratch *scratch; /* for each thread of the pool, and then for the caller's */
 } reader_context;
 

@@ -109,11 +109,14 @@ const reader_option reader_option_table[] = {
     {MEMBER(window), TAKES_GROUP, .members = window_members},
     {MEMBER(normalize), .kind = TAKES_PAIRS},
     {MEMBER(normalize_tags), .kind = TAKES_NAMES},
+
+    {MEMBER(cache_bytes), TAKES_INTEGER, READER_OPTIONAL, .least = 0, .most = INT64_MAX},
+    {MEMBER(allocator), TAKES_ALLOCATOR, .traits = READER_BATCHING},
     {0},
 };
 // NOLINTEND(bugprone-sizeof-expression)
 // clang-format on
 
-_Static_assert(offsetof(navpack_reader_options, normalize_tags) + sizeof(void *) ==
+_Static_assert(offsetof(navpack_reader_options, allocator) + sizeof(navpack_allocator) ==
                    sizeof(navpack_reader_options),
                "tail padding would be mistaken for the members that a later release adds");

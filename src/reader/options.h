@@ -18,6 +18,7 @@ typedef enum reader_option_kind {
     TAKES_NAMES,    /* strings, ending in NULL */
     TAKES_PAIRS,    /* the same, two by two */
     TAKES_GROUP,    /* a struct of `members`, which counts only if the first of them is not 0 */
+    TAKES_ALLOCATOR,
 } reader_option_kind;
 
 /* Bits of an option's `traits`. */

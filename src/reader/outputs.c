@@ -199,7 +199,8 @@ void outputs_keep_chosen(output_list *list)
     FOR_EACH_OUTPUT (tensor, list) {
         if (!tensor->chosen)
             continue;
-        kept.has_images |= output_is_image(tensor);
+        kept.has_maps |= tensor->kind == OUTPUT_IMAGE;
+        kept.has_masks |= output_is_mask(tensor);
         kept.has_steps |= output_is_steps(tensor);
         kept.items[kept.count++] = *tensor;
     }

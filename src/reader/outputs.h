@@ -9,7 +9,8 @@
 
 /* How a tensor is made. */
 typedef enum output_kind {
-    /* Large, so each sample writes its own part: image_tensors.c and step_tensors.c. */
+    /* Large, so each sample writes its own part: map_tensor.c, mask_tensors.c and step_tensors.c.
+     */
     OUTPUT_IMAGE,
     OUTPUT_MASK,
     OUTPUT_PATCHES,
@@ -50,9 +51,9 @@ static inline bool output_has_field(const output *tensor)
     return tensor->kind < OUTPUT_INDEX;
 }
 
-static inline bool output_is_image(const output *tensor)
+static inline bool output_is_mask(const output *tensor)
 {
-    return tensor->kind <= OUTPUT_PATCHES;
+    return tensor->kind == OUTPUT_MASK || tensor->kind == OUTPUT_PATCHES;
 }
 
 static inline bool output_is_steps(const output *tensor)
@@ -63,7 +64,8 @@ static inline bool output_is_steps(const output *tensor)
 typedef struct output_list {
     output *items;
     size_t count;
-    bool has_images; /* or masks, or patches */
+    bool has_maps;
+    bool has_masks; /* or patches */
     bool has_steps;
 } output_list;
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "reader/batch_job.h"
+#include "reader/collate.h"
 
 typedef struct pending {
     sampler_position at;
@@ -111,11 +112,17 @@ static void drop_ring(prefetcher *ahead)
     }
 }
 
+static navpack_status start_threads(prefetcher *ahead, navpack_error *error)
+{
+    return ahead->threads
+               ? NAVPACK_OK
+               : pool_start(&ahead->threads, ahead->context.config->options.threads, error);
+}
+
 navpack_status prefetcher_take(prefetcher *ahead, sampler_position at, int milliseconds,
                                navpack_batch **batch, navpack_error *error)
 {
-    if (!ahead->threads)
-        TRY(pool_start(&ahead->threads, ahead->context.config->options.threads, error));
+    TRY(start_threads(ahead, error));
     pending *oldest = ring_at(ahead, 0);
     if (ahead->count == 0 || oldest->at.epoch != at.epoch || oldest->at.position != at.position) {
         drop_ring(ahead);
@@ -137,14 +144,25 @@ navpack_status prefetcher_take(prefetcher *ahead, sampler_position at, int milli
     return status;
 }
 
-navpack_status prefetcher_fetch(prefetcher *ahead, uint64_t epoch, uint64_t item,
+navpack_status prefetcher_fetch(prefetcher *ahead, uint64_t epoch, const fetch_request *request,
                                 navpack_batch **batch, navpack_error *error)
 {
+    const reader_config *config = ahead->context.config;
     batch_job *job = &ahead->on_demand;
-    TRY(batch_job_begin(job, &ahead->context, 1, error));
-    aim_row(ahead, job->rows, epoch, item, true);
+    TRY(batch_job_begin(job, &ahead->context, request->count, error));
+    for (size_t row = 0; row < request->count; row++)
+        aim_row(ahead, &job->rows[row], epoch, request->items[row], true);
     TRY(batch_job_reserve(job, error));
-    TRY(batch_job_run(job, error));
+    if (request->count == 1 || config->workers > 1 || config->options.threads == 1) {
+        TRY(batch_job_run(job, error));
+    } else {
+        TRY(start_threads(ahead, error));
+        pool_submit(ahead->threads, &job->tasks);
+        TRY(pool_wait(ahead->threads, &job->tasks, -1, error));
+    }
+    for (size_t i = 0; request->widths && i < config->outputs.count * request->count; i++)
+        request->widths[i] =
+            collate_width(job, &config->outputs.items[i / request->count], i % request->count);
     *batch = batch_job_take(job);
     return NAVPACK_OK;
 }

@@ -21,8 +21,18 @@ void prefetcher_close(prefetcher *ahead);
 MUST_USE navpack_status prefetcher_take(prefetcher *ahead, sampler_position at, int milliseconds,
                                         navpack_batch **batch, navpack_error *error);
 
-/* A batch of any one item, made on the calling thread. */
-MUST_USE navpack_status prefetcher_fetch(prefetcher *ahead, uint64_t epoch, uint64_t item,
-                                         navpack_batch **batch, navpack_error *error);
+typedef struct fetch_request {
+    const uint64_t *items;
+    size_t count; /* at least 1 */
+    /* Optional. For each of the config's outputs in turn, gets what collate_width gives each item.
+     */
+    int64_t *widths;
+} fetch_request;
+
+/* A batch of any items. The reader's threads help, unless it is one item, or one of several
+ * workers. */
+MUST_USE navpack_status prefetcher_fetch(prefetcher *ahead, uint64_t epoch,
+                                         const fetch_request *request, navpack_batch **batch,
+                                         navpack_error *error);
 
 #endif

@@ -112,6 +112,7 @@ static navpack_status make_batch(preparation *job, const navpack_reader_options 
     TRY(config_make(&job->config, sample, options, error));
     if (job->config.options.augment)
         return FAIL_USAGE(error, "a prepared batch cannot be augmented");
+    job->config.options.cache_bytes = 0;
     drop_missing_outputs(&job->config, job->cells);
     TRY(reader_context_open(&job->context, &job->config, error));
     TRY(batch_job_begin(&job->batch, &job->context, 1, error));

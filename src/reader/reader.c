@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/limits.h"
 #include "dataset/pack_split.h"
 #include "os/process.h"
 #include "reader/normalize.h"
@@ -130,13 +131,18 @@ void navpack_reader_set_epoch(navpack_reader *reader, uint64_t epoch)
     reader->begun = reader->ended = false;
 }
 
-navpack_status reader_fetch(navpack_reader *reader, uint64_t item, navpack_batch **batch,
-                            navpack_error *error)
+navpack_status reader_fetch(navpack_reader *reader, const fetch_request *request,
+                            navpack_batch **batch, navpack_error *error)
 {
     *batch = NULL;
-    if (item >= reader->index.items)
-        return FAIL_USAGE(error, "there is no sample %" PRIu64 ": \"%s\" has %" PRIu64, item,
-                          reader->samples->split, reader->index.items);
+    if (request->count < 1 || request->count > LIMIT_BATCH_SIZE)
+        return FAIL_USAGE(error, "a batch has 1 to %d samples, not %zu", LIMIT_BATCH_SIZE,
+                          request->count);
+    for (const uint64_t *item = request->items; item < request->items + request->count; item++) {
+        if (*item >= reader->index.items)
+            return FAIL_USAGE(error, "there is no sample %" PRIu64 ": \"%s\" has %" PRIu64, *item,
+                              reader->samples->split, reader->index.items);
+    }
     TRY(own_prefetcher(reader, error));
-    return prefetcher_fetch(reader->ahead, reader->at.epoch, item, batch, error);
+    return prefetcher_fetch(reader->ahead, reader->at.epoch, request, batch, error);
 }

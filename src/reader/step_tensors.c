@@ -26,10 +26,7 @@ navpack_status step_tensors_reserve(batch_job *job, navpack_error *error)
                                {(int64_t)job->row_count, is_goal ? 0 : (int64_t)job->step_width}};
         for (int axis = 0; axis < column->ndim; axis++)
             form.shape[form.ndim++] = column->shape[axis];
-        char **data = batch_job_data(job, out);
-        *data = batch_add(job->batch, job->context->buffers, &form, 0, 0);
-        if (!*data)
-            return FAIL_MEMORY(error);
+        TRY(batch_job_add_large(job, out, form, error));
     }
     return NAVPACK_OK;
 }

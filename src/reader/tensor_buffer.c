@@ -9,6 +9,8 @@
 #define CACHE_LINE ((size_t)64)
 #define SMALLEST_POOLED (HUGE_PAGE / 2)
 
+_Static_assert(sizeof(tensor_buffer) <= CACHE_LINE, "a small buffer's data follows it");
+
 struct tensor_pool {
     mutex lock;
     int64_t process; /* in another, the lock may be held by a thread that no longer exists */
@@ -52,6 +54,8 @@ static void free_buffers(tensor_buffer *first)
 {
     for (tensor_buffer *next; first; first = next) {
         next = first->next;
+        if (first->lender.release)
+            first->lender.release(first->lender.context, first->data, first->capacity);
         if (first->owner)
             pages_release(first->data, first->capacity);
         free(first);
@@ -102,6 +106,20 @@ tensor_buffer *tensor_buffer_take(tensor_pool *buffers, size_t size)
         buffers->users++;
     }
     mutex_unlock(&buffers->lock);
+    return memory;
+}
+
+tensor_buffer *tensor_buffer_borrow(const navpack_allocator *lender, size_t size)
+{
+    /* Allocators differ on what they make of 0 bytes. */
+    const size_t capacity = MAX(size, 1);
+    tensor_buffer *memory = size > SIZE_MAX / 4 ? NULL : malloc(sizeof *memory);
+    void *data = memory ? lender->allocate(lender->context, capacity) : NULL;
+    if (!data) {
+        free(memory);
+        return NULL;
+    }
+    *memory = (tensor_buffer){.data = data, .capacity = capacity, .lender = *lender};
     return memory;
 }
 

@@ -5,7 +5,7 @@
 #include "reader/context.h"
 #include "reader/row.h"
 
-/* Maps and masks are turned later, as image_tensors.c writes them. */
+/* Maps and masks are turned later, as they are written into the batch. */
 MUST_USE navpack_status transform_row(const reader_config *config, batch_row *row,
                                       thread_scratch *scratch, navpack_error *error);
 

@@ -35,6 +35,15 @@ TEST(a_window_keeps_its_layout_and_size)
     assert_member(navpack_window, reserved, 12, 4);
 }
 
+/* Nor can this. */
+TEST(an_allocator_keeps_its_layout_and_size)
+{
+    assert_int_equal(sizeof(navpack_allocator), 24);
+    assert_member(navpack_allocator, allocate, 0, 8);
+    assert_member(navpack_allocator, release, 8, 8);
+    assert_member(navpack_allocator, context, 16, 8);
+}
+
 TEST(a_tensor_keeps_its_layout)
 {
     assert_member(navpack_tensor, name, 0, 8);
@@ -79,6 +88,8 @@ TEST(reader_options_keep_their_layout)
     assert_member(navpack_reader_options, window, 112, 16);
     assert_member(navpack_reader_options, normalize, 128, 8);
     assert_member(navpack_reader_options, normalize_tags, 136, 8);
+    assert_member(navpack_reader_options, cache_bytes, 144, 8);
+    assert_member(navpack_reader_options, allocator, 152, 24);
 }
 
 TEST(an_input_keeps_its_layout)
@@ -174,6 +185,10 @@ TEST(reader_options_keep_their_defaults)
     assert_constant(options.window.reserved, 0);
     assert_null(options.normalize);
     assert_null(options.normalize_tags);
+    assert_constant(options.cache_bytes, -1);
+    assert_null(options.allocator.allocate);
+    assert_null(options.allocator.release);
+    assert_null(options.allocator.context);
 }
 
 TEST(an_input_starts_empty)
@@ -196,6 +211,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_error_keeps_its_layout_and_size),
         cmocka_unit_test(a_window_keeps_its_layout_and_size),
+        cmocka_unit_test(an_allocator_keeps_its_layout_and_size),
         cmocka_unit_test(a_tensor_keeps_its_layout),
         cmocka_unit_test(progress_keeps_its_layout),
         cmocka_unit_test(reader_options_keep_their_layout),

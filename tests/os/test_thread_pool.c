@@ -14,6 +14,7 @@ typedef struct notes {
     atomic_bool misbehaved;
     int total_at_finish;
     int finishes;
+    size_t second_round; /* of tasks */
     sem_t entered;
     sem_t gate;
 } notes;
@@ -45,12 +46,12 @@ static navpack_status count_at_gate(void *context, size_t task, int thread, navp
     return count(context, task, thread, error);
 }
 
-static navpack_status finish(void *context, navpack_error *error)
+static navpack_status finish(void *context, size_t *more_tasks, navpack_error *error)
 {
     (void)error;
     notes *seen = context;
     seen->total_at_finish = seen->total;
-    seen->finishes++;
+    *more_tasks = seen->finishes++ == 0 ? seen->second_round : 0;
     return NAVPACK_OK;
 }
 
@@ -78,6 +79,20 @@ TEST(each_task_of_each_job_runs_once_and_before_the_finish)
         assert_int_equal(seen[i].finishes, 1);
         assert_false(seen[i].misbehaved);
     }
+    pool_stop(workers);
+}
+
+TEST(a_finish_may_ask_for_a_second_round)
+{
+    notes seen = {.second_round = 3};
+    pool_job job = {.run = count, .finish = finish, .context = &seen, .tasks = TASKS};
+    thread_pool *workers = started(THREADS);
+    pool_submit(workers, &job);
+    assert_ok(pool_wait(workers, &job, -1, NULL));
+    for (size_t task = 0; task < TASKS; task++)
+        assert_int_equal(seen.runs[task], task < seen.second_round ? 2 : 1);
+    assert_int_equal(seen.total_at_finish, TASKS + seen.second_round);
+    assert_int_equal(seen.finishes, 2);
     pool_stop(workers);
 }
 
@@ -136,6 +151,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_task_of_each_job_runs_once_and_before_the_finish),
+        cmocka_unit_test(a_finish_may_ask_for_a_second_round),
         cmocka_unit_test(a_failure_stops_its_own_job_only),
         cmocka_unit_test(a_wait_times_out_and_a_queued_job_can_be_cancelled),
         cmocka_unit_test(the_callers_signal_mask_is_left_alone),

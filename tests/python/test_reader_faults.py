@@ -95,7 +95,7 @@ def test_files_harmed_mid_epoch(tmp_path, out, kind, harm):
     files = pack.batch_files("train") if kind == "batch files" else pack.map_files()
     time.sleep(0.03)  # Only the check of a file that is older than this is remembered.
 
-    with navpack.Reader(out) as reader:
+    with navpack.Reader(out, cache_bytes=0) as reader:
         pairs = zip(reader, expected, strict=True)
         assert_same(*next(pairs))
         for file in files:

@@ -18,16 +18,24 @@ def _typestr(dtype: str) -> str:
 class _Memory:
     """An array's base object. The tensor's memory is reused once this is gone."""
 
-    __slots__ = ("__array_interface__", "_owner")
+    __slots__ = ("__array_interface__", "_owner", "loan")
 
-    def __init__(self, owner: object, address: int, dtype: str, shape: tuple[int, ...]) -> None:
+    def __init__(
+        self, owner: object, address: int, dtype: str, shape: tuple[int, ...], loan: object
+    ) -> None:
         self._owner = owner
+        self.loan = loan
         self.__array_interface__ = {
             "version": 3,
             "data": (address, False),
             "typestr": _typestr(dtype),
             "shape": shape,
         }
+
+
+def loan_of(array: Any) -> Any:
+    """What the reader's allocator returned for an array of a batch, or None."""
+    return getattr(array.base, "loan", None)
 
 
 def adopt(raw: dict[str, Any]) -> Batch:

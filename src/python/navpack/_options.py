@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from navpack import _native
+from navpack import _allocator, _native
 from navpack._errors import UsageError
 
 
@@ -122,6 +122,8 @@ class ReaderOption(NamedTuple):
                 return self._choose(set(value), "takes", " and ")
             case "pairs":
                 return tuple(word for pair in value for word in pair)
+            case "allocator":
+                return _allocator.for_native(value)
             case "group":
                 return self._encode_group(value)
         return value

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import array
 import json
 import os
 import sys
 import threading
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from navpack import _native
@@ -56,6 +57,10 @@ class Reader:
         normalize: A rule for each step field or group: "standard", "min_max" or "gaussian".
             True stands for `{"obs": "standard"}`. The statistics are the train split's, or
             those of its samples with any of `normalize_tags`.
+        cache_bytes: The most decoded maps to keep; 0 keeps none. By default a sixteenth of the
+            memory, divided among the machine's ranks and workers, and at most 1 GiB.
+        allocator: Gives the memory of maps, masks, patches and steps. It is called with a number of
+            bytes, and returns an array, tensor or buffer, which is held for as long as it is used.
 
     Attributes:
         too_short: How many samples are left out for having too few steps for one window.
@@ -131,18 +136,33 @@ class Reader:
         def __getitem__(self, index: object) -> NoReturn:
             raise TypeError(f"a reader cannot be indexed. {_USE_DATASET}")
 
+    def _fetch(self, indices: Sequence[int]) -> tuple[Batch, dict[str, list[int]]]:
+        """A batch of those items, and each one's own width in the tensors that are padded.
+
+        The reader's position stays.
+        """
+        items = array.array("Q", (whole_number("index", i, 0, 2**63 - 1) for i in indices))
+        raw, widths = _native.reader_fetch(self._handle, items.tobytes())
+        return adopt(raw), {name: array.array("q", own).tolist() for name, own in widths.items()}
+
     def _item(self, index: int) -> Batch:
-        """A batch of one item. The reader's position stays."""
-        return adopt(_native.reader_item(self._handle, whole_number("index", index, 0, 2**63 - 1)))
+        return self._fetch([index])[0]
 
     def _present(self, batch: Batch) -> Batch:
         """What a subclass makes of each batch."""
         return batch
 
-    def _refuse_to_repeat(self) -> None:
-        """A DataLoader's workers each get a fresh copy of the reader, in every epoch."""
+    def _join_workers(self) -> Any:
+        """In a DataLoader's worker, takes only its share of memory, and returns its information."""
         data = sys.modules.get("torch.utils.data")
         worker = data.get_worker_info() if data else None
+        if worker is not None:
+            _native.reader_share(self._handle, worker.num_workers)
+        return worker
+
+    def _refuse_to_repeat(self) -> None:
+        """A DataLoader's workers each get a fresh copy of the reader, in every epoch."""
+        worker = self._join_workers()
         if worker is None:
             return
         ranks = self._options.changed.get("world_size", 1)

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from navpack._batch import Batch, map_values
+from navpack._batch import Batch, loan_of, map_values
 from navpack._build import StrPath
 from navpack._errors import UsageError, check_keywords, needs_extra
 from navpack._options import KEYWORDS, dtype_name, keywords_for
 from navpack._pack import Pack
 from navpack._reader import Reader
+from navpack._samples import Samples
 
 with needs_extra("torch"):
     import torch
@@ -28,6 +29,10 @@ def _map_arrays(batch: Mapping[str, Any], convert: Callable[[Any], Any]) -> Batc
     return map_values(batch, lambda v: convert(v) if isinstance(v, np.ndarray) else v)
 
 
+def _pinned(size: int) -> torch.Tensor:
+    return torch.empty(size, dtype=torch.uint8, pin_memory=True)
+
+
 class Loader(Reader):
     """A `navpack.Reader` whose arrays are tensors. Use it in place of a DataLoader.
 
@@ -36,7 +41,8 @@ class Loader(Reader):
 
     Args:
         device: Where to put the tensors. Maps travel as bytes and are converted on the device.
-            On CUDA they pass through pinned memory; that has been simulated, not run on a GPU.
+            For CUDA the reader's threads write them into pinned memory; that has been simulated,
+            not run on a GPU.
         transform: Is given each batch, on the device, and returns the batch to hand out.
     """
 
@@ -58,6 +64,9 @@ class Loader(Reader):
         self._device = torch.device("cpu" if device is None else device)
         dtype = dtype_name(options.pop("image_dtype", "float32"))
         self._convert_to = _FLOATS.get(dtype) if self._device.type != "cpu" else None
+        self._pins = self._device.type == "cuda" and options.get("allocator") is None
+        if self._pins:
+            options["allocator"] = _pinned
         super().__init__(pack, split, image_dtype="uint8" if self._convert_to else dtype, **options)
 
     def __getstate__(self) -> tuple[Any, ...]:
@@ -66,14 +75,21 @@ class Loader(Reader):
     def __setstate__(self, saved: tuple[Any, ...]) -> None:
         reader, self._device, self._convert_to, self._transform = saved
         super().__setstate__(reader)
+        self._pins = self._options.changed.get("allocator") is _pinned
 
     def _move(self, array: Any) -> torch.Tensor:
         tensor = torch.from_numpy(array)
         if self._device.type != "cuda":
             return tensor.to(self._device)
-        # Pinning copies, which frees the reader's buffer at once; PyTorch's allocator in turn
-        # keeps the pinned block until the transfer has ended.
-        return tensor.pin_memory().to(self._device, non_blocking=True)
+        # PyTorch reuses a pinned block only after its transfer, if it is sent through a view of the
+        # tensor that it gave. The small tensors are copied into such blocks.
+        loan = loan_of(array)
+        if loan is None:
+            return tensor.pin_memory().to(self._device, non_blocking=True)
+        if not self._pins:
+            return tensor.to(self._device)  # a caller's allocator may reuse its memory at once
+        pinned: torch.Tensor = loan[: array.nbytes].view(tensor.dtype).view(tensor.shape)
+        return pinned.to(self._device, non_blocking=True)
 
     def _present(self, batch: Batch) -> Batch:
         batch = _map_arrays(batch, self._move)
@@ -106,14 +122,25 @@ class Dataset(torch.utils.data.Dataset[Batch]):
         return len(self._reader)
 
     def __getitem__(self, index: int) -> Batch:
-        number = operator.index(index)
-        if not -len(self) <= number < len(self):
-            raise IndexError(f"there is no sample {number}: the dataset has {len(self)}")
-        batch = _map_arrays(self._reader._item(number % len(self)), torch.from_numpy)
-        sample = map_values(batch, operator.itemgetter(0))
-        if self._padding_id != _PADDING_ID and "token_ids" in sample:
-            sample["padding_id"] = self._padding_id  # for `collate`, which takes it out again
-        return sample
+        return self._samples([index])[0]
+
+    def __getitems__(self, indices: Sequence[int]) -> list[Batch]:
+        """What a DataLoader calls: the samples are views of one batch, for `collate`."""
+        if type(self).__getitem__ is not Dataset.__getitem__ or len(indices) == 0:
+            return [self[index] for index in indices]
+        return self._samples(indices)
+
+    def _samples(self, indices: Sequence[int]) -> list[Batch]:
+        numbers, length = [operator.index(index) for index in indices], len(self)
+        for number in numbers:
+            if not -length <= number < length:
+                raise IndexError(f"there is no sample {number}: the dataset has {length}")
+        self._reader._join_workers()
+        batch, widths = self._reader._fetch([number % length for number in numbers])
+        extra = {}
+        if self._padding_id != _PADDING_ID and "token_ids" in batch:
+            extra["padding_id"] = self._padding_id  # for `collate`, which takes it out again
+        return Samples(_map_arrays(batch, torch.from_numpy), widths, len(numbers), extra)
 
     def __repr__(self) -> str:
         reader = self._reader
@@ -138,6 +165,8 @@ def collate(samples: Sequence[Mapping[str, Any]]) -> Batch:
     """Pad and stack samples of a `Dataset` into the batch that a `Loader` would give."""
     if not samples:
         raise UsageError("a batch needs at least one sample")
+    if isinstance(samples, Samples) and (batch := samples.unchanged_batch()) is not None:
+        return batch
     padding_id = samples[0].get("padding_id", _PADDING_ID)
     names = [name for name in samples[0] if name != "padding_id"]
     return {name: _join(name, [sample[name] for sample in samples], padding_id) for name in names}

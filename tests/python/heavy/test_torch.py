@@ -70,6 +70,9 @@ class FakeCuda(torch.overrides.TorchFunctionMode):
         if function is torch.Tensor.pin_memory:
             self.pinned.append(arguments[0].clone())
             return self.pinned[-1]
+        if keywords.pop("pin_memory", False):
+            self.pinned.append(function(*arguments, **keywords))
+            return self.pinned[-1]
         if function is torch.Tensor.to and isinstance(arguments[1], torch.device):
             self.sent.append(arguments[0])
             return arguments[0]
@@ -83,7 +86,9 @@ def test_maps_go_to_cuda_as_pinned_bytes_and_get_the_same_values(pack, samples, 
     with FakeCuda() as cuda:
         batch = next(iter(loader))
     assert_tensors(batch, expected_batch(samples, range(4), image_dtype=dtype))
-    assert list(map(id, cuda.sent)) == list(map(id, cuda.pinned))
+    blocks = {tensor.untyped_storage()._cdata for tensor in cuda.pinned}
+    assert all(tensor.untyped_storage()._cdata in blocks for tensor in cuda.sent)
+    assert not any(tensor.ndim > 2 for tensor in cuda.pinned), "a map or mask was copied"
     assert [tensor.dtype for tensor in cuda.sent if tensor.ndim == 4] == [torch.uint8]
 
 
@@ -127,3 +132,15 @@ def test_workers_may_each_open_their_own_share(pack, samples):
     loader = DataLoader(ShardedByWorker(pack), None, num_workers=2, multiprocessing_context="fork")
     found = indices({"index": batch["index"][batch["valid"]]} for batch in loader)
     assert sorted(index for step in found for index in step) == list(range(len(samples)))
+
+
+def test_a_loader_writes_into_a_callers_tensors(pack, samples):
+    given = []
+
+    def allocator(size):
+        given.append(torch.empty(size, dtype=torch.uint8))
+        return given[-1]
+
+    batch = next(iter(Loader(pack, allocator=allocator)))
+    assert_tensors(batch, expected_batch(samples, range(4), image_dtype="float32"))
+    assert batch["input_image"].data_ptr() in [tensor.data_ptr() for tensor in given]

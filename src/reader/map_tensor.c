@@ -1,0 +1,194 @@
+#include "reader/map_tensor.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "base/dtype.h"
+#include "os/pages.h"
+
+/* A task should write about this much, so that handing it out costs little beside that. */
+#define TASK_BYTES (256 * KIB)
+
+/* Rows of the batch that have one map. Where they are many, they make several runs in a row, so
+ * that all threads can share them; those runs are a group. */
+typedef struct map_run {
+    const batch_row *const *rows;
+    size_t count;
+    struct map_run *group; /* its first run */
+    size_t group_runs;     /* in the first run, as is the next */
+    atomic_size_t unfinished;
+    map_loan loan; /* held until the whole group is finished, so that the map is loaded once */
+} map_run;
+
+static size_t row_bytes(const reader_config *config)
+{
+    return (size_t)config->mask.size * (size_t)config->mask.size *
+           (size_t)config->samples->settings->channels * dtype_size(config->options.image_dtype);
+}
+
+navpack_status map_tensor_reserve(batch_job *job, navpack_error *error)
+{
+    const reader_config *config = job->context->config;
+    const int64_t rows = (int64_t)job->row_count, size = config->mask.size,
+                  channels = config->samples->settings->channels;
+    FOR_EACH_OUTPUT (tensor, &config->outputs) {
+        if (tensor->kind != OUTPUT_IMAGE)
+            continue;
+        const navpack_tensor last = {
+            .dtype = config->options.image_dtype, 4, {rows, size, size, channels}};
+        const navpack_tensor first = {.dtype = last.dtype, 4, {rows, channels, size, size}};
+        TRY(batch_job_add_large(job, tensor, config->options.channels_first ? first : last, error));
+        job->maps.data = (uint8_t *)*batch_job_data(job, tensor);
+    }
+    return NAVPACK_OK;
+}
+
+static int compare_maps(const batch_row *a, const batch_row *b)
+{
+    return memcmp(a->cells[FIELD_MAP].data, b->cells[FIELD_MAP].data, sizeof(digest));
+}
+
+static int by_map(const void *first, const void *second)
+{
+    return compare_maps(*(const batch_row *const *)first, *(const batch_row *const *)second);
+}
+
+static void cut_runs(map_plan *plan, const batch_row *const *rows, size_t count, size_t longest)
+{
+    map_run *run = NULL;
+    for (size_t i = 0; i < count; i++) {
+        const bool same = run && compare_maps(rows[i], *run->rows) == 0;
+        if (!same || run->count == longest) {
+            map_run *next = &plan->runs[plan->run_count++];
+            next->rows = &rows[i];
+            next->group = same ? run->group : next;
+            next->group->unfinished = ++next->group->group_runs;
+            run = next;
+        }
+        run->count++;
+    }
+}
+
+navpack_status map_tensor_plan(batch_job *job, size_t *tasks, navpack_error *error)
+{
+    const reader_config *config = job->context->config;
+    const size_t threads = (size_t)config->options.threads;
+    map_plan *plan = &job->maps;
+    const batch_row **rows = ARENA_NEW(&plan->memory, const batch_row *, job->row_count);
+    plan->runs = ARENA_NEW(&plan->memory, map_run, job->row_count);
+    if (!rows || !plan->runs)
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < job->row_count; i++)
+        rows[i] = &job->rows[i];
+    qsort(rows, job->row_count, sizeof(const batch_row *), by_map);
+    cut_runs(plan, rows, job->row_count, DIVIDE_UP(job->row_count, 4 * threads));
+    plan->runs_per_task = MAX(TASK_BYTES / row_bytes(config) * plan->run_count / job->row_count, 1);
+    *tasks = DIVIDE_UP(plan->run_count, plan->runs_per_task);
+    return NAVPACK_OK;
+}
+
+/* Room for working image number 0 or 1, of the batch's size. */
+static navpack_status scratch_pixels(const reader_config *config, thread_scratch *scratch,
+                                     size_t number, uint8_t **out, navpack_error *error)
+{
+    const size_t bytes = row_bytes(config) / dtype_size(config->options.image_dtype);
+    const size_t stride = ROUND_UP(bytes + PIXELS_SLACK, 4 * KIB);
+    scratch->pixel_bytes = 2 * stride;
+    if (!scratch->pixels && !(scratch->pixels = pages_take(scratch->pixel_bytes)))
+        return FAIL_MEMORY(error);
+    *out = scratch->pixels + number * stride;
+    return NAVPACK_OK;
+}
+
+static navpack_status shrink_map(const reader_config *config, thread_scratch *scratch, image *map,
+                                 navpack_error *error)
+{
+    uint8_t *small;
+    TRY(scratch_pixels(config, scratch, 0, &small, error));
+    buffer_clear(&scratch->sums);
+    if (!buffer_extend(&scratch->sums,
+                       (size_t)map->width * (size_t)map->channels * sizeof(uint32_t)))
+        return FAIL_MEMORY(error);
+    pixels_shrink(small, map, config->divisor, BUFFER_ITEMS(&scratch->sums, uint32_t));
+    *map = (image){config->mask.size, config->mask.size, map->channels, small};
+    return NAVPACK_OK;
+}
+
+static bool converts(const reader_config *config)
+{
+    return config->options.image_dtype != NAVPACK_UINT8 || config->options.channels_first;
+}
+
+static uint8_t *place_of(const batch_job *job, const batch_row *row)
+{
+    return job->maps.data + (size_t)(row - job->rows) * row_bytes(job->context->config);
+}
+
+/* Each step writes straight into the batch if no other follows it. */
+static navpack_status write_row(const batch_job *job, const batch_row *row, image map,
+                                thread_scratch *scratch, navpack_error *error)
+{
+    const reader_config *config = job->context->config;
+    uint8_t *out = place_of(job, row);
+    if (!orientation_is_identity(row->change)) {
+        uint8_t *turned = out;
+        if (converts(config))
+            TRY(scratch_pixels(config, scratch, 1, &turned, error));
+        pixels_orient(&config->kernels, turned, &map, row->change);
+        map.pixels = turned;
+    }
+    if (map.pixels == out)
+        return NAVPACK_OK;
+    if (converts(config) || job->streams)
+        pixels_convert(&config->kernels, out, config->options.image_dtype,
+                       config->options.channels_first, &map);
+    else
+        memcpy(out, map.pixels, image_bytes(&map));
+    return NAVPACK_OK;
+}
+
+static navpack_status write_run(const batch_job *job, map_run *run, thread_scratch *scratch,
+                                navpack_error *error)
+{
+    const reader_config *config = job->context->config;
+    const batch_row *first = run->rows[0];
+    map_request request = {scratch->cursor, first->item.sample,
+                           *(const digest *)first->cells[FIELD_MAP].data, NULL};
+    const bool as_stored =
+        config->divisor == 1 && !converts(config) && orientation_is_identity(first->change);
+    if (as_stored && run->count == 1 && run->group->group_runs == 1 &&
+        !(job->streams && getenv("STAGE")))
+        request.destination = place_of(job, first);
+    TRY(map_cache_borrow(job->context->maps, &request, &run->loan, error));
+
+    image map = settings_map_shape(config->samples->settings);
+    map.pixels = (uint8_t *)run->loan.pixels;
+    if (config->divisor > 1)
+        TRY(shrink_map(config, scratch, &map, error));
+    for (size_t i = 0; i < run->count; i++)
+        TRY(write_row(job, run->rows[i], map, scratch, error));
+    if (--run->group->unfinished == 0) {
+        for (size_t i = 0; i < run->group->group_runs; i++)
+            map_cache_return(job->context->maps, &run->group[i].loan);
+    }
+    return NAVPACK_OK;
+}
+
+navpack_status map_tensor_fill(const batch_job *job, size_t task, thread_scratch *scratch,
+                               navpack_error *error)
+{
+    const map_plan *plan = &job->maps;
+    const size_t first = task * plan->runs_per_task;
+    for (size_t i = first; i < MIN(first + plan->runs_per_task, plan->run_count); i++)
+        TRY(write_run(job, &plan->runs[i], scratch, error));
+    return NAVPACK_OK;
+}
+
+void map_tensor_reset(batch_job *job)
+{
+    map_plan *plan = &job->maps;
+    for (size_t i = 0; i < plan->run_count; i++)
+        map_cache_return(job->context->maps, &plan->runs[i].loan);
+    plan->run_count = 0;
+    arena_reset(&plan->memory);
+}
