@@ -14,7 +14,7 @@ void map_store_init(map_store *store, const build_options *options, syncer *disk
 void map_store_free(map_store *store)
 {
     mutex_destroy(&store->lock);
-    hash_map_free(&store->by_path);
+    hash_map_free(&store->places);
     buffer_free(&store->known);
 }
 
@@ -27,23 +27,22 @@ void map_workspace_free(map_workspace *own)
     fit_scratch_free(&own->fitting);
 }
 
-static bool recall(map_store *store, const char *path, stored_map *out)
+static bool recall(map_store *store, span key, stored_map *out)
 {
     mutex_lock(&store->lock);
-    const uint32_t place = hash_map_get(&store->by_path, path, strlen(path));
+    const uint32_t place = hash_map_get(&store->places, key.data, key.size);
     if (place)
         *out = BUFFER_ITEMS(&store->known, stored_map)[place - 1];
     mutex_unlock(&store->lock);
     return place != 0;
 }
 
-/* If memory runs out here, the file is only read again. */
-static void remember(map_store *store, const char *path, const stored_map *map)
+/* If memory runs out here, the map is only decoded again. */
+static void remember(map_store *store, span key, const stored_map *map)
 {
     mutex_lock(&store->lock);
     buffer_append(&store->known, map, sizeof *map);
-    uint32_t *place =
-        store->known.failed ? NULL : hash_map_put(&store->by_path, path, strlen(path));
+    uint32_t *place = store->known.failed ? NULL : hash_map_put(&store->places, key.data, key.size);
     if (place)
         *place = (uint32_t)BUFFER_COUNT(&store->known, stored_map);
     mutex_unlock(&store->lock);
@@ -95,40 +94,55 @@ static image wanted_shape(const map_store *store)
     return (image){size, size, (int)store->options->channels, NULL};
 }
 
-navpack_status map_store_file(map_store *store, map_workspace *own, const char *path,
-                              stored_map *out, navpack_error *error)
+/* Takes the file that `own` holds. */
+static navpack_status store_file(map_store *store, map_workspace *own, const char *path,
+                                 stored_map *out, navpack_error *error)
 {
-    if (!store->rereads && recall(store, path, out))
-        return NAVPACK_OK;
     png_file png;
     image fitted = wanted_shape(store);
-    TRY(source_blame(path, file_read(path, &own->file, error), error));
     TRY_AT(png_file_inspect(buffer_span(&own->file), &png, error), error, "%s", path);
     *out = (stored_map){.width = png.width,
                         .height = png.height,
                         .loss = flatness_of_png(&png, fitted.channels, own->flatness)};
-    if (store->options->image_store == STORE_PNG && png.width == fitted.width &&
-        png.height == fitted.height) {
-        /* The file is stored as it is, so libpng has to accept it now. */
-        if (png.has_odd_chunk)
-            TRY_AT(fit_png(&png, &own->fitting, &fitted, error), error, "%s", path);
-        TRY(store_png(store, own, out, error));
-    } else {
+    const bool as_it_is = store->options->image_store == STORE_PNG && png.width == fitted.width &&
+                          png.height == fitted.height;
+    /* What is stored as it is has to be acceptable to libpng now. */
+    if (!as_it_is || png.has_odd_chunk)
         TRY_AT(fit_png(&png, &own->fitting, &fitted, error), error, "%s", path);
-        TRY(store_fitted(store, own, &fitted, out, error));
-    }
-    if (!store->rereads)
-        remember(store, path, out);
+    return as_it_is ? store_png(store, own, out, error)
+                    : store_fitted(store, own, &fitted, out, error);
+}
+
+navpack_status map_store_file(map_store *store, map_workspace *own, const char *path,
+                              stored_map *out, navpack_error *error)
+{
+    if (!store->rereads && recall(store, span_of(path), out))
+        return NAVPACK_OK;
+    TRY(source_blame(path, file_read(path, &own->file, error), error));
+    /* A file's times can hide a change, so one that may change is known by its bytes. */
+    const digest bytes = store->rereads ? digest_of(own->file.data, own->file.size) : (digest){0};
+    const span key = store->rereads ? (span){&bytes, sizeof bytes} : span_of(path);
+    if (recall(store, key, out))
+        return NAVPACK_OK;
+    TRY(store_file(store, own, path, out, error));
+    remember(store, key, out);
     return NAVPACK_OK;
 }
 
 navpack_status map_store_pixels(map_store *store, map_workspace *own, const image *picture,
                                 stored_map *out, navpack_error *error)
 {
+    const int shape[] = {picture->width, picture->height, picture->channels};
+    const span parts[] = {{shape, sizeof shape}, {picture->pixels, image_bytes(picture)}};
+    const digest contents = digest_of_parts(parts, COUNT_OF(parts));
+    if (recall(store, (span){&contents, sizeof contents}, out))
+        return NAVPACK_OK;
     image fitted = wanted_shape(store);
     *out = (stored_map){.width = picture->width,
                         .height = picture->height,
                         .loss = flatness_of_pixels(picture, fitted.channels)};
     TRY(fit_pixels(picture, &own->fitting, &fitted, error));
-    return store_fitted(store, own, &fitted, out, error);
+    TRY(store_fitted(store, own, &fitted, out, error));
+    remember(store, (span){&contents, sizeof contents}, out);
+    return NAVPACK_OK;
 }

@@ -17,8 +17,8 @@ typedef struct map_store {
     bool rereads;        /* a file may have changed since it was stored */
     atomic_bool spoiled; /* a write failed, so the folder may hold part of a map */
     mutex lock;
-    hash_map by_path; /* a file's place in `known`, plus 1 */
-    buffer known;     /* of stored_map */
+    hash_map places; /* in `known`, plus 1, by whatever tells a map */
+    buffer known;    /* of stored_map */
 } map_store;
 
 /* One thread's working memory. Zero it to start. */

@@ -63,6 +63,13 @@ bool file_examine_open(int fd, file_info *out)
     return true;
 }
 
+bool file_is_settled(const file_info *info)
+{
+    /* A file system that keeps only whole seconds may keep only even ones. */
+    const int64_t second = 1000000000, tick = info->changed % second ? second / 50 : 2 * second;
+    return info->changed <= wall_nanoseconds() - tick;
+}
+
 bool file_is_readable(const char *path)
 {
     return access(path, R_OK) == 0;

@@ -26,6 +26,9 @@ typedef struct file_info {
 MUST_USE navpack_status file_examine(const char *path, file_info *out, navpack_error *error);
 MUST_USE bool file_examine_open(int fd, file_info *out);
 
+/* Whether any later change to the file will show in its times, which are coarse. */
+bool file_is_settled(const file_info *info);
+
 /* These follow symbolic links, and are false for what cannot be examined. */
 bool file_is_readable(const char *path);
 bool file_is_terminal(const char *path);

@@ -3,13 +3,9 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "os/clock.h"
 #include "os/file.h"
 
 enum { WAYS = 4, MOST_SETS = 1 << 18 };
-
-/* A file's times are coarse, so one that changed this recently may change again unseen. */
-#define SETTLING_NANOSECONDS 20000000
 
 struct verified_cache {
     size_t sets;
@@ -32,8 +28,7 @@ uint64_t verified_cache_fingerprint(int fd, digest name)
         file_info info;
         digest name;
     } state = {.name = name};
-    if (!file_examine_open(fd, &state.info) ||
-        state.info.changed > wall_nanoseconds() - SETTLING_NANOSECONDS)
+    if (!file_examine_open(fd, &state.info) || !file_is_settled(&state.info))
         return 0;
     return checksum_block(&state, sizeof state);
 }

@@ -1,7 +1,10 @@
 """navpack.Writer."""
 
+import os
+
 import numpy as np
 import pytest
+from PIL import Image
 
 import navpack
 from support.demonstrations import assert_episodes, assert_same, episode
@@ -78,3 +81,17 @@ def test_an_empty_or_closed_writer_is_refused(out):
         pass
     with pytest.raises(ValueError, match="closed"):
         writer.add(steps=GOOD)
+
+
+def test_a_map_is_known_by_its_contents_and_not_by_its_name(tmp_path, out):
+    maps, file = [noise(seed, 8, 8, 3) for seed in (1, 2, 1, 1, 3)], tmp_path / "map.png"
+    with navpack.Writer(out, image_size=8) as writer:
+        for pixels in maps:
+            Image.fromarray(pixels).save(file, compress_level=0)
+            os.utime(file, (0, 0))
+            for image in (file, pixels, pixels.reshape(4, 16, 3)):
+                writer.add(instruction="go", image=image, path=[[1, 1], [2, 2]])
+    (batch,) = navpack.Reader(out)
+    np.testing.assert_array_equal(batch["input_image"][0::3], maps)
+    np.testing.assert_array_equal(batch["input_image"][1::3], maps)
+    assert not np.array_equal(batch["input_image"][2], maps[0])
