@@ -112,6 +112,7 @@ builder_sources = files(
   'pack/verify.c',
   'dataset/single_sample.c',
   'reader/prepare.c',
+  'source/drif/annotations.c',
   'source/drif/curves.c',
   'source/drif/drif.c',
   'source/drif/headings.c',

@@ -79,13 +79,12 @@ navpack_status shard_read_label(const char *folder, arena *memory, shard_label *
 }
 
 /* Every shard reads all the entries, so this digest of them is the same for all. */
-static navpack_status digest_entries(build_run *run, const char *path, source *again, digest *out,
+static navpack_status digest_entries(build_run *run, source *corpus, digest *out,
                                      navpack_error *error)
 {
-    TRY(source_open(again, path, &run->options.source, error));
     for (*out = (digest){0};;) {
         source_input input;
-        const navpack_status status = source_next(again, &input, error);
+        const navpack_status status = source_next_unfiltered(corpus, &input, error);
         if (status != NAVPACK_OK)
             return status == NAVPACK_END ? NAVPACK_OK : status;
         const span parts[] = {
@@ -100,11 +99,8 @@ static navpack_status describe_build(shard_maker *maker, navpack_error *error)
     build_run *run = maker->run;
     char digits[DIGEST_TEXT_SIZE];
     digest entries;
-    source again = {0};
-    const navpack_status status =
-        digest_entries(run, run->options.data_dir, &again, &entries, error);
-    source_close(&again);
-    TRY(status);
+    TRY(digest_entries(run, maker->corpus, &entries, error));
+    source_rewind(maker->corpus);
     TRY(file_path_resolve(&maker->root, maker->corpus->root, error));
     if (run->words_fixed)
         vocabulary_write_json(&run->words, &maker->words);

@@ -34,13 +34,13 @@ struct source_kind {
     void (*close)(source *corpus);
     size_t state_size;
 
-    /* Sees every input in order, on one thread, and may pass over it. `entry` is NULL if the input
-     * is not JSON. Called only if `open` set the source's `filtered`. */
-    navpack_status (*filter)(source *corpus, source_input *input, const value *entry, bool *wanted,
+    /* Sees every input in order, on one thread, and may pass over it. Called only if `open` set the
+     * source's `filtered`. */
+    navpack_status (*filter)(source *corpus, const source_input *input, bool *wanted,
                              navpack_error *error);
     /* On any thread. Errors start with the path of the file at fault. */
-    navpack_status (*load)(const source *corpus, const source_input *input, const value *entry,
-                           arena *memory, sink *to, navpack_error *error);
+    navpack_status (*load)(const source *corpus, const source_input *input, arena *memory, sink *to,
+                           navpack_error *error);
     size_t inputs_per_task;
 };
 

@@ -81,24 +81,30 @@ static navpack_status give_serial(source *corpus, source_input *input, navpack_e
     return NAVPACK_OK;
 }
 
+navpack_status source_next_unfiltered(source *corpus, source_input *out, navpack_error *error)
+{
+    TRY(next_entry(corpus, error));
+    *out = (source_input){.file = &corpus->files[corpus->next_file - 1],
+                          .number = corpus->entries.count - 1,
+                          .start = corpus->entries.start,
+                          .text = buffer_span(&corpus->entries.entry)};
+    return give_serial(corpus, out, error);
+}
+
+void source_rewind(source *corpus)
+{
+    json_stream_close(&corpus->entries);
+    hash_map_free(&corpus->part_entries);
+    corpus->next_file = 0;
+}
+
 navpack_status source_next(source *corpus, source_input *out, navpack_error *error)
 {
     for (bool wanted = false; !wanted;) {
-        TRY(next_entry(corpus, error));
-        *out = (source_input){.file = &corpus->files[corpus->next_file - 1],
-                              .number = corpus->entries.count - 1,
-                              .start = corpus->entries.start,
-                              .text = buffer_span(&corpus->entries.entry)};
-        TRY(give_serial(corpus, out, error));
+        TRY(source_next_unfiltered(corpus, out, error));
         wanted = true;
-        if (corpus->filtered) {
-            /* An entry that does not parse is reported when it is loaded. */
-            const value *entry;
-            arena_reset(&corpus->scratch);
-            if (json_parse(out->text, out->start, &corpus->scratch, &entry, NULL) != NAVPACK_OK)
-                entry = NULL;
-            TRY(corpus->kind->filter(corpus, out, entry, &wanted, error));
-        }
+        if (corpus->filtered)
+            TRY(corpus->kind->filter(corpus, out, &wanted, error));
     }
     return NAVPACK_OK;
 }
@@ -135,14 +141,19 @@ double source_fraction(const source *corpus)
 navpack_status source_load(const source *corpus, const source_input *input, arena *memory, sink *to,
                            navpack_error *error)
 {
-    const value *entry;
     to->split = source_default_split(input->file);
     to->label = arena_format(memory, "entry %" PRIu64, input->number + 1);
     if (!to->label)
         return FAIL_MEMORY(error);
-    TRY_AT(json_parse(input->text, input->start, memory, &entry, error), error, "%s",
+    return corpus->kind->load(corpus, input, memory, to, error);
+}
+
+navpack_status source_parse(const source_input *input, arena *memory, const value **out,
+                            navpack_error *error)
+{
+    TRY_AT(json_parse(input->text, input->start, memory, out, error), error, "%s",
            input->file->path);
-    return corpus->kind->load(corpus, input, entry, memory, to, error);
+    return NAVPACK_OK;
 }
 
 const char *source_relative(const source *corpus, const char *text)

@@ -36,8 +36,6 @@ typedef struct source_input {
     const source_file *file;
     uint64_t number; /* in its file, from 0 */
     uint64_t serial; /* the same, but counting on through the parts of a split */
-    uint64_t
-        repeat; /* earlier entries of its split with its id, if the kind's filter counts them */
     json_place start;
     span text;
     const char *place; /* for messages, such as "FILE: entry 12" */
@@ -66,7 +64,7 @@ typedef struct source {
     size_t next_file;
     json_stream entries;
     hash_map part_entries; /* how many each split has had in its parts so far */
-    arena scratch;         /* emptied before each call of the kind's `filter` */
+    arena scratch;         /* the kind's, as it opens and filters */
 } source;
 
 /* Tells the kind of corpus at `path`. It may be closed whether or not this succeeds. */
@@ -77,6 +75,11 @@ void source_close(source *corpus);
 /* The next input, or NAVPACK_END. It can be loaded once it has been kept. */
 MUST_USE navpack_status source_next(source *corpus, source_input *out, navpack_error *error);
 MUST_USE navpack_status source_keep(source_input *input, arena *memory, navpack_error *error);
+
+/* For a pass before the first source_next: the same without the kind's filter, and the way back. */
+MUST_USE navpack_status source_next_unfiltered(source *corpus, source_input *out,
+                                               navpack_error *error);
+void source_rewind(source *corpus);
 
 static inline const char *source_default_split(const source_file *file)
 {
@@ -99,7 +102,10 @@ MUST_USE navpack_status source_blame(const char *path, navpack_status status, na
 /* Takes the corpus's own location off the start of a path or message. */
 const char *source_relative(const source *corpus, const char *text);
 
-/* The rest is for a kind of source as it opens. */
+/* The rest is for a kind of source. */
+
+MUST_USE navpack_status source_parse(const source_input *input, arena *memory, const value **out,
+                                     navpack_error *error);
 
 void source_warn(source *corpus, const char *format, ...) PRINTF_LIKE(2);
 

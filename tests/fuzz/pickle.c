@@ -30,7 +30,10 @@ static navpack_status read_rollout(span input, arena *memory, navpack_error *err
 {
     const source corpus = {.options = {.compat = input.size % 2}};
     const drif_options options = {.scale = 100};
-    environment env = {.corpus = &corpus, .options = &options, .id = "0", .memory = memory};
+    environment env = {.corpus = &corpus,
+                       .options = &options,
+                       .entry = &(annotation){.id = "0"},
+                       .memory = memory};
     fuzz_write("rollout", input);
     const navpack_status status = drif_read_rollout(&env, "rollout", error);
     for (size_t i = 0; i < BUFFER_COUNT(&env.segments, segment); i++)

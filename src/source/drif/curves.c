@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "codec/utf8.h"
+#include "source/drif/annotations.h"
 #include "source/path.h"
 #include "text/unicode.h"
 
@@ -80,47 +81,48 @@ static size_t first_nearest(const curve *line, double x, double z)
     return nearest;
 }
 
-static navpack_status clean_text(const value *item, arena *memory, const char **out,
+static navpack_status clean_text(const value *item, source *corpus, const char **out,
                                  navpack_error *error)
 {
     TRY(value_text(item, out, error));
-    char *spaced = arena_string(memory, *out);
+    char *spaced = arena_string(&corpus->scratch, *out);
     if (!spaced)
         return FAIL_MEMORY(error);
     for (char *at = spaced; *at; at++)
         *at = (char)((uint8_t)*at < 0x80 && unicode_is_punctuation((uint8_t)*at) ? ' ' : *at);
     buffer lower = {0};
     unicode_put_lower(&lower, utf8_trim(span_of(spaced)));
-    *out = lower.failed ? NULL : arena_string(memory, buffer_text(&lower));
+    *out = lower.failed ? NULL : arena_string(&corpus->memory, buffer_text(&lower));
     buffer_free(&lower);
     return *out ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
-static navpack_status read_pieces(const environment *env, const curve *line, piece **out,
-                                  size_t *count, navpack_error *error)
+navpack_status drif_read_instructions(source *corpus, const value *entry, annotation *out,
+                                      navpack_error *error)
 {
     const value *texts, *moves;
     numbers x, z;
-    TRY(value_require(env->entry, "instructions", &texts, error));
+    TRY(value_require(entry, "instructions", &texts, error));
     TRY_AT(value_expect(texts, VALUE_LIST, error), error, "\"instructions\"");
-    TRY(read_numbers(env->entry, "end_x", env->memory, &x, error));
-    TRY(read_numbers(env->entry, "end_z", env->memory, &z, error));
-    TRY(value_member(env->entry, "moves", &moves, error));
+    TRY(read_numbers(entry, "end_x", &corpus->scratch, &x, error));
+    TRY(read_numbers(entry, "end_z", &corpus->scratch, &z, error));
+    TRY(value_member(entry, "moves", &moves, error));
     if (MIN(x.count, z.count) < texts->count)
         return FAIL_DATA(error,
                          "there are %zu instructions, but only %zu ends in \"end_x\" and \"end_z\"",
                          texts->count, MIN(x.count, z.count));
     const bool moved = moves && moves->count > 0;
     const double origin = moved ? MOVES_ORIGIN : 0, factor = moved ? MOVES_FACTOR : 1;
-    *count = texts->count;
-    *out = ARENA_NEW(env->memory, piece, *count);
-    for (size_t i = 0; *out && i < *count; i++) {
-        TRY_AT(clean_text(texts->items[i], env->memory, &(*out)[i].text, error), error,
+    curve_instruction *list = ARENA_NEW(&corpus->memory, curve_instruction, texts->count);
+    for (size_t i = 0; list && i < texts->count; i++) {
+        TRY_AT(clean_text(texts->items[i], corpus, &list[i].text, error), error,
                "\"instructions\": item %zu", i + 1);
-        (*out)[i].end =
-            first_nearest(line, (x.at[i] - origin) * factor, (z.at[i] - origin) * factor);
+        list[i].end_x = (x.at[i] - origin) * factor;
+        list[i].end_z = (z.at[i] - origin) * factor;
     }
-    return *out ? NAVPACK_OK : FAIL_MEMORY(error);
+    out->instructions = list;
+    out->instruction_count = texts->count;
+    return list ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
 /* Makes one segment of `length` pieces, unless it is too short. */
@@ -134,7 +136,7 @@ static navpack_status add_segment(environment *env, const curve *line, const pie
     segment part = {
         .instruction = pieces[first].text,
         .path = {line->pixels + start, (end - start + 1) * sizeof(point)},
-        .meta = {(int64_t)env->input->repeat, (int64_t)number, (int64_t)start, (int64_t)end},
+        .meta = {(int64_t)env->entry->repeat, (int64_t)number, (int64_t)start, (int64_t)end},
         .has_meta = {true, true, true, true},
     };
     for (size_t i = 1; part.instruction && i < length; i++)
@@ -148,11 +150,17 @@ navpack_status drif_read_curve(environment *env, const char *path, navpack_error
 {
     const value *root;
     curve line;
-    piece *pieces;
-    size_t count, number = 0;
+    const curve_instruction *given = env->entry->instructions;
+    const size_t count = env->entry->instruction_count;
+    size_t number = 0;
     TRY(json_read_file(path, env->memory, &root, error));
     TRY_AT(read_curve(env, root, &line, error), error, "%s", path);
-    TRY_AT(read_pieces(env, &line, &pieces, &count, error), error, "%s", env->input->place);
+    TRY(drif_check_annotation(env, PART_INSTRUCTIONS, error));
+    piece *pieces = ARENA_NEW(env->memory, piece, count);
+    if (!pieces)
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < count; i++)
+        pieces[i] = (piece){given[i].text, first_nearest(&line, given[i].end_x, given[i].end_z)};
     for (size_t length = 1; length <= MIN((size_t)env->options->merge_segments, count); length++) {
         for (size_t first = 0; first + length <= count; first++)
             TRY(add_segment(env, &line, pieces, first, length, number++, error));

@@ -7,4 +7,8 @@
 /* Appends the segments that the entry's instructions make of a curve file. */
 MUST_USE navpack_status drif_read_curve(environment *env, const char *path, navpack_error *error);
 
+/* Keeps an entry's instructions, cleaned as DRIF does it. */
+MUST_USE navpack_status drif_read_instructions(source *corpus, const value *entry, annotation *out,
+                                               navpack_error *error);
+
 #endif

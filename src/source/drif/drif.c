@@ -3,12 +3,11 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "base/number.h"
 #include "codec/json_write.h"
-#include "codec/utf8.h"
 #include "os/folder.h"
 #include "pack/split_name.h"
 #include "raster/mask.h"
+#include "source/drif/annotations.h"
 #include "source/drif/curves.h"
 #include "source/drif/headings.h"
 #include "source/drif/options.h"
@@ -24,38 +23,13 @@
 
 const char *const drif_meta_keys[META_KEYS] = {"set_idx", "seg_idx", "start_idx", "end_idx"};
 
-static navpack_status read_id(environment *env, navpack_error *error)
-{
-    const value *id;
-    TRY(value_require(env->entry, "id", &id, error));
-    TRY_AT(value_integer(id, &env->number, error), error, "\"id\"");
-    /* File names keep the id's spelling, leading zeros and all. */
-    if (id->kind == VALUE_TEXT) {
-        const span bare = utf8_trim((span){id->text, id->count});
-        env->id = arena_copy(env->memory, bare.data, bare.size);
-    }
-    int64_t same;
-    if (!env->id || !number_parse_integer(env->id, &same))
-        env->id = arena_format(env->memory, "%" PRId64, env->number);
-    return env->id ? NAVPACK_OK : FAIL_MEMORY(error);
-}
-
-/* An id that is listed again has instructions of its own, but the same rollout. So it is loaded
- * again only with --curves. */
-static navpack_status filter(source *corpus, source_input *input, const value *entry, bool *wanted,
+/* An id that is listed again has instructions of its own, but the same rollout. */
+static navpack_status filter(source *corpus, const source_input *input, bool *wanted,
                              navpack_error *error)
 {
-    const drif_options *options = corpus->own_options;
-    drif_workspace *workspace = corpus->state;
-    environment env = {.entry = entry, .memory = &corpus->scratch};
-    if (read_id(&env, NULL) != NAVPACK_OK)
-        return NAVPACK_OK;
-    const char *key = arena_format(env.memory, "%s/%s", input->file->split, env.id);
-    uint32_t *times = key ? hash_map_put(&workspace->id_counts, key, strlen(key)) : NULL;
-    if (!times)
-        return FAIL_MEMORY(error);
-    input->repeat = (*times)++;
-    *wanted = input->repeat == 0 || options->curves;
+    const annotation *entry;
+    TRY(drif_annotation_of(corpus, input, &entry, error));
+    *wanted = entry->repeat == 0;
     return NAVPACK_OK;
 }
 
@@ -72,8 +46,8 @@ static const char *locate(const environment *env, const char *name)
 static const char *locate_rollout(const environment *env, sink *to)
 {
     const char *folder = env->options->rollouts;
-    const char *pickled =
-        locate(env, arena_format(env->memory, "data/%s/" ROLLOUT_PREFIX "%s", folder, env->id));
+    const char *pickled = locate(
+        env, arena_format(env->memory, "data/%s/" ROLLOUT_PREFIX "%s", folder, env->entry->id));
     if (!pickled || sink_finds(to, pickled))
         return pickled;
     const char *json = arena_format(env->memory, "%s.json", pickled);
@@ -85,11 +59,11 @@ static const char *locate_curve(const environment *env, sink *to)
 {
     const char *drawn =
         locate(env, arena_format(env->memory, "configs/anno_paths/anno_curve_%" PRId64 ".json",
-                                 env->number));
+                                 env->entry->number));
     if (!drawn || sink_finds(to, drawn))
         return drawn;
-    return locate(
-        env, arena_format(env->memory, "configs/paths/random_curve_%" PRId64 ".json", env->number));
+    return locate(env, arena_format(env->memory, "configs/paths/random_curve_%" PRId64 ".json",
+                                    env->entry->number));
 }
 
 static const char *meta_of(const environment *env, const segment *part)
@@ -97,7 +71,7 @@ static const char *meta_of(const environment *env, const segment *part)
     buffer text = {0};
     json_writer json = {.out = &text};
     json_open(&json, NULL, '{');
-    json_integer(&json, "env_id", env->number);
+    json_integer(&json, "env_id", env->entry->number);
     for (size_t key = 0; key < META_KEYS; key++) {
         if (part->has_meta[key])
             json_integer(&json, drif_meta_keys[key], part->meta[key]);
@@ -131,7 +105,7 @@ static navpack_status emit_segments(const environment *env, const char *origin,
 {
     const double scale = env->options->scale;
     stored_map map;
-    sample item = {.id = env->id,
+    sample item = {.id = env->entry->id,
                    .numbered = true,
                    .to_pixels = {{scale, 0, 0}, {0, scale, 0}},
                    .map_name = source_relative(env->corpus, map_path)};
@@ -165,12 +139,14 @@ static navpack_status load_environment(environment *env, sink *to, navpack_error
 {
     const source *corpus = env->corpus;
     const bool curves = env->options->curves;
-    TRY_AT(read_id(env, error), error, "%s", env->input->place);
-    to->label = env->id;
-    TRY_AT(drif_read_headings(env->entry, NULL, error), error, "%s", env->input->place);
+    TRY(drif_annotation_of(corpus, env->input, &env->entry, error));
+    TRY(drif_check_annotation(env, PART_JSON, error));
+    TRY(drif_check_annotation(env, PART_ID, error));
+    to->label = env->entry->id;
+    TRY(drif_check_annotation(env, PART_HEADINGS, error));
     const char *origin = curves ? locate_curve(env, to) : locate_rollout(env, to);
     const char *map = locate(env, arena_format(env->memory, "configs/env_img/%s/%s.png",
-                                               env->options->env_images, env->id));
+                                               env->options->env_images, env->entry->id));
     if (!origin || !map)
         return FAIL_MEMORY(error);
     if (!sink_finds(to, origin))
@@ -184,13 +160,13 @@ static navpack_status load_environment(environment *env, sink *to, navpack_error
     return emit_segments(env, origin, map, to, error);
 }
 
-static navpack_status load(const source *corpus, const source_input *input, const value *entry,
-                           arena *memory, sink *to, navpack_error *error)
+static navpack_status load(const source *corpus, const source_input *input, arena *memory, sink *to,
+                           navpack_error *error)
 {
     environment env = {.corpus = corpus,
                        .options = corpus->own_options,
                        .input = input,
-                       .entry = entry,
+
                        .memory = memory};
     const navpack_status status = load_environment(&env, to, error);
     buffer_free(&env.segments);
@@ -255,7 +231,7 @@ static navpack_status open_workspace(source *corpus, const char *folder, navpack
     if (options->steps && options->curves)
         return FAIL_USAGE(error, "--steps needs rollouts, so it cannot go with --curves");
     corpus->root = folder;
-    corpus->filtered = !corpus->options.compat || options->curves;
+    corpus->filtered = !corpus->options.compat && !options->curves;
     corpus->limit_per_file = true;
     for (size_t i = 0; i < USUAL_SPLITS; i++) {
         file_path name, path;
@@ -271,13 +247,15 @@ static navpack_status open_workspace(source *corpus, const char *folder, navpack
                     "--annotation-set picks another number",
                     folder, set);
     drif_suggest_scale(corpus);
-    TRY(drif_index_headings(corpus, error));
+    TRY(drif_read_annotations(corpus, error));
     return describe_search(corpus, error);
 }
 
 static void close_workspace(source *corpus)
 {
     drif_workspace *workspace = corpus->state;
+    for (size_t i = 0; i < USUAL_SPLITS; i++)
+        buffer_free(&workspace->annotations[i]);
     hash_map_free(&workspace->id_counts);
     hash_map_free(&workspace->heading_places);
     buffer_free(&workspace->headings);

@@ -56,9 +56,9 @@ static navpack_status check_environment(const rollout *run, const value *step)
     int64_t number;
     bool present;
     TRY(step_integer(run, step, "env_id", &number, &present));
-    if (present && number != run->env->number)
+    if (present && number != run->env->entry->number)
         return FAIL_DATA(run->error, "\"env_id\" is %" PRId64 ", expected %" PRId64, number,
-                         run->env->number);
+                         run->env->entry->number);
     return NAVPACK_OK;
 }
 

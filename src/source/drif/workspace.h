@@ -3,6 +3,7 @@
 #define SOURCE_DRIF_WORKSPACE_H
 
 #include "base/hash_map.h"
+#include "pack/split_name.h"
 #include "source/source.h"
 
 typedef struct drif_options {
@@ -17,10 +18,36 @@ typedef struct drif_options {
     int64_t merge_segments;
 } drif_options;
 
+/* An instruction for a curve, and where it ends in the curve's units. */
+typedef struct curve_instruction {
+    const char *text;
+    double end_x, end_z;
+} curve_instruction;
+
+typedef enum annotation_part {
+    PART_NONE,
+    PART_JSON,
+    PART_ID,
+    PART_HEADINGS,
+    PART_INSTRUCTIONS
+} annotation_part;
+
+/* What is kept of an entry of an annotation file. */
+typedef struct annotation {
+    const char *id;                        /* as written */
+    int64_t number;                        /* the id's value */
+    uint64_t repeat;                       /* earlier entries of its split with its id */
+    const curve_instruction *instructions; /* with --curves */
+    size_t instruction_count;
+    const char *fault;
+    annotation_part faulty_part; /* the later parts were not read */
+} annotation;
+
 /* A source's `state`. */
 typedef struct drif_workspace {
-    hash_map id_counts;      /* how often each split has listed each id so far */
-    hash_map heading_places; /* for headings.c, as is the next */
+    buffer annotations[USUAL_SPLITS]; /* for each of the source's files */
+    hash_map id_counts;               /* how often each split has listed each id so far */
+    hash_map heading_places;          /* for headings.c, as is the next */
     buffer headings;
 } drif_workspace;
 
@@ -29,9 +56,7 @@ typedef struct environment {
     const source *corpus;
     const drif_options *options;
     const source_input *input;
-    const value *entry;
-    const char *id; /* as written */
-    int64_t number; /* the id's value */
+    const annotation *entry;
     arena *memory;
     buffer segments; /* of segment */
 } environment;

@@ -4,11 +4,14 @@
 #include "source/records/record.h"
 
 /* Keeps each split's first --read-limit records. A broken record counts in its file's split. */
-static navpack_status filter(source *corpus, source_input *input, const value *entry, bool *wanted,
+static navpack_status filter(source *corpus, const source_input *input, bool *wanted,
                              navpack_error *error)
 {
+    const value *entry;
     const char *split;
-    if (record_split(input, entry, &corpus->scratch, &split, NULL) != NAVPACK_OK)
+    arena_reset(&corpus->scratch);
+    if (source_parse(input, &corpus->scratch, &entry, NULL) != NAVPACK_OK ||
+        record_split(input, entry, &corpus->scratch, &split, NULL) != NAVPACK_OK)
         split = source_default_split(input->file);
     uint32_t *taken = hash_map_put(corpus->state, split, strlen(split));
     if (!taken)
@@ -18,9 +21,11 @@ static navpack_status filter(source *corpus, source_input *input, const value *e
     return NAVPACK_OK;
 }
 
-static navpack_status load(const source *corpus, const source_input *input, const value *entry,
-                           arena *memory, sink *to, navpack_error *error)
+static navpack_status load(const source *corpus, const source_input *input, arena *memory, sink *to,
+                           navpack_error *error)
 {
+    const value *entry;
+    TRY(source_parse(input, memory, &entry, error));
     return record_load(corpus, input, entry, NULL, memory, to, error);
 }
 
