@@ -24,6 +24,7 @@ c_tests = {
   'reader/test_prepare': [navpack_public, fixture],
   'codec/test_png_decode': [navpack_internal],
   'text/test_normalize': [navpack_internal],
+  'pack/test_block_cache': [navpack_internal, scratch],
   'raster/test_orient': [navpack_internal],
   'raster/test_pixels': [navpack_internal],
   'reader/test_allocator': [navpack_reader_public, fixture],
