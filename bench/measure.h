@@ -1,9 +1,12 @@
-/* Shared by the benchmark's programs, each of which ends by printing one line of JSON. */
+/* Shared by the benchmark's programs. harness/session.py says how they are spoken to. */
 #ifndef BENCH_MEASURE_H
 #define BENCH_MEASURE_H
 
 #include <err.h>
+#include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #define BATCH_SIZE 64
@@ -22,6 +25,24 @@ static inline double number_argument(const char *text)
     if (end == text || *end || !(number >= 0))
         errx(2, "\"%s\" is not a number from 0 up", text);
     return number;
+}
+
+typedef struct request {
+    bool check;
+    double seconds; /* of a turn, unless `check` */
+} request;
+
+/* Sends what was printed, and waits for the harness. False once it has no more to ask. */
+static inline bool next_request(request *next)
+{
+    char line[64];
+    fflush(stdout);
+    if (!fgets(line, sizeof line, stdin))
+        return false;
+    line[strcspn(line, "\n")] = '\0';
+    next->check = strcmp(line, "check") == 0;
+    next->seconds = next->check ? 0 : number_argument(line);
+    return true;
 }
 
 #endif

@@ -1,5 +1,5 @@
-/* Times the C reader on a pack's train split: a first epoch, then whole epochs for some seconds.
- * With --check, one more epoch prints each sample's checksums. */
+/* Times the C reader on a pack's train split: a first epoch from opening, then a turn or an epoch
+ * of checksums for each request. */
 #include <stdio.h>
 #include <string.h>
 #include <zlib.h>
@@ -10,6 +10,7 @@
 
 #define FIELD_COUNT 3
 #define PATCH_SIZE 16
+#define LEAD_IN_BATCHES 8 /* more than the reader makes ahead */
 
 static const char *const with_masks[] = {"input_image", "path_state", "token_ids", NULL};
 static const char *const with_patches[] = {"input_image", "path_patches", "token_ids", NULL};
@@ -81,6 +82,33 @@ static epoch read_epoch(navpack_reader *reader, const char *const *checked)
     return done;
 }
 
+/* Takes a batch, from the next epoch if need be, and returns its size. */
+static double take_batch(navpack_reader *reader)
+{
+    navpack_batch *batch;
+    navpack_error error;
+    navpack_status status = navpack_reader_next(reader, &batch, &error);
+    if (status == NAVPACK_END)
+        status = navpack_reader_next(reader, &batch, &error);
+    if (status != NAVPACK_OK)
+        errx(1, "%s", error.message);
+    const double samples = (double)navpack_batch_size(batch);
+    navpack_batch_release(batch);
+    return samples;
+}
+
+static double timed_turn(navpack_reader *reader, double seconds)
+{
+    for (int i = 0; i < LEAD_IN_BATCHES; i++)
+        take_batch(reader);
+    const double start = seconds_now();
+    double samples = 0;
+    do
+        samples += take_batch(reader);
+    while (seconds_now() - start < seconds);
+    return samples / (seconds_now() - start);
+}
+
 /* Reads up to the next line that starts with `key`, and returns what follows it, or NULL. */
 static const char *next_value(FILE *file, const char *key, char *line, int size)
 {
@@ -109,8 +137,8 @@ static double peak_mib(void)
     return strtod(kib, NULL) / 1024;
 }
 
-/* Batch buffers are the only mappings for which the reader asks for huge pages. */
-static double batch_buffers_mib(void)
+/* The reader asks for huge pages only for batches and cached maps. */
+static double buffers_mib(void)
 {
     char line[512];
     double total = 0;
@@ -127,11 +155,9 @@ static double batch_buffers_mib(void)
 
 int main(int argc, char **argv)
 {
-    const bool check = argc == 5 && strcmp(argv[4], "--check") == 0;
-    if (argc != 4 && !check)
-        errx(2, "usage: read_pack PACK uint8|float32|patches SECONDS [--check]");
+    if (argc != 3)
+        errx(2, "usage: read_pack PACK uint8|float32|patches");
     const navpack_reader_options options = options_for(argv[2]);
-    const double seconds = number_argument(argv[3]);
 
     navpack_reader *reader;
     navpack_error error;
@@ -139,22 +165,22 @@ int main(int argc, char **argv)
     if (navpack_reader_open(&reader, argv[1], "train", &options, &error) != NAVPACK_OK)
         errx(1, "%s", error.message);
     const epoch first = read_epoch(reader, NULL);
+    printf("{\"first_rate\": %f, \"first_batch_ms\": %f}\n",
+           first.samples / (seconds_now() - opened), (first.first_batch_at - opened) * 1000);
 
-    const double start = seconds_now();
-    double samples = 0;
-    do
-        samples += read_epoch(reader, NULL).samples;
-    while (seconds_now() - start < seconds);
-    const double rate = samples / (seconds_now() - start);
-    const double buffers = batch_buffers_mib();
-    const double peak = peak_mib();
-
-    if (check)
-        read_epoch(reader, options.fields);
+    for (request next; next_request(&next);) {
+        if (next.check) {
+            read_epoch(reader, NULL); /* what a turn left of its last epoch */
+            read_epoch(reader, options.fields);
+            printf("{}\n");
+        } else {
+            const double rate = timed_turn(reader, next.seconds);
+            const double buffers = buffers_mib();
+            const double peak = peak_mib();
+            printf("{\"rate\": %f, \"peak_mib\": %f, \"other_mib\": %f}\n", rate, peak,
+                   peak - buffers);
+        }
+    }
     navpack_reader_close(reader);
-    printf("{\"rate\": %f, \"first_rate\": %f, \"first_batch_ms\": %f, \"peak_mib\": %f, "
-           "\"other_mib\": %f}\n",
-           rate, first.samples / (start - opened), (first.first_batch_at - opened) * 1000, peak,
-           peak - buffers);
     return 0;
 }

@@ -7,11 +7,12 @@ from functools import partial
 from pathlib import Path
 
 from harness import workload
-from harness.context import Context, worker
+from harness.context import Context
 from harness.files import cached, remove, size_of, warm
-from harness.process import BenchError, Command, run
+from harness.process import BenchError, Command
 from harness.report import MEMORY_MIB, Target, print_results, ratio
-from harness.rounds import Contender, Entry, compete
+from harness.rounds import TURN_SECONDS, Entry, Fresh, compete
+from harness.worker import worker
 
 COLUMNS = {"seconds": "seconds", "peak_mib": "peak, MiB"}
 GROWTH = 10
@@ -27,7 +28,7 @@ def writer(
         os.sync()
         warm(source)
 
-    return Entry(name, lambda: Contender({"": command()}, prepare), optional)
+    return Entry(name, lambda: Fresh(command(), prepare), optional)
 
 
 def navpack(context: Context, name: str, source: Path, out: Path, *options: str) -> Entry:
@@ -37,29 +38,42 @@ def navpack(context: Context, name: str, source: Path, out: Path, *options: str)
 
 def plain_write(source: Path, out: Path, size: int) -> Entry:
     """What the disk alone takes for a pack of this size."""
-    write = partial(worker, "write_file", out=out, size=size)
+    write = partial(worker, "files.write_and_sync", out=out, size=size)
     return writer(f"write and fsync of {size / 1e6:.0f} MB", source, out, write)
 
 
 def building(context: Context) -> list[Target]:
     source, out = context.workspace, context.output / "built"
-    remove(out)
-    run(context.build_command(source, out, "--image-store=png"))
-    preprocess = partial(context.reference_command, "build_reference", out)
+    preprocess = partial(context.reference_command, "reference.build", out)
     entries = [
         navpack(context, "navpack, raw", source, out),
-        plain_write(source, out, size_of(context.pack)),
-        navpack(context, "navpack, png", source, out, "--image-store=png"),
-        plain_write(source, out, size_of(out)),
         writer("the reference", source, out, preprocess, optional=True),
+        navpack(context, "navpack, png", source, out, "--image-store=png"),
     ]
-    raw, _, png, _, reference = results = compete(entries, context.runs)
+    raw, reference, png = results = compete(entries, context.few_runs)
     print_results("Building", results, COLUMNS, raw)
     return [
-        Target("Building raw against the reference", ratio(reference, raw, "seconds"), "≥", 8),
+        Target("Building raw against the reference", ratio(reference, raw, "seconds"), "≥", 10),
         Target("Building png against the reference", ratio(reference, png, "seconds"), "≥", 30),
         Target("Building raw: peak, MiB", raw.median("peak_mib"), "≤", MEMORY_MIB),
     ]
+
+
+def disk(context: Context) -> list[Target]:
+    source, out = context.workspace, context.output / "built"
+    speeds = {}
+    for store, pack, runs in (
+        ("raw", context.pack, context.few_runs),
+        ("png", context.png_pack, context.runs),
+    ):
+        entries = [
+            navpack(context, f"navpack, {store}", source, out, f"--image-store={store}"),
+            plain_write(source, out, size_of(pack)),
+        ]
+        built, written = results = compete(entries, runs)
+        print_results(f"Building {store}, beside the disk", results, COLUMNS, built)
+        speeds[store] = ratio(written, built, "seconds")
+    return [Target("Building png against only writing its bytes", speeds["png"], "≥", 0.8)]
 
 
 def threads(context: Context) -> list[Target]:
@@ -68,7 +82,7 @@ def threads(context: Context) -> list[Target]:
         navpack(context, "one thread", source, out, "--threads=1"),
         navpack(context, "two threads", source, out, "--threads=2"),
     ]
-    one, two = results = compete(entries, context.runs)
+    one, two = results = compete(entries, context.few_runs)
     print_results("Building raw, by threads", results, COLUMNS, two)
     return [Target("Two threads against one", ratio(one, two, "seconds"), "≥", 1.8)]
 
@@ -79,8 +93,8 @@ def samples_and_maps(pack: Path) -> list[int]:
 
 
 def first_batch(context: Context, name: str, pack: Path) -> Entry:
-    command: Command = [context.program("read_pack"), pack, "uint8", 0]
-    return Entry(name, lambda: Contender({"": command}, partial(warm, pack)))
+    command: Command = [context.program("read_pack"), pack, "uint8"]
+    return Entry(name, lambda: Fresh(command, partial(warm, pack), seconds=TURN_SECONDS))
 
 
 def scaling(context: Context) -> list[Target]:
@@ -94,13 +108,13 @@ def scaling(context: Context) -> list[Target]:
         reads.append(first_batch(context, name, pack))
         packs.append(pack)
 
-    small, large = results = compete(builds, context.runs)
+    small, large = results = compete(builds, context.few_runs)
     few, many = map(samples_and_maps, packs)
     if many != [count * GROWTH for count in few]:
         raise BenchError(f"samples and maps grew from {few} to {many}, not {GROWTH} times")
     print_results("Building raw, by size", results, COLUMNS, small)
 
-    opened = compete(reads, context.runs)
+    opened = compete(reads, context.few_runs)
     columns = {"first_batch_ms": "first batch, ms", "rate": "samples/s", "peak_mib": "peak, MiB"}
     print_results("Reading, by size", opened, columns, opened[0])
     return [

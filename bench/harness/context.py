@@ -1,22 +1,16 @@
 """What sections share: programs, the workspace, and what is made from it on first use."""
 
 import os
-import sys
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
 from harness import peers, truth, workload
 from harness.files import cached, remove
-from harness.process import BenchError, Command, run
-from harness.rounds import ENVIRONMENT
+from harness.process import ENVIRONMENT, BenchError, Command, run
+from harness.worker import worker
 
 THREADS = min(len(os.sched_getaffinity(0)), 8)  # as many as the reader takes by default
-
-
-def worker(job: str, python: str | Path = sys.executable, /, **options: object) -> Command:
-    flags = (f"--{name}={value}" for name, value in options.items())
-    return [python, "-m", "harness.worker", job, *flags]
 
 
 @dataclass
@@ -25,8 +19,15 @@ class Context:
     scratch: Path
     workspace: Path
     reference: Path | None
+    release: Path | None
+    device: str
     runs: int
     with_peers: bool
+
+    @property
+    def few_runs(self) -> int:
+        """The rounds of a section whose turns take seconds."""
+        return (self.runs + 2) // 3
 
     def program(self, name: str) -> Path:
         run(["ninja", "-C", self.build, f"bench/{name}"])
@@ -53,10 +54,36 @@ class Context:
         folder.mkdir(parents=True)
         return folder
 
-    @cached_property
+    def packed(self, name: str, source: Path, *options: str) -> Path:
+        """Build a pack, once in a run."""
+        out = self.output / name
+        if not out.exists():
+            run(self.build_command(source, out, *options))
+        return out
+
+    @property
     def pack(self) -> Path:
-        run(self.build_command(self.workspace, self.output / "pack"))
-        return self.output / "pack"
+        return self.packed("pack", self.workspace)
+
+    @property
+    def png_pack(self) -> Path:
+        return self.packed("png-pack", self.workspace, "--image-store=png")
+
+    def in_release(self, command: Command) -> Command:
+        """Has the command import the earlier release as navpack."""
+        path = os.pathsep.join([str(self.release), ENVIRONMENT["PYTHONPATH"]])
+        return ["env", f"PYTHONPATH={path}", "PYTHONDONTWRITEBYTECODE=1", *command]
+
+    @cached_property
+    def release_pack(self) -> Path:
+        if self.release is None:
+            raise BenchError("no --release was given")
+        out = self.output / "release-pack"
+        build = worker(
+            "readers.build_with_release", folder=self.release, workspace=self.workspace, out=out
+        )
+        run(self.in_release(build))
+        return out
 
     def require_peers(self) -> None:
         if not self.with_peers:
@@ -66,22 +93,22 @@ class Context:
         return peers.install(peer, self.scratch / "peers" / peer.name)
 
     def dataset_for(self, peer: peers.Peer) -> Path:
-        convert = partial(worker, "convert", self.python_for(peer), loader=peer.name)
+        convert = partial(worker, f"loaders.write_{peer.name}", self.python_for(peer))
         source = self.truth
         return cached(
             self.derived / peer.name, lambda out: run(convert(truth=source, out=out), ENVIRONMENT)
         )
 
-    def reference_command(self, job: str, out: Path, **options: object) -> Command:
+    def reference_command(self, function: str, out: Path, **options: object) -> Command:
         if self.reference is None:
             raise BenchError("no --reference was given")
         python = self.python_for(peers.REFERENCE)
         return worker(
-            job, python, script=self.reference, workspace=self.workspace, out=out, **options
+            function, python, script=self.reference, workspace=self.workspace, out=out, **options
         )
 
     @cached_property
     def reference_batches(self) -> Path:
         out = self.derived / "reference"
-        command = self.reference_command("build_reference", out)
+        command = self.reference_command("reference.build", out)
         return cached(out, lambda _: run(command, ENVIRONMENT))

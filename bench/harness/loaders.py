@@ -1,4 +1,4 @@
-"""Each Python contender: how its data set is written, and how it is read.
+"""Each peer: how its data set is written, and how it is read.
 
 Imports are local because each peer is installed in an environment of its own.
 """
@@ -7,17 +7,14 @@ Imports are local because each peer is installed in an environment of its own.
 # mypy: disable-error-code="import-not-found, import-untyped, no-untyped-call"
 
 import importlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from harness.serving import Batch, Source
 from harness.truth import BATCH_SIZE, MAP_SHAPE, MAX_LEN, SIDE, Array, Samples
-
-Batch = Sequence[Any]  # maps, masks and tokens
-Epoch = Callable[[], Iterable[Batch]]
 
 LAYOUT: dict[str, tuple[np.dtype[Any], tuple[int, ...]]] = {
     "map": (np.dtype(np.uint8), MAP_SHAPE),
@@ -26,54 +23,30 @@ LAYOUT: dict[str, tuple[np.dtype[Any], tuple[int, ...]]] = {
 }
 SAMPLES_PER_SHARD = 64
 SHUFFLE_BUFFER = 256
+DALI_QUEUE = 2
 
 
-def open_navpack(pack: Path, workers: int, *, augment: bool = False) -> Epoch:
-    fields = [
-        "input_image",
-        "path_state",
-        "token_ids",
-        *(["rotation", "flipped"] if augment else []),
-    ]
-    options = {"threads": workers or None, "augment": ["rotate", "flip"] if augment else None}
-    reader = importlib.import_module("navpack").Reader(
-        pack, "train", batch_size=BATCH_SIZE, shuffle=True, pad="max", fields=fields, **options
-    )
-    return lambda: ([batch[field] for field in fields] for batch in reader)
-
-
-def undo_augmentation(batch: Batch) -> Batch:
-    """The maps and masks as they were, to be checked against the truth."""
-    *pictures, _, turns, flips = batch
-    return [
-        [
-            np.rot90(one, -turn)[:, :: -1 if flip else 1]
-            for one, turn, flip in zip(kind, turns, flips, strict=True)
-        ]
-        for kind in pictures
-    ]
-
-
-def open_numpy(truth: Path, workers: int) -> Epoch:
-    samples, random = Samples(truth), np.random.default_rng(0)
+def open_numpy(data: Path) -> Source:
+    samples, random = Samples(data), np.random.default_rng(0)
 
     def epoch() -> Iterator[Batch]:
         order = random.permutation(len(samples))
         for start in range(0, len(order), BATCH_SIZE):
             yield samples[order[start : start + BATCH_SIZE]]
 
-    return epoch
+    return Source(epoch)
 
 
-def torch_loader(dataset: object, workers: int, **options: object) -> Epoch:
+def torch_loader(dataset: object, workers: int, **options: object) -> Source:
     loader = importlib.import_module("torch.utils.data").DataLoader(
         dataset, BATCH_SIZE, num_workers=workers, persistent_workers=workers > 0, **options
     )
-    return lambda: loader
+    # Each worker has two batches made or in the making.
+    return Source(lambda: loader, ahead=2 * workers, burst=max(workers, 1))
 
 
-def open_dataloader(truth: Path, workers: int) -> Epoch:
-    return torch_loader(Samples(truth), workers, shuffle=True)
+def open_dataloader(data: Path, workers: int) -> Source:
+    return torch_loader(Samples(data), workers, shuffle=True)
 
 
 def write_ffcv(truth: Path, out: Path) -> None:
@@ -86,7 +59,7 @@ def write_ffcv(truth: Path, out: Path) -> None:
     )
 
 
-def open_ffcv(data: Path, workers: int) -> Epoch:
+def open_ffcv(data: Path, workers: int) -> Source:
     from ffcv.fields.ndarray import NDArrayDecoder
     from ffcv.loader import Loader, OrderOption
 
@@ -107,7 +80,49 @@ def open_ffcv(data: Path, workers: int) -> Epoch:
         drop_last=False,
         pipelines={name: [ParallelDecoder()] for name in LAYOUT},
     )
-    return lambda: loader
+    return Source(lambda: loader, ahead=loader.batches_ahead + 2)
+
+
+def write_dali(truth: Path, out: Path) -> None:
+    """A file for each array. Samples that share a map share its file."""
+    samples = Samples(truth)
+    for name, arrays in zip(LAYOUT, (samples.maps, samples.masks, samples.tokens), strict=True):
+        for number, array in enumerate(arrays):
+            np.save(out / f"{name}-{number}.npy", array)
+    np.save(out / "map_numbers.npy", samples.map_numbers)
+
+
+def open_dali(data: Path, workers: int, mmap: bool) -> Source:
+    from nvidia.dali import Pipeline, fn
+
+    map_numbers = np.load(data / "map_numbers.npy")
+    count = len(map_numbers)
+    # The dynamic executor is slower on the CPU, and more threads or a deeper queue gain nothing.
+    pipeline = Pipeline(
+        BATCH_SIZE, workers, device_id=None, prefetch_queue_depth=DALI_QUEUE, exec_dynamic=False
+    )
+    with pipeline:
+        # Readers of equally many files shuffle them alike.
+        outputs = [
+            fn.readers.numpy(
+                file_root=str(data),
+                files=[f"{name}-{number}.npy" for number in numbers],
+                shuffle_after_epoch=True,
+                pad_last_batch=True,
+                dont_use_mmap=not mmap,
+                cache_header_information=True,
+            )
+            for name, numbers in zip(LAYOUT, (map_numbers, range(count), range(count)), strict=True)
+        ]
+        pipeline.set_outputs(*outputs)
+    pipeline.build()
+
+    def epoch() -> Iterator[Batch]:
+        for start in range(0, count, BATCH_SIZE):
+            # These are views of DALI's own buffers, less the padding of the last batch.
+            yield [np.asarray(output.as_tensor())[: count - start] for output in pipeline.run()]
+
+    return Source(epoch, ahead=DALI_QUEUE + 3)
 
 
 def write_litdata(truth: Path, out: Path) -> None:
@@ -120,7 +135,7 @@ def write_litdata(truth: Path, out: Path) -> None:
     cache.merge()
 
 
-def open_litdata(data: Path, workers: int) -> Epoch:
+def open_litdata(data: Path, workers: int) -> Source:
     from litdata import StreamingDataset
 
     dataset = StreamingDataset(str(data), shuffle=True, drop_last=False)
@@ -143,21 +158,9 @@ def view_members(members: dict[str, bytes]) -> list[Array]:
     ]
 
 
-def open_webdataset(data: Path, workers: int) -> Epoch:
+def open_webdataset(data: Path, workers: int) -> Source:
     from webdataset import WebDataset
 
     shards = [str(path) for path in sorted(data.glob("*.tar"))]
     dataset = WebDataset(shards, shardshuffle=len(shards), empty_check=False)
     return torch_loader(dataset.shuffle(SHUFFLE_BUFFER).map(view_members), workers)
-
-
-WRITERS = {"ffcv": write_ffcv, "litdata": write_litdata, "webdataset": write_webdataset}
-OPENERS: dict[str, Callable[[Path, int], Epoch]] = {
-    "navpack": open_navpack,
-    "augmented": partial(open_navpack, augment=True),
-    "numpy": open_numpy,
-    "dataloader": open_dataloader,
-    "ffcv": open_ffcv,
-    "litdata": open_litdata,
-    "webdataset": open_webdataset,
-}

@@ -2,11 +2,12 @@
 
 import argparse
 import os
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from harness import building, reading, records, windows, workload
+from harness import building, large, pytorch, reading, records, rivals, small, windows, workload
 from harness.context import Context
 from harness.files import cached, remove
 from harness.process import BENCH, BenchError, run, say
@@ -16,13 +17,27 @@ from harness.truth import BATCH_SIZE, environments
 # A section prints its tables and returns its targets.
 SECTIONS: dict[str, Callable[[Context], list[Target]]] = {
     "reading": reading.reading,
+    "cache": reading.cache,
+    "consumer": reading.consumer,
+    "peers": rivals.fast_peers,
+    "loaders": rivals.other_peers,
+    "streamers": rivals.streaming_peers,
+    "reference": rivals.reference,
+    "trainer": rivals.trainer,
     "floats": reading.floats,
     "fields": reading.fields,
     "augmented": reading.augmented,
     "first": reading.first,
-    "trainer": reading.trainer,
+    "cold": reading.cold,
+    "small": small.small,
+    "tags": small.tags,
+    "writer": large.writer,
+    "large": large.large,
+    "dataset": pytorch.dataset,
+    "gpu": pytorch.gpu,
     "windows": windows.windows,
     "building": building.building,
+    "disk": building.disk,
     "threads": building.threads,
     "scaling": building.scaling,
     "records": records.records,
@@ -39,7 +54,9 @@ def parse_arguments(build: Path) -> argparse.Namespace:
     add("--workspace", type=absolute, metavar="DIR", help="a DRIF workspace; its pickles are run")
     add("--envs", type=int, default=389, metavar="N", help="environments to generate without one")
     add("--reference", type=absolute, metavar="PATH", help="good_robot's navigation_data.py")
-    add("--runs", type=int, default=3, metavar="N", help="rounds (default: 3)")
+    add("--release", type=absolute, metavar="DIR", help="holds an earlier release's navpack/")
+    add("--device", default="cuda", help="for the gpu section; cpu only tries its code")
+    add("--runs", type=int, default=9, metavar="N", help="rounds (default: 9); a third if slow")
     add("--only", default=",".join(SECTIONS), metavar="SECTION,...", help=", ".join(SECTIONS))
     add("--no-peers", action="store_true", help="leave out the other loaders")
     add("--scratch", type=absolute, default=build / "bench-scratch", metavar="DIR", help="caches")
@@ -52,6 +69,8 @@ def parse_arguments(build: Path) -> argparse.Namespace:
         parser.error("--runs and --envs must be at least 1")
     if args.reference and not args.reference.is_file():
         parser.error(f"{args.reference} is not a file")
+    if args.release and not (args.release / "navpack/__init__.py").is_file():
+        parser.error(f"{args.release} holds no navpack package")
     if args.workspace and not environments(args.workspace, "train"):
         parser.error(f"{args.workspace} has no train environment with a map and a rollout")
     return args
@@ -63,15 +82,28 @@ def measure(args: argparse.Namespace, build: Path) -> None:
         args.scratch / f"workspace-{args.envs}-{workload.fingerprint(workload.GENERATOR)}",
         partial(workload.generate, args.envs),
     )
-    context = Context(build, args.scratch, workspace, args.reference, args.runs, not args.no_peers)
+    context = Context(
+        build,
+        args.scratch,
+        workspace,
+        args.reference,
+        args.release,
+        args.device,
+        args.runs,
+        not args.no_peers,
+    )
     count = sum(len(environments(workspace, split)) for split in workload.SPLITS)
     print(f"{hardware()}.")
-    print(f"{count} environments, batches of {BATCH_SIZE}, medians of {args.runs} rounds.")
+    print(f"{count} environments, batches of {BATCH_SIZE}.")
+    print(f"Medians of {args.runs} rounds, or of {context.few_runs} in the slower sections.")
+    print("A ratio is the median of the ratios within a round.")
     targets = []
     try:
         for name in args.only:
             say(f"Section {name}")
+            start = time.perf_counter()
             targets += SECTIONS[name](context)
+            say(f"Section {name} took {time.perf_counter() - start:.0f} s")
     finally:
         remove(context.output)
     if targets:

@@ -24,6 +24,7 @@ FFCV = Peer(
     ("numba", "opencv-python-headless", "assertpy", "psutil", "terminaltables", "tqdm"),
     (("opencv4", "libopencv-dev"), ("libturbojpeg", "libturbojpeg0-dev")),
 )
+DALI = Peer("dali", None, ("nvidia-dali-cuda120",))
 LITDATA = Peer(
     "litdata",
     "litdata",

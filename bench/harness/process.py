@@ -7,6 +7,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 BENCH = Path(__file__).resolve().parent.parent
+ENVIRONMENT = {
+    "PYTHONPATH": os.pathsep.join(filter(None, [str(BENCH), os.environ.get("PYTHONPATH")])),
+    # Otherwise LitData asks the network for its latest version.
+    "LITDATA_DISABLE_VERSION_CHECK": "1",
+}
 
 Command = Sequence[str | Path | int | float]
 
@@ -19,12 +24,18 @@ def say(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
+def failure(command: Command, status: int, output: str) -> BenchError:
+    lines = output.strip().splitlines()
+    telling = [line for line in lines if "Error" in line or "ERROR" in line] or lines
+    reason = telling[-1].strip() if telling else f"exit status {status}"
+    return BenchError("\n".join([reason, f"from: {' '.join(map(str, command))}", *lines[-30:]]))
+
+
 def run(command: Command, environment: Mapping[str, str] | None = None) -> str:
     """Return the command's standard output."""
-    words = [str(word) for word in command]
     try:
         done = subprocess.run(
-            words,
+            [str(word) for word in command],
             env={**os.environ, **(environment or {})},
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -34,8 +45,5 @@ def run(command: Command, environment: Mapping[str, str] | None = None) -> str:
     except OSError as error:
         raise BenchError(str(error)) from error
     if done.returncode != 0:
-        lines = (done.stderr.strip() or done.stdout.strip()).splitlines()
-        telling = [line for line in lines if "Error" in line or "ERROR" in line] or lines
-        reason = telling[-1].strip() if telling else f"exit status {done.returncode}"
-        raise BenchError("\n".join([reason, f"from: {' '.join(words)}", *lines[-30:]]))
+        raise failure(command, done.returncode, done.stderr.strip() or done.stdout)
     return done.stdout

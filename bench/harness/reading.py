@@ -1,144 +1,109 @@
-"""The sections on reading."""
+"""The sections on reading maps and masks, beside the limits."""
 
 from functools import partial
 
-from harness import peers
-from harness.context import THREADS, Context, worker
-from harness.files import evict, warm
-from harness.report import MEMORY_MIB, Target, divide, print_results, ratio
-from harness.rounds import Contender, Entry, compete
+from harness.context import Context
+from harness.entries import (
+    FLOATS,
+    MEMORY,
+    PLAIN_PREAD,
+    PREAD,
+    RATE,
+    c_reader,
+    from_opening,
+    limit,
+    python_reader,
+    release_reader,
+    single,
+    true_samples,
+)
+from harness.report import MEMORY_MIB, Target, print_results, ratio
+from harness.rounds import Result, compete
 from harness.truth import verify
+from harness.worker import worker
 
-SECONDS = 1.5  # whole epochs are timed until this has passed
-STEP_SECONDS = 0.05
-RATE = {"rate": "samples/s"}
-
-# The checksums in the ground truth that each of read_pack's modes must match.
-COLUMNS = {
-    "uint8": ("map", "mask", "tokens"),
-    "float32": ("float32_map", "mask", "tokens"),
-    "patches": ("map", "patches", "tokens"),
+PLAIN_NAME, PREAD_NAME, MEMORY_NAME = "pread and memset", "the pread limit", "the memory limit"
+FIRST_COLUMNS = {
+    "first_rate": "first epoch, samples/s",
+    "rate": "later epochs",
+    "first_batch_ms": "first batch, ms",
+    "peak_mib": "peak, MiB",
+    "other_mib": "less batches and cached maps",
 }
 
 
-def c_reader(context: Context, name: str, mode: str = "uint8", *, cold: bool = False) -> Entry:
-    def make() -> Contender:
-        return Contender(
-            {"": [context.program("read_pack"), context.pack, mode, 0 if cold else SECONDS]},
-            partial(evict if cold else warm, context.pack),
-            partial(verify, context.truth, COLUMNS[mode]),
-        )
-
-    return Entry(name, make)
-
-
-def limit(context: Context, name: str, *, floats: bool = False, cold: bool = False) -> Entry:
-    def make() -> Contender:
-        truth, seconds = context.truth, 0 if cold else SECONDS
-        start = [context.program("copy_limit"), truth / "maps.raw", truth / "order.raw"]
-        modes = {"plain stores": "plain", "streaming stores": "streaming"}
-        return Contender(
-            {
-                label: [*start, mode, THREADS, seconds]
-                for label, mode in (modes if floats else {"": "uint8"}).items()
-            },
-            partial(evict if cold else warm, truth),
-            partial(verify, truth, ("widened_map" if floats else "map", "clear_mask")),
-        )
-
-    return Entry(name, make)
-
-
-def python_reader(context: Context, name: str, loader: str = "navpack", **timing: float) -> Entry:
-    def make() -> Contender:
-        return Contender(
-            {"": worker("read", loader=loader, data=context.pack, **timing)},
-            partial(warm, context.pack),
-            partial(
-                verify, context.truth, COLUMNS["uint8"] if loader == "navpack" else ("map", "mask")
-            ),
-        )
-
-    return Entry(name, make)
-
-
-def peer_reader(context: Context, name: str, loader: str | peers.Peer, *workers: int) -> Entry:
-    """A loader given by name needs nothing installed, and reads the ground truth's own files."""
-
-    def make() -> Contender:
-        context.require_peers()
-        if isinstance(loader, str):
-            read, data = partial(worker, "read", loader=loader), context.truth
-        else:
-            read = partial(worker, "read", context.python_for(loader), loader=loader.name)
-            data = context.dataset_for(loader)
-        labels = {f"{count} workers": count for count in workers} or {"": 0}
-        return Contender(
-            {label: read(data=data, workers=n, seconds=SECONDS) for label, n in labels.items()},
-            check=partial(verify, context.truth, COLUMNS["uint8"]),
-        )
-
-    return Entry(name, make, optional=True)
-
-
-def reference_reader(context: Context, step: float = 0) -> Entry:
-    def prepare() -> None:
-        warm(context.reference_batches)
-        warm(context.workspace / "configs")
-
-    def make() -> Contender:
-        columns = ("float64_map", "reference_mask", "reference_words")
-        return Contender(
-            {"": context.reference_command("read_reference", context.reference_batches, step=step)},
-            prepare,
-            partial(verify, context.truth, columns, whole=False),
-        )
-
-    return Entry("the reference", make, optional=True)
+def against(top: Result, bottom: Result, bound: float, when: str = "") -> Target:
+    return Target(f"{when}{top.name} against {bottom.name}", ratio(top, bottom, "rate"), "≥", bound)
 
 
 def reading(context: Context) -> list[Target]:
     entries = [
-        limit(context, "the copy limit"),
+        limit(context, PLAIN_NAME, PLAIN_PREAD),
+        limit(context, PREAD_NAME, PREAD),
+        python_reader(context),
+        limit(context, MEMORY_NAME, MEMORY),
         c_reader(context, "navpack from C"),
-        python_reader(context, "navpack from Python", seconds=SECONDS),
-        peer_reader(context, "FFCV, raw", peers.FFCV, THREADS),
-        peer_reader(context, "LitData", peers.LITDATA, 0, THREADS),
-        peer_reader(context, "WebDataset", peers.WEBDATASET, 0, THREADS),
-        peer_reader(context, "DataLoader over memory maps", "dataloader", 0, THREADS),
-        peer_reader(context, "NumPy indexing", "numpy"),
-        reference_reader(context),
+        release_reader(context),
     ]
-    results = compete(entries, context.runs)
-    copy, c, python, *rivals, reference = results
-    print_results("Reading uint8, shuffled, warm cache", results, RATE, copy)
-
-    rates = [rate for rival in rivals if (rate := rival.median("rate"))]
-    lead = divide(python.median("rate"), max(rates, default=None))
+    plain, pread, python, memory, c, release = results = compete(entries, context.runs)
+    print_results("Reading uint8, shuffled, warm cache", results, RATE, plain)
     return [
-        Target("Python against the copy limit", ratio(python, copy, "rate"), "≥", 0.85),
-        Target("Python against FFCV", ratio(python, rivals[0], "rate"), "≥", 2.5),
-        Target(f"Python against the best of {len(rates)} of {len(rivals)} peers", lead, ">", 1),
-        Target("Python against the reference", ratio(python, reference, "rate"), "≥", 200),
-        Target("Python against C", ratio(python, c, "rate"), "≥", 0.9),
+        against(python, plain, 1.3),
+        against(python, pread, 1.3),
+        against(python, memory, 0.9),
+        against(python, c, 0.9),
+        against(python, release, 1),
     ]
+
+
+def cache(context: Context) -> list[Target]:
+    quarter_bytes = (context.truth / "maps.raw").stat().st_size // 4
+    entries = [
+        limit(context, PLAIN_NAME, PLAIN_PREAD),
+        python_reader(context, "a cache for a quarter of the maps", cache_bytes=quarter_bytes),
+        python_reader(context, "no cache", cache_bytes=0),
+        limit(context, PREAD_NAME, PREAD),
+        python_reader(context, "the raw store"),
+        python_reader(context, "the png store", pack=context.png_pack),
+    ]
+    plain, quarter, none, pread, raw, png = results = compete(entries, context.runs)
+    print_results("Reading from Python after the first epoch, by cache", results, RATE, plain)
+    return [
+        *(against(top, bottom, 0.9) for top in (quarter, none) for bottom in (plain, pread)),
+        against(png, raw, 0.9),
+    ]
+
+
+def consumer(context: Context) -> list[Target]:
+    library = context.program("consumer.so")
+    command = worker("readers.open_consumed", pack=context.pack, library=library)
+    entries = [
+        limit(context, PLAIN_NAME, PLAIN_PREAD, consumed=True),
+        limit(context, PREAD_NAME, PREAD, consumed=True),
+        single("navpack from Python", command, true_samples(context)),
+        limit(context, MEMORY_NAME, MEMORY, consumed=True),
+    ]
+    plain, pread, python, _ = results = compete(entries, context.runs)
+    print_results("Reading, with a consumer that reads every byte", results, RATE, plain)
+    return [against(python, bottom, 1.1, "Every byte read: ") for bottom in (plain, pread)]
 
 
 def floats(context: Context) -> list[Target]:
-    entries = [limit(context, "the limit", floats=True), c_reader(context, "navpack", "float32")]
+    entries = [limit(context, "its limit", FLOATS), c_reader(context, "float32", "float32")]
     bound, navpack = results = compete(entries, context.runs)
-    print_results("Reading float32, channels first", results, RATE, bound)
-    return [Target("float32 against its limit", ratio(navpack, bound, "rate"), "≥", 0.85)]
+    print_results("Reading float32, channels first, from C", results, RATE, bound)
+    return [against(navpack, bound, 0.85)]
 
 
 def augmented(context: Context) -> list[Target]:
+    command = worker("readers.open_augmented", pack=context.pack)
     entries = [
-        python_reader(context, "plain", seconds=SECONDS),
-        python_reader(context, "turned and mirrored", "augmented", seconds=SECONDS),
+        python_reader(context, "plain"),
+        single("turned and mirrored", command, partial(verify, context.truth, ("map", "mask"))),
     ]
     plain, changed = results = compete(entries, context.runs)
     print_results("Reading with augmentation, from Python", results, RATE, plain)
-    return [Target("Augmented against plain", ratio(changed, plain, "rate"), "≥", 0.5)]
+    return [against(changed, plain, 0.5)]
 
 
 def fields(context: Context) -> list[Target]:
@@ -150,35 +115,26 @@ def fields(context: Context) -> list[Target]:
 
 def first(context: Context) -> list[Target]:
     entries = [
-        c_reader(context, "navpack, warm cache"),
-        c_reader(context, "navpack, cold cache", cold=True),
-        limit(context, "the copy limit, cold cache", cold=True),
+        from_opening(release_reader(context), lambda: context.release_pack),
+        from_opening(python_reader(context), lambda: context.pack),
+        from_opening(c_reader(context, "navpack from C"), lambda: context.pack),
     ]
-    results = compete(entries, context.runs)
-    navpack = results[0]
-    columns = {
-        "first_rate": "first epoch, samples/s",
-        "rate": "later epochs",
-        "first_batch_ms": "first batch, ms",
-        "peak_mib": "peak, MiB",
-        "other_mib": "less batch buffers",
-    }
-    print_results("A fresh C reader, from opening, checksums included", results, columns, navpack)
-    first_epoch = divide(navpack.median("first_rate"), navpack.median("rate"))
-    other = navpack.median("other_mib")
+    release, python, c = results = compete(entries, context.runs)
+    print_results("From opening, checksums included, warm cache", results, FIRST_COLUMNS, python)
+    other = c.median("other_mib")
     return [
-        Target("First epoch against a later one", first_epoch, "≥", 0.7),
-        Target("C reader's peak less its batch buffers, MiB", other, "≤", MEMORY_MIB),
+        Target("First epoch against the release's", ratio(python, release, "first_rate"), "≥", 1),
+        Target("C reader's peak less batches and cached maps, MiB", other, "≤", MEMORY_MIB),
     ]
 
 
-def trainer(context: Context) -> list[Target]:
+def cold(context: Context) -> list[Target]:
     entries = [
-        python_reader(context, "navpack", step=STEP_SECONDS),
-        reference_reader(context, STEP_SECONDS),
+        from_opening(limit(context, PLAIN_NAME, PLAIN_PREAD), lambda: context.truth, cold=True),
+        from_opening(c_reader(context, "navpack from C"), lambda: context.pack, cold=True),
     ]
-    results = compete(entries, context.runs)
-    columns = {"waiting_percent": "time waiting, %", **RATE}
-    title = f"A trainer whose step takes {STEP_SECONDS * 1000:g} ms"
-    print_results(title, results, columns, results[0])
+    results = compete(entries, context.few_runs)
+    print_results(
+        "From opening, checksums included, cold cache", results, FIRST_COLUMNS, results[0]
+    )
     return []

@@ -4,6 +4,7 @@ import operator
 import os
 import platform
 import re
+import statistics
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,12 +36,20 @@ def number(value: float | None) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
-def divide(top: float | None, bottom: float | None) -> float | None:
-    return top / bottom if top is not None and bottom else None
+def ratios(top: Result, bottom: Result, key: str, bottom_key: str = "") -> list[float]:
+    """One for each round, or none if either is absent."""
+    pairs = zip(top.values(key), bottom.values(bottom_key or key), strict=False)
+    return [above / below for above, below in pairs if below]
 
 
-def ratio(top: Result, bottom: Result, key: str) -> float | None:
-    return divide(top.median(key), bottom.median(key))
+def ratio(top: Result, bottom: Result, key: str, bottom_key: str = "") -> float | None:
+    """The median of the ratios within a round, from which the machine's drift has cancelled."""
+    values = ratios(top, bottom, key, bottom_key)
+    return statistics.median(values) if values else None
+
+
+def spread(values: Sequence[float]) -> str:
+    return f"{number(min(values))} to {number(max(values))}" if values else ""
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
@@ -53,27 +62,31 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]
 def print_results(
     title: str, results: Sequence[Result], columns: Mapping[str, str], baseline: Result
 ) -> None:
-    """`columns` maps figures to headings. The first also gets its spread and a ratio."""
+    """`columns` maps figures to headings. The first also gets a ratio, and their spreads."""
     (key, heading), *others = columns.items()
 
     def row(result: Result) -> list[str]:
         if result.absent:
             return [result.name, f"absent: {result.absent}"]
-        values = result.values(key)
         return [
             result.name + (f" ({result.setting})" if result.setting else ""),
             number(result.median(key)),
-            f"{number(min(values))} to {number(max(values))}",
+            spread(result.values(key)),
             number(ratio(result, baseline, key)),
+            "" if result is baseline else spread(ratios(result, baseline, key)),
             *(number(result.median(other)) for other, _ in others),
         ]
 
-    header = ["", heading, "spread", f"ratio to {baseline.name}", *(text for _, text in others)]
-    print_table(title, header, map(row, results))
+    header = ["", heading, "spread", f"ratio to {baseline.name}", "spread"]
+    print_table(title, header + [text for _, text in others], map(row, results))
 
 
 def print_targets(targets: Iterable[Target]) -> None:
     print_table("Targets", ["", "target", "measured", ""], (target.row() for target in targets))
+
+
+def print_skipped(title: str, reason: str) -> None:
+    print(f"\n## {title}\n\nSkipped: {reason}.", flush=True)
 
 
 def hardware() -> str:

@@ -1,36 +1,44 @@
-"""Runs contenders in turn, each in a process of its own, and keeps their figures."""
+"""Gives contenders short turns, round after round, and keeps their figures."""
 
-import json
-import os
 import statistics
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 
-from harness.process import BENCH, BenchError, Command, run, say
+from harness.process import BenchError, Command, say
+from harness.session import Checksums, Figures, Session
 
-ENVIRONMENT = {
-    "PYTHONPATH": os.pathsep.join(filter(None, [str(BENCH), os.environ.get("PYTHONPATH")])),
-    # Otherwise LitData asks the network for its latest version.
-    "LITDATA_DISABLE_VERSION_CHECK": "1",
-}
+TURN_SECONDS = 0.5
+TRIAL_SECONDS, TRIAL_ROUNDS = 0.15, 3
 
-Figures = dict[str, float]
-Check = Callable[[Sequence[tuple[int, ...]]], None]
+Check = Callable[[Checksums], None]
+Turn = Callable[[], Figures]
 
 
 @dataclass(frozen=True)
-class Contender:
-    """The first round checks every setting, and later rounds run only the fastest."""
+class Resident:
+    """One process for all rounds. A trial picks the fastest setting, which is then checked."""
 
     settings: Mapping[str, Command]
-    prepare: Callable[[], None] = lambda: None  # before each run, outside the timing
-    check: Check | None = None
+    check: Check
+    seconds: float = TURN_SECONDS
+
+
+@dataclass(frozen=True)
+class Fresh:
+    """A new process in each round, for what can be timed only once in one."""
+
+    command: Command
+    prepare: Callable[[], None] = lambda: None  # before each process, outside the timing
+    check: Check | None = None  # in the first round
+    seconds: float = 0  # of a turn after the opening, if any
 
 
 @dataclass(frozen=True)
 class Entry:
     name: str
-    make: Callable[[], Contender]
+    make: Callable[[], Resident | Fresh]
     optional: bool = False  # a failure makes it absent, and does not stop the benchmark
 
 
@@ -49,43 +57,72 @@ class Result:
         return statistics.median(values) if values else None
 
 
-def run_once(contender: Contender, setting: str, *, first: bool) -> Figures:
-    check = contender.check if first else None
+def fastest(sessions: Mapping[str, Session]) -> str:
+    if len(sessions) == 1:
+        return next(iter(sessions))
+    rates: dict[str, list[float]] = {setting: [] for setting in sessions}
+    for _ in range(TRIAL_ROUNDS):
+        for setting, session in sessions.items():
+            rates[setting].append(session.turn(TRIAL_SECONDS)["rate"])
+    medians = {setting: statistics.median(values) for setting, values in rates.items()}
+    say("    " + "; ".join(f"{setting}: {rate:,.0f}" for setting, rate in medians.items()))
+    return max(medians, key=medians.__getitem__)
+
+
+def start_resident(contender: Resident, result: Result, stack: ExitStack) -> Turn:
+    sessions, openings = {}, {}
+    for setting, command in contender.settings.items():
+        sessions[setting] = stack.enter_context(closing(Session(command)))
+        openings[setting] = sessions[setting].opening()
+    result.setting = fastest(sessions)
+    best = sessions.pop(result.setting)
+    for session in sessions.values():
+        session.close()
+    contender.check(best.checksums())
+    return lambda: openings[result.setting] | best.turn(contender.seconds)
+
+
+def run_fresh(contender: Fresh, result: Result) -> Figures:
     contender.prepare()
-    command = [*contender.settings[setting], *(["--check"] if check else [])]
-    lines = run(command, ENVIRONMENT).splitlines()
-    if check:
-        samples = [line.split()[1:] for line in lines if line.startswith("sample ")]
-        check([tuple(map(int, sample)) for sample in samples])
-    figures: Figures = json.loads(next(line for line in reversed(lines) if line.startswith('{"')))
+    with closing(Session(contender.command)) as session:
+        figures = session.opening()
+        if contender.seconds:
+            figures |= session.turn(contender.seconds)
+        if contender.check and not result.runs:
+            contender.check(session.checksums())
     return figures
 
 
-def take_turn(contender: Contender, result: Result) -> None:
-    if result.runs:
-        result.runs.append(run_once(contender, result.setting, first=False))
-        return
-    trials = {setting: run_once(contender, setting, first=True) for setting in contender.settings}
-    result.setting = max(trials, key=lambda setting: trials[setting].get("rate", 0))
-    result.runs.append(trials[result.setting])
+@contextmanager
+def absent_on_failure(entry: Entry, result: Result) -> Iterator[None]:
+    try:
+        yield
+    except BenchError as error:
+        if not entry.optional:
+            raise BenchError(f"{entry.name}: {error}") from error
+        say(f"  {entry.name} is absent: {error}")
+        result.absent, result.runs = str(error).splitlines()[0], []
 
 
 def compete(entries: Sequence[Entry], rounds: int) -> list[Result]:
     """Return a result for each entry, in their order."""
     results = [Result(entry.name) for entry in entries]
-    contenders: dict[str, Contender] = {}
-    # Round 0 only installs and converts, so that none of that comes between two timings.
-    for number in range(rounds + 1):
+    players: list[tuple[Entry, Result, Turn]] = []
+    with ExitStack() as stack:
+        # All installing, converting and opening comes first, and none between two timings.
         for entry, result in zip(entries, results, strict=True):
-            try:
-                if number == 0:
-                    contenders[entry.name] = entry.make()
-                elif not result.absent:
-                    say(f"  round {number} of {rounds}: {entry.name}")
-                    take_turn(contenders[entry.name], result)
-            except BenchError as error:
-                if not entry.optional:
-                    raise BenchError(f"{entry.name}: {error}") from error
-                say(f"  {entry.name} is absent: {error}")
-                result.absent, result.runs = str(error).splitlines()[0], []
+            say(f"  starting {entry.name}")
+            with absent_on_failure(entry, result):
+                contender = entry.make()
+                if isinstance(contender, Resident):
+                    players.append((entry, result, start_resident(contender, result, stack)))
+                else:
+                    players.append((entry, result, partial(run_fresh, contender, result)))
+        for number in range(1, rounds + 1):
+            say(f"  round {number} of {rounds}")
+            for entry, result, turn in players:
+                if not result.absent:
+                    with absent_on_failure(entry, result):
+                        result.runs.append(turn())
+            players.reverse()  # so that a steady drift favours no place in the order
     return results
