@@ -108,13 +108,13 @@ def scaling(context: Context) -> list[Target]:
         reads.append(first_batch(context, name, pack))
         packs.append(pack)
 
-    small, large = results = compete(builds, context.few_runs)
+    small, large = results = compete(builds, context.fewest_runs)
     few, many = map(samples_and_maps, packs)
     if many != [count * GROWTH for count in few]:
         raise BenchError(f"samples and maps grew from {few} to {many}, not {GROWTH} times")
     print_results("Building raw, by size", results, COLUMNS, small)
 
-    opened = compete(reads, context.few_runs)
+    opened = compete(reads, context.fewest_runs)
     columns = {"first_batch_ms": "first batch, ms", "rate": "samples/s", "peak_mib": "peak, MiB"}
     print_results("Reading, by size", opened, columns, opened[0])
     return [

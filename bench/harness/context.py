@@ -29,6 +29,11 @@ class Context:
         """The rounds of a section whose turns take seconds."""
         return (self.runs + 2) // 3
 
+    @property
+    def fewest_runs(self) -> int:
+        """The rounds of a section that builds ten times the usual corpus."""
+        return (self.runs + 3) // 4
+
     def program(self, name: str) -> Path:
         run(["ninja", "-C", self.build, f"bench/{name}"])
         return self.build / "bench" / name

@@ -56,7 +56,7 @@ def parse_arguments(build: Path) -> argparse.Namespace:
     add("--reference", type=absolute, metavar="PATH", help="good_robot's navigation_data.py")
     add("--release", type=absolute, metavar="DIR", help="holds an earlier release's navpack/")
     add("--device", default="cuda", help="for the gpu section; cpu only tries its code")
-    add("--runs", type=int, default=9, metavar="N", help="rounds (default: 9); a third if slow")
+    add("--runs", type=int, default=8, metavar="N", help="rounds (default: 8); fewer if slow")
     add("--only", default=",".join(SECTIONS), metavar="SECTION,...", help=", ".join(SECTIONS))
     add("--no-peers", action="store_true", help="leave out the other loaders")
     add("--scratch", type=absolute, default=build / "bench-scratch", metavar="DIR", help="caches")
@@ -95,7 +95,8 @@ def measure(args: argparse.Namespace, build: Path) -> None:
     count = sum(len(environments(workspace, split)) for split in workload.SPLITS)
     print(f"{hardware()}.")
     print(f"{count} environments, batches of {BATCH_SIZE}.")
-    print(f"Medians of {args.runs} rounds, or of {context.few_runs} in the slower sections.")
+    fewer = f"{context.few_runs} or {context.fewest_runs}"
+    print(f"Medians of {args.runs} rounds; slow sections have {fewer}.")
     print("A ratio is the median of the ratios within a round.")
     targets = []
     try:

@@ -44,7 +44,7 @@ def records(context: Context) -> list[Target]:
         source = cached(context.scratch / f"records-{count}", partial(generate, count))
         packs[count] = context.output / f"records-{count}"
         entries.append(navpack(context, f"{count:,} records", source, packs[count]))
-    few, many = results = compete(entries, context.few_runs)
+    few, many = results = compete(entries, context.fewest_runs)
     for count, pack in packs.items():
         if samples_and_maps(pack) != [count, MAPS]:
             raise BenchError(f"{count} records gave samples and maps of {samples_and_maps(pack)}")
