@@ -1,6 +1,7 @@
 """What sections share: programs, the workspace, and what is made from it on first use."""
 
 import os
+import shutil
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -57,6 +58,19 @@ class Context:
         folder = self.scratch / "output"
         remove(folder)
         folder.mkdir(parents=True)
+        return folder
+
+    @cached_property
+    def fresh_maps(self) -> Path:
+        """A folder with the limits' maps.raw, written in this run as the pack is.
+
+        The page cache keeps a file that was just written in larger pieces, which read faster.
+        """
+        folder = self.output / "limit"
+        folder.mkdir()
+        with (self.truth / "maps.raw").open("rb") as old, (folder / "maps.raw").open("wb") as new:
+            shutil.copyfileobj(old, new, 64 << 20)
+        os.sync()
         return folder
 
     def packed(self, name: str, source: Path, *options: str) -> Path:

@@ -39,8 +39,8 @@ def true_samples(context: Context, mode: str = "uint8") -> Check:
 
 def limit(context: Context, name: str, ways: Ways, *, consumed: bool = False) -> Entry:
     def make() -> Resident:
-        truth = context.truth
-        start = [context.program("copy_limit"), truth / "maps.raw", truth / "order.raw"]
+        truth, maps = context.truth, context.fresh_maps / "maps.raw"
+        start = [context.program("copy_limit"), maps, truth / "order.raw"]
         end: Command = ["read" if consumed else "unread", THREADS]
         return Resident(
             {label: [*start, *way, *end] for label, way in ways.items()},

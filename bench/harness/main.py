@@ -95,8 +95,7 @@ def measure(args: argparse.Namespace, build: Path) -> None:
     count = sum(len(environments(workspace, split)) for split in workload.SPLITS)
     print(f"{hardware()}.")
     print(f"{count} environments, batches of {BATCH_SIZE}.")
-    fewer = f"{context.few_runs} or {context.fewest_runs}"
-    print(f"Medians of {args.runs} rounds; slow sections have {fewer}.")
+    print(f"Medians of {args.runs} rounds; slow sections have {context.few_runs} or fewer.")
     print("A ratio is the median of the ratios within a round.")
     targets = []
     try:

@@ -130,7 +130,9 @@ def first(context: Context) -> list[Target]:
 
 def cold(context: Context) -> list[Target]:
     entries = [
-        from_opening(limit(context, PLAIN_NAME, PLAIN_PREAD), lambda: context.truth, cold=True),
+        from_opening(
+            limit(context, PLAIN_NAME, PLAIN_PREAD), lambda: context.fresh_maps, cold=True
+        ),
         from_opening(c_reader(context, "navpack from C"), lambda: context.pack, cold=True),
     ]
     results = compete(entries, context.few_runs)
