@@ -1,8 +1,11 @@
 """The entries that several sections on reading share: the limits, and navpack's readers."""
 
+import time
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
+
+import numpy as np
 
 from harness.context import THREADS, Context
 from harness.files import evict, warm
@@ -12,6 +15,7 @@ from harness.truth import verify
 from harness.worker import worker
 
 RATE = {"rate": "samples/s"}
+IDLE_SECONDS, USED_BYTES = 4, 1 << 30
 LATER_SECONDS = 0.25  # the turn that follows a first epoch
 
 # The checksums in the ground truth that each of read_pack's modes must match.
@@ -75,14 +79,23 @@ def release_reader(context: Context) -> Entry:
     return Entry("the earlier release", make, optional=context.release is None)
 
 
-def from_opening(entry: Entry, data: Callable[[], Path], *, cold: bool = False) -> Entry:
+def from_opening(
+    entry: Entry, data: Callable[[], Path], *, cold: bool = False, idle: bool = False
+) -> Entry:
     """A resident of one setting, started anew in each round with `data` in or out of the cache."""
+
+    def prepare(folder: Path) -> None:
+        (evict if cold else warm)(folder)
+        # A virtual machine may hand idle memory back to its host, and is slow to get it again.
+        if idle:
+            time.sleep(IDLE_SECONDS)
+        else:
+            np.ones(USED_BYTES, np.uint8)
 
     def make() -> Fresh:
         resident = entry.make()
         assert isinstance(resident, Resident)
         (command,) = resident.settings.values()
-        prepare = partial(evict if cold else warm, data())
-        return Fresh(command, prepare, resident.check, LATER_SECONDS)
+        return Fresh(command, partial(prepare, data()), resident.check, LATER_SECONDS)
 
     return Entry(entry.name, make, entry.optional)

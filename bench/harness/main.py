@@ -28,6 +28,7 @@ SECTIONS: dict[str, Callable[[Context], list[Target]]] = {
     "fields": reading.fields,
     "augmented": reading.augmented,
     "first": reading.first,
+    "idle": reading.idle,
     "cold": reading.cold,
     "small": small.small,
     "tags": small.tags,

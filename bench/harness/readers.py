@@ -60,9 +60,9 @@ def open_augmented(pack: Path) -> Source:
     )
 
 
-def open_small(pack: Path, tags_among: int = 0) -> Source:
+def open_small(pack: Path, tags_among: int = 0, **options: Any) -> Source:
     """Reads the default fields. With `tags_among`, asks for half of that many samples by tag."""
-    reader = shuffled(pack, tags=every_other_tag(tags_among) if tags_among else None)
+    reader = shuffled(pack, tags=every_other_tag(tags_among) if tags_among else None, **options)
 
     def checksums(batches: Iterable[Batch]) -> Iterator[Iterable[int]]:
         for batch in batches if tags_among else islice(batches, CHECKED_BATCHES):

@@ -128,6 +128,17 @@ def first(context: Context) -> list[Target]:
     ]
 
 
+def idle(context: Context) -> list[Target]:
+    entries = [
+        from_opening(release_reader(context), lambda: context.release_pack, idle=True),
+        from_opening(python_reader(context), lambda: context.pack, idle=True),
+    ]
+    release, python = results = compete(entries, context.few_runs)
+    print_results("From opening, after the machine has been idle", results, FIRST_COLUMNS, python)
+    name = "First epoch against the release's, after being idle"
+    return [Target(name, ratio(python, release, "first_rate"), "≥", 1)]
+
+
 def cold(context: Context) -> list[Target]:
     entries = [
         from_opening(

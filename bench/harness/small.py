@@ -79,7 +79,9 @@ def small(context: Context) -> list[Target]:
         source, pack = source_and_pack(context, count, tagged=False)
         check = partial(verify, source, range(count), CHECKED_BATCHES * BATCH_SIZE)
         entries.append(single(f"{count:,} samples", worker("readers.open_small", pack=pack), check))
-    fewest, *others = results = compete(entries, context.runs)
+    uncached = worker("readers.open_small", pack=pack, cache_bytes=0)
+    entries.append(single("the last with cache_bytes=0", uncached, check))
+    fewest, *others, _ = results = compete(entries, context.runs)
     columns = {**RATE, "first_rate": "first epoch", "added_mib": "MiB beyond the imports"}
     print_results("Reading small samples from Python, by the pack's size", results, columns, fewest)
     return [

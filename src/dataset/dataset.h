@@ -17,6 +17,8 @@ typedef struct dataset {
     const char *name; /* for messages, such as a pack's folder */
     const char *split;
     digest id; /* with `split`, tells these samples from any others */
+    uint64_t
+        cache_bytes; /* the most to keep of its samples; change it only while it has no cursor */
 } dataset;
 
 /* What one thread needs in order to read. A kind of dataset extends it in the same way. */

@@ -7,8 +7,6 @@
 #include "os/thread.h"
 #include "raster/pixels.h"
 
-enum { CACHE_LINE = 64 };
-
 /* What a kept map costs beside its pixels: its entry, and its places in the list and the index. */
 enum { ENTRY_OVERHEAD = 128 };
 

@@ -15,10 +15,9 @@ typedef struct split_dataset {
 
     int64_t process; /* that the caches belong to; 0 before the first cursor */
     block_cache *blocks;
+    uint64_t block_bytes; /* that it was made with */
     verified_cache *verified;
 } split_dataset;
-
-#define SAMPLE_CACHE_BYTES (64 * MIB)
 
 /* Decoding takes as much again as a map, which an idle thread should not keep for a large one. */
 #define MOST_IDLE_SCRATCH (8 * MIB)
@@ -74,9 +73,11 @@ static bool own_caches(split_dataset *self)
         self->blocks = NULL;
         self->verified = NULL;
     }
-    if (!self->blocks)
-        self->blocks = block_cache_new(self->pack, getenv("BC") ? (size_t)atoi(getenv("BC")) * MIB
-                                                                : SAMPLE_CACHE_BYTES);
+    if (!self->blocks || self->block_bytes != self->base.cache_bytes) {
+        block_cache_free(self->blocks);
+        self->block_bytes = self->base.cache_bytes;
+        self->blocks = block_cache_new(self->pack, self->block_bytes);
+    }
     if (!self->verified)
         self->verified = verified_cache_new(self->pack->map_count);
     return self->blocks && self->verified;

@@ -13,6 +13,9 @@
 /* Of the files that the process may have open, all its caches together take at most this share. */
 enum { OPEN_FILES_DIVISOR = 4 };
 
+/* If not all blocks fit, one is kept once it has been missed this often. */
+enum { MISSES_TO_KEEP = 16 };
+
 /* Slots of one size that are filled once, and never change. */
 typedef struct shelf {
     char *slots;
@@ -28,7 +31,8 @@ typedef struct shelf {
 /* What is known of a file once it has been used. */
 typedef struct file_state {
     batch_index *index;
-    _Atomic uint32_t *places; /* for each block */
+    _Atomic uint32_t *places; /* for each block, as is the next */
+    _Atomic uint8_t *misses;
 } file_state;
 
 typedef struct cached_file {
@@ -41,6 +45,7 @@ struct block_cache {
     cached_file *files;
     shelf blocks;
     shelf sums;
+    unsigned misses_to_keep;
     size_t most_open_files;
 };
 
@@ -94,9 +99,12 @@ block_cache *block_cache_new(const manifest *pack, size_t bytes)
     cache->pack = pack;
     cache->files = files;
     cache->most_open_files = open_file_limit() / OPEN_FILES_DIVISOR;
-    /* Threads that race for a block each take a slot, so there are some to spare. */
-    open_shelf(&cache->blocks, BLOCK_BYTES, MIN(2 * blocks, bytes / BLOCK_BYTES));
-    open_shelf(&cache->sums, PIECE_SUMS_BYTES, MIN(2 * blocks, bytes / 2 / PIECE_SUMS_BYTES));
+    const size_t sum_bytes = bytes / 4, block_slots = (bytes - sum_bytes) / BLOCK_BYTES;
+    cache->misses_to_keep = blocks <= block_slots ? 1 : MISSES_TO_KEEP;
+    open_shelf(&cache->blocks, BLOCK_BYTES, MIN(blocks, block_slots));
+    /* Threads that race to note a block's checksums each take a slot, so there are some to spare.
+     */
+    open_shelf(&cache->sums, PIECE_SUMS_BYTES, MIN(2 * blocks, sum_bytes / PIECE_SUMS_BYTES));
     return cache;
 }
 
@@ -105,6 +113,7 @@ static void free_state(file_state *state)
     if (state) {
         free(state->index);
         free((void *)state->places);
+        free((void *)state->misses);
     }
     free(state);
 }
@@ -176,7 +185,8 @@ static navpack_status read_state(block_reader *in, file_state *out, navpack_erro
     TRY(open_file(in, &fd, error));
     TRY_IN_FILE(batch_file_read_index(in->pack, in->file, fd, &out->index, error), in, error);
     out->places = calloc(blocks_in(in->file) + 1, sizeof *out->places);
-    return out->places ? NAVPACK_OK : FAIL_MEMORY(error);
+    out->misses = calloc(blocks_in(in->file) + 1, sizeof *out->misses);
+    return out->places && out->misses ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
 /* Two threads may load one file's state at once; the slower one drops its copy. */
@@ -217,21 +227,36 @@ static uint64_t piece_checksum(const lane *held, uint64_t offset)
                           MIN(held->end - offset, PIECE_BYTES));
 }
 
-/* Keeps the whole block that a lane holds, or else the checksums of its pieces. */
-static void remember(const block_reader *in, const lane *held)
+/* Counts a miss. True for the one that earns the block a slot, if there is still one to be had. */
+static bool earns_slot(const block_reader *in, uint64_t block)
 {
-    block_cache *cache = in->cache;
-    uint32_t place = take_slot(&cache->blocks);
-    if (place) {
-        memcpy(slot_at(&cache->blocks, place), held->bytes, held->end - held->start);
-    } else if ((place = take_slot(&cache->sums))) {
-        uint64_t *sum = slot_at(&cache->sums, place);
-        for (uint64_t at = held->start; at < held->end; at += PIECE_BYTES)
-            *sum++ = piece_checksum(held, at);
-        place |= ONLY_SUMS;
-    }
+    const block_cache *cache = in->cache;
+    _Atomic uint8_t *misses = &in->state->misses[block];
+    return cache->blocks.taken < cache->blocks.capacity && *misses < cache->misses_to_keep &&
+           ++*misses == cache->misses_to_keep;
+}
+
+/* These two take a lane that holds a whole block. */
+
+static void keep_block(const block_reader *in, const lane *held)
+{
+    const uint32_t place = take_slot(&in->cache->blocks);
+    if (!place)
+        return;
+    memcpy(slot_at(&in->cache->blocks, place), held->bytes, held->end - held->start);
+    in->state->places[held->start / BLOCK_BYTES] = place;
+}
+
+static void keep_sums(const block_reader *in, const lane *held)
+{
+    const uint32_t place = take_slot(&in->cache->sums);
+    if (!place)
+        return;
+    uint64_t *sum = slot_at(&in->cache->sums, place);
+    for (uint64_t at = held->start; at < held->end; at += PIECE_BYTES)
+        *sum++ = piece_checksum(held, at);
     atomic_compare_exchange_strong(&in->state->places[held->start / BLOCK_BYTES], &(uint32_t){0},
-                                   place);
+                                   place | ONLY_SUMS);
 }
 
 /* Whatever goes wrong here is left for the reading of the whole block to report. */
@@ -262,13 +287,16 @@ static navpack_status fill_lane(block_reader *in, lane *into, uint32_t place, ui
     into->file = NULL;
     if (!into->bytes && !(into->bytes = malloc(BLOCK_BYTES)))
         return FAIL_MEMORY(error);
-    if (!place || in_order || !read_pieces(in, into, place, offset, size)) {
+    const bool keep = earns_slot(in, offset / BLOCK_BYTES);
+    if (!place || in_order || keep || !read_pieces(in, into, place, offset, size)) {
         into->start = offset - offset % BLOCK_BYTES;
         into->end = MIN(into->start + BLOCK_BYTES, batch_file_body_bytes(in->file));
         TRY(block_reader_read_uncached(in, offset / BLOCK_BYTES, into->bytes,
                                        into->end - into->start, error));
-        if (!place)
-            remember(in, into);
+        if (keep)
+            keep_block(in, into);
+        else if (!place)
+            keep_sums(in, into);
     }
     into->file = in->file;
     return NAVPACK_OK;

@@ -1,10 +1,11 @@
 /* Reads a pack's batch files through a cache, which any number of threads share. Every byte is
  * checked each time that it comes from a file, and every error names its file.
  *
- * The cache keeps the blocks that are needed first, which under shuffled reading are those that
- * hold the most samples. A shuffled sample needs a few bytes of each of many blocks, and a block
- * can only be checked whole. So once a block that is not kept has passed its check, the cache notes
- * a checksum for each small piece of it, and from then on reads only pieces. */
+ * Until it is full, the cache keeps the blocks that are missed most often, which under shuffled
+ * reading are those that hold the most samples. A shuffled sample needs a few bytes of each of many
+ * blocks, and a block can only be checked whole. So once a block that is not kept has passed its
+ * check, the cache notes a checksum for each small piece of it, and from then on reads only pieces.
+ */
 #ifndef PACK_BLOCK_CACHE_H
 #define PACK_BLOCK_CACHE_H
 
@@ -12,7 +13,7 @@
 
 typedef struct block_cache block_cache;
 
-/* Keeps up to `bytes` of blocks, and half as much of checksums. Reading in order needs none. `pack`
+/* Keeps up to `bytes` of blocks and checksums. Reading in order needs none. `pack`
  * must outlive the cache. NULL if memory runs out. */
 block_cache *block_cache_new(const manifest *pack, size_t bytes);
 

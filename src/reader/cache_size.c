@@ -5,6 +5,7 @@
 #include "os/resources.h"
 
 #define MOST_BYTES GIB
+#define LEAST_SAMPLE_BYTES (48 * MIB)
 
 enum { MEMORY_DIVISOR = 16, USUAL_RANKS_ON_A_MACHINE = 8 };
 
@@ -23,11 +24,16 @@ static uint64_t ranks_on_this_machine(int world_size)
     return (uint64_t)MIN(world_size, USUAL_RANKS_ON_A_MACHINE);
 }
 
-uint64_t cache_size_for(const navpack_reader_options *options, int workers)
+uint64_t cache_size_for_maps(const navpack_reader_options *options, int workers)
 {
     if (options->cache_bytes >= 0)
         return (uint64_t)options->cache_bytes;
     const uint64_t share = memory_limit() / MEMORY_DIVISOR /
                            ranks_on_this_machine(options->world_size) / (uint64_t)workers;
     return MIN(share, MOST_BYTES);
+}
+
+uint64_t cache_size_for_samples(uint64_t map_bytes)
+{
+    return MAX(MIN(map_bytes, MOST_BYTES) / 4, LEAST_SAMPLE_BYTES);
 }

@@ -21,9 +21,10 @@ navpack_status reader_context_open(reader_context *context, const reader_config 
         .buffers = tensor_pool_new(batches * large_tensors),
         .scratch = calloc((size_t)config->options.threads + 1, sizeof(thread_scratch)),
     };
+    const uint64_t map_bytes = cache_size_for_maps(&config->options, config->workers);
+    config->samples->cache_bytes = cache_size_for_samples(map_bytes);
     if (config->outputs.has_maps)
-        context->maps =
-            map_cache_new(config->samples, cache_size_for(&config->options, config->workers));
+        context->maps = map_cache_new(config->samples, map_bytes);
     bool complete =
         context->buffers && context->scratch && (context->maps || !config->outputs.has_maps);
     for (int i = 0; complete && i <= config->options.threads; i++) {

@@ -81,7 +81,10 @@ navpack_status map_tensor_plan(batch_job *job, size_t *tasks, navpack_error *err
     for (size_t i = 0; i < job->row_count; i++)
         rows[i] = &job->rows[i];
     qsort(rows, job->row_count, sizeof(const batch_row *), by_map);
-    cut_runs(plan, rows, job->row_count, DIVIDE_UP(job->row_count, 4 * threads));
+    /* Each run shrinks its map anew, which costs as much as writing this many rows. */
+    const size_t worth_shrinking = (size_t)config->divisor * (size_t)config->divisor;
+    cut_runs(plan, rows, job->row_count,
+             MAX(DIVIDE_UP(job->row_count, 4 * threads), worth_shrinking));
     plan->runs_per_task = MAX(TASK_BYTES / row_bytes(config) * plan->run_count / job->row_count, 1);
     *tasks = DIVIDE_UP(plan->run_count, plan->runs_per_task);
     return NAVPACK_OK;
@@ -156,8 +159,7 @@ static navpack_status write_run(const batch_job *job, map_run *run, thread_scrat
                            *(const digest *)first->cells[FIELD_MAP].data, NULL};
     const bool as_stored =
         config->divisor == 1 && !converts(config) && orientation_is_identity(first->change);
-    if (as_stored && run->count == 1 && run->group->group_runs == 1 &&
-        !(job->streams && getenv("STAGE")))
+    if (as_stored && run->count == 1 && run->group->group_runs == 1)
         request.destination = place_of(job, first);
     TRY(map_cache_borrow(job->context->maps, &request, &run->loan, error));
 

@@ -6,7 +6,6 @@
 #include "os/process.h"
 #include "os/thread.h"
 
-#define CACHE_LINE ((size_t)64)
 #define SMALLEST_POOLED (HUGE_PAGE / 2)
 
 _Static_assert(sizeof(tensor_buffer) <= CACHE_LINE, "a small buffer's data follows it");

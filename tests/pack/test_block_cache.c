@@ -83,7 +83,7 @@ TEST(a_piece_that_changes_after_its_block_was_checked_is_an_error)
 {
     manifest *pack = new_pack();
     /* Room for the checksums of every block's pieces, but for no block. */
-    cursor at = cursor_over(block_cache_new(pack, BLOCK_BYTES - 1));
+    cursor at = cursor_over(block_cache_new(pack, BLOCK_BYTES));
     assert_int_equal(count_errors(&at), 0);
 
     file_path path;
