@@ -10,8 +10,9 @@
 #define PIECE_BYTES (KIB / 2)
 #define PIECE_SUMS_BYTES (BLOCK_BYTES / PIECE_BYTES * sizeof(uint64_t))
 
-/* Of the files that the process may have open, all its caches together take at most this share. */
-enum { OPEN_FILES_DIVISOR = 4 };
+/* Of the files that the process may have open, all its caches together take at most this share. And
+ * they leave it descriptors that are low enough for select(). */
+enum { OPEN_FILES_DIVISOR = 4, MOST_OPEN_FILES = 512 };
 
 /* If not all blocks fit, one is kept once it has been missed this often. */
 enum { MISSES_TO_KEEP = 16 };
@@ -98,7 +99,8 @@ block_cache *block_cache_new(const manifest *pack, size_t bytes)
     }
     cache->pack = pack;
     cache->files = files;
-    cache->most_open_files = open_file_limit() / OPEN_FILES_DIVISOR;
+    const size_t file_share = open_file_limit() / OPEN_FILES_DIVISOR;
+    cache->most_open_files = MIN(file_share, MOST_OPEN_FILES);
     const size_t sum_bytes = bytes / 4, block_slots = (bytes - sum_bytes) / BLOCK_BYTES;
     cache->misses_to_keep = blocks <= block_slots ? 1 : MISSES_TO_KEEP;
     open_shelf(&cache->blocks, BLOCK_BYTES, MIN(blocks, block_slots));
@@ -310,7 +312,7 @@ static navpack_status read_through_lane(block_reader *in, size_t number, uint32_
     if (!in->lanes && !(in->lanes = calloc(2 * in->pack->schema.count, sizeof *in->lanes)))
         return FAIL_MEMORY(error);
     lane *held = &in->lanes[number];
-    if (held->file != in->file || offset < held->start || offset + size > held->end)
+    if (!held->bytes || held->file != in->file || offset < held->start || offset + size > held->end)
         TRY(fill_lane(in, held, place, offset, size, error));
     memcpy(out, held->bytes + (offset - held->start), size);
     return NAVPACK_OK;

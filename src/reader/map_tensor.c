@@ -74,18 +74,19 @@ navpack_status map_tensor_plan(batch_job *job, size_t *tasks, navpack_error *err
     const reader_config *config = job->context->config;
     const size_t threads = (size_t)config->options.threads;
     map_plan *plan = &job->maps;
-    const batch_row **rows = ARENA_NEW(&plan->memory, const batch_row *, job->row_count);
-    plan->runs = ARENA_NEW(&plan->memory, map_run, job->row_count);
+    const size_t count = job->row_count;
+    assert(count > 0);
+    const batch_row **rows = ARENA_NEW(&plan->memory, const batch_row *, count);
+    plan->runs = ARENA_NEW(&plan->memory, map_run, count);
     if (!rows || !plan->runs)
         return FAIL_MEMORY(error);
-    for (size_t i = 0; i < job->row_count; i++)
+    for (size_t i = 0; i < count; i++)
         rows[i] = &job->rows[i];
-    qsort(rows, job->row_count, sizeof(const batch_row *), by_map);
+    qsort(rows, count, sizeof(const batch_row *), by_map);
     /* Each run shrinks its map anew, which costs as much as writing this many rows. */
     const size_t worth_shrinking = (size_t)config->divisor * (size_t)config->divisor;
-    cut_runs(plan, rows, job->row_count,
-             MAX(DIVIDE_UP(job->row_count, 4 * threads), worth_shrinking));
-    plan->runs_per_task = MAX(TASK_BYTES / row_bytes(config) * plan->run_count / job->row_count, 1);
+    cut_runs(plan, rows, count, MAX(DIVIDE_UP(count, 4 * threads), worth_shrinking));
+    plan->runs_per_task = MAX(TASK_BYTES / row_bytes(config) * plan->run_count / count, 1);
     *tasks = DIVIDE_UP(plan->run_count, plan->runs_per_task);
     return NAVPACK_OK;
 }
