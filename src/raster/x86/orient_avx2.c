@@ -5,6 +5,7 @@
 #include "raster/pixels.h"
 
 enum { RGB = 3, STRIP_ROWS = 16, WIDEST = 1024, STRIP_STRIDE = WIDEST * RGB + 64 };
+enum { PREFETCH_ROWS = 2 * STRIP_ROWS };
 
 typedef uint8_t strip[STRIP_ROWS][STRIP_STRIDE];
 
@@ -49,10 +50,14 @@ static inline void transpose_block(uint8_t *out, const uint8_t *in, ptrdiff_t st
     store_pixels(out + STRIP_STRIDE, _mm256_unpackhi_epi64(ab_high, cd_high));
 }
 
-/* Row i of the strip becomes the source column that starts i pixels after `first`. */
-static void transpose_strip(strip rows, const uint8_t *first, ptrdiff_t stride, ptrdiff_t size)
+/* Row i of the strip becomes the source column that starts i pixels after `first`. The processor
+ * does not foresee a walk down columns, so the column at `later` is asked for meanwhile. */
+static void transpose_strip(strip rows, const uint8_t *first, const uint8_t *later,
+                            ptrdiff_t stride, ptrdiff_t size)
 {
     for (ptrdiff_t x = 0; x < size; x += 8) {
+        for (ptrdiff_t i = 0; i < 8; i++)
+            _mm_prefetch(later + (x + i) * stride, _MM_HINT_T1);
         for (ptrdiff_t i = 0; i < STRIP_ROWS; i += 4)
             transpose_block(rows[i] + x * RGB, first + x * stride + i * RGB, stride);
     }
@@ -81,8 +86,9 @@ void pixels_gather_avx2(uint8_t *out, const image *in, pixel_walk walk)
     for (ptrdiff_t top = 0; top < size; top += STRIP_ROWS) {
         const uint8_t *first =
             in->pixels + (walk.origin + (top + (backward ? STRIP_ROWS - 1 : 0)) * walk.down) * RGB;
+        const ptrdiff_t ahead = top + PREFETCH_ROWS < size ? PREFETCH_ROWS * walk.down * RGB : 0;
         if (transposed)
-            transpose_strip(rows, first, walk.across * RGB, size);
+            transpose_strip(rows, first, first + ahead, walk.across * RGB, size);
         for (ptrdiff_t i = 0; i < STRIP_ROWS; i++) {
             if (!transposed)
                 reverse_row(rows[0], first + i * walk.down * RGB, size);
