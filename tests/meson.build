@@ -29,6 +29,7 @@ c_tests = {
   'raster/test_pixels': [navpack_internal],
   'reader/test_allocator': [navpack_reader_public, fixture],
   'reader/test_batches': [navpack_reader_public, fixture],
+  'reader/test_cache_size': [navpack_internal],
   'reader/test_epochs': [navpack_reader_public, fixture],
   'reader/test_errors': [navpack_reader_public, fixture + scratch],
   'reader/test_new_fields': [navpack_internal],
