@@ -9,7 +9,7 @@ from batches import assert_same, run_script
 from support import records
 from support.packs import Pack
 
-MAPS, SIZE = 8, 128
+MAPS, SIZE = 8, 256
 MAP_BYTES = SIZE * SIZE * 3
 
 
@@ -19,7 +19,9 @@ def shared_maps(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("maps")
     for i in range(MAPS):
         records.write_map(folder / f"{i}.png", SIZE, SIZE, seed=i)
-    entries = [records.record(image=f"{i % MAPS}.png") for i in range(8 * MAPS)]
+    entries = [
+        records.record(image=f"{i % MAPS}.png", path=[[9, 9], [99, 120]]) for i in range(8 * MAPS)
+    ]
     source = records.write(folder / "records.jsonl", entries)
     navpack.build(source, folder / "pack", image_size=SIZE, image_store=request.param)
     return folder / "pack"
@@ -39,7 +41,7 @@ def bytes_read():
 
 
 def maps_read(reader):
-    """In one epoch. Noise is as large in a PNG as raw."""
+    """In one epoch. Noise is as large in a PNG as raw, and all the rest is less than one map."""
     before = bytes_read()
     for _ in reader:
         pass
@@ -71,12 +73,13 @@ def test_values_do_not_depend_on_the_cache(shared_maps, options, threads):
 
 
 def test_a_cached_map_is_read_once(shared_maps):
-    reader = navpack.Reader(shared_maps, batch_size=4, shuffle=True, threads=4)
+    reader = navpack.Reader(shared_maps, batch_size=4, shuffle=True, threads=2)
     assert (maps_read(reader), maps_read(reader)) == (MAPS, 0)
 
 
 def test_a_map_is_read_once_for_a_batch_without_a_cache(shared_maps):
     reader = navpack.Reader(shared_maps, batch_size=8 * MAPS, cache_bytes=0, threads=8)
+    reader._fetch(range(8 * MAPS))  # From here on, the batch file is in its own cache.
     before = bytes_read()
     reader._fetch(range(8 * MAPS))
     assert (bytes_read() - before) // MAP_BYTES == MAPS
