@@ -112,7 +112,10 @@ def main() -> None:
         enable_model_summary=False,
     )
     data = Demonstrations(args.pack, types, args.batch_size)
-    trainer.fit(Cloner(navpack.Pack(args.pack), types), datamodule=data)
+    try:
+        trainer.fit(Cloner(navpack.Pack(args.pack), types), datamodule=data)
+    except navpack.Error as error:
+        raise SystemExit(f"train_cloning.py: {error}") from None
 
 
 if __name__ == "__main__":

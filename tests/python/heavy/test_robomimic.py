@@ -80,8 +80,10 @@ def test_observations_are_scaled_as_robomimic_scales_them(any_file, out):
 def test_demos_come_in_numeric_order_and_masks_become_tags(file, out):
     assert from_robomimic(file, out)["splits"]["train"] == 3
     assert_episodes(navpack.Reader(out), DEMOS.values())
-    for tag, names in {"train": ["demo_2", "demo_11"], "best": ["demo_11"], "none": []}.items():
+    for tag, names in {"train": ["demo_2", "demo_11"], "best": ["demo_11"]}.items():
         assert [name for batch in navpack.Reader(out, tags=tag) for name in batch["id"]] == names
+    with pytest.raises(navpack.UsageError, match='no sample of any split has the tag "none"'):
+        navpack.Reader(out, tags="none")
 
 
 def test_fields_narrows_the_import(file, out):
