@@ -50,7 +50,11 @@ reader_dependencies = [
   dependency('zlib'),
   libdeflate,
 ]
-all_dependencies = reader_dependencies + [dependency('yaml-0.1'), dependency('zimg')]
+all_dependencies = reader_dependencies + [
+  dependency('libjpeg', include_type: 'system'),
+  dependency('yaml-0.1'),
+  dependency('zimg'),
+]
 
 subdir('src')
 

@@ -3,7 +3,7 @@
 
 # Debian's names, each with the pkg-config module that shows it to be there, from any source.
 BUILD_PACKAGES=(build-essential meson ninja-build pkg-config libpng-dev:libpng zlib1g-dev:zlib
-    libyaml-dev:yaml-0.1 libzimg-dev:zimg libdeflate-dev)
+    libyaml-dev:yaml-0.1 libzimg-dev:zimg libjpeg-dev:libjpeg libdeflate-dev)
 TEST_PACKAGES=(libcmocka-dev:cmocka python3-venv python3-dev)
 
 VENV=build/venv PYTHON=build/venv/bin/python

@@ -9,28 +9,37 @@
 extern "C" {
 #endif
 
+/* A raster of labels or measures that covers the same ground as the map. */
+typedef struct navpack_layer {
+    const char *name;
+    const char *path;            /* a grey or palette PNG, or a .npy file; or NULL, */
+    const navpack_tensor *array; /* and then (H, W) or (H, W, C) bools, integers or float32 */
+} navpack_layer;
+
 /* Start from NAVPACK_INPUT_INIT. What stays NULL is left out of the batch. Later releases add
  * members at the end. */
 typedef struct navpack_input {
     uint64_t struct_size;
-    const char *image_path; /* a PNG file, */
+    const char *image_path; /* a PNG or JPEG file, */
     const uint8_t *pixels;  /* or `height` rows of `width` pixels, with no gaps */
     int64_t width;
     int64_t height;
     int64_t channels; /* 1, 3 or 4 */
     const char *instruction;
-    const double *start;   /* two numbers: DRIF's metres, or a record's x and y */
-    const double *bounds;  /* a record's four */
-    const double *heading; /* a record's: degrees clockwise from the image's top */
+    const double *start;         /* two numbers: DRIF's metres, or a record's x and y */
+    const double *bounds;        /* a record's four */
+    const double *heading;       /* a record's: degrees clockwise from the image's top */
+    const navpack_layer *layers; /* all of the pack's, ending in one with no name */
 } navpack_input;
 
 #define NAVPACK_INPUT_INIT                                                                         \
     {                                                                                              \
-        sizeof(navpack_input), NULL, NULL, 0, 0, 0, NULL, NULL, NULL, NULL                         \
+        sizeof(navpack_input), NULL, NULL, 0, 0, 0, NULL, NULL, NULL, NULL, NULL                   \
     }
 
-/* `options` may be NULL; those that shape a sample apply, such as `image_dtype` and `max_len`. The
- * batch has no path, mask or goal. The caller releases it. On failure `*batch` is NULL. */
+/* `options` may be NULL; those that shape a sample apply, such as `image_dtype` and `crop`, less
+ * what is random. The batch has no path, mask or goal. The caller releases it. On failure `*batch`
+ * is NULL. */
 NAVPACK_API navpack_status navpack_pack_prepare(const navpack_pack *pack,
                                                 const navpack_input *input,
                                                 const navpack_reader_options *options,

@@ -50,10 +50,32 @@ typedef struct navpack_window {
     int32_t reserved;     /* leave 0 */
 } navpack_window;
 
-/* Memory of the caller's, such as pinned memory, for a batch's large tensors: maps, masks, patches
- * and steps. The reader's threads write straight into it. The reader reuses none of it, so that is
- * for the allocator to do, once a transfer has ended. Neither function runs on the reader's own
- * threads: only within calls on the reader, and within navpack_batch_release. */
+typedef enum navpack_center {
+    NAVPACK_CENTER_START = 0,
+    NAVPACK_CENTER_ROUTE = 1 /* a point of the path, drawn anew each epoch */
+} navpack_center;
+
+/* Shows each map from its agent. Masks, points, headings and "transform" follow the view. */
+typedef struct navpack_crop {
+    double extent;    /* the view's side in the corpus's units; 0 for no crop */
+    double anchor[2]; /* where the agent is in the view, as fractions of its rows and columns */
+    double shift;     /* the most random displacement along each axis, in the corpus's units */
+    double spin;      /* the most random turn, in degrees */
+    navpack_center center;
+    bool heading_up;  /* turn the view so that the agent faces its top */
+    bool reserved[3]; /* leave false */
+} navpack_crop;
+
+/* No value, one for all of a map's channels, or one for each. */
+typedef struct navpack_per_channel {
+    int64_t count;
+    double values[4];
+} navpack_per_channel;
+
+/* Memory of the caller's, such as pinned memory, for a batch's large tensors: maps, layers, masks,
+ * patches and steps. The reader's threads write straight into it. The reader reuses none of it, so
+ * that is for the allocator to do, once a transfer has ended. Neither function runs on the reader's
+ * own threads: only within calls on the reader, and within navpack_batch_release. */
 typedef struct navpack_allocator {
     /* Returns memory aligned to 8 bytes, or better to 64; or NULL, which fails that batch. */
     void *(*allocate)(void *context, size_t bytes);
@@ -86,7 +108,7 @@ typedef struct navpack_reader_options {
     int32_t path_width;
     navpack_connect connect;
     int32_t max_len;    /* at most the pack's */
-    int32_t image_size; /* a divisor of the pack's */
+    int32_t image_size; /* a divisor of the pack's; with a crop, any size */
 
     /* Pairs of words that a mirroring swaps, ending in NULL; NULL for left, right and so on. */
     const char *const *mirror_words;
@@ -98,21 +120,27 @@ typedef struct navpack_reader_options {
     const char *const *normalize;
     const char *const *normalize_tags; /* or of its samples with any of these tags */
 
-    /* The most decoded maps to keep. 0 keeps none. Negative takes a sixteenth of the memory that
-     * the process may use, divided among the machine's ranks, and at most 1 GiB. */
+    /* The most decoded maps and layers to keep. 0 keeps none. Negative takes a sixteenth of the
+     * memory that the process may use, divided among the machine's ranks, and at most 1 GiB. */
     int64_t cache_bytes;
     navpack_allocator allocator; /* both functions or neither */
+
+    navpack_crop crop;
+    /* With a float type, maps are (v / 255 - mean) / std. */
+    navpack_per_channel image_mean;
+    navpack_per_channel image_std;
 } navpack_reader_options;
 
+/* clang-format off */
 #define NAVPACK_READER_OPTIONS_INIT                                                                \
     {                                                                                              \
         sizeof(navpack_reader_options), 0, 0, -1, NULL, NULL, NAVPACK_PAD_DEFAULT, NAVPACK_UINT8,  \
-            0, 0, 1, 0, 0, false, false, false, false, 0, NAVPACK_CONNECT_DEFAULT, 0, 0, NULL, 0,  \
-            {0, 1, true, true, false, false, 0}, NULL, NULL, -1,                                   \
-        {                                                                                          \
-            NULL, NULL, NULL                                                                       \
-        }                                                                                          \
+        0, 0, 1, 0, 0, false, false, false, false, 0, NAVPACK_CONNECT_DEFAULT, 0, 0, NULL, 0,      \
+        {0, 1, true, true, false, false, 0}, NULL, NULL, -1, {NULL, NULL, NULL},                   \
+        {0, {0.5, 0.5}, 0, 0, NAVPACK_CENTER_START, false, {false, false, false}},                 \
+        {0, {0, 0, 0, 0}}, {0, {0, 0, 0, 0}}                                                       \
     }
+/* clang-format on */
 
 /* Opens one split of the pack in the folder `pack`. `options` may be NULL, and nothing that it
  * points to is kept but the allocator's context. Threads start with the first batch. On failure
@@ -134,6 +162,15 @@ NAVPACK_API navpack_status navpack_reader_next(navpack_reader *reader, navpack_b
 /* The same, but returns NAVPACK_TIMEOUT if the batch takes longer. Negative waits for ever. */
 NAVPACK_API navpack_status navpack_reader_next_within(navpack_reader *reader, navpack_batch **batch,
                                                       int milliseconds, navpack_error *error);
+
+/* The batch of `count` samples, by their "index", or of windows by their number. It is as the
+ * present epoch gives them, and the reader does not move. With a crop, `positions` (two numbers a
+ * sample, in the corpus's units) and `headings` (degrees clockwise from the image's top) put the
+ * agents there, with nothing random. Either may be NULL. On failure `*batch` is NULL. */
+NAVPACK_API navpack_status navpack_reader_take(navpack_reader *reader, const int64_t *indices,
+                                               size_t count, const double *positions,
+                                               const double *headings, navpack_batch **batch,
+                                               navpack_error *error);
 
 /* The number of batches in a whole epoch, the same on every rank. */
 NAVPACK_API int64_t navpack_reader_length(const navpack_reader *reader);
@@ -166,6 +203,12 @@ NAVPACK_API const navpack_tensor *navpack_batch_tensor(const navpack_batch *batc
 
 /* Tensor number `index`, or NULL past the last. */
 NAVPACK_API const navpack_tensor *navpack_batch_tensor_at(const navpack_batch *batch, size_t index);
+
+/* Turns `count` pairs of a row and a column, in the pixels of the batch's sample number `sample`,
+ * into the corpus's units, in place. The batch must have its "transform". */
+NAVPACK_API navpack_status navpack_batch_to_world(const navpack_batch *batch, int64_t sample,
+                                                  double *points, size_t count,
+                                                  navpack_error *error);
 
 /* Hands the batch's memory back for reuse. Accepts NULL. */
 NAVPACK_API void navpack_batch_release(navpack_batch *batch);

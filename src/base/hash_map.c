@@ -51,6 +51,12 @@ uint32_t hash_map_get(const hash_map *entries, const void *key, size_t size)
     return entries->count ? probe(entries, slot_for(key, size))->number : 0;
 }
 
+uint32_t *hash_map_find(hash_map *entries, const void *key, size_t size)
+{
+    hash_slot *slot = entries->count ? probe(entries, slot_for(key, size)) : NULL;
+    return slot && slot->high ? &slot->number : NULL;
+}
+
 uint32_t *hash_map_put(hash_map *entries, const void *key, size_t size)
 {
     if (entries->count >= entries->capacity / 8 * 7 && !grow(entries))

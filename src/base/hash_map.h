@@ -20,6 +20,9 @@ uint32_t hash_map_get(const hash_map *entries, const void *key, size_t size);
  * moves at the next call. */
 uint32_t *hash_map_put(hash_map *entries, const void *key, size_t size);
 
+/* The same, but NULL for a new key, so that it needs no memory. */
+uint32_t *hash_map_find(hash_map *entries, const void *key, size_t size);
+
 void hash_map_free(hash_map *entries);
 
 #endif

@@ -13,6 +13,10 @@
 #define LIMIT_IMAGE_SIDE 32768
 #define LIMIT_IMAGE_PIXELS ((size_t)1 << 27)
 #define LIMIT_CANVAS_SIDE 8192
+#define LIMIT_LAYERS 64
+#define LIMIT_LAYER_NAME 64
+#define LIMIT_LAYER_DEPTH 1024
+#define LIMIT_STEP_FIELDS 238
 #define LIMIT_PATH_POINTS ((size_t)1000000)
 #define LIMIT_ROLLOUT_STEPS ((size_t)1000000)
 #define LIMIT_ROLLOUT_BYTES (4 * GIB) /* of text and points, counted again at every step */

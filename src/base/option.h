@@ -20,7 +20,8 @@ typedef enum option_kind {
 } option_kind;
 
 enum {
-    OPTION_RECORDED = 1, /* it changes values, so the manifest keeps it */
+    OPTION_RECORDED = 1,        /* it changes values, so the manifest keeps it */
+    OPTION_RECORDED_IF_SET = 2, /* the same for a choice, but only if it is not the first */
 };
 
 /* A list of options ends with one that has no name. */

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "build/fingerprints.h"
 #include "build/step_cell.h"
+#include "raster/frame.h"
 
 static navpack_status store_map(sink *to, const char *path, stored_map *out, navpack_error *error)
 {
@@ -15,6 +16,13 @@ static navpack_status store_pixels(sink *to, const image *picture, stored_map *o
 {
     encoder *own = (encoder *)to;
     return map_store_pixels(own->maps, &own->map_memory, picture, out, error);
+}
+
+static navpack_status store_layer(sink *to, const navpack_layer *given, stored_map *out,
+                                  navpack_error *error)
+{
+    encoder *own = (encoder *)to;
+    return map_store_layer(own->maps, &own->map_memory, given, out, error);
 }
 
 static void looks_for(sink *to, const char *path)
@@ -68,12 +76,41 @@ static navpack_status encode_route(encoder *own, const sample *item, int64_t end
     return NAVPACK_OK;
 }
 
+/* `losses` is where those are kept. */
+static void encode_rasters(const sample *item, map_fit fit, unsigned *losses, span *cells)
+{
+    const layer_set *layers = &item->layers;
+    const tiles_name *shape = item->map ? &item->map->tiles : layers->count ? layers->files : NULL;
+    *losses = item->losses;
+    if (item->map) {
+        cells[FIELD_MAP] = (span){&item->map->name, sizeof item->map->name};
+        cells[FIELD_MAP_NAME] = span_of(item->map_name ? item->map_name : "");
+        cells[FIELD_TILES] = (span){fit == FIT_NATIVE ? shape : NULL, sizeof *shape};
+        *losses |= item->map->loss ? 1U << item->map->loss : 0;
+    }
+    if (layers->count > 0) {
+        cells[FIELD_LAYERS] = (span){layers->files, layers->count * sizeof *layers->files};
+        cells[CELL_LAYER_FORMS] = (span){layers->forms, layers->count * sizeof *layers->forms};
+    }
+    if (shape && fit == FIT_STRETCH &&
+        frame_shapes_differ((double)shape->width / (double)shape->height, 1))
+        *losses |= 1U << LOSS_SHAPE;
+    cells[CELL_MAP_LOSSES] = (span){*losses ? losses : NULL, sizeof *losses};
+
+    /* These two help a crop, but would change the bytes of a pack that is otherwise version 1. */
+    if (fit == FIT_STRETCH && layers->count == 0)
+        return;
+    cells[FIELD_MAP_CORNER] = (span){shape ? &item->corner : NULL, sizeof item->corner};
+    cells[FIELD_START_POINT] = (span){item->path.size ? item->path.data : NULL, sizeof(point)};
+}
+
 static navpack_status add(sink *to, const sample *item, navpack_error *error)
 {
     encoder *own = (encoder *)to;
     spool_entry entry = entry_of(own);
     span *cells = entry.cells;
     int64_t ends[2][2];
+    unsigned losses;
     memcpy(cells, item->cells, sizeof item->cells);
     entry.numbered = item->numbered;
     cells[CELL_PLACE] = span_of(own->place);
@@ -85,11 +122,7 @@ static navpack_status add(sink *to, const sample *item, navpack_error *error)
         TRY(encode_text(own, item->instruction, cells, error));
     if (item->path.size > 0)
         TRY(encode_route(own, item, ends, cells, error));
-    if (item->map) {
-        cells[FIELD_MAP] = (span){&item->map->name, sizeof item->map->name};
-        cells[CELL_MAP_LOSS] = (span){item->map->loss ? &item->map->loss : NULL, sizeof(map_loss)};
-        cells[FIELD_MAP_NAME] = span_of(item->map_name ? item->map_name : "");
-    }
+    encode_rasters(item, (map_fit)own->maps->options->source.fit, &losses, cells);
     if (item->steps.count > 0) {
         TRY(step_cell_write(&item->steps, &own->steps, error));
         cells[CELL_STEPS] = buffer_span(&own->steps);
@@ -117,6 +150,7 @@ encoder encoder_new(const tokenizer *rules, map_store *maps)
     return (encoder){.base = {.looks_for = looks_for,
                               .store_pixels = store_pixels,
                               .store_map = store_map,
+                              .store_layer = store_layer,
                               .add = add,
                               .skip = skip},
                      .rules = rules,

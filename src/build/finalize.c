@@ -14,6 +14,7 @@
 #include "pack/batch_file.h"
 #include "pack/map_file.h"
 #include "pack/side_file.h"
+#include "pack/tile_file.h"
 #include "text/words.h"
 
 /* Where these passes start and end in this phase's progress. */
@@ -30,9 +31,9 @@ typedef struct finalizer {
     batch_writer writer;
     uint64_t written; /* samples */
     hash_map placed_maps;
-    bool has_map_folder[UINT8_MAX + 1];
-    hash_map stems; /* of numbered ids, in the split at hand */
-    arena widened;  /* step arrays of the sample at hand */
+    bool has_folder[2][UINT8_MAX + 1]; /* for maps, and for tiles */
+    hash_map stems;                    /* of numbered ids, in the split at hand */
+    arena widened;                     /* step arrays of the sample at hand */
     buffer id, token_ids, counts, text;
 } finalizer;
 
@@ -41,21 +42,22 @@ static navpack_status fail_changed(const finalizer *end, navpack_error *error)
     return FAIL_DATA(error, "%s: the spool changed during the build", end->ingested->folders[0]);
 }
 
-static navpack_status make_map_folder(finalizer *end, const file_path *map, digest name,
-                                      navpack_error *error)
+static navpack_status make_folder_for(finalizer *end, const file_path *file, bool tiles,
+                                      digest name, navpack_error *error)
 {
-    if (end->has_map_folder[name.bytes[0]])
+    if (end->has_folder[tiles][name.bytes[0]])
         return NAVPACK_OK;
-    end->has_map_folder[name.bytes[0]] = true;
+    end->has_folder[tiles][name.bytes[0]] = true;
     file_path folder;
-    TRY(file_path_format(&folder, error, "%.*s", (int)(file_base_name(map->text) - map->text - 1),
-                         map->text));
+    TRY(file_path_format(&folder, error, "%.*s", (int)(file_base_name(file->text) - file->text - 1),
+                         file->text));
     return folder_make(folder.text, error);
 }
 
-static navpack_status place_map(finalizer *end, const spool_entry *entry, navpack_error *error)
+/* A map file, or a tile file. */
+static navpack_status place_file(finalizer *end, const spool_entry *entry, bool tiles, digest name,
+                                 navpack_error *error)
 {
-    const digest name = *(const digest *)entry->cells[FIELD_MAP].data;
     uint32_t *placed = hash_map_put(&end->placed_maps, &name, sizeof name);
     if (!placed || *placed)
         return placed ? NAVPACK_OK : FAIL_MEMORY(error);
@@ -65,13 +67,28 @@ static navpack_status place_map(finalizer *end, const spool_entry *entry, navpac
     file_info info;
     TRY(spool_map_path(&from, end->ingested->folders[entry->input % end->ingested->count], name,
                        error));
-    TRY(map_file_path(&to, end->staged.text, name, error));
-    TRY(make_map_folder(end, &to, name, error));
+    TRY(named_file_path(&to, end->staged.text, tiles ? TILES_FOLDER : MAPS_FOLDER, name, error));
+    TRY(make_folder_for(end, &to, tiles, name, error));
     TRY(file_examine(from.text, &info, error));
-    end->pack.map_count++;
-    end->pack.map_bytes += info.size;
+    ++*(tiles ? &end->pack.tile_file_count : &end->pack.map_count);
+    *(tiles ? &end->pack.tile_bytes : &end->pack.map_bytes) += info.size;
     return end->ingested->keep ? file_link(from.text, to.text, error)
                                : file_rename(from.text, to.text, error);
+}
+
+static navpack_status place_files(finalizer *end, const spool_entry *entry, navpack_error *error)
+{
+    for (size_t id = 0; id < STANDARD_FIELDS; id++) {
+        const field_role role = standard_fields[id].role;
+        const span cell = entry->cells[id];
+        if (!cell.data || (role != ROLE_MAP && role != ROLE_TILES && role != ROLE_LAYERS))
+            continue;
+        /* Each row starts with a file's name. */
+        for (size_t at = 0; at < cell.size; at += field_row_bytes(&standard_fields[id]))
+            TRY(place_file(end, entry, role != ROLE_MAP,
+                           *(const digest *)((const char *)cell.data + at), error));
+    }
+    return NAVPACK_OK;
 }
 
 static navpack_status number_id(finalizer *end, span *id, navpack_error *error)
@@ -149,8 +166,7 @@ static navpack_status write_sample(finalizer *end, pack_split *split, const spoo
         TRY(number_id(end, &cells[FIELD_ID], error));
     if (entry->cells[FIELD_COMMAND].data)
         TRY(encode_words(end, split->name, cells, lengths, error));
-    if (entry->cells[FIELD_MAP].data)
-        TRY(place_map(end, entry, error));
+    TRY(place_files(end, entry, error));
     if (batch_writer_is_full(&end->writer, cells))
         TRY(write_batch_file(end, split, error));
     batch_writer_add(&end->writer, cells);
@@ -193,6 +209,7 @@ static navpack_status write_data(finalizer *end, navpack_error *error)
     manifest *pack = &end->pack;
     pack->schema = end->found.checker.fields;
     pack->settings.tokenizer = run->rules;
+    pack->settings.fit = (map_fit)run->options.source.fit;
     pack->png_maps = run->options.image_store == STORE_PNG;
     pack->settings.batch_size = run->options.batch_size;
     pack->settings.max_len = run->options.max_len;

@@ -88,10 +88,12 @@ static void observe_words(observations *seen, summary *result, span words)
 
 static void observe_lossy_map(observations *seen, const span *cells)
 {
-    const map_loss loss = *(const map_loss *)cells[CELL_MAP_LOSS].data;
+    const unsigned losses = *(const unsigned *)cells[CELL_MAP_LOSSES].data;
     const span name = cells[cells[FIELD_MAP_NAME].size ? FIELD_MAP_NAME : CELL_PLACE];
-    if (seen->lossy_maps[loss]++ == 0)
-        seen->first_lossy_map[loss] = arena_copy(&seen->memory, name.data, name.size);
+    for (map_loss loss = 0; loss < LOSSES; loss++) {
+        if (losses >> loss & 1 && seen->lossy_maps[loss]++ == 0)
+            seen->first_lossy_map[loss] = arena_copy(&seen->memory, name.data, name.size);
+    }
 }
 
 static split_observations *count_input(observations *seen, const spool_entry *entry)
@@ -117,7 +119,7 @@ navpack_status observe_sample(observations *seen, build_run *run, const spool_en
         observe_words(seen, run->result, cells[FIELD_COMMAND]);
     if (cells[FIELD_PATH].size > 0)
         observe_path(seen, run, cells);
-    if (cells[CELL_MAP_LOSS].data)
+    if (cells[CELL_MAP_LOSSES].data)
         observe_lossy_map(seen, cells);
     if (degrees) {
         seen->headings++;

@@ -9,6 +9,7 @@
 #define AT(member) offsetof(build_options, member)
 
 static const char *const stores[] = {[STORE_RAW] = "raw", [STORE_PNG] = "png", NULL};
+
 static const char *const channel_counts[] = {"1", "3", "4", NULL};
 
 // clang-format off
@@ -43,6 +44,8 @@ static const option first_options[] = {
      .help = "join a path's points by lines, for sparse waypoints"},
     {"image-size", OPTION_INTEGER, OPTION_RECORDED, AT(source.image_size), "N", "512",
      "the side of maps and masks, in pixels", .least = 1, .most = LIMIT_CANVAS_SIDE},
+    {"fit", OPTION_CHOICE, OPTION_RECORDED_IF_SET, AT(source.fit), "stretch|pad|native", "stretch",
+     "pad keeps a map's shape; native also its own pixels, for crops", .choices = MAP_FIT_NAMES},
     {"channels", OPTION_INTEGER, OPTION_RECORDED, AT(channels), "1|3|4", "3",
      "grey, RGB or RGBA maps", .least = 1, .most = 4, .choices = channel_counts},
     {"image-store", OPTION_CHOICE, OPTION_RECORDED, AT(image_store), "raw|png", "raw",

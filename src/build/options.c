@@ -194,8 +194,11 @@ void options_record(const build_options *options, const source_kind *kind, buffe
     json_open(&json, NULL, '{');
     json_text(&json, "source", kind->name);
     FOR_EACH_OPTION (entry) {
-        if (entry->traits & OPTION_RECORDED && applies(entry, kind))
-            record_one(&json, entry, (const char *)options + entry->offset);
+        const void *member = (const char *)options + entry->offset;
+        const bool recorded = entry->traits & OPTION_RECORDED ||
+                              (entry->traits & OPTION_RECORDED_IF_SET && *(const int64_t *)member);
+        if (recorded && applies(entry, kind))
+            record_one(&json, entry, member);
     }
     json_text(&json, "pad", options_pad_to_max(options) ? "max" : "longest");
     json_close(&json, '}');

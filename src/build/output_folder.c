@@ -7,6 +7,7 @@
 
 #include "os/process.h"
 #include "pack/map_file.h"
+#include "pack/tile_file.h"
 
 #define LOCK_NAME "lock"
 #define MARKER_PREFIX "owns-"
@@ -73,7 +74,7 @@ static navpack_status remove_data(const char *path, void *context, navpack_error
     const old_data *old = context;
     const char *name = file_base_name(path);
     const bool ours = path == old->folder.text || strcmp(name, MAPS_FOLDER) == 0 ||
-                      fnmatch("[0-9a-f][0-9a-f]", name, 0) == 0;
+                      strcmp(name, TILES_FOLDER) == 0 || fnmatch("[0-9a-f][0-9a-f]", name, 0) == 0;
     TRY(old->to->may_delete(path, old->to->context, error));
     const file_kind kind = file_kind_of_link(path);
     if (kind == FILE_FOLDER && ours) {

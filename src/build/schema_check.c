@@ -10,6 +10,9 @@ static void adopt_fields(schema *fields, const span *cells)
     schema_init(fields);
     for (size_t id = 0; id < STANDARD_FIELDS; id++)
         fields->fields[id].stored = cells[id].data != NULL;
+    fields->layer_count = cells[CELL_LAYER_FORMS].size / sizeof(layer_form);
+    if (fields->layer_count > 0)
+        memcpy(fields->layers, cells[CELL_LAYER_FORMS].data, cells[CELL_LAYER_FORMS].size);
     const field *form;
     for (span steps = cells[CELL_STEPS], bytes; step_cell_next(&steps, &form, &bytes);)
         schema_add(fields, form);
@@ -32,7 +35,8 @@ digest schema_check_signature(const spool_entry *entry)
     bool has[STANDARD_FIELDS];
     for (size_t id = 0; id < STANDARD_FIELDS; id++)
         has[id] = entry->cells[id].data && is_all_or_none(&standard_fields[id]);
-    digest signature = digest_of(has, sizeof has);
+    const span layers = entry->cells[CELL_LAYER_FORMS];
+    digest signature = digest_of_parts((span[]){{has, sizeof has}, layers}, layers.data ? 2 : 1);
     const field *form;
     for (span steps = entry->cells[CELL_STEPS], bytes; step_cell_next(&steps, &form, &bytes);) {
         const span parts[] = {{&signature, sizeof signature},
@@ -54,6 +58,31 @@ static navpack_status check_fields(const schema_check *checker, const span *cell
         return FAIL_DATA(error, "\"%s\" is %s, but %s has %s; give it on all or on none",
                          column->record_key ? column->record_key : column->name,
                          has ? "given" : "missing", checker->model, has ? "none" : "one");
+    }
+    return NAVPACK_OK;
+}
+
+/* Both lists are in order of name, so the lesser of two names is the one that the other lacks. */
+static navpack_status check_layers(const schema_check *checker, span cell, navpack_error *error)
+{
+    const layer_form *found = cell.data, *wanted = checker->fields.layers;
+    const size_t given = cell.size / sizeof *found, expected = checker->fields.layer_count;
+    for (size_t i = 0; i < MAX(given, expected); i++) {
+        const int order = i >= given      ? 1
+                          : i >= expected ? -1
+                                          : strcmp(found[i].name, wanted[i].name);
+        if (order > 0)
+            return FAIL_DATA(error, "the layer \"%s\" is missing, but %s has it", wanted[i].name,
+                             checker->model);
+        if (order < 0)
+            return FAIL_DATA(error, "%s has no layer \"%s\"", checker->model, found[i].name);
+        if (found[i].dtype != wanted[i].dtype || found[i].depth != wanted[i].depth) {
+            error_format(error, NAVPACK_ERROR_DATA, "the layer \"%s\" is ", found[i].name);
+            layer_form_describe(&found[i], error);
+            error_append(error, ", but in %s ", checker->model);
+            layer_form_describe(&wanted[i], error);
+            return NAVPACK_ERROR_DATA;
+        }
     }
     return NAVPACK_OK;
 }
@@ -95,7 +124,7 @@ static bool fits(const schema_check *checker, size_t id, const field *found, spa
            !(to_float && (checker->exceeds_float[id] || exceeds_float(found, bytes)));
 }
 
-/* Both lists are in order of name, so the lesser of two names is the one that the other lacks. */
+/* In the same way as check_layers. */
 static navpack_status check_steps(const schema_check *checker, span cell, navpack_error *error)
 {
     const schema *fields = &checker->fields;
@@ -148,6 +177,7 @@ navpack_status schema_check_sample(schema_check *checker, const spool_entry *ent
         adopt_fields(&checker->fields, entry->cells);
         checker->model = "the first sample";
     }
+    TRY(check_layers(checker, entry->cells[CELL_LAYER_FORMS], error));
     TRY(check_fields(checker, entry->cells, error));
     TRY(check_steps(checker, entry->cells[CELL_STEPS], error));
     if (!entry->numbered)

@@ -13,7 +13,7 @@
 
 /* A merge takes only shards with this number. Raise its first term when an entry's layout changes.
  */
-enum { SPOOL_VERSION = 3 + STANDARD_FIELDS * 100 };
+enum { SPOOL_VERSION = 4 + STANDARD_FIELDS * 100 };
 
 /* A sample's cells are its fields, as far as an ingest knows them, and then these. */
 enum {
@@ -21,7 +21,8 @@ enum {
     CELL_LABEL,                   /* how skipped.jsonl names the input */
     CELL_REASON,                  /* only a skip has this, */
     CELL_DETAIL,                  /* and this */
-    CELL_MAP_LOSS,                /* a map_loss; only for warnings, as is the next */
+    CELL_LAYER_FORMS,             /* of the layers that FIELD_LAYERS names */
+    CELL_MAP_LOSSES,              /* a bit for each map_loss; only for warnings, as is the next */
     CELL_GIVEN_HEADING,
     CELL_STEPS, /* as build/step_cell.h has them */
     ENTRY_CELLS

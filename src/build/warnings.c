@@ -149,6 +149,12 @@ static void warn_of_maps(const judge *all)
         [LOSS_LOW_BYTES] =
             "the map's 16-bit values are so low that it is nearly black once they are "
             "cut to their high byte; scale them to the full range, or to 8 bits",
+        [LOSS_SHAPE] =
+            "stretching the map to a square changes its shape by over a tenth; --fit pad "
+            "keeps its shape, and --fit native also its own pixels, for crops",
+        [LOSS_LAYER_SHAPE] =
+            "a layer's shape is over a tenth from the map's, and it is stretched "
+            "over the same ground; check that it covers all of the map and no more",
     };
     for (map_loss loss = LOSS_NONE + 1; loss < LOSSES; loss++) {
         if (all->seen->first_lossy_map[loss])

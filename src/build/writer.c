@@ -130,15 +130,17 @@ static bool is_taken(span reserved, const char *name)
 }
 
 /* Slashes nest a field in a batch's dict, so no name may be the group of another. */
-static navpack_status check_names(const step_set *steps, span reserved, navpack_error *error)
+static navpack_status check_names(const record_extras *extras, span reserved, navpack_error *error)
 {
-    if (steps->count > MOST_FIELDS - STANDARD_FIELDS)
+    const step_set *steps = &extras->steps;
+    if (steps->count > LIMIT_STEP_FIELDS)
         return FAIL_DATA(error, "there are %zu step fields; the limit is %d", steps->count,
-                         MOST_FIELDS - STANDARD_FIELDS);
+                         LIMIT_STEP_FIELDS);
     for (size_t i = 0; i < steps->count; i++) {
         const char *name = steps->arrays[i].form.name;
         if (!*name || *name == '/' || strstr(name, "//") || file_has_suffix(name, "/") ||
-            file_has_suffix(name, OFFSETS_SUFFIX) || is_taken(reserved, name))
+            file_has_suffix(name, OFFSETS_SUFFIX) || is_taken(reserved, name) ||
+            (extras->layers && field_in_group(name, LAYERS_KEY)))
             return FAIL_DATA(error,
                              "\"%s\" cannot name a step field: it is malformed, or batches use it "
                              "for something else",
@@ -167,8 +169,7 @@ static navpack_status add(writer *to, span record, const record_extras *extras,
         return FAIL_MEMORY(error);
     to->sink.input = to->count;
     to->sink.place = input.place;
-    TRY_AT(check_names(&extras->steps, buffer_span(&to->reserved), error), error, "%s",
-           input.place);
+    TRY_AT(check_names(extras, buffer_span(&to->reserved), error), error, "%s", input.place);
     TRY_AT(json_parse(record, JSON_START, &to->memory, &entry, error), error, "%s", input.place);
     TRY(record_load(&to->corpus, &input, entry, extras, &to->memory, &to->sink.base, error));
     to->run.progress.samples = ++to->count;

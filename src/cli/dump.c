@@ -57,10 +57,9 @@ const command command_dump = {
     .name = "dump",
     .arguments = "PACK [--split NAME]",
     .purpose = "Print each sample as a line of JSON",
-    .details =
-        "A line has id, split, instruction, command and token_ids (unpadded), start_position,\n"
-        "mask_pixels, tags and meta.\n\n"
-        "Example:\n"
-        "  navpack dump pack --split dev | head -n 3\n",
+    .details = "A line has id, split, instruction, command and token_ids (unpadded), path,\n"
+               "start_position, goal_position, start_heading, mask_pixels, tags and meta.\n\n"
+               "Example:\n"
+               "  navpack dump pack --split dev | head -n 3\n",
     .run = run,
 };

@@ -2,6 +2,16 @@
 
 #include <string.h>
 
+#include "base/limits.h"
+
+navpack_status image_check_size(size_t width, size_t height, navpack_error *error)
+{
+    if (MAX(width, height) > LIMIT_IMAGE_SIDE || width * height > LIMIT_IMAGE_PIXELS)
+        return FAIL_DATA(error, "the image is %zux%zu; the limits are %d a side and %zu pixels",
+                         width, height, LIMIT_IMAGE_SIDE, LIMIT_IMAGE_PIXELS);
+    return NAVPACK_OK;
+}
+
 void image_convert_channels(uint8_t *out, int out_channels, const uint8_t *in, int in_channels,
                             size_t count)
 {

@@ -2,9 +2,10 @@
 #ifndef CODEC_IMAGE_H
 #define CODEC_IMAGE_H
 
-#include "base/common.h"
+#include "base/error.h"
 
-/* Rows of 8-bit pixels with no gaps: grey, RGB or RGBA. */
+/* Rows of 8-bit pixels with no gaps: grey, RGB or RGBA. For a layer, `channels` counts the bytes of
+ * one pixel's values. */
 typedef struct image {
     int width;
     int height;
@@ -16,6 +17,9 @@ static inline size_t image_bytes(const image *picture)
 {
     return (size_t)picture->width * (size_t)picture->height * (size_t)picture->channels;
 }
+
+/* Refuses a file whose header claims a size past the limits. */
+MUST_USE navpack_status image_check_size(size_t width, size_t height, navpack_error *error);
 
 /* Converts `count` pixels between 1, 3 and 4 channels. Grey is Pillow's mode L. */
 void image_convert_channels(uint8_t *out, int out_channels, const uint8_t *in, int in_channels,

@@ -116,19 +116,25 @@ static bool permute_axes(const value *order, ndarray *array)
     return seen == (1U << array->ndim) - 1;
 }
 
+bool ndarray_lay_out(ndarray *array, bool fortran)
+{
+    array->count = 1;
+    for (int i = 0; i < array->ndim; i++) {
+        const int axis = fortran ? i : array->ndim - 1 - i;
+        array->strides[axis] = array->count;
+        if (__builtin_mul_overflow(array->count, array->shape[axis], &array->count))
+            return false;
+    }
+    return true;
+}
+
 static bool read_layout(const array_parts *parts, ndarray *out)
 {
     if (parts->shape && !read_sizes(parts->shape, out->shape))
         return false;
     out->ndim = parts->shape ? (int)parts->shape->count : 0;
-    out->count = 1;
-    for (int i = 0; i < out->ndim; i++) {
-        const int axis = parts->fortran ? i : out->ndim - 1 - i;
-        out->strides[axis] = out->count;
-        if (__builtin_mul_overflow(out->count, out->shape[axis], &out->count))
-            return false;
-    }
-    return !parts->axis_order || permute_axes(parts->axis_order, out);
+    return ndarray_lay_out(out, parts->fortran) &&
+           (!parts->axis_order || permute_axes(parts->axis_order, out));
 }
 
 navpack_status ndarray_load(const pickle *file, const value *item, ndarray *out,

@@ -16,6 +16,9 @@ typedef struct ndarray {
     const value *objects; /* for kind O: a list, in C order */
 } ndarray;
 
+/* Works out `count` and `strides` from the shape. False if they overflow. */
+MUST_USE bool ndarray_lay_out(ndarray *array, bool fortran);
+
 bool ndarray_is(const value *item);
 
 /* Loads an array or scalar, for which ndarray_is holds. */

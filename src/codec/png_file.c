@@ -2,7 +2,7 @@
 
 #include <libdeflate.h>
 
-#include "base/limits.h"
+#include "codec/image.h"
 #include "codec/png_chunk.h"
 #include "codec/signature.h"
 
@@ -42,9 +42,7 @@ static navpack_status read_header(const uint8_t *chunk, png_file *out, navpack_e
     if (width == 0 || height == 0 || !bits_per_pixel(data[9], data[8]) || data[10] != 0 ||
         data[11] != 0 || data[12] > 1)
         return FAIL_DATA(error, "the PNG's header is not valid");
-    if (MAX(width, height) > LIMIT_IMAGE_SIDE || (size_t)width * height > LIMIT_IMAGE_PIXELS)
-        return FAIL_DATA(error, "the image is %ux%u; the limits are %d a side and %zu pixels",
-                         width, height, LIMIT_IMAGE_SIDE, LIMIT_IMAGE_PIXELS);
+    TRY(image_check_size(width, height, error));
     out->width = (int)width;
     out->height = (int)height;
     out->bit_depth = data[8];

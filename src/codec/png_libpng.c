@@ -10,6 +10,8 @@ typedef struct transfer {
     navpack_error *error;
 } transfer;
 
+typedef void (*png_work)(png_structp png, png_infop info, const image *picture);
+
 static void on_error(png_structp png, png_const_charp message)
 {
     const transfer *io = png_get_error_ptr(png);
@@ -49,20 +51,18 @@ static png_bytep row_of(const image *picture, int row)
     return picture->pixels + (size_t)row * (size_t)picture->width * (size_t)picture->channels;
 }
 
-/* To RGB or RGBA. May leave through on_error. */
-static void read_pixels(png_structp png, png_infop info, const image *out)
+/* From here down to `guarded`, each may leave through on_error. */
+
+static void read_header(png_structp png, png_infop info)
 {
     /* png_file_inspect has verified the checksums, and only the pixels matter. */
     png_set_crc_action(png, PNG_CRC_QUIET_USE, PNG_CRC_QUIET_USE);
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
     png_read_info(png, info);
-    png_set_expand(png);
-    png_set_strip_16(png);
-    png_set_gray_to_rgb(png);
-    if (out->channels == 4)
-        png_set_add_alpha(png, 0xffff, PNG_FILLER_AFTER);
-    else
-        png_set_strip_alpha(png);
+}
+
+static void read_rows(png_structp png, png_infop info, const image *out)
+{
     const int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
     if (png_get_rowbytes(png, info) != (size_t)out->width * (size_t)out->channels)
@@ -75,7 +75,28 @@ static void read_pixels(png_structp png, png_infop info, const image *out)
         png_read_end(png, NULL);
 }
 
-/* May leave through on_error. */
+/* To RGB or RGBA. */
+static void read_colours(png_structp png, png_infop info, const image *out)
+{
+    read_header(png, info);
+    png_set_expand(png);
+    png_set_strip_16(png);
+    png_set_gray_to_rgb(png);
+    if (out->channels == 4)
+        png_set_add_alpha(png, 0xffff, PNG_FILLER_AFTER);
+    else
+        png_set_strip_alpha(png);
+    read_rows(png, info, out);
+}
+
+static void read_values(png_structp png, png_infop info, const image *out)
+{
+    read_header(png, info);
+    png_set_packing(png);
+    png_set_swap(png);
+    read_rows(png, info, out);
+}
+
 static void write_pixels(png_structp png, png_infop info, const image *picture)
 {
     static const int colour_types[] = {
@@ -90,8 +111,7 @@ static void write_pixels(png_structp png, png_infop info, const image *picture)
 }
 
 /* Keeps setjmp in a function with no variables to lose. */
-static navpack_status guarded(void (*work)(png_structp, png_infop, const image *), png_structp png,
-                              png_infop info, const image *picture)
+static navpack_status guarded(png_work work, png_structp png, png_infop info, const image *picture)
 {
     if (setjmp(png_jmpbuf(png)))
         return NAVPACK_ERROR_DATA;
@@ -99,13 +119,13 @@ static navpack_status guarded(void (*work)(png_structp, png_infop, const image *
     return NAVPACK_OK;
 }
 
-static navpack_status decode_colour(span bytes, const image *out, navpack_error *error)
+static navpack_status decode(png_work read, span bytes, const image *out, navpack_error *error)
 {
     transfer io = {.unread = bytes, .error = error};
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &io, on_error, on_warning);
     png_infop info = png_create_info_struct(png);
     png_set_read_fn(png, &io, on_read);
-    const navpack_status status = info ? guarded(read_pixels, png, info, out) : FAIL_MEMORY(error);
+    const navpack_status status = info ? guarded(read, png, info, out) : FAIL_MEMORY(error);
     png_destroy_read_struct(&png, &info, NULL);
     return status;
 }
@@ -114,15 +134,20 @@ navpack_status png_file_decode_any(const png_file *file, const image *out, buffe
                                    navpack_error *error)
 {
     if (out->channels != 1)
-        return decode_colour(file->bytes, out, error);
+        return decode(read_colours, file->bytes, out, error);
     image colour = {out->width, out->height, 3, NULL};
     buffer_clear(scratch);
     colour.pixels = buffer_extend(scratch, image_bytes(&colour));
     if (!colour.pixels)
         return FAIL_MEMORY(error);
-    TRY(decode_colour(file->bytes, &colour, error));
+    TRY(decode(read_colours, file->bytes, &colour, error));
     image_convert_channels(out->pixels, 1, colour.pixels, 3, image_bytes(out));
     return NAVPACK_OK;
+}
+
+navpack_status png_file_decode_values(const png_file *file, const image *out, navpack_error *error)
+{
+    return decode(read_values, file->bytes, out, error);
 }
 
 navpack_status png_file_encode(const image *picture, buffer *out, navpack_error *error)

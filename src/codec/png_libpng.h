@@ -12,6 +12,11 @@
 MUST_USE navpack_status png_file_decode_any(const png_file *file, const image *out, buffer *scratch,
                                             navpack_error *error);
 
+/* The numbers that a grey or palette file stores, unscaled: 2 bytes each if it has 16 bits, else 1.
+ */
+MUST_USE navpack_status png_file_decode_values(const png_file *file, const image *out,
+                                               navpack_error *error);
+
 /* Appends a PNG file to `out`. */
 MUST_USE navpack_status png_file_encode(const image *picture, buffer *out, navpack_error *error);
 

@@ -7,6 +7,7 @@
 #include "base/checksum.h"
 #include "pack/schema.h"
 #include "pack/settings.h"
+#include "raster/tiles.h"
 
 /* A kind of dataset has this as the first member of its own struct. */
 typedef struct dataset {
@@ -52,6 +53,8 @@ typedef struct dataset_type {
                                  void *out, navpack_error *error);
     navpack_status (*read_map)(dataset_cursor *at, uint64_t number, uint8_t *pixels,
                                navpack_error *error);
+    navpack_status (*read_tiles)(dataset_cursor *at, const tiled *raster, tile_run run,
+                                 uint8_t *out, navpack_error *error);
 } dataset_type;
 
 /* Its cursors must have been freed. Accepts NULL. */
@@ -128,6 +131,15 @@ MUST_USE static inline navpack_status dataset_read_map(dataset_cursor *at, uint6
 {
     assert(number < at->samples->length && schema_has(at->samples->schema, FIELD_MAP));
     return at->samples->type->read_map(at, number, pixels, error);
+}
+
+/* Reads tiles of a map or a layer that a sample's cell names. */
+MUST_USE static inline navpack_status dataset_read_tiles(dataset_cursor *at, const tiled *raster,
+                                                         tile_run run, uint8_t *out,
+                                                         navpack_error *error)
+{
+    assert(run.level < raster->levels);
+    return at->samples->type->read_tiles(at, raster, run, out, error);
 }
 
 #endif

@@ -6,6 +6,7 @@
 #include "pack/map_file.h"
 #include "pack/side_file.h"
 #include "pack/steps.h"
+#include "pack/tile_file.h"
 
 typedef struct split_dataset {
     dataset base;
@@ -29,6 +30,7 @@ typedef struct split_cursor {
     cursor at;
     uint64_t number; /* of the sample that `at` is on, or NOWHERE */
     map_scratch map;
+    tile_reader tiles;
 } split_cursor;
 
 static const split_dataset *dataset_of(const dataset_cursor *reading)
@@ -97,6 +99,7 @@ static void rest_cursor(dataset_cursor *reading)
 {
     split_cursor *own = (split_cursor *)reading;
     cursor_release(&own->at);
+    tile_reader_rest(&own->tiles);
     if (own->map.file.capacity + own->map.decoder.capacity > MOST_IDLE_SCRATCH)
         map_scratch_free(&own->map);
 }
@@ -105,6 +108,7 @@ static void free_cursor(dataset_cursor *reading)
 {
     block_reader_free(&((split_cursor *)reading)->at.in);
     map_scratch_free(&((split_cursor *)reading)->map);
+    tile_reader_free(&((split_cursor *)reading)->tiles);
     free(reading);
 }
 
@@ -155,6 +159,13 @@ static navpack_status read_map(dataset_cursor *reading, uint64_t number, uint8_t
                          error);
 }
 
+static navpack_status read_tiles(dataset_cursor *reading, const tiled *raster, tile_run run,
+                                 uint8_t *out, navpack_error *error)
+{
+    return tile_file_read(dataset_of(reading)->pack, &((split_cursor *)reading)->tiles, raster, run,
+                          out, error);
+}
+
 static const dataset_type split_type = {
     .close = close_split,
     .split_name = split_name,
@@ -166,6 +177,7 @@ static const dataset_type split_type = {
     .read_sample = read_sample,
     .read_steps = read_steps,
     .read_map = read_map,
+    .read_tiles = read_tiles,
 };
 
 navpack_status pack_split_over(dataset **out, const manifest *pack, const char *name,

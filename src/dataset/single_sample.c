@@ -76,6 +76,15 @@ static navpack_status read_map(dataset_cursor *at, uint64_t number, uint8_t *pix
     return NAVPACK_OK;
 }
 
+static navpack_status read_tiles(dataset_cursor *at, const tiled *raster, tile_run run,
+                                 uint8_t *out, navpack_error *error)
+{
+    (void)error;
+    tiles_cut(raster, &((const single_sample *)at->samples)->rasters[raster->name.bytes[0]], run,
+              out);
+    return NAVPACK_OK;
+}
+
 static const dataset_type single_type = {
     .close = do_nothing,
     .split_name = split_name,
@@ -87,6 +96,7 @@ static const dataset_type single_type = {
     .read_sample = read_sample,
     .read_steps = read_steps,
     .read_map = read_map,
+    .read_tiles = read_tiles,
 };
 
 dataset *single_sample_init(single_sample *self, const manifest *like, const vocabulary *words,

@@ -10,6 +10,8 @@ typedef struct single_sample {
     dataset_cursor cursor;
     const vocabulary *words;
     const span *cells;
+    /* The caller sets this if any cell names tiles. A name's first byte is a place in it. */
+    const pyramid *rasters;
 } single_sample;
 
 /* The sample has the schema and settings of the pack `like`. `cells` has an entry for each field,

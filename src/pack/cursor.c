@@ -90,6 +90,16 @@ static bool all_finite(span numbers)
     return true;
 }
 
+static bool are_tiles(span cell, size_t count)
+{
+    const tiles_name *file = cell.data;
+    bool sound = cell.size == count * sizeof *file;
+    for (size_t i = 0; sound && i < count; i++)
+        sound = MIN(file[i].width, file[i].height) >= 1 &&
+                image_check_size((size_t)file[i].width, (size_t)file[i].height, NULL) == NAVPACK_OK;
+    return sound;
+}
+
 /* Checksums rule out damage, but not a pack that another program wrote wrongly. */
 static bool is_sound(const cursor *at, field_role role, span cell)
 {
@@ -98,6 +108,8 @@ static bool is_sound(const cursor *at, field_role role, span cell)
     case ROLE_WORDS: return cell.size == 0 || ((const char *)cell.data)[cell.size - 1] == '\0';
     case ROLE_MASK: return mask_runs_valid(cell, at->in.pack->settings.mask.size);
     case ROLE_POINTS: return all_finite(cell);
+    case ROLE_TILES: return are_tiles(cell, 1);
+    case ROLE_LAYERS: return are_tiles(cell, at->in.pack->schema.layer_count);
     /* A step takes at least a byte of the file. */
     case ROLE_STEP_COUNT: return *(const uint64_t *)cell.data <= at->in.file->bytes;
     default: return true;

@@ -4,7 +4,8 @@
 #ifndef PACK_FIELD_H
 #define PACK_FIELD_H
 
-#include "base/common.h"
+#include "base/checksum.h"
+#include "base/limits.h"
 
 /* A manifest lists its fields in this order, so a new one goes at the end. */
 typedef enum field_id {
@@ -26,8 +27,13 @@ typedef enum field_id {
     FIELD_HEADING,
     FIELD_HAS_PATH,
     FIELD_STEP_LENGTH,
+    /* Format version 2 adds these. Their names are ones that no step field could ever take. */
+    FIELD_TILES,
+    FIELD_LAYERS,
+    FIELD_MAP_CORNER,
+    FIELD_START_POINT,
     STANDARD_FIELDS,
-    MOST_FIELDS = 256
+    MOST_FIELDS = STANDARD_FIELDS + LIMIT_STEP_FIELDS
 } field_id;
 
 typedef enum field_layout {
@@ -51,7 +57,15 @@ typedef enum field_role {
     ROLE_TRANSFORM,  /* an affine map from the corpus's units to the canvas */
     ROLE_MASK,       /* runs of set pixels */
     ROLE_MAP,        /* the digest of a map file */
+    ROLE_TILES,      /* a tiles_name: the map at its own size */
+    ROLE_LAYERS,     /* one for each of the schema's layers */
 } field_role;
+
+/* The name of a tile file, and the size of what it holds. */
+typedef struct tiles_name {
+    digest name;
+    int64_t height, width;
+} tiles_name;
 
 /* Whether each row is a place or a direction on the canvas, and so moves with it. */
 static inline bool role_is_geometry(field_role role)
@@ -110,6 +124,7 @@ span field_default(const field *column);
  * true. */
 bool field_applies(const field *column, const span *cells);
 
+#define LAYERS_KEY "layers"
 #define OBSERVATION "obs"
 #define NEXT_PREFIX "next_"
 

@@ -31,6 +31,11 @@ bool manifest_claimed_id(span text, digest *id)
            memcmp(at + before + digits, MANIFEST_AFTER_ID, strlen(MANIFEST_AFTER_ID)) == 0;
 }
 
+int manifest_version(const manifest *pack)
+{
+    return pack->settings.fit != FIT_STRETCH || pack->schema.layer_count > 0 ? 2 : 1;
+}
+
 bool manifest_is_ours(span text)
 {
     const size_t opening = strlen(MANIFEST_OPENING);
@@ -66,7 +71,7 @@ navpack_status manifest_find_split(const manifest *pack, const char *name, const
 
 uint64_t manifest_data_bytes(const manifest *pack)
 {
-    uint64_t bytes = pack->map_bytes;
+    uint64_t bytes = pack->map_bytes + pack->tile_bytes;
     for (size_t i = 0; i < pack->file_count; i++)
         bytes += pack->files[i].bytes;
     for (size_t i = 0; i < SIDE_FILES; i++)

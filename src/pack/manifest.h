@@ -12,7 +12,7 @@
 #define MANIFEST_NAME "manifest.json"
 #define DATA_FOLDER_PREFIX "data-"
 
-enum { FORMAT_VERSION = 1 };
+enum { LATEST_FORMAT_VERSION = 2 };
 
 typedef struct pack_file {
     const char *name; /* within the data folder */
@@ -47,6 +47,8 @@ typedef struct manifest {
     bool png_maps;
     uint64_t map_count;
     uint64_t map_bytes;
+    uint64_t tile_file_count;
+    uint64_t tile_bytes;
 
     /* What manifest_load adds. */
     arena memory;
@@ -68,6 +70,9 @@ void manifest_free(manifest *pack);
 MUST_USE navpack_status manifest_write(const manifest *pack, const char *options,
                                        const char *counts, buffer *out, digest *id,
                                        navpack_error *error);
+
+/* The lowest format version that holds the pack. */
+int manifest_version(const manifest *pack);
 
 /* Whether navpack wrote this text, intact or not. */
 bool manifest_is_ours(span text);

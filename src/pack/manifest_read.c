@@ -82,6 +82,8 @@ static void read_options(checker *check, manifest *pack)
         .compat = get_flag(options, "compat"),
         .connect = get_flag(options, "connect"),
     };
+    if (value_find(options, "fit"))
+        pack->settings.fit = (map_fit)get_choice(check, options, "fit", MAP_FIT_NAMES);
     const value *scale = value_find(options, "scale");
     pack->settings.scale = value_is(scale, VALUE_NUMBER) ? scale->real : 0;
 }
@@ -163,6 +165,32 @@ static void read_schema(checker *check, const value *fields, schema *out)
     read_step_fields(check, fields, out);
 }
 
+static void read_layer(checker *check, const char *name, const value *entry, layer_form *out)
+{
+    const value *shape = get(check, entry, "shape", VALUE_LIST);
+    *out = (layer_form){0};
+    demand(check, snprintf(out->name, sizeof out->name, "%s", name) <= LIMIT_LAYER_NAME, name);
+    demand(check, dtype_from_name(get(check, entry, "dtype", VALUE_TEXT)->text, &out->dtype), name);
+    demand(check, shape->count <= 1 && out->dtype != NAVPACK_STRING, name);
+    if (shape->count > 0)
+        out->depth = (int32_t)in_range(check, shape->items[0], name, 1, LIMIT_LAYER_DEPTH);
+}
+
+static void read_tiled(checker *check, const value *root, manifest *pack)
+{
+    schema *columns = &pack->schema;
+    const value *layers = get(check, root, "layers", VALUE_DICT);
+    const value *tiles = get(check, root, "tiles", VALUE_DICT);
+    demand(check, layers->count / 2 <= LIMIT_LAYERS, "layers");
+    demand(check, (layers->count > 0) == schema_has(columns, FIELD_LAYERS), "layers");
+    columns->layer_count = MIN(layers->count / 2, LIMIT_LAYERS);
+    for (size_t i = 0; i < columns->layer_count; i++)
+        read_layer(check, layers->items[2 * i]->text, layers->items[2 * i + 1],
+                   &columns->layers[i]);
+    pack->tile_file_count = get_count(check, tiles, "count");
+    pack->tile_bytes = get_count(check, tiles, "bytes");
+}
+
 static pack_file read_file(checker *check, const char *name, const value *entry)
 {
     pack_file file = {.name = name, .bytes = get_count(check, entry, "bytes")};
@@ -240,6 +268,8 @@ static navpack_status read_members(const value *root, manifest *pack, navpack_er
     read_tokenizer(&check, get(&check, root, "tokenizer", VALUE_DICT), &pack->settings.tokenizer);
     pack->settings.tokenizer.compat = pack->settings.mask.compat;
     TRY(read_contents(&check, root, pack, error));
+    if (value_find(root, "version")->integer >= 2)
+        read_tiled(&check, root, pack);
     if (check.wrong)
         return FAIL_DATA(error, "\"%.80s\" is missing or has a value that this release cannot use",
                          check.wrong);
@@ -255,11 +285,11 @@ static navpack_status parse(span text, manifest *pack, navpack_error *error)
     const value *version = value_find(root, "version");
     if (!value_is(version, VALUE_NUMBER) || version->integer < 1)
         return FAIL_DATA(error, "the manifest is damaged: it has no format version");
-    if (version->integer > FORMAT_VERSION)
+    if (version->integer > LATEST_FORMAT_VERSION)
         return FAIL_DATA(error,
                          "the pack has format version %" PRId64
                          ", and navpack %s reads up to %d; upgrade navpack",
-                         version->integer, navpack_version(), FORMAT_VERSION);
+                         version->integer, navpack_version(), LATEST_FORMAT_VERSION);
     const size_t tail = DIGEST_TEXT_SIZE - 1 + strlen(MANIFEST_AFTER_ID);
     if (!manifest_claimed_id(text, &pack->id) ||
         !digest_matches(digest_of(text.data, text.size - tail), pack->id))

@@ -45,6 +45,27 @@ static void write_file(json_writer *json, const pack_file *file, const char *spl
     json_close(json, '}');
 }
 
+static void write_tiled(json_writer *json, const manifest *pack)
+{
+    json_open(json, "layers", '{');
+    for (size_t i = 0; i < pack->schema.layer_count; i++) {
+        const layer_form *form = &pack->schema.layers[i];
+        json_open(json, form->name, '{');
+        json_text(json, "dtype", dtype_name(form->dtype));
+        json_open(json, "shape", '[');
+        if (form->depth)
+            json_integer(json, NULL, form->depth);
+        json_close(json, ']');
+        json_close(json, '}');
+    }
+    json_close(json, '}');
+
+    json_open(json, "tiles", '{');
+    json_count(json, "count", pack->tile_file_count);
+    json_count(json, "bytes", pack->tile_bytes);
+    json_close(json, '}');
+}
+
 static void write_contents(json_writer *json, const manifest *pack)
 {
     json_open(json, "fields", '{');
@@ -65,6 +86,9 @@ static void write_contents(json_writer *json, const manifest *pack)
     json_count(json, "bytes", pack->map_bytes);
     json_close(json, '}');
 
+    if (manifest_version(pack) >= 2)
+        write_tiled(json, pack);
+
     json_open(json, "files", '{');
     for (size_t i = 0; i < SIDE_FILES; i++)
         write_file(json, &pack->side_files[i], NULL);
@@ -83,7 +107,7 @@ navpack_status manifest_write(const manifest *pack, const char *options, const c
     json_writer json = {.out = out, .spread = 2};
     json_open(&json, NULL, '{');
     json_text(&json, "format", "navpack");
-    json_integer(&json, "version", FORMAT_VERSION);
+    json_integer(&json, "version", manifest_version(pack));
     json_raw(&json, "requires", "[]");
     json_raw(&json, "options", options);
     write_tokenizer(&json, &pack->settings.tokenizer);

@@ -35,13 +35,13 @@ navpack_status map_file_of_png(span png, buffer *header, map_contents *out, navp
     return describe(&tensor, png, header, out, error);
 }
 
-navpack_status map_file_path(file_path *out, const char *data_folder, digest name,
-                             navpack_error *error)
+navpack_status named_file_path(file_path *out, const char *data_folder, const char *kind,
+                               digest name, navpack_error *error)
 {
     char digits[DIGEST_TEXT_SIZE];
     digest_format(digits, name);
-    return file_path_format(out, error, "%s/" MAPS_FOLDER "/%.2s/%s" TENSOR_FILE_SUFFIX,
-                            data_folder, digits, digits);
+    return file_path_format(out, error, "%s/%s/%.2s/%s" TENSOR_FILE_SUFFIX, data_folder, kind,
+                            digits, digits);
 }
 
 static navpack_status check_parts(const span *parts, size_t count, digest name,
@@ -95,7 +95,7 @@ navpack_status map_file_read(const manifest *pack, verified_cache *verified, dig
     file_path path;
     image out = settings_map_shape(&pack->settings);
     out.pixels = pixels;
-    TRY(map_file_path(&path, pack->data_folder, name, error));
+    TRY(named_file_path(&path, pack->data_folder, MAPS_FOLDER, name, error));
     navpack_status status;
     if (pack->png_maps) {
         TRY(file_read(path.text, &scratch->file, error));

@@ -20,8 +20,9 @@ MUST_USE navpack_status map_file_of_pixels(const image *picture, buffer *header,
 MUST_USE navpack_status map_file_of_png(span png, buffer *header, map_contents *out,
                                         navpack_error *error);
 
-MUST_USE navpack_status map_file_path(file_path *out, const char *data_folder, digest name,
-                                      navpack_error *error);
+/* Of a file that is named by a digest. `kind` is its folder, such as MAPS_FOLDER. */
+MUST_USE navpack_status named_file_path(file_path *out, const char *data_folder, const char *kind,
+                                        digest name, navpack_error *error);
 
 /* One thread's working memory. Zero it to start. */
 typedef struct map_scratch {

@@ -2,9 +2,18 @@
 
 #include <assert.h>
 
+void layer_form_describe(const layer_form *form, navpack_error *error)
+{
+    error_append(error, "%s of shape (H, W", dtype_name(form->dtype));
+    if (form->depth)
+        error_append(error, ", %d", form->depth);
+    error_append(error, ")");
+}
+
 void schema_init(schema *columns)
 {
     columns->count = STANDARD_FIELDS;
+    columns->layer_count = 0;
     memcpy(columns->fields, standard_fields, sizeof standard_fields);
 }
 

@@ -3,6 +3,7 @@
 #define PACK_SETTINGS_H
 
 #include "codec/image.h"
+#include "raster/map_fit.h"
 #include "raster/mask.h"
 #include "text/tokenizer.h"
 
@@ -12,6 +13,7 @@ typedef struct pack_settings {
     int64_t max_len;
     bool pad_to_max;
     int channels;
+    map_fit fit;
     mask_style mask;
     double scale; /* pixels in a unit of the corpus, if that is the same for all samples; or 0 */
 } pack_settings;

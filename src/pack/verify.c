@@ -9,11 +9,13 @@
 #include "pack/map_file.h"
 #include "pack/side_file.h"
 #include "pack/steps.h"
+#include "pack/tile_file.h"
 
 enum { MAPS_PER_ROUND = 64, BLOCKS_PER_READ = 64, SAMPLES_PER_TICK = 256 };
 
 typedef struct map_checker {
     map_scratch scratch;
+    tile_reader tiles;
     buffer pixels;
 } map_checker;
 
@@ -27,7 +29,8 @@ typedef struct verifier {
     arena memory;
     buffer bytes;
     hash_map seen_maps;
-    buffer maps; /* of digest */
+    buffer maps;    /* of digest */
+    buffer rasters; /* of tiled */
 
     thread_pool *threads;
     map_checker *checkers; /* one for each thread */
@@ -52,7 +55,8 @@ static navpack_status report_fault(verifier *check, navpack_status status,
 static navpack_status tick(const verifier *check, navpack_error *error)
 {
     const verify_listener *listener = check->listener;
-    const double fraction = (double)check->first_of_round / (double)MAX(check->pack->map_count, 1);
+    const double fraction = (double)check->first_of_round /
+                            (double)MAX(check->pack->map_count + check->pack->tile_file_count, 1);
     return listener->tick ? listener->tick(fraction, listener->context, error) : NAVPACK_OK;
 }
 
@@ -71,14 +75,32 @@ static navpack_status check_side_files(verifier *check, navpack_error *error)
     return NAVPACK_OK;
 }
 
-static navpack_status note_map(verifier *check, span name, navpack_error *error)
+/* Appends `item`, which starts with a file's name, unless that has been seen. */
+static navpack_status note_file(verifier *check, buffer *list, span item, navpack_error *error)
 {
-    uint32_t *uses = hash_map_put(&check->seen_maps, name.data, name.size);
+    uint32_t *uses = hash_map_put(&check->seen_maps, item.data, sizeof(digest));
     if (uses && *uses == 0) {
         *uses = 1;
-        buffer_append(&check->maps, name.data, name.size);
+        buffer_append(list, item.data, item.size);
     }
-    return uses ? buffer_status(&check->maps, error) : FAIL_MEMORY(error);
+    return uses ? buffer_status(list, error) : FAIL_MEMORY(error);
+}
+
+static navpack_status note_map(verifier *check, span name, navpack_error *error)
+{
+    return note_file(check, &check->maps, name, error);
+}
+
+static navpack_status note_tiles(verifier *check, field_role role, span cell, navpack_error *error)
+{
+    const manifest *pack = check->pack;
+    const tiles_name *files = cell.data;
+    for (size_t i = 0; i < cell.size / sizeof *files; i++) {
+        const tiled raster = role == ROLE_TILES ? tiled_map(&pack->settings, files)
+                                                : tiled_layer(&pack->schema.layers[i], &files[i]);
+        TRY(note_file(check, &check->rasters, (span){&raster, sizeof raster}, error));
+    }
+    return NAVPACK_OK;
 }
 
 static navpack_status check_tokens(const verifier *check, span cell, navpack_error *error)
@@ -109,6 +131,8 @@ static navpack_status check_sample(verifier *check, navpack_error *error)
             TRY(check_tokens(check, cells[id], error));
         else if (column->role == ROLE_MAP && column->stored)
             TRY(note_map(check, cells[id], error));
+        else if (column->role == ROLE_TILES || column->role == ROLE_LAYERS)
+            TRY(note_tiles(check, column->role, cells[id], error));
     }
     return NAVPACK_OK;
 }
@@ -132,18 +156,30 @@ static navpack_status check_batch_file(verifier *check, const pack_split *split,
     return buffer_status(&check->bytes, error);
 }
 
-static navpack_status check_map(void *context, size_t task, int thread, navpack_error *error)
+/* Maps are numbered first, and then tile files. */
+static navpack_status check_file(const verifier *check, map_checker *own, size_t number,
+                                 navpack_error *error)
 {
-    verifier *check = context;
-    map_checker *own = &check->checkers[thread];
+    const size_t maps = BUFFER_COUNT(&check->maps, digest);
+    if (number >= maps)
+        return tile_file_verify(check->pack, &own->tiles,
+                                &BUFFER_ITEMS(&check->rasters, tiled)[number - maps], &own->pixels,
+                                error);
     const image shape = settings_map_shape(&check->pack->settings);
     buffer_clear(&own->pixels);
     uint8_t *pixels = buffer_extend(&own->pixels, image_bytes(&shape));
     if (!pixels)
         return FAIL_MEMORY(error);
-    const digest name = BUFFER_ITEMS(&check->maps, digest)[check->first_of_round + task];
+    return map_file_read(check->pack, NULL, BUFFER_ITEMS(&check->maps, digest)[number],
+                         &own->scratch, pixels, error);
+}
+
+static navpack_status check_map(void *context, size_t task, int thread, navpack_error *error)
+{
+    verifier *check = context;
     navpack_error *fault = &check->faults[task];
-    fault->code = map_file_read(check->pack, NULL, name, &own->scratch, pixels, fault);
+    (void)error;
+    fault->code = check_file(check, &check->checkers[thread], check->first_of_round + task, fault);
     return NAVPACK_OK;
 }
 
@@ -168,19 +204,26 @@ static navpack_status note_stored_maps(verifier *check, navpack_error *error)
     return NAVPACK_OK;
 }
 
+static navpack_status check_count(verifier *check, const char *files, uint64_t claimed, size_t used,
+                                  navpack_error *error)
+{
+    navpack_error fault;
+    if (!check->intact || used == claimed)
+        return NAVPACK_OK;
+    error_format(&fault, NAVPACK_ERROR_DATA,
+                 "%s/" MANIFEST_NAME ": it counts %" PRIu64 " %s, but the samples use %zu",
+                 check->pack->folder, claimed, files, used);
+    return report_fault(check, fault.code, &fault, error);
+}
+
 static navpack_status check_maps(verifier *check, navpack_error *error)
 {
     if (!check->intact)
         TRY(note_stored_maps(check, error));
-    const size_t count = BUFFER_COUNT(&check->maps, digest);
-    navpack_error fault;
-    if (check->intact && count != check->pack->map_count)
-        TRY(report_fault(check,
-                         FAIL_DATA(&fault,
-                                   "%s/" MANIFEST_NAME ": it counts %" PRIu64
-                                   " maps, but the samples use %zu",
-                                   check->pack->folder, check->pack->map_count, count),
-                         &fault, error));
+    const size_t maps = BUFFER_COUNT(&check->maps, digest);
+    const size_t count = maps + BUFFER_COUNT(&check->rasters, tiled);
+    TRY(check_count(check, "maps", check->pack->map_count, maps, error));
+    TRY(check_count(check, "tile files", check->pack->tile_file_count, count - maps, error));
     for (; check->first_of_round < count; check->first_of_round += MAPS_PER_ROUND) {
         pool_job round = {.run = check_map,
                           .context = check,
@@ -228,11 +271,13 @@ navpack_status verify_pack(const manifest *pack, int threads, const verify_liste
     pool_stop(check->threads);
     for (int i = 0; check->checkers && i < threads; i++) {
         map_scratch_free(&check->checkers[i].scratch);
+        tile_reader_free(&check->checkers[i].tiles);
         buffer_free(&check->checkers[i].pixels);
     }
     free(check->checkers);
     cursor_close(&check->at);
     buffer_free(&check->maps);
+    buffer_free(&check->rasters);
     hash_map_free(&check->seen_maps);
     buffer_free(&check->bytes);
     arena_free(&check->memory);

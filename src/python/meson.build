@@ -2,7 +2,19 @@ python = import('python').find_installation(pure: false)
 
 python.extension_module(
   '_native',
-  files('allocator.c', 'batch.c', 'build.c', 'module.c', 'options.c', 'pack.c', 'reader.c', 'samples.c', 'writer.c'),
+  files(
+    'allocator.c',
+    'batch.c',
+    'build.c',
+    'layers.c',
+    'module.c',
+    'options.c',
+    'pack.c',
+    'pictures.c',
+    'reader.c',
+    'samples.c',
+    'writer.c',
+  ),
   dependencies: [navpack_internal, python.dependency(include_type: 'system')],
   limited_api: '3.10',
   subdir: 'navpack',

@@ -6,13 +6,15 @@
 #include <Python.h>
 
 #include <navpack/build.h>
+#include <navpack/prepare.h>
 #include <navpack/reader.h>
 
 #include "base/arena.h"
 
 /* Each file's functions. */
 extern PyMethodDef native_build_functions[], native_option_functions[], native_pack_functions[],
-    native_reader_functions[], native_sample_functions[], native_writer_functions[];
+    native_picture_functions[], native_reader_functions[], native_sample_functions[],
+    native_writer_functions[];
 
 /* Sets the Python exception for an error, unless one is set already. Returns NULL. */
 PyObject *native_raise(const navpack_error *error);
@@ -21,11 +23,13 @@ PyObject *native_raise(const navpack_error *error);
 int native_to_pack(PyObject *handle, void *pack);
 int native_to_address(PyObject *number, void *pointer);
 
-/* These three set an exception on failure. The results borrow the strings of their arguments. */
+/* These four set an exception on failure. The results borrow the strings of their arguments. */
 
 /* A tuple of strings as a list that ends in NULL; None as NULL. */
 bool native_names(PyObject *tuple, arena *memory, const char *const **out);
 bool native_reader_options(PyObject *dict, arena *memory, navpack_reader_options *out);
+/* A list of (name, path or None, dtype, shape, address); an empty one as NULL. */
+bool native_layers(PyObject *list, arena *memory, const navpack_layer **out);
 
 /* `options` is a list of pairs of a name and bytes. `callback` may be None. */
 navpack_builder *native_builder(PyObject *options, PyObject *callback);

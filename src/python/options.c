@@ -20,17 +20,36 @@ bool native_names(PyObject *tuple, arena *memory, const char *const **out)
     return names != NULL;
 }
 
+/* A tuple of floats. Those beyond `room` are counted, but not kept. */
+static int64_t read_reals(PyObject *tuple, double *out, size_t room)
+{
+    const Py_ssize_t count = PyTuple_Size(tuple);
+    for (Py_ssize_t i = 0; i < MIN(count, (Py_ssize_t)room); i++)
+        out[i] = PyFloat_AsDouble(PyTuple_GetItem(tuple, i));
+    return count;
+}
+
+static void read_channels(PyObject *tuple, navpack_per_channel *out)
+{
+    out->count = read_reals(tuple, out->values, COUNT_OF(out->values));
+}
+
 static bool read_options(PyObject *dict, const reader_option *table, arena *memory,
                          navpack_reader_options *out)
 {
     for (const reader_option *option = table; option->name && !PyErr_Occurred(); option++) {
         PyObject *item = PyDict_GetItemString(dict, option->name);
+        void *member = (char *)out + option->offset;
         if (!item || item == Py_None || option->kind == TAKES_ALLOCATOR)
             continue;
         if (option->kind == TAKES_GROUP)
             read_options(item, option->members, memory, out);
         else if (option->kind == TAKES_NAMES || option->kind == TAKES_PAIRS)
-            native_names(item, memory, (void *)((char *)out + option->offset));
+            native_names(item, memory, member);
+        else if (option->kind == TAKES_REALS)
+            read_reals(item, member, option->size / sizeof(double));
+        else if (option->kind == TAKES_CHANNELS)
+            read_channels(item, member);
         else
             reader_option_set(option, out, (int64_t)PyLong_AsUnsignedLongLongMask(item));
     }
@@ -71,10 +90,10 @@ static PyObject *list_traits(unsigned traits)
 static PyObject *list_options(const reader_option *table)
 {
     static const char *const kinds[] = {
-        [TAKES_FLAG] = "flag",          [TAKES_INTEGER] = "integer", [TAKES_UNSIGNED] = "integer",
-        [TAKES_CHOICE] = "choice",      [TAKES_SWITCH] = "switch",   [TAKES_BITS] = "bits",
-        [TAKES_NAMES] = "names",        [TAKES_PAIRS] = "pairs",     [TAKES_GROUP] = "group",
-        [TAKES_ALLOCATOR] = "allocator"};
+        [TAKES_FLAG] = "flag",     [TAKES_INTEGER] = "integer", [TAKES_UNSIGNED] = "integer",
+        [TAKES_CHOICE] = "choice", [TAKES_SWITCH] = "switch",   [TAKES_BITS] = "bits",
+        [TAKES_NAMES] = "names",   [TAKES_PAIRS] = "pairs",     [TAKES_GROUP] = "group",
+        [TAKES_REALS] = "reals",   [TAKES_CHANNELS] = "reals",  [TAKES_ALLOCATOR] = "allocator"};
     const navpack_reader_options initial = NAVPACK_READER_OPTIONS_INIT;
     PyObject *list = PyList_New(0);
     for (const reader_option *option = table; list && option && option->name; option++) {

@@ -166,7 +166,8 @@ static PyObject *reader_fetch_items(PyObject *module, PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "O&y#", to_handle, &held, &items, &size))
         return NULL;
     const output_list *outputs = &held->reader->config.outputs;
-    fetch_request request = {(const void *)items, (size_t)size / sizeof(uint64_t), NULL};
+    fetch_request request = {.items = (const void *)items,
+                             .count = (size_t)size / sizeof(uint64_t)};
     request.widths = calloc(outputs->count * request.count + 1, sizeof *request.widths);
     if (!request.widths)
         return PyErr_NoMemory();
@@ -178,6 +179,28 @@ static PyObject *reader_fetch_items(PyObject *module, PyObject *arguments)
     if (widths)
         return Py_BuildValue("NN", native_from_batch(batch), widths);
     navpack_batch_release(batch);
+    return native_allocator_raise(held->allocator) ? NULL : native_raise(&error);
+}
+
+/* Takes the addresses of int64 indices, and of float64 positions and headings. */
+static PyObject *reader_take(PyObject *module, PyObject *arguments)
+{
+    handle *held;
+    const int64_t *indices;
+    const double *positions, *headings;
+    Py_ssize_t count;
+    navpack_batch *batch;
+    navpack_error error;
+    (void)module;
+    if (!PyArg_ParseTuple(arguments, "O&O&nO&O&", to_handle, &held, native_to_address, &indices,
+                          &count, native_to_address, &positions, native_to_address, &headings))
+        return NULL;
+    PyThreadState *thread = leave_python(held);
+    const navpack_status status = navpack_reader_take(held->reader, indices, (size_t)count,
+                                                      positions, headings, &batch, &error);
+    enter_python(held, thread);
+    if (status == NAVPACK_OK)
+        return native_from_batch(batch);
     return native_allocator_raise(held->allocator) ? NULL : native_raise(&error);
 }
 
@@ -266,6 +289,7 @@ PyMethodDef native_reader_functions[] = {
     {"reader_close", reader_close, METH_O, NULL},
     {"reader_next", reader_next, METH_O, NULL},
     {"reader_fetch", reader_fetch_items, METH_VARARGS, NULL},
+    {"reader_take", reader_take, METH_VARARGS, NULL},
     {"reader_share", reader_share, METH_VARARGS, NULL},
     {"reader_begin", reader_begin, METH_O, NULL},
     {"reader_sizes", reader_sizes, METH_O, NULL},

@@ -1,30 +1,28 @@
-/* What a pack makes of its samples, beside batches: new ones, pictures and statistics. Arrays
+/* What a pack makes of its samples, beside batches: new ones, and statistics. Arrays
  * arrive as addresses, and the caller keeps them alive. */
 #include "python/native.h"
-
-#include <navpack/prepare.h>
 
 #include "dataset/pack_split.h"
 #include "pack/pack.h"
 #include "reader/step_stats.h"
-#include "report/overlay.h"
 
 static PyObject *pack_prepare(PyObject *module, PyObject *arguments)
 {
     const navpack_pack *pack;
-    PyObject *dict, *result = NULL;
+    PyObject *dict, *layers, *result = NULL;
     navpack_input input = NAVPACK_INPUT_INIT;
     Py_ssize_t unused;
     (void)module;
-    if (!PyArg_ParseTuple(arguments, "O&O!z#(O&LLL)zO&O&O&", native_to_pack, &pack, &PyDict_Type,
+    if (!PyArg_ParseTuple(arguments, "O&O!z#(O&LLL)zO&O&O&O!", native_to_pack, &pack, &PyDict_Type,
                           &dict, &input.image_path, &unused, native_to_address, &input.pixels,
                           &input.height, &input.width, &input.channels, &input.instruction,
                           native_to_address, &input.start, native_to_address, &input.bounds,
-                          native_to_address, &input.heading))
+                          native_to_address, &input.heading, &PyList_Type, &layers))
         return NULL;
     arena memory = {0};
     navpack_reader_options options;
-    if (native_reader_options(dict, &memory, &options)) {
+    if (native_reader_options(dict, &memory, &options) &&
+        native_layers(layers, &memory, &input.layers)) {
         navpack_batch *batch;
         navpack_error error;
         PyThreadState *thread = PyEval_SaveThread();
@@ -33,30 +31,6 @@ static PyObject *pack_prepare(PyObject *module, PyObject *arguments)
         result = status == NAVPACK_OK ? native_from_batch(batch) : native_raise(&error);
     }
     arena_free(&memory);
-    return result;
-}
-
-static PyObject *pack_overlay(PyObject *module, PyObject *arguments)
-{
-    const navpack_pack *pack;
-    const char *split;
-    overlay_request request = {0};
-    (void)module;
-    if (!PyArg_ParseTuple(arguments, "O&sKO&", native_to_pack, &pack, &split, &request.sample,
-                          native_to_address, &request.prediction))
-        return NULL;
-    overlay picture = {0};
-    navpack_error error;
-    PyThreadState *thread = PyEval_SaveThread();
-    navpack_status status = manifest_find_split(pack->manifest, split, &request.split, &error);
-    if (status == NAVPACK_OK)
-        status = overlay_make(pack->manifest, &request, &picture, &error);
-    PyEval_RestoreThread(thread);
-    PyObject *result = status == NAVPACK_OK
-                           ? Py_BuildValue("y#ss", picture.png.data, (Py_ssize_t)picture.png.size,
-                                           picture.id, picture.instruction)
-                           : native_raise(&error);
-    overlay_free(&picture);
     return result;
 }
 
@@ -104,7 +78,7 @@ static PyObject *pack_stats(PyObject *module, PyObject *arguments)
 
 PyMethodDef native_sample_functions[] = {
     {"pack_prepare", pack_prepare, METH_VARARGS, NULL},
-    {"pack_overlay", pack_overlay, METH_VARARGS, NULL},
+
     {"pack_stats", pack_stats, METH_VARARGS, NULL},
     {0},
 };

@@ -105,13 +105,14 @@ static PyObject *add_sample(PyObject *module, PyObject *arguments)
     const char *record;
     const uint8_t *pixels;
     int64_t height, width, channels;
-    PyObject *list;
+    PyObject *list, *layers;
     record_extras extras = {0};
     arena memory = {0};
     (void)module;
-    if (PyArg_ParseTuple(arguments, "O&s(O&LLL)KO!", to_handle, &held, &record, native_to_address,
+    if (PyArg_ParseTuple(arguments, "O&s(O&LLL)KO!O!", to_handle, &held, &record, native_to_address,
                          &pixels, &height, &width, &channels, &extras.steps.length, &PyList_Type,
-                         &list) &&
+                         &list, &PyList_Type, &layers) &&
+        native_layers(layers, &memory, &extras.layers) &&
         read_steps(list, &memory, &extras.steps)) {
         image picture;
         navpack_error error;

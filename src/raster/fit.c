@@ -1,8 +1,11 @@
 #include "raster/fit.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/limits.h"
+#include "codec/jpeg.h"
+#include "raster/area.h"
 #include "raster/resize.h"
 
 void fit_scratch_free(fit_scratch *scratch)
@@ -10,6 +13,7 @@ void fit_scratch_free(fit_scratch *scratch)
     buffer_free(&scratch->decoder);
     buffer_free(&scratch->original);
     buffer_free(&scratch->resized);
+    buffer_free(&scratch->padded);
 }
 
 static navpack_status give_pixels(image *picture, buffer *memory, navpack_error *error)
@@ -19,31 +23,52 @@ static navpack_status give_pixels(image *picture, buffer *memory, navpack_error 
     return picture->pixels ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
-static navpack_status fit_size(const image *in, fit_scratch *scratch, image *out,
-                               navpack_error *error)
+navpack_status fit_decode_png(const png_file *file, fit_scratch *scratch, image *out,
+                              navpack_error *error)
 {
-    out->pixels = in->pixels;
-    if (in->width == out->width && in->height == out->height)
+    *out = (image){file->width, file->height, out->channels, NULL};
+    TRY(give_pixels(out, &scratch->original, error));
+    return png_file_decode(file, out, &scratch->decoder, error);
+}
+
+navpack_status fit_decode(span file, fit_scratch *scratch, image *out, navpack_error *error)
+{
+    png_file png;
+    if (jpeg_file_is(file))
+        return jpeg_file_decode(file, out, &scratch->original, error);
+    TRY(png_file_inspect(file, &png, error));
+    return fit_decode_png(&png, scratch, out, error);
+}
+
+navpack_status fit_channels(const image *in, fit_scratch *scratch, image *out, navpack_error *error)
+{
+    *out = (image){in->width, in->height, out->channels, in->pixels};
+    if (out->channels == in->channels)
         return NAVPACK_OK;
-    TRY(give_pixels(out, &scratch->resized, error));
-    return resize_image(in, out, error);
-}
-
-navpack_status fit_png(const png_file *file, fit_scratch *scratch, image *out, navpack_error *error)
-{
-    image original = {file->width, file->height, out->channels, NULL};
-    TRY(give_pixels(&original, &scratch->original, error));
-    TRY(png_file_decode(file, &original, &scratch->decoder, error));
-    return fit_size(&original, scratch, out, error);
-}
-
-navpack_status fit_pixels(const image *in, fit_scratch *scratch, image *out, navpack_error *error)
-{
-    image original = {in->width, in->height, out->channels, NULL};
-    TRY(give_pixels(&original, &scratch->original, error));
-    image_convert_channels(original.pixels, original.channels, in->pixels, in->channels,
+    TRY(give_pixels(out, &scratch->original, error));
+    image_convert_channels(out->pixels, out->channels, in->pixels, in->channels,
                            (size_t)in->width * (size_t)in->height);
-    return fit_size(&original, scratch, out, error);
+    return NAVPACK_OK;
+}
+
+navpack_status fit_canvas(const image *in, map_fit fit, int size, fit_scratch *scratch, image *out,
+                          navpack_error *error)
+{
+    const point corner = map_fit_corner(fit, in->width, in->height, size);
+    image map = {(int)MAX(lround(corner.column), 1), (int)MAX(lround(corner.row), 1), in->channels,
+                 in->pixels};
+    if (corner.column != in->width || corner.row != in->height) {
+        TRY(give_pixels(&map, &scratch->resized, error));
+        TRY(resize_image(in, corner, &map, error));
+    }
+    *out = (image){size, size, in->channels, map.pixels};
+    if (map.width == size && map.height == size)
+        return NAVPACK_OK;
+    TRY(give_pixels(out, &scratch->padded, error));
+    memset(out->pixels, 0, image_bytes(out));
+    const region canvas = region_of(out), filled = region_of(&map);
+    region_copy(&canvas, &filled);
+    return NAVPACK_OK;
 }
 
 navpack_status fit_describe(const uint8_t *pixels, int64_t width, int64_t height, int64_t channels,

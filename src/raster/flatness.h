@@ -6,8 +6,10 @@
 
 typedef enum map_loss {
     LOSS_NONE,
-    LOSS_ALPHA,     /* it is drawn in alpha alone, which is dropped */
-    LOSS_LOW_BYTES, /* its 16-bit values are so low that next to nothing is in their high bytes */
+    LOSS_ALPHA,       /* it is drawn in alpha alone, which is dropped */
+    LOSS_LOW_BYTES,   /* its 16-bit values are so low that next to nothing is in their high bytes */
+    LOSS_SHAPE,       /* it is stretched far out of its shape; the build itself notices this, */
+    LOSS_LAYER_SHAPE, /* and a layer of another shape than the map's */
     LOSSES
 } map_loss;
 

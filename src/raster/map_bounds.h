@@ -15,11 +15,6 @@ MUST_USE navpack_status map_bounds_make(const double edges[4], map_bounds *out,
                                         navpack_error *error);
 MUST_USE navpack_status map_bounds_read(const value *bounds, map_bounds *out, navpack_error *error);
 
-static inline map_bounds map_bounds_of_pixels(int width, int height)
-{
-    return (map_bounds){0, 0, width, height};
-}
-
 /* Turns points that path_read gave, with x as their row, into pixels. Returns the same change. */
 affine map_bounds_apply(const map_bounds *edges, int size, point *points, size_t count);
 

@@ -51,7 +51,7 @@ void pixels_shrink(uint8_t *out, const image *in, int divisor, uint32_t *sums)
     assert(in->width % divisor == 0 && in->height % divisor == 0);
     const size_t block = (size_t)divisor, channels = (size_t)in->channels,
                  row_bytes = (size_t)in->width * channels;
-    const uint64_t area = block * block;
+    const uint64_t count = block * block;
     const uint8_t *row = in->pixels;
     for (int top = 0; top < in->height; top += divisor) {
         memset(sums, 0, row_bytes * sizeof *sums);
@@ -61,11 +61,12 @@ void pixels_shrink(uint8_t *out, const image *in, int divisor, uint32_t *sums)
         }
         for (size_t left = 0; left < row_bytes; left += block * channels) {
             for (size_t channel = 0; channel < channels; channel++) {
-                uint64_t sum = area / 2;
+                uint64_t sum = count / 2;
                 for (size_t x = 0; x < block; x++)
                     sum += sums[left + x * channels + channel];
                 /* Sizes are mostly powers of two, and dividing is the slowest step here. */
-                *out++ = (uint8_t)(area & (area - 1) ? sum / area : sum >> __builtin_ctzll(area));
+                *out++ =
+                    (uint8_t)(count & (count - 1) ? sum / count : sum >> __builtin_ctzll(count));
             }
         }
     }

@@ -65,7 +65,8 @@ pixel_kernels pixels_kernels(cpu_level level)
                              .to_float32 = pixels_to_float32,
                              .to_float64 = pixels_to_float64,
                              .split = pixels_split,
-                             .gather = pixels_gather};
+                             .gather = pixels_gather,
+                             .bilinear = bilinear_sample};
 #if HAVE_AVX2
     if (level >= CPU_AVX2)
         pixels_use_avx2(&kernels);

@@ -4,6 +4,7 @@
 
 #include "base/cpu.h"
 #include "codec/image.h"
+#include "raster/bilinear.h"
 #include "raster/orientation.h"
 
 /* Floats are float32(v) / 255, narrowed or widened. Every level gives the same bits. */
@@ -20,6 +21,7 @@ typedef struct pixel_kernels {
     bool (*rgb_to_planes)(float *out, const uint8_t *in, size_t count);
     /* Fills a square picture in order, with the pixels that the walk visits. */
     void (*gather)(uint8_t *out, const image *in, pixel_walk walk);
+    void (*bilinear)(uint8_t *out, const bilinear_row *line);
     bool streams; /* `clear_out` and `copy_out` bypass the cache */
 } pixel_kernels;
 

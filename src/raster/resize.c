@@ -43,9 +43,15 @@ static zimg_image_format format_of(const image *picture)
     return format;
 }
 
-static zimg_filter_graph *build_graph(const image *in, const image *out)
+static zimg_filter_graph *build_graph(const image *in, point corner, const image *out)
 {
-    const zimg_image_format from = format_of(in), to = format_of(out);
+    zimg_image_format from = format_of(in);
+    const zimg_image_format to = format_of(out);
+    /* A map thinner than a pixel of `out` just fills one. */
+    if (corner.column != out->width && corner.column > 1)
+        from.active_region.width = in->width * (out->width / corner.column);
+    if (corner.row != out->height && corner.row > 1)
+        from.active_region.height = in->height * (out->height / corner.row);
     zimg_graph_builder_params settings;
     zimg_graph_builder_params_default(&settings, ZIMG_API_VERSION);
     settings.resample_filter = ZIMG_RESIZE_BILINEAR;
@@ -76,10 +82,10 @@ static bool resize_channels(const zimg_filter_graph *graph, const image *in, con
     return resized;
 }
 
-navpack_status resize_image(const image *in, const image *out, navpack_error *error)
+navpack_status resize_image(const image *in, point corner, const image *out, navpack_error *error)
 {
     zimg_clear_last_error();
-    zimg_filter_graph *graph = build_graph(in, out);
+    zimg_filter_graph *graph = build_graph(in, corner, out);
     const bool resized = graph && resize_channels(graph, in, out);
     zimg_filter_graph_free(graph);
     if (resized)

@@ -1,8 +1,10 @@
 #include "reader/batch.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/dtype.h"
+#include "raster/affine.h"
 #include "reader/outputs.h"
 
 typedef struct batch_entry {
@@ -71,6 +73,21 @@ const navpack_tensor *navpack_batch_tensor(const navpack_batch *batch, const cha
             return &batch->entries[i].tensor;
     }
     return NULL;
+}
+
+navpack_status navpack_batch_to_world(const navpack_batch *batch, int64_t sample, double *points,
+                                      size_t count, navpack_error *error)
+{
+    const navpack_tensor *transforms =
+        navpack_batch_tensor(batch, standard_fields[FIELD_TRANSFORM].name);
+    if (!transforms)
+        return FAIL_USAGE(error, "the batch has no \"transform\"; name it in `fields`");
+    if (sample < 0 || sample >= batch->size)
+        return FAIL_USAGE(error, "there is no sample %" PRId64 ": the batch has %" PRId64, sample,
+                          batch->size);
+    for (double *at = points; at < points + 2 * count; at += 2)
+        affine_invert((const affine *)transforms->data + sample, (point){at[0], at[1]}, at);
+    return NAVPACK_OK;
 }
 
 void navpack_batch_release(navpack_batch *batch)

@@ -3,13 +3,14 @@
 #include <stdlib.h>
 
 #include "reader/collate.h"
+#include "reader/layer_tensors.h"
 #include "reader/map_tensor.h"
 #include "reader/mask_tensors.h"
 #include "reader/step_tensors.h"
 #include "reader/transform.h"
 
-/* A task loads this many samples, or as many as have this much of masks. */
-enum { MOST_ROWS_PER_TASK = 32 };
+/* A task loads this many samples, or as many as have this much of masks. Views take longer. */
+enum { MOST_ROWS_PER_TASK = 32, VIEWS_PER_TASK = 4 };
 #define TASK_MASK_BYTES MIB
 
 /* A smaller batch may still be in the processor's cache when the trainer takes it. */
@@ -29,6 +30,10 @@ static navpack_status make_row(const batch_job *job, size_t number, thread_scrat
     TRY(transform_row(config, row, scratch, error));
     if (config->outputs.has_masks)
         mask_tensors_fill(job, number);
+    if (config->tiled_maps)
+        TRY(map_tensor_fill_from_tiles(job, number, scratch, error));
+    if (config->outputs.has_layers)
+        TRY(layer_tensors_fill(job, number, scratch, error));
     return config->outputs.has_steps ? step_tensors_fill(job, number, scratch, error) : NAVPACK_OK;
 }
 
@@ -57,8 +62,7 @@ static navpack_status finish_round(void *argument, size_t *more_tasks, navpack_e
     if (job->maps.run_count)
         return NAVPACK_OK;
     TRY(collate(job, error));
-    return job->context->config->outputs.has_maps ? map_tensor_plan(job, more_tasks, error)
-                                                  : NAVPACK_OK;
+    return job->context->config->whole_maps ? map_tensor_plan(job, more_tasks, error) : NAVPACK_OK;
 }
 
 static bool reserve_rows(batch_job *job, size_t count)
@@ -90,7 +94,7 @@ navpack_status batch_job_begin(batch_job *job, const reader_context *context, si
     const size_t fitting = outputs_have(outputs, OUTPUT_MASK) ? TASK_MASK_BYTES / pixels : rows;
     job->context = context;
     job->row_count = rows;
-    job->rows_per_task = CLAMP(fitting, 1, MOST_ROWS_PER_TASK);
+    job->rows_per_task = CLAMP(fitting, 1, context->tiles ? VIEWS_PER_TASK : MOST_ROWS_PER_TASK);
     job->streams = config->kernels.streams && rows * pixels >= STREAMED_BATCH_PIXELS;
     job->tasks = (pool_job){.run = run_task,
                             .finish = finish_round,
@@ -125,6 +129,7 @@ navpack_status batch_job_reserve(batch_job *job, navpack_error *error)
 {
     TRY(map_tensor_reserve(job, error));
     TRY(mask_tensors_reserve(job, error));
+    TRY(layer_tensors_reserve(job, error));
     return step_tensors_reserve(job, error);
 }
 

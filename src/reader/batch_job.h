@@ -1,6 +1,7 @@
 /* One batch in the making, as a job for the thread pool. Its first tasks load a few samples each,
- * and write their masks and steps. Whichever thread ends last collates the small tensors, whose
- * shapes depend on all the samples. Then a second round of tasks writes the maps. */
+ * and write their masks, steps and whatever comes from tiles. Whichever thread ends last collates
+ * the small tensors, whose shapes depend on all the samples. Then a second round of tasks writes
+ * the whole maps. */
 #ifndef READER_BATCH_JOB_H
 #define READER_BATCH_JOB_H
 
@@ -33,7 +34,7 @@ typedef struct batch_job {
     char **data; /* for each of the config's outputs that is large, its tensor's elements */
 } batch_job;
 
-/* Makes room for the rows. The caller sets each one's `item`, `valid` and `change`. */
+/* Makes room for the rows. The caller sets each one's members up to `pose`. */
 MUST_USE navpack_status batch_job_begin(batch_job *job, const reader_context *context, size_t rows,
                                         navpack_error *error);
 

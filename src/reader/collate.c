@@ -174,6 +174,7 @@ static int64_t integer_of(const batch_job *job, const output *tensor, size_t row
     switch (tensor->kind) {
     case OUTPUT_INDEX: return (int64_t)job->rows[row].item.sample;
     case OUTPUT_FIRST_STEP: return job->rows[row].item.first_step;
+    case OUTPUT_PATH_INDEX: return job->rows[row].path_index;
     case OUTPUT_ROTATION: return job->rows[row].change.turns;
     default: return (int64_t)count_rows(field_of(job, tensor), cell_of(job, tensor, row));
     }
@@ -215,7 +216,7 @@ static bool (*const collators[OUTPUT_KINDS])(const batch_job *, const output *) 
     [OUTPUT_WORDS] = collate_words,           [OUTPUT_INDEX] = collate_integers,
     [OUTPUT_VALID] = collate_flags,           [OUTPUT_ROTATION] = collate_integers,
     [OUTPUT_FLIPPED] = collate_flags,         [OUTPUT_FIRST_STEP] = collate_integers,
-    [OUTPUT_PAD_MASK] = collate_pad_mask,
+    [OUTPUT_PAD_MASK] = collate_pad_mask,     [OUTPUT_PATH_INDEX] = collate_integers,
 };
 
 navpack_status collate(const batch_job *job, navpack_error *error)

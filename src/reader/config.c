@@ -6,7 +6,9 @@
 #include "base/number.h"
 #include "codec/utf8.h"
 #include "os/resources.h"
+#include "reader/map_levels.h"
 #include "reader/options.h"
+#include "reader/transforms/crop.h"
 #include "text/directions.h"
 #include "text/unicode.h"
 
@@ -22,10 +24,11 @@ static navpack_status check_together(const navpack_reader_options *options, cons
                                   MIN(1 + pack->tokenizer.special_tokens, pack->max_len),
                                   pack->max_len, error));
     TRY(reader_option_check_range("rank", options->rank, 0, options->world_size - 1, error));
-    if (pack->mask.size % options->image_size != 0)
-        return FAIL_USAGE(
-            error, "image_size must divide the pack's %d, found %d; another size takes a new build",
-            pack->mask.size, options->image_size);
+    if (options->crop.extent == 0 && pack->mask.size % options->image_size != 0)
+        return FAIL_USAGE(error,
+                          "image_size must divide the pack's %d, found %d; another size takes a "
+                          "crop, or a new build",
+                          pack->mask.size, options->image_size);
     if (options->patch_size && options->image_size % options->patch_size != 0)
         return FAIL_USAGE(error, "patch_size must divide the image size of %d, found %d",
                           options->image_size, options->patch_size);
@@ -42,20 +45,25 @@ static void choose_canvas(reader_config *config)
 {
     const navpack_reader_options *options = &config->options;
     const mask_style *built = &config->samples->settings->mask;
-    config->mask = (mask_style){options->image_size, options->path_width, built->compat,
-                                options->connect == NAVPACK_CONNECT_ON};
-    config->divisor = built->size / options->image_size;
+    config->crops = options->crop.extent > 0;
+    config->mask =
+        (mask_style){options->image_size, options->path_width, built->compat && !config->crops,
+                     options->connect == NAVPACK_CONNECT_ON};
+    config->divisor = config->crops ? 1 : built->size / options->image_size;
     config->kernels = pixels_kernels(cpu_best_level());
 }
 
-/* Of its maps and masks, beside which the rest is small. */
+/* Of its maps, layers and masks, beside which the rest is small. */
 static uint64_t batch_bytes(const reader_config *config)
 {
     const uint64_t pixels = (uint64_t)config->mask.size * (uint64_t)config->mask.size;
     const uint64_t map =
         (uint64_t)config->samples->settings->channels * dtype_size(config->options.image_dtype);
-    const uint64_t bytes =
-        config->outputs.has_maps * map + outputs_have(&config->outputs, OUTPUT_MASK);
+    uint64_t bytes = config->outputs.has_maps * map + outputs_have(&config->outputs, OUTPUT_MASK);
+    FOR_EACH_OUTPUT (tensor, &config->outputs) {
+        if (tensor->kind == OUTPUT_LAYER)
+            bytes += (uint64_t)layer_pixel_bytes(&config->samples->schema->layers[tensor->layer]);
+    }
     return MIN((uint64_t)config->options.batch_size, config->samples->length) * pixels * bytes;
 }
 
@@ -87,11 +95,19 @@ void config_choose_reads(reader_config *config)
     reads[FIELD_INSTRUCTION] |=
         config->options.augment && (reads[FIELD_TOKEN_IDS] || reads[FIELD_COMMAND]);
 
-    config->redraws =
-        reads[FIELD_MASK_RUNS] && (config->divisor > 1 || config->mask.width != pack->mask.width ||
-                                   config->mask.connect != pack->mask.connect);
+    config->redraws = reads[FIELD_MASK_RUNS] && (config->crops || config->divisor > 1 ||
+                                                 config->mask.width != pack->mask.width ||
+                                                 config->mask.connect != pack->mask.connect);
     reads[FIELD_MASK_RUNS] &= !config->redraws;
     reads[FIELD_PATH] |= config->redraws;
+
+    config->tiled_maps =
+        reads[FIELD_MAP] && config->crops && schema_has(config->samples->schema, FIELD_TILES);
+    config->whole_maps = reads[FIELD_MAP] = reads[FIELD_MAP] && !config->tiled_maps;
+    reads[FIELD_TILES] = config->tiled_maps;
+    reads[FIELD_MAP_CORNER] = config->tiled_maps || reads[FIELD_LAYERS];
+    if (config->crops)
+        crop_choose_reads(reads);
 }
 
 static navpack_status prepare_augmentation(reader_config *config, navpack_error *error)
@@ -125,6 +141,8 @@ navpack_status config_make(reader_config *out, dataset *samples,
     out->window_size = window->seq_length ? window->frame_stack - 1 + window->seq_length : 0;
     choose_canvas(out);
     TRY(outputs_choose(&out->outputs, samples, &out->options, &out->memory, error));
+    TRY(crop_check(out, error));
+    TRY(map_levels_prepare(out, error));
     config_choose_reads(out);
     TRY(check_memory(out, error));
     return prepare_augmentation(out, error);

@@ -2,6 +2,7 @@
 #ifndef READER_CONFIG_H
 #define READER_CONFIG_H
 
+#include "raster/levels.h"
 #include "raster/pixels.h"
 #include "reader/outputs.h"
 
@@ -14,6 +15,10 @@ typedef struct reader_config {
     mask_style mask; /* of the batches, which may not be the pack's */
     int divisor;     /* of the pack's image size */
     bool redraws;    /* masks are drawn anew from their paths */
+    bool crops;
+    bool tiled_maps;           /* crops are taken of the maps' own pixels */
+    bool whole_maps;           /* else the maps at the pack's size are read, if any are */
+    const level_table *levels; /* NULL unless maps have a mean or a deviation */
     pixel_kernels kernels;
     int workers; /* processes that each read a copy of this reader, and so share the memory */
 
@@ -30,7 +35,7 @@ MUST_USE navpack_status config_make(reader_config *out, dataset *samples,
                                     const navpack_reader_options *options, navpack_error *error);
 void config_free(reader_config *config);
 
-/* Works out `reads` and `redraws` again, after outputs were dropped. */
+/* Works out what is read and redrawn again, after outputs were dropped. */
 void config_choose_reads(reader_config *config);
 
 #endif

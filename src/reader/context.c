@@ -15,7 +15,7 @@ navpack_status reader_context_open(reader_context *context, const reader_config 
     const size_t batches = (size_t)config->options.prefetch + 2;
     size_t large_tensors = IMAGE_TENSORS;
     FOR_EACH_OUTPUT (tensor, &config->outputs)
-        large_tensors += output_is_steps(tensor);
+        large_tensors += output_is_steps(tensor) || tensor->kind == OUTPUT_LAYER;
     *context = (reader_context){
         .config = config,
         .buffers = tensor_pool_new(batches * large_tensors),
@@ -23,10 +23,13 @@ navpack_status reader_context_open(reader_context *context, const reader_config 
     };
     const uint64_t map_bytes = cache_size_for_maps(&config->options, config->workers);
     config->samples->cache_bytes = cache_size_for_samples(map_bytes);
-    if (config->outputs.has_maps)
-        context->maps = map_cache_new(config->samples, map_bytes);
-    bool complete =
-        context->buffers && context->scratch && (context->maps || !config->outputs.has_maps);
+    const bool tiles = config->tiled_maps || config->outputs.has_layers;
+    const uint64_t share = config->whole_maps && tiles ? map_bytes / 2 : map_bytes;
+    bool complete = context->buffers && context->scratch;
+    if (config->whole_maps && !(context->maps = map_cache_new(config->samples, share)))
+        complete = false;
+    if (tiles && !(context->tiles = tile_cache_new(share)))
+        complete = false;
     for (int i = 0; complete && i <= config->options.threads; i++) {
         context->scratch[i].cursor = dataset_new_cursor(config->samples);
         complete = context->scratch[i].cursor != NULL;
@@ -36,11 +39,12 @@ navpack_status reader_context_open(reader_context *context, const reader_config 
 
 static void free_scratch(thread_scratch *scratch)
 {
-    buffer *buffers[] = {&scratch->sums, &scratch->canvas, &scratch->runs, &scratch->rewritten,
-                         &scratch->steps};
+    buffer *buffers[] = {&scratch->sums,      &scratch->canvas, &scratch->runs,
+                         &scratch->rewritten, &scratch->steps,  &scratch->layer};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
     pages_release(scratch->pixels, scratch->pixel_bytes);
+    view_scratch_free(&scratch->view);
     tokenized_free(&scratch->text);
     dataset_free_cursor(scratch->cursor);
 }
@@ -51,5 +55,6 @@ void reader_context_close(reader_context *context)
         free_scratch(&context->scratch[i]);
     free(context->scratch);
     map_cache_free(context->maps);
+    tile_cache_free(context->tiles);
     tensor_pool_close(context->buffers);
 }

@@ -3,6 +3,7 @@
 #define READER_CONTEXT_H
 
 #include "dataset/map_cache.h"
+#include "dataset/tile_cache.h"
 #include "reader/config.h"
 #include "reader/tensor_buffer.h"
 
@@ -16,13 +17,16 @@ typedef struct thread_scratch {
     buffer runs;
     buffer rewritten;
     buffer steps;
+    buffer layer;
+    view_scratch view;
     tokenized text;
 } thread_scratch;
 
 typedef struct reader_context {
     const reader_config *config;
     tensor_pool *buffers;
-    map_cache *maps;         /* NULL if batches have none */
+    map_cache *maps;         /* NULL if no whole maps are read */
+    tile_cache *tiles;       /* NULL if no tiles are */
     thread_scratch *scratch; /* for each thread of the pool, and then for the caller's */
 } reader_context;
 

@@ -5,6 +5,7 @@
 
 #include "base/dtype.h"
 #include "os/pages.h"
+#include "pack/tile_file.h"
 
 /* A task should write about this much, so that handing it out costs little beside that. */
 #define TASK_BYTES (256 * KIB)
@@ -128,11 +129,42 @@ static uint8_t *place_of(const batch_job *job, const batch_row *row)
     return job->maps.data + (size_t)(row - job->rows) * row_bytes(job->context->config);
 }
 
+/* Takes a map that is the batch's in all but its type and layout. */
+static void put_row(const batch_job *job, uint8_t *out, const image *map)
+{
+    const reader_config *config = job->context->config;
+    if (config->levels)
+        levels_convert(config->levels, out, config->options.channels_first, map);
+    else if (converts(config) || job->streams)
+        pixels_convert(&config->kernels, out, config->options.image_dtype,
+                       config->options.channels_first, map);
+    else
+        memcpy(out, map->pixels, image_bytes(map));
+}
+
+static navpack_status write_view(const batch_job *job, const batch_row *row,
+                                 const view_source *source, const affine *to_source,
+                                 thread_scratch *scratch, navpack_error *error)
+{
+    const reader_config *config = job->context->config;
+    image view = {config->mask.size, config->mask.size, source->shape.channels, place_of(job, row)};
+    if (converts(config))
+        TRY(scratch_pixels(config, scratch, 0, &view.pixels, error));
+    TRY(view_blend(&config->kernels, source, to_source, &view, &scratch->view, error));
+    if (view.pixels != place_of(job, row))
+        put_row(job, place_of(job, row), &view);
+    return NAVPACK_OK;
+}
+
 /* Each step writes straight into the batch if no other follows it. */
 static navpack_status write_row(const batch_job *job, const batch_row *row, image map,
                                 thread_scratch *scratch, navpack_error *error)
 {
     const reader_config *config = job->context->config;
+    if (config->crops) {
+        const view_source source = view_source_in_memory(&map);
+        return write_view(job, row, &source, &row->to_canvas, scratch, error);
+    }
     uint8_t *out = place_of(job, row);
     if (!orientation_is_identity(row->change)) {
         uint8_t *turned = out;
@@ -141,14 +173,21 @@ static navpack_status write_row(const batch_job *job, const batch_row *row, imag
         pixels_orient(&config->kernels, turned, &map, row->change);
         map.pixels = turned;
     }
-    if (map.pixels == out)
-        return NAVPACK_OK;
-    if (converts(config) || job->streams)
-        pixels_convert(&config->kernels, out, config->options.image_dtype,
-                       config->options.channels_first, &map);
-    else
-        memcpy(out, map.pixels, image_bytes(&map));
+    if (map.pixels != out)
+        put_row(job, out, &map);
     return NAVPACK_OK;
+}
+
+navpack_status map_tensor_fill_from_tiles(const batch_job *job, size_t number,
+                                          thread_scratch *scratch, navpack_error *error)
+{
+    const pack_settings *pack = job->context->config->samples->settings;
+    const batch_row *row = &job->rows[number];
+    const tile_source source = tile_source_of(job->context->tiles, scratch->cursor,
+                                              tiled_map(pack, row->cells[FIELD_TILES].data));
+    const affine to_source = map_fit_to_raster(&row->to_canvas, row->cells[FIELD_MAP_CORNER],
+                                               &source.base.shape, pack->mask.size);
+    return write_view(job, row, &source.base, &to_source, scratch, error);
 }
 
 static navpack_status write_run(const batch_job *job, map_run *run, thread_scratch *scratch,
@@ -158,8 +197,8 @@ static navpack_status write_run(const batch_job *job, map_run *run, thread_scrat
     const batch_row *first = run->rows[0];
     map_request request = {scratch->cursor, first->item.sample,
                            *(const digest *)first->cells[FIELD_MAP].data, NULL};
-    const bool as_stored =
-        config->divisor == 1 && !converts(config) && orientation_is_identity(first->change);
+    const bool as_stored = !config->crops && config->divisor == 1 && !converts(config) &&
+                           orientation_is_identity(first->change);
     if (as_stored && run->count == 1 && run->group->group_runs == 1)
         request.destination = place_of(job, first);
     TRY(map_cache_borrow(job->context->maps, &request, &run->loan, error));

@@ -12,6 +12,10 @@ MUST_USE navpack_status map_tensor_plan(batch_job *job, size_t *tasks, navpack_e
 MUST_USE navpack_status map_tensor_fill(const batch_job *job, size_t task, thread_scratch *scratch,
                                         navpack_error *error);
 
+/* In place of those two: writes the crop of a row that has been loaded. */
+MUST_USE navpack_status map_tensor_fill_from_tiles(const batch_job *job, size_t number,
+                                                   thread_scratch *scratch, navpack_error *error);
+
 /* Forgets the plan, and returns the maps that a failed or cancelled job still holds. */
 void map_tensor_reset(batch_job *job);
 

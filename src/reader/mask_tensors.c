@@ -30,14 +30,14 @@ void mask_tensors_fill(const batch_job *job, size_t row)
         const span runs = sample->cells[tensor->field];
         uint8_t *out = (uint8_t *)*batch_job_data(job, tensor) + row * side * side;
         if (tensor->kind == OUTPUT_PATCHES) {
-            mask_runs_patches(runs, config->mask.size, config->options.patch_size, sample->change,
-                              out);
+            mask_runs_patches(runs, config->mask.size, config->options.patch_size,
+                              sample->pixel_change, out);
             continue;
         }
         if (job->streams)
             config->kernels.clear_out(out, side * side);
         else
             memset(out, 0, side * side);
-        mask_runs_expand(runs, config->mask.size, sample->change, out);
+        mask_runs_expand(runs, config->mask.size, sample->pixel_change, out);
     }
 }

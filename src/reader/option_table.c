@@ -53,6 +53,8 @@ static const reader_choice pads[] = {{"longest", NAVPACK_PAD_LONGEST}, {"max", N
 static const reader_choice connects[] = {{"on", NAVPACK_CONNECT_ON}, {"off", NAVPACK_CONNECT_OFF}, {0}};
 static const reader_choice augments[] = {
     {"rotate", NAVPACK_AUGMENT_ROTATE}, {"flip", NAVPACK_AUGMENT_FLIP}, {0}};
+static const reader_choice centers[] = {
+    {"start", NAVPACK_CENTER_START}, {"route", NAVPACK_CENTER_ROUTE}, {0}};
 static const reader_choice image_dtypes[] = {
     {"uint8", NAVPACK_UINT8}, {"float16", NAVPACK_FLOAT16}, {"float32", NAVPACK_FLOAT32},
     {"float64", NAVPACK_FLOAT64}, {0}};
@@ -60,6 +62,7 @@ static const reader_choice image_dtypes[] = {
 #define AT(path) offsetof(navpack_reader_options, path), sizeof(((navpack_reader_options *)0)->path)
 #define MEMBER(name) #name, AT(name)
 #define OF_WINDOW(name) #name, AT(window.name)
+#define OF_CROP(name) #name, AT(crop.name)
 
 static const reader_option window_members[] = {
     {OF_WINDOW(seq_length), TAKES_INTEGER, .least = 1, .most = LIMIT_ROLLOUT_STEPS},
@@ -68,6 +71,16 @@ static const reader_option window_members[] = {
     {OF_WINDOW(pad_frame_stack), .kind = TAKES_FLAG},
     {OF_WINDOW(next_obs), .kind = TAKES_FLAG},
     {OF_WINDOW(goal), .kind = TAKES_FLAG},
+    {0},
+};
+
+static const reader_option crop_members[] = {
+    {OF_CROP(extent), TAKES_REALS, .least = 0, .most = INT64_MAX},
+    {OF_CROP(center), TAKES_CHOICE, .choices = centers},
+    {OF_CROP(anchor), TAKES_REALS, .least = 0, .most = 1},
+    {OF_CROP(heading_up), .kind = TAKES_FLAG},
+    {OF_CROP(shift), TAKES_REALS, .least = 0, .most = INT64_MAX},
+    {OF_CROP(spin), TAKES_REALS, .least = 0, .most = 360},
     {0},
 };
 
@@ -112,11 +125,14 @@ const reader_option reader_option_table[] = {
 
     {MEMBER(cache_bytes), TAKES_INTEGER, READER_OPTIONAL, .least = 0, .most = INT64_MAX},
     {MEMBER(allocator), TAKES_ALLOCATOR, .traits = READER_BATCHING},
+    {MEMBER(crop), TAKES_GROUP, READER_SHAPING, .members = crop_members},
+    {MEMBER(image_mean), TAKES_CHANNELS, .traits = READER_SHAPING},
+    {MEMBER(image_std), TAKES_CHANNELS, .traits = READER_SHAPING},
     {0},
 };
 // NOLINTEND(bugprone-sizeof-expression)
 // clang-format on
 
-_Static_assert(offsetof(navpack_reader_options, allocator) + sizeof(navpack_allocator) ==
+_Static_assert(offsetof(navpack_reader_options, image_std) + sizeof(navpack_per_channel) ==
                    sizeof(navpack_reader_options),
                "tail padding would be mistaken for the members that a later release adds");

@@ -71,13 +71,36 @@ static navpack_status complete_integer(const reader_option *option, navpack_read
     return option->choices ? check_choices(option, number, error) : NAVPACK_OK;
 }
 
+static navpack_status check_reals(const reader_option *option,
+                                  const navpack_reader_options *options, navpack_error *error)
+{
+    const double *numbers = (const void *)((const char *)options + option->offset);
+    for (const double *at = numbers; at < numbers + option->size / sizeof *at; at++) {
+        if (*at >= (double)option->least && *at <= (double)option->most)
+            continue;
+        if (option->most == INT64_MAX)
+            return FAIL_USAGE(error, "%s must be finite, and not negative; found %g", option->name,
+                              *at);
+        return FAIL_USAGE(error, "%s must be from %" PRId64 " to %" PRId64 ", found %g",
+                          option->name, option->least, option->most, *at);
+    }
+    return NAVPACK_OK;
+}
+
+static bool is_zero(const reader_option *option, const navpack_reader_options *options)
+{
+    return memcmp((const char *)options + option->offset, &(int64_t){0}, option->size) == 0;
+}
+
 static navpack_status complete_all(const reader_option *table, navpack_reader_options *options,
                                    const pack_settings *pack, navpack_error *error)
 {
     for (const reader_option *option = table; option->name; option++) {
         if (option->kind <= TAKES_BITS)
             TRY(complete_integer(option, options, pack, error));
-        else if (option->kind == TAKES_GROUP && reader_option_get(option->members, options) != 0)
+        else if (option->kind == TAKES_REALS)
+            TRY(check_reals(option, options, error));
+        else if (option->kind == TAKES_GROUP && !is_zero(option->members, options))
             TRY(complete_all(option->members, options, pack, error));
     }
     return NAVPACK_OK;

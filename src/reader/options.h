@@ -15,6 +15,8 @@ typedef enum reader_option_kind {
     TAKES_CHOICE,   /* one of `choices` */
     TAKES_SWITCH,   /* the same, where Python says True or False for the first and the second */
     TAKES_BITS,     /* any of `choices` together */
+    TAKES_REALS,    /* as many doubles as the member has, each from `least` to `most` */
+    TAKES_CHANNELS, /* a navpack_per_channel */
     TAKES_NAMES,    /* strings, ending in NULL */
     TAKES_PAIRS,    /* the same, two by two */
     TAKES_GROUP,    /* a struct of `members`, which counts only if the first of them is not 0 */

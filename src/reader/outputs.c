@@ -9,8 +9,8 @@
 /* A field gives up to three tensors. */
 enum { MOST_PER_FIELD = 3, FIELDLESS = OUTPUT_KINDS - OUTPUT_INDEX };
 
-static const char *const fieldless_names[FIELDLESS] = {"index",   "valid",      "rotation",
-                                                       "flipped", "first_step", "pad_mask"};
+static const char *const fieldless_names[FIELDLESS] = {
+    "index", "valid", "rotation", "flipped", "first_step", "pad_mask", "path_index"};
 
 /* A program may unpack a batch by position, so the first release's tensors keep this order. Any
  * others follow in the order of their fields. */
@@ -30,8 +30,8 @@ static size_t place_of(const output *tensor)
 }
 
 /* Inserts an output in its place. Its name is `stem` and then `ending`. */
-static void offer(output_list *list, output_kind kind, size_t id, const char *stem,
-                  const char *ending)
+static output *offer(output_list *list, output_kind kind, size_t id, const char *stem,
+                     const char *ending)
 {
     output added = {.kind = kind, .field = id};
     snprintf(added.name, sizeof added.name, "%s%s", stem, ending);
@@ -39,6 +39,7 @@ static void offer(output_list *list, output_kind kind, size_t id, const char *st
     for (; at > 0 && place_of(&list->items[at - 1]) > place_of(&added); at--)
         list->items[at] = list->items[at - 1];
     list->items[at] = added;
+    return &list->items[at];
 }
 
 static void offer_field(output_list *list, const field *column, size_t id)
@@ -48,6 +49,7 @@ static void offer_field(output_list *list, const field *column, size_t id)
         return;
     switch (column->role) {
     case ROLE_MAP: offer(list, OUTPUT_IMAGE, id, key, ""); break;
+    case ROLE_LAYERS: break;
     case ROLE_MASK:
         offer(list, OUTPUT_MASK, id, key, "");
         offer(list, OUTPUT_PATCHES, id, "path_patches", "");
@@ -70,9 +72,22 @@ static void offer_field(output_list *list, const field *column, size_t id)
 
 static void offer_fieldless(output_list *list, bool windows)
 {
-    for (output_kind kind = OUTPUT_INDEX; kind < (windows ? OUTPUT_KINDS : OUTPUT_FIRST_STEP);
+    for (output_kind kind = OUTPUT_INDEX; kind < (windows ? OUTPUT_PATH_INDEX : OUTPUT_FIRST_STEP);
          kind++)
         offer(list, kind, 0, fieldless_names[kind - OUTPUT_INDEX], "");
+}
+
+/* The first release reserved neither name, so a step field may have it, and keeps it. */
+static void offer_views(output_list *list, const schema *columns, bool crops)
+{
+    const char *path_index = fieldless_names[OUTPUT_PATH_INDEX - OUTPUT_INDEX];
+    bool taken = false;
+    for (size_t id = STANDARD_FIELDS; id < columns->count; id++)
+        taken |= field_in_group(columns->fields[id].name, path_index);
+    if (crops && !taken)
+        offer(list, OUTPUT_PATH_INDEX, 0, path_index, "");
+    for (size_t i = 0; i < columns->layer_count; i++)
+        offer(list, OUTPUT_LAYER, FIELD_LAYERS, LAYERS_KEY "/", columns->layers[i].name)->layer = i;
 }
 
 static navpack_status offer_steps(output_list *list, const dataset *samples,
@@ -97,14 +112,15 @@ static navpack_status offer_steps(output_list *list, const dataset *samples,
     return NAVPACK_OK;
 }
 
-/* A step field is chosen by its own name or its group's. */
+/* A step field or a layer is chosen by its own name or its group's. */
 static navpack_status choose_named(output_list *list, const dataset *samples, const char *name,
                                    navpack_error *error)
 {
     bool found = false;
     FOR_EACH_OUTPUT (tensor, list) {
-        if (output_is_steps(tensor) ? field_in_group(tensor->name, name)
-                                    : strcmp(tensor->name, name) == 0)
+        if (output_is_steps(tensor) || tensor->kind == OUTPUT_LAYER
+                ? field_in_group(tensor->name, name)
+                : strcmp(tensor->name, name) == 0)
             found = tensor->chosen = true;
     }
     if (found)
@@ -122,9 +138,11 @@ static bool is_usual(const output *tensor, const dataset *samples,
     switch (tensor->kind) {
     /* A megabyte for each window would dwarf its steps. */
     case OUTPUT_IMAGE:
+    case OUTPUT_LAYER:
     case OUTPUT_MASK: return options->window.seq_length == 0;
     case OUTPUT_ATTENTION_MASK: return samples->settings->tokenizer.kind == TOKENIZER_WORDPIECE;
     case OUTPUT_PATCHES:
+    case OUTPUT_PATH_INDEX:
     case OUTPUT_ROTATION:
     case OUTPUT_FLIPPED: return false;
     default:
@@ -158,6 +176,8 @@ static void choose_companions(output_list *list, const schema *columns,
             companion->chosen |= options->world_size > 1;
         if (companion->kind == OUTPUT_ROTATION || companion->kind == OUTPUT_FLIPPED)
             companion->chosen |= options->augment != 0;
+        if (companion->kind == OUTPUT_PATH_INDEX)
+            companion->chosen |= options->crop.center == NAVPACK_CENTER_ROUTE;
         FOR_EACH_OUTPUT (tensor, list)
             companion->chosen |= tensor->chosen && explains(companion, tensor, columns,
                                                             options->window.seq_length > 0);
@@ -170,7 +190,8 @@ navpack_status outputs_choose(output_list *out, const dataset *samples,
 {
     const schema *columns = samples->schema;
     *out = (output_list){
-        .items = ARENA_NEW(memory, output, MOST_PER_FIELD * columns->count + FIELDLESS)};
+        .items = ARENA_NEW(memory, output,
+                           MOST_PER_FIELD * columns->count + columns->layer_count + FIELDLESS)};
     if (!out->items)
         return FAIL_MEMORY(error);
     for (size_t id = 0; id < columns->count; id++) {
@@ -178,6 +199,7 @@ navpack_status outputs_choose(output_list *out, const dataset *samples,
             offer_field(out, &columns->fields[id], id);
     }
     offer_fieldless(out, options->window.seq_length > 0);
+    offer_views(out, columns, options->crop.extent > 0);
     TRY(offer_steps(out, samples, &options->window, error));
 
     FOR_EACH_OUTPUT (tensor, out)
@@ -200,6 +222,7 @@ void outputs_keep_chosen(output_list *list)
         if (!tensor->chosen)
             continue;
         kept.has_maps |= tensor->kind == OUTPUT_IMAGE;
+        kept.has_layers |= tensor->kind == OUTPUT_LAYER;
         kept.has_masks |= output_is_mask(tensor);
         kept.has_steps |= output_is_steps(tensor);
         kept.items[kept.count++] = *tensor;

@@ -9,9 +9,10 @@
 
 /* How a tensor is made. */
 typedef enum output_kind {
-    /* Large, so each sample writes its own part: map_tensor.c, mask_tensors.c and step_tensors.c.
-     */
+    /* Large, so each sample writes its own part: map_tensor.c, layer_tensors.c, mask_tensors.c
+     * and step_tensors.c. */
     OUTPUT_IMAGE,
+    OUTPUT_LAYER,
     OUTPUT_MASK,
     OUTPUT_PATCHES,
     OUTPUT_STEPS,
@@ -33,6 +34,7 @@ typedef enum output_kind {
     OUTPUT_FLIPPED,
     OUTPUT_FIRST_STEP,
     OUTPUT_PAD_MASK,
+    OUTPUT_PATH_INDEX,
     OUTPUT_KINDS
 } output_kind;
 
@@ -43,6 +45,7 @@ typedef struct output {
     output_kind kind;
     bool chosen;
     size_t field;
+    size_t layer;   /* its place among the schema's, if it is one */
     scaling scaled; /* zeroed, unless it is a step field that is normalized */
 } output;
 
@@ -65,6 +68,7 @@ typedef struct output_list {
     output *items;
     size_t count;
     bool has_maps;
+    bool has_layers;
     bool has_masks; /* or patches */
     bool has_steps;
 } output_list;

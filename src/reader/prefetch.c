@@ -66,9 +66,19 @@ static void aim_row(const prefetcher *ahead, batch_row *row, uint64_t epoch, uin
     const uint64_t augment = ahead->context.config->options.augment;
     row->item = sample_index_item(ahead->index, item);
     row->valid = valid;
-    const uint64_t chance = augment ? sampler_chance(ahead->order, epoch, row->item.sample) : 0;
-    row->change = (orientation){augment & NAVPACK_AUGMENT_ROTATE ? (int)(chance % 4) : 0,
-                                augment & NAVPACK_AUGMENT_FLIP && chance / 4 % 2};
+    row->is_random = true;
+    row->chance = sampler_chance(ahead->order, epoch, row->item.sample);
+    row->change = (orientation){augment & NAVPACK_AUGMENT_ROTATE ? (int)(row->chance % 4) : 0,
+                                augment & NAVPACK_AUGMENT_FLIP && row->chance / 4 % 2};
+    row->pose = (row_pose){0};
+}
+
+static void pose_row(batch_row *row, const fetch_request *request, size_t number)
+{
+    row->is_random = false;
+    row->change = (orientation){0};
+    row->pose = (row_pose){request->positions ? &request->positions[2 * number] : NULL,
+                           request->headings ? &request->headings[number] : NULL};
 }
 
 static navpack_status submit_upcoming(prefetcher *ahead, navpack_error *error)
@@ -150,8 +160,11 @@ navpack_status prefetcher_fetch(prefetcher *ahead, uint64_t epoch, const fetch_r
     const reader_config *config = ahead->context.config;
     batch_job *job = &ahead->on_demand;
     TRY(batch_job_begin(job, &ahead->context, request->count, error));
-    for (size_t row = 0; row < request->count; row++)
+    for (size_t row = 0; row < request->count; row++) {
         aim_row(ahead, &job->rows[row], epoch, request->items[row], true);
+        if (request->positions || request->headings)
+            pose_row(&job->rows[row], request, row);
+    }
     TRY(batch_job_reserve(job, error));
     if (request->count == 1 || config->workers > 1 || config->options.threads == 1) {
         TRY(batch_job_run(job, error));

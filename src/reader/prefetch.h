@@ -27,6 +27,7 @@ typedef struct fetch_request {
     /* Optional. For each of the config's outputs in turn, gets what collate_width gives each item.
      */
     int64_t *widths;
+    const double *positions, *headings; /* optional, as navpack_reader_take has them */
 } fetch_request;
 
 /* A batch of any items. The reader's threads help, unless it is one item, or one of several

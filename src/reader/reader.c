@@ -131,13 +131,18 @@ void navpack_reader_set_epoch(navpack_reader *reader, uint64_t epoch)
     reader->begun = reader->ended = false;
 }
 
+navpack_status reader_check_batch_size(size_t count, navpack_error *error)
+{
+    if (count < 1 || count > LIMIT_BATCH_SIZE)
+        return FAIL_USAGE(error, "a batch has 1 to %d samples, not %zu", LIMIT_BATCH_SIZE, count);
+    return NAVPACK_OK;
+}
+
 navpack_status reader_fetch(navpack_reader *reader, const fetch_request *request,
                             navpack_batch **batch, navpack_error *error)
 {
     *batch = NULL;
-    if (request->count < 1 || request->count > LIMIT_BATCH_SIZE)
-        return FAIL_USAGE(error, "a batch has 1 to %d samples, not %zu", LIMIT_BATCH_SIZE,
-                          request->count);
+    TRY(reader_check_batch_size(request->count, error));
     for (const uint64_t *item = request->items; item < request->items + request->count; item++) {
         if (*item >= reader->index.items)
             return FAIL_USAGE(error, "there is no sample %" PRIu64 ": \"%s\" has %" PRIu64, *item,

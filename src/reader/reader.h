@@ -23,6 +23,8 @@ struct navpack_reader {
 /* What Python's iter() does: moves to the next epoch, unless the present one is yet to begin. */
 void reader_begin_pass(navpack_reader *reader);
 
+MUST_USE navpack_status reader_check_batch_size(size_t count, navpack_error *error);
+
 /* A batch of any items of the index. The reader's position stays. */
 MUST_USE navpack_status reader_fetch(navpack_reader *reader, const fetch_request *request,
                                      navpack_batch **batch, navpack_error *error);

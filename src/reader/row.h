@@ -2,13 +2,28 @@
 #ifndef READER_ROW_H
 #define READER_ROW_H
 
+#include "raster/affine.h"
 #include "raster/orientation.h"
 #include "reader/sample_index.h"
+
+/* Where a caller puts the agent of a crop. What is NULL stays the sample's own. */
+typedef struct row_pose {
+    const double *position; /* in the corpus's units */
+    const double *degrees;
+} row_pose;
 
 typedef struct batch_row {
     index_item item;
     bool valid;
     orientation change;
+    bool is_random; /* a crop draws its point, shift and spin from `chance` */
+    uint64_t chance;
+    row_pose pose;
+
+    /* What transform_row adds. */
+    affine to_canvas;         /* from the batch's pixels, before `pixel_change`, to the pack's */
+    orientation pixel_change; /* as much of `change` as is left to do to maps, layers and masks */
+    int64_t path_index;
     arena memory;
     span *cells; /* for each field; empty unless the config reads it */
 } batch_row;

@@ -62,6 +62,20 @@ index_item sample_index_item(const sample_index *index, uint64_t item)
     return (index_item){found->sample, found->steps, (int64_t)(item - found->first_item) - lead};
 }
 
+bool sample_index_find(const sample_index *index, uint64_t sample, uint64_t *item)
+{
+    *item = sample;
+    if (!index->listed || index->items == 0)
+        return sample < index->items;
+    const episode *found = BUFFER_ITEMS(&index->episodes, episode);
+    for (size_t count = BUFFER_COUNT(&index->episodes, episode); count > 1; count -= count / 2) {
+        if (found[count / 2].sample <= sample)
+            found += count / 2;
+    }
+    *item = found->first_item;
+    return found->sample == sample;
+}
+
 digest sample_index_digest(const sample_index *index)
 {
     const reader_config *config = index->config;

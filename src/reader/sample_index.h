@@ -26,6 +26,9 @@ typedef struct index_item {
 
 index_item sample_index_item(const sample_index *index, uint64_t item);
 
+/* The item of a sample, where items are not windows. False if it is not among them. */
+MUST_USE bool sample_index_find(const sample_index *index, uint64_t sample, uint64_t *item);
+
 /* Tells these items from any others of the same split. */
 digest sample_index_digest(const sample_index *index);
 

@@ -1,101 +1,187 @@
 #include "report/overlay.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 #include "codec/png_libpng.h"
-#include "pack/cursor.h"
-#include "pack/map_file.h"
+#include "dataset/pack_split.h"
+#include "dataset/tile_cache.h"
+#include "pack/tile_file.h"
 #include "raster/fit.h"
+#include "report/paint.h"
 
-enum { RGB = 3, BLANK_GREY = 240, OPAQUE = 255, TINT = 130, MARKER_DIVISOR = 56 };
-
-/* These stay apart for colour-blind eyes too. */
-static const uint8_t path_colour[RGB] = {230, 30, 110}, prediction_colour[RGB] = {0, 110, 255},
-                     start_colour[RGB] = {255, 215, 0}, outline_colour[RGB] = {20, 20, 20};
+/* A frame's side is at least this part of the canvas's, and this many pixels of it. */
+enum { CLOSEST_DIVISOR = 8, SMALLEST_FRAME = 48, LIKELY = 128 };
 
 typedef struct painter {
-    const manifest *pack;
-    cursor at;
-    map_scratch map;
+    const pack_settings *settings;
+    dataset *samples;
+    dataset_cursor *at;
+    tile_cache *tiles;
+    arena *memory;
+    view_scratch view;
     fit_scratch fitting;
+    span cells[MOST_FIELDS];
+    affine frame; /* from the picture's pixels to the canvas's */
     image canvas;
 } painter;
 
-static void blend(const image *canvas, size_t pixel, const uint8_t colour[RGB], int strength)
+typedef struct box {
+    point low, high;
+} box;
+
+static void include(box *all, point at)
 {
-    uint8_t *at = canvas->pixels + pixel * RGB;
-    for (size_t c = 0; c < RGB; c++)
-        at[c] = (uint8_t)((at[c] * (OPAQUE - strength) + colour[c] * strength) / OPAQUE);
+    *all = (box){{MIN(all->low.row, at.row), MIN(all->low.column, at.column)},
+                 {MAX(all->high.row, at.row), MAX(all->high.column, at.column)}};
 }
 
-static navpack_status paint_map(painter *brush, span name, arena *memory, navpack_error *error)
+/* Closes in on a route, and on what is predicted of it, that would be too small to see. */
+static affine choose_frame(const painter *brush, const uint8_t *prediction)
 {
-    image map = settings_map_shape(&brush->pack->settings);
-    map.pixels = arena_alloc(memory, image_bytes(&map), 1);
-    brush->canvas = (image){map.width, map.height, RGB, NULL};
-    brush->canvas.pixels = arena_alloc(memory, image_bytes(&brush->canvas), 1);
-    if (!map.pixels || !brush->canvas.pixels)
-        return FAIL_MEMORY(error);
-    if (name.size > 0)
-        TRY(map_file_read(brush->pack, NULL, *(const digest *)name.data, &brush->map, map.pixels,
-                          error));
-    else
-        memset(map.pixels, BLANK_GREY, image_bytes(&map));
-    image_convert_channels(brush->canvas.pixels, RGB, map.pixels, map.channels,
+    const int size = brush->settings->mask.size;
+    const span path = brush->cells[FIELD_PATH];
+    box all = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
+    for (size_t i = 0; i < path.size / sizeof(point); i++)
+        include(&all, ((const point *)path.data)[i]);
+    for (int row = 0; prediction && row < size; row++) {
+        for (int column = 0; column < size; column++) {
+            if (*prediction++ >= LIKELY)
+                include(&all, (point){row + 0.5, column + 0.5});
+        }
+    }
+    const double length = MAX(all.high.row - all.low.row, all.high.column - all.low.column);
+    const double side = MAX(2 * length + 6 * brush->settings->mask.width,
+                            MAX((double)size / CLOSEST_DIVISOR, SMALLEST_FRAME));
+    if (path.size == 0 || 2 * side > size || MIN(all.low.row, all.low.column) < 0 ||
+        MAX(all.high.row, all.high.column) > size)
+        return affine_scaling(1, 1);
+    return (affine){
+        {side / size, 0, CLAMP((all.low.row + all.high.row - side) / 2, 0, size - side)},
+        {0, side / size, CLAMP((all.low.column + all.high.column - side) / 2, 0, size - side)}};
+}
+
+static bool is_framed(const painter *brush)
+{
+    return brush->frame.row[0] < 1;
+}
+
+static navpack_status make_image(painter *brush, int channels, image *out, navpack_error *error)
+{
+    *out = (image){brush->settings->mask.size, brush->settings->mask.size, channels, NULL};
+    out->pixels = arena_zeroed(brush->memory, image_bytes(out), 1);
+    return out->pixels ? NAVPACK_OK : FAIL_MEMORY(error);
+}
+
+static affine frame_on(const painter *brush, const image *raster)
+{
+    return map_fit_to_raster(&brush->frame, brush->cells[FIELD_MAP_CORNER], raster,
+                             brush->settings->mask.size);
+}
+
+static navpack_status paint_first_layer(painter *brush, navpack_error *error)
+{
+    const layer_form *form = brush->samples->schema->layers;
+    const tile_source source =
+        tile_source_of(brush->tiles, brush->at, tiled_layer(form, brush->cells[FIELD_LAYERS].data));
+    const affine to_source = frame_on(brush, &source.base.shape);
+    image values;
+    TRY(make_image(brush, layer_pixel_bytes(form), &values, error));
+    TRY(view_nearest(&source.base, &to_source, &values, &brush->view, error));
+    paint_layer(&brush->canvas, &values, form->dtype);
+    return NAVPACK_OK;
+}
+
+static navpack_status paint_map(painter *brush, uint64_t sample, navpack_error *error)
+{
+    const pixel_kernels kernels = pixels_kernels(cpu_best_level());
+    image whole, shown;
+    TRY(make_image(brush, brush->settings->channels, &shown, error));
+    if (is_framed(brush) && brush->cells[FIELD_TILES].size > 0) {
+        const tile_source source = tile_source_of(
+            brush->tiles, brush->at, tiled_map(brush->settings, brush->cells[FIELD_TILES].data));
+        const affine to_source = frame_on(brush, &source.base.shape);
+        TRY(view_blend(&kernels, &source.base, &to_source, &shown, &brush->view, error));
+    } else {
+        TRY(make_image(brush, shown.channels, &whole, error));
+        TRY(dataset_read_map(brush->at, sample, whole.pixels, error));
+        const view_source source = view_source_in_memory(&whole);
+        TRY(view_blend(&kernels, &source, &brush->frame, &shown, &brush->view, error));
+    }
+    image_convert_channels(brush->canvas.pixels, RGB, shown.pixels, shown.channels,
                            image_bytes(&brush->canvas) / RGB);
     return NAVPACK_OK;
 }
 
-/* The inside is tinted, so that the map shows through, and the edge is solid. */
-static void paint_mask(const image *canvas, const uint8_t *mask)
+/* Replaces a byte for each pixel of the canvas with one for each of the picture. Accepts NULL. */
+static navpack_status frame_bytes(painter *brush, const uint8_t **bytes, navpack_error *error)
 {
-    const size_t size = (size_t)canvas->width;
-    for (size_t row = 0, at = 0; row < size; row++) {
-        for (size_t column = 0; column < size; column++, at++) {
-            const bool inner = row > 0 && column > 0 && row + 1 < size && column + 1 < size &&
-                               mask[at - 1] && mask[at + 1] && mask[at - size] && mask[at + size];
-            if (mask[at])
-                blend(canvas, at, path_colour, inner ? TINT : OPAQUE);
-        }
-    }
+    image shown;
+    if (!*bytes)
+        return NAVPACK_OK;
+    TRY(make_image(brush, 1, &shown, error));
+    const view_source source =
+        view_source_in_memory(&(image){shown.width, shown.height, 1, (uint8_t *)*bytes});
+    *bytes = shown.pixels;
+    return view_nearest(&source, &brush->frame, &shown, &brush->view, error);
 }
 
-static void paint_start(const image *canvas, const int64_t start[2])
+static point middle_of(span pixel)
 {
-    const int size = canvas->width;
-    const double radius = MAX(size / MARKER_DIVISOR, 2);
-    for (int at = 0; at < size * size; at++) {
-        const int row = at / size, column = at % size;
-        const double distance = hypot(row - (double)start[0], column - (double)start[1]);
-        if (distance <= radius)
-            blend(canvas, (size_t)at, distance > 0.72 * radius ? outline_colour : start_colour,
-                  OPAQUE);
+    const int64_t *at = pixel.data;
+    return pixel.size ? (point){(double)at[0] + 0.5, (double)at[1] + 0.5} : (point){NAN, NAN};
+}
+
+static navpack_status paint_route(painter *brush, const uint8_t *prediction, navpack_error *error)
+{
+    const span *cells = brush->cells;
+    point *path = (point *)cells[FIELD_PATH].data;
+    const size_t points = cells[FIELD_PATH].size / sizeof *path;
+    image mask;
+    TRY(make_image(brush, 1, &mask, error));
+    mask_runs_expand(cells[FIELD_MASK_RUNS], mask.width, (orientation){0}, mask.pixels);
+    marks route = {mask.pixels, prediction, .start = middle_of(cells[FIELD_START]),
+                   .goal = middle_of(points ? cells[FIELD_GOAL] : (span){0}),
+                   .heading = *(const float *)cells[FIELD_HEADING].data};
+    if (is_framed(brush)) {
+        const affine to_picture = affine_inverse(&brush->frame);
+        for (point *at = path; at < path + points; at++)
+            *at = affine_apply(&to_picture, at->row, at->column);
+        route.path = cells[FIELD_PATH];
+        route.start = path[0];
+        route.goal = path[points - 1];
+        TRY(frame_bytes(brush, &route.mask, error));
+        TRY(frame_bytes(brush, &route.prediction, error));
     }
+    paint_marks(&brush->canvas, &route);
+    return NAVPACK_OK;
 }
 
 static navpack_status paint(painter *brush, const overlay_request *request, overlay *out,
                             navpack_error *error)
 {
-    const int size = brush->pack->settings.mask.size;
-    span cells[MOST_FIELDS];
-    TRY(cursor_seek(&brush->at, request->split, request->sample, error));
-    TRY(cursor_cells(&brush->at, &out->memory, cells, error));
-    out->id = cells[FIELD_ID].data;
-    out->instruction = cells[FIELD_INSTRUCTION].data;
+    bool wanted[MOST_FIELDS] = {false};
+    memset(wanted, true, STANDARD_FIELDS);
+    if (!(brush->at = dataset_new_cursor(brush->samples)) || !(brush->tiles = tile_cache_new(0)))
+        return FAIL_MEMORY(error);
+    TRY(dataset_read_sample(brush->at, request->sample, wanted, brush->memory, brush->cells,
+                            error));
+    out->id = brush->cells[FIELD_ID].data;
+    out->instruction = brush->cells[FIELD_INSTRUCTION].data;
 
-    uint8_t *mask = arena_zeroed(&out->memory, (size_t)size, (size_t)size);
-    TRY(mask ? paint_map(brush, cells[FIELD_MAP], &out->memory, error) : FAIL_MEMORY(error));
-    mask_runs_expand(cells[FIELD_MASK_RUNS], size, (orientation){0}, mask);
-    paint_mask(&brush->canvas, mask);
-    for (size_t at = 0; request->prediction && at < (size_t)size * (size_t)size; at++)
-        blend(&brush->canvas, at, prediction_colour, request->prediction[at] * TINT / OPAQUE);
-    if (cells[FIELD_START].size > 0)
-        paint_start(&brush->canvas, cells[FIELD_START].data);
+    brush->frame = choose_frame(brush, request->prediction);
+    TRY(make_image(brush, RGB, &brush->canvas, error));
+    paint_blank(&brush->canvas);
+    if (brush->cells[FIELD_MAP].size > 0)
+        TRY(paint_map(brush, request->sample, error));
+    else if (brush->cells[FIELD_LAYERS].size > 0)
+        TRY(paint_first_layer(brush, error));
+    TRY(paint_route(brush, request->prediction, error));
 
-    const int side = request->largest ? MIN(size, request->largest) : size;
-    image shown = {side, side, RGB, NULL};
-    TRY(fit_pixels(&brush->canvas, &brush->fitting, &shown, error));
+    const int size = brush->canvas.width;
+    image shown;
+    TRY(fit_canvas(&brush->canvas, FIT_STRETCH,
+                   request->largest ? MIN(size, request->largest) : size, &brush->fitting, &shown,
+                   error));
     return png_file_encode(&shown, &out->png, error);
 }
 
@@ -106,14 +192,15 @@ navpack_status overlay_make(const manifest *pack, const overlay_request *request
         return FAIL_USAGE(
             error, "%s: there is no sample %" PRIu64 ": the split \"%s\" has %" PRIu64,
             pack->folder, request->sample, request->split->name, request->split->samples);
-    painter brush = {.pack = pack};
+    painter brush = {.settings = &pack->settings, .memory = &out->memory};
     buffer_clear(&out->png);
     arena_reset(&out->memory);
-    navpack_status status = cursor_open(&brush.at, pack, error);
-    if (status == NAVPACK_OK)
-        status = paint(&brush, request, out, error);
-    cursor_close(&brush.at);
-    map_scratch_free(&brush.map);
+    TRY(pack_split_over(&brush.samples, pack, request->split->name, error));
+    const navpack_status status = paint(&brush, request, out, error);
+    dataset_free_cursor(brush.at);
+    dataset_close(brush.samples);
+    tile_cache_free(brush.tiles);
+    view_scratch_free(&brush.view);
     fit_scratch_free(&brush.fitting);
     return status;
 }

@@ -1,4 +1,4 @@
-/* A sample's map with its path laid over it and its start marked. */
+/* A stored sample's map with its route laid over it. A short route is seen from close by. */
 #ifndef REPORT_OVERLAY_H
 #define REPORT_OVERLAY_H
 

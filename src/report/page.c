@@ -185,8 +185,10 @@ navpack_status page_write(const pack_statistics *found, const pack_split *only, 
     for (size_t i = 0; i < pack->split_count; i++)
         filled += pack->splits[i].samples > 0;
     const uint64_t each = only ? GALLERY_PICTURES : MAX(GALLERY_PICTURES / MAX(filled, 1), 1);
-    buffer_put(out, "<h2>Samples</h2>\n<p>The mask is pink, and the start is the yellow dot.\n<div "
-                    "class=\"gallery\">\n");
+    buffer_put(
+        out, "<h2>Samples</h2>\n<p>The mask is pink, the start is the yellow dot, its arrow is the "
+             "heading, and the goal is the green diamond. A short route is shown from close "
+             "by.\n<div class=\"gallery\">\n");
     for (const pack_split *split = pack->splits; split < pack->splits + pack->split_count;
          split++) {
         if (!only || split == only)

@@ -43,7 +43,7 @@ void statistics_write_json(const pack_statistics *found, buffer *out)
     json_writer json = {.out = out, .spread = 2};
     json_open(&json, NULL, '{');
     json_text(&json, "id", digest_format(digits, pack->id));
-    json_integer(&json, "version", FORMAT_VERSION);
+    json_integer(&json, "version", manifest_version(pack));
     json_open(&json, "splits", '{');
     for (size_t i = 0; i < pack->split_count; i++)
         json_count(&json, pack->splits[i].name, pack->splits[i].samples);

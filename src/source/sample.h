@@ -2,20 +2,30 @@
 #ifndef SOURCE_SAMPLE_H
 #define SOURCE_SAMPLE_H
 
+#include <navpack/prepare.h>
+
 #include "base/buffer.h"
 #include "base/checksum.h"
 #include "codec/image.h"
 #include "os/file.h"
-#include "pack/field.h"
+#include "pack/schema.h"
 #include "raster/affine.h"
 #include "raster/flatness.h"
 
+/* A map or a layer that is in the pack. */
 typedef struct stored_map {
-    digest name;
-    int width; /* of the original */
-    int height;
-    map_loss loss;
+    tiles_name tiles; /* its own size; the name is set only for a layer, or with FIT_NATIVE */
+    digest name;      /* of a map's file, at the canvas's size */
+    map_loss loss;    /* of a map */
+    layer_form form;  /* of a layer, less its name */
 } stored_map;
+
+/* Zeroed, a sample has no layers. */
+typedef struct layer_set {
+    size_t count;
+    layer_form *forms; /* in order of name */
+    tiles_name *files;
+} layer_set;
 
 typedef struct step_array {
     field form; /* its name, type and row shape */
@@ -40,6 +50,9 @@ typedef struct sample {
     const double *given_heading; /* in degrees, as the corpus has it */
     const stored_map *map;
     const char *map_name; /* relative to the corpus */
+    layer_set layers;
+    point corner;    /* of the map and the layers, on the canvas */
+    unsigned losses; /* a bit for each map_loss but the map's own */
     step_set steps;
     /* Every other field, such as the heading, tags and meta, just as it is to be stored. */
     span cells[STANDARD_FIELDS];
@@ -64,6 +77,8 @@ struct sink {
     navpack_status (*store_pixels)(sink *to, const image *picture, stored_map *out,
                                    navpack_error *error);
     navpack_status (*store_map)(sink *to, const char *path, stored_map *out, navpack_error *error);
+    navpack_status (*store_layer)(sink *to, const navpack_layer *given, stored_map *out,
+                                  navpack_error *error);
     navpack_status (*add)(sink *to, const sample *item, navpack_error *error);
     /* `detail` may start with the path of a file in the corpus. */
     navpack_status (*skip)(sink *to, const char *reason, const char *detail, navpack_error *error);

@@ -4,6 +4,7 @@
 
 #include "base/hash_map.h"
 #include "codec/json_stream.h"
+#include "raster/map_fit.h"
 #include "source/sample.h"
 
 enum { MOST_SOURCE_KINDS = 8, KIND_OPTION_BYTES = 128 };
@@ -16,6 +17,7 @@ typedef struct kind_options {
 typedef struct source_options {
     int64_t read_limit;
     int64_t image_size;
+    int64_t fit; /* a map_fit */
     bool compat;
     kind_options of_kind[MOST_SOURCE_KINDS]; /* in the registry's order */
 } source_options;

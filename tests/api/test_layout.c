@@ -44,6 +44,31 @@ TEST(an_allocator_keeps_its_layout_and_size)
     assert_member(navpack_allocator, context, 16, 8);
 }
 
+/* Nor these two. */
+TEST(a_crop_and_values_by_channel_keep_their_layout_and_size)
+{
+    assert_int_equal(sizeof(navpack_crop), 48);
+    assert_member(navpack_crop, extent, 0, 8);
+    assert_member(navpack_crop, anchor, 8, 16);
+    assert_member(navpack_crop, shift, 24, 8);
+    assert_member(navpack_crop, spin, 32, 8);
+    assert_member(navpack_crop, center, 40, 4);
+    assert_member(navpack_crop, heading_up, 44, 1);
+    assert_member(navpack_crop, reserved, 45, 3);
+    assert_int_equal(sizeof(navpack_per_channel), 40);
+    assert_member(navpack_per_channel, count, 0, 8);
+    assert_member(navpack_per_channel, values, 8, 32);
+}
+
+/* Callers make arrays of it. */
+TEST(a_layer_keeps_its_layout_and_size)
+{
+    assert_int_equal(sizeof(navpack_layer), 24);
+    assert_member(navpack_layer, name, 0, 8);
+    assert_member(navpack_layer, path, 8, 8);
+    assert_member(navpack_layer, array, 16, 8);
+}
+
 TEST(a_tensor_keeps_its_layout)
 {
     assert_member(navpack_tensor, name, 0, 8);
@@ -90,6 +115,9 @@ TEST(reader_options_keep_their_layout)
     assert_member(navpack_reader_options, normalize_tags, 136, 8);
     assert_member(navpack_reader_options, cache_bytes, 144, 8);
     assert_member(navpack_reader_options, allocator, 152, 24);
+    assert_member(navpack_reader_options, crop, 176, 48);
+    assert_member(navpack_reader_options, image_mean, 224, 40);
+    assert_member(navpack_reader_options, image_std, 264, 40);
 }
 
 TEST(an_input_keeps_its_layout)
@@ -104,6 +132,7 @@ TEST(an_input_keeps_its_layout)
     assert_member(navpack_input, start, 56, 8);
     assert_member(navpack_input, bounds, 64, 8);
     assert_member(navpack_input, heading, 72, 8);
+    assert_member(navpack_input, layers, 80, 8);
 }
 
 TEST(statuses_keep_their_values)
@@ -148,6 +177,8 @@ TEST(option_constants_keep_their_values)
     assert_constant(NAVPACK_CONNECT_OFF, 2);
     assert_constant(NAVPACK_AUGMENT_ROTATE, 1);
     assert_constant(NAVPACK_AUGMENT_FLIP, 2);
+    assert_constant(NAVPACK_CENTER_START, 0);
+    assert_constant(NAVPACK_CENTER_ROUTE, 1);
 }
 
 TEST(reader_options_keep_their_defaults)
@@ -189,6 +220,12 @@ TEST(reader_options_keep_their_defaults)
     assert_null(options.allocator.allocate);
     assert_null(options.allocator.release);
     assert_null(options.allocator.context);
+    assert_true(options.crop.extent == 0 && options.crop.shift == 0 && options.crop.spin == 0);
+    assert_true(options.crop.anchor[0] == 0.5 && options.crop.anchor[1] == 0.5);
+    assert_constant(options.crop.center, NAVPACK_CENTER_START);
+    assert_false(options.crop.heading_up);
+    assert_constant(options.image_mean.count, 0);
+    assert_constant(options.image_std.count, 0);
 }
 
 TEST(an_input_starts_empty)
@@ -204,6 +241,7 @@ TEST(an_input_starts_empty)
     assert_null(input.start);
     assert_null(input.bounds);
     assert_null(input.heading);
+    assert_null(input.layers);
 }
 
 int main(void)
@@ -212,6 +250,8 @@ int main(void)
         cmocka_unit_test(an_error_keeps_its_layout_and_size),
         cmocka_unit_test(a_window_keeps_its_layout_and_size),
         cmocka_unit_test(an_allocator_keeps_its_layout_and_size),
+        cmocka_unit_test(a_crop_and_values_by_channel_keep_their_layout_and_size),
+        cmocka_unit_test(a_layer_keeps_its_layout_and_size),
         cmocka_unit_test(a_tensor_keeps_its_layout),
         cmocka_unit_test(progress_keeps_its_layout),
         cmocka_unit_test(reader_options_keep_their_layout),

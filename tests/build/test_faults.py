@@ -51,11 +51,11 @@ def published(out):
     return {name: files[name] for name in files if name.startswith(("manifest.json", data))}
 
 
-def scenario(name, workspace, out):
+def scenario(name, workspace, out, **common):
     """The commands that come before the one under test, that one, and those that come after."""
 
     def command(**options):
-        return build_arguments(workspace, out, threads=1, **options)
+        return build_arguments(workspace, out, threads=1, **common, **options)
 
     old, merge = command(max_len=1), ["merge", out, "--threads", 1]
     shards = [command(shard=f"{i}/2", overwrite=True) for i in range(2)]
@@ -81,11 +81,16 @@ def check_failure(done, call, out):
 
 @pytest.mark.parametrize("killed", [False, True], ids=["failed", "killed"])
 @pytest.mark.parametrize(
-    "name", ["build", "overwrite", "overwrite with the same", "shard", "merge"]
+    ("name", "fit"),
+    [
+        (name, "stretch")
+        for name in ("build", "overwrite", "overwrite with the same", "shard", "merge")
+    ]
+    + [(name, "native") for name in ("overwrite", "shard", "merge")],
 )
-def test_each_call_that_changes_the_disk(injector, small, out, tmp_path, name, killed):
-    new = snapshot(build(small, tmp_path / "new").folder)
-    before, command, after = scenario(name, small, out)
+def test_each_call_that_changes_the_disk(injector, small, out, tmp_path, name, fit, killed):
+    new = snapshot(build(small, tmp_path / "new", fit=fit).folder)
+    before, command, after = scenario(name, small, out, fit=fit)
     for arguments in before:
         navpack(*arguments)
     old, start = published(out), tmp_path / "start"

@@ -1,4 +1,5 @@
 import json
+import math
 import re
 
 import pytest
@@ -39,10 +40,11 @@ def test_info_gives_splits_and_options(corpus, out):
 def test_dump_gives_a_line_for_each_sample(corpus, out):
     corpus.add_instructions(50, ['say "hi" \\ \x01 \u2028 😀'])
     build(corpus, out, compat=True, max_len=6)
-    keys = ("id", "instruction", "command", "token_ids", "start_position", "meta")
+    keys = ("id", "instruction", "command", "token_ids", "path", "start_position")
+    keys += ("goal_position", "meta")
     expected = [
         {key: sample[key] for key in keys}
-        | {"split": split, "mask_pixels": sample["mask"].sum(), "tags": []}
+        | {"split": split, "mask_pixels": sample["mask"].sum(), "tags": [], "start_heading": None}
         for split in corpus.entries
         for sample in model.samples(corpus, split, compat=True, max_len=6)
     ]
@@ -53,13 +55,23 @@ def test_dump_gives_a_line_for_each_sample(corpus, out):
 @pytest.mark.parametrize(
     ("pack", "keys"),
     [
-        ("pack-v1", "id split instruction command token_ids start_position mask_pixels tags meta"),
+        (
+            "pack-v1",
+            "id split instruction command token_ids path start_position goal_position "
+            "start_heading mask_pixels tags meta",
+        ),
         ("pack-v1-steps", "id split instruction command token_ids step_length tags meta"),
     ],
     ids=["paths", "steps"],
 )
 def test_a_line_of_dump_keeps_the_order_of_its_keys(pack, keys):
     assert {" ".join(line) for line in dump(FIXTURES / pack)} == {keys}
+
+
+def test_dump_gives_the_heading_and_no_answer_where_there_is_none():
+    routed, bare = dump(FIXTURES / "pack-v2", "--split", "train")
+    assert routed["start_heading"] == pytest.approx(math.pi / 2)
+    assert bare["path"] is bare["goal_position"] is bare["start_heading"] is None
 
 
 def test_an_unknown_split_lists_those_there_are(corpus, out):

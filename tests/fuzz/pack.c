@@ -1,5 +1,6 @@
 /* The input is a pack's files, in the order of `names`, with SEPARATOR between them. Checksums
- * always match in this build, so the pack and its one map are both named by zeros. */
+ * always match in this build, so the pack and its one map are both named by zeros. Its two tile
+ * files are 1 and 2. */
 #include <navpack/pack.h>
 #include <navpack/reader.h>
 
@@ -24,12 +25,15 @@ static const char *const names[] = {
     DATA "train-00000.safetensors",
     DATA "dev-00000.safetensors",
     DATA "maps/00/" ZEROS ".safetensors",
+    DATA "tiles/00/00000000000000000000000000000001.safetensors",
+    DATA "tiles/00/00000000000000000000000000000002.safetensors",
 };
 
 static navpack_status unpack(span input, navpack_error *error)
 {
     const char *at = input.data, *end = at + input.size;
     TRY(folder_make(DATA "maps/00", error));
+    TRY(folder_make(DATA "tiles/00", error));
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const char *stop = memmem(at, (size_t)(end - at), SEPARATOR, strlen(SEPARATOR));
         fuzz_write(names[i], (span){at, (size_t)((stop ? stop : end) - at)});
@@ -83,9 +87,9 @@ static navpack_reader_options unusual_options(size_t choice)
     static const char *const tags[] = {"near", NULL};
     static const char *const rules[] = {"obs", "standard", "actions", "min_max", NULL};
     navpack_reader_options options = NAVPACK_READER_OPTIONS_INIT;
-    const bool odd = choice / 3 % 2;
+    const bool odd = choice / 4 % 2;
     options.shuffle = true;
-    switch (choice % 3) {
+    switch (choice % 4) {
     case 0:
         options.image_dtype = NAVPACK_FLOAT32;
         options.channels_first = true;
@@ -99,6 +103,16 @@ static navpack_reader_options unusual_options(size_t choice)
         options.max_len = 3;
         options.image_size = odd ? 8 : 0;
         break;
+    case 2:
+        options.crop = (navpack_crop){(double)(choice / 8 % 300 + 1),
+                                      {0.7, 0.5},
+                                      2,
+                                      90,
+                                      odd ? NAVPACK_CENTER_ROUTE : NAVPACK_CENTER_START,
+                                      .heading_up = true};
+        options.image_size = 19;
+        options.augment = NAVPACK_AUGMENT_FLIP;
+        break;
     default:
         options.window = (navpack_window){2, 2, odd, odd, .next_obs = true, .goal = true};
         options.normalize = odd ? rules : NULL;
@@ -109,9 +123,13 @@ static navpack_reader_options unusual_options(size_t choice)
 /* Only the usual epoch decides the result. The rest must merely do no harm. */
 static navpack_status read_all(const manifest *pack, size_t choice, navpack_error *error)
 {
-    const bool has_pictures =
-        schema_has(&pack->schema, FIELD_MAP) || schema_has(&pack->schema, FIELD_MASK_RUNS);
-    if (has_pictures && pack->settings.mask.size > LARGEST_SIDE)
+    const bool has_pictures = pack->schema.layer_count > 0 ||
+                              schema_has(&pack->schema, FIELD_MAP) ||
+                              schema_has(&pack->schema, FIELD_MASK_RUNS);
+    int layer_bytes = 0;
+    for (size_t i = 0; i < pack->schema.layer_count; i++)
+        layer_bytes += layer_pixel_bytes(&pack->schema.layers[i]);
+    if (layer_bytes > LARGEST_SIDE || (has_pictures && pack->settings.mask.size > LARGEST_SIDE))
         return NAVPACK_OK;
     const navpack_status status =
         read_epoch((navpack_reader_options)NAVPACK_READER_OPTIONS_INIT, error);

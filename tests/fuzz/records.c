@@ -64,8 +64,15 @@ static navpack_status add(sink *to, const sample *item, navpack_error *error)
 static navpack_status store_map(sink *to, const char *path, stored_map *out, navpack_error *error)
 {
     (void)to, (void)path, (void)error;
-    *out = (stored_map){.width = 300, .height = 200};
+    *out = (stored_map){.tiles = {.height = 200, .width = 300}};
     return NAVPACK_OK;
+}
+
+static navpack_status store_layer(sink *to, const navpack_layer *given, stored_map *out,
+                                  navpack_error *error)
+{
+    check_text(given->name);
+    return store_map(to, given->path, out, error);
 }
 
 static navpack_status skip(sink *to, const char *reason, const char *detail, navpack_error *error)
@@ -78,7 +85,7 @@ static navpack_status skip(sink *to, const char *reason, const char *detail, nav
 /* Goes on after a bad record, as --skip-bad does. */
 static navpack_status load_all(source *corpus, arena *memory, navpack_error *error)
 {
-    sink to = {.store_map = store_map, .add = add, .skip = skip};
+    sink to = {.store_map = store_map, .store_layer = store_layer, .add = add, .skip = skip};
     for (navpack_status worst = NAVPACK_OK;; arena_reset(memory)) {
         source_input input;
         const navpack_status status = source_next(corpus, &input, error);
@@ -92,10 +99,13 @@ static navpack_status load_all(source *corpus, arena *memory, navpack_error *err
 
 navpack_status fuzz_one(span input, navpack_error *error)
 {
-    const source_options options = {.read_limit = input.size % 4 ? -1 : 3, .image_size = SIDE};
+    const source_options options = {.read_limit = input.size % 4 ? -1 : 3,
+                                    .image_size = SIDE,
+                                    .fit = (int64_t)(input.size % 3)};
     source corpus;
     arena memory = {0};
     fuzz_write("records", input);
+    fuzz_write("layer.png", span_of(""));
     navpack_status status = source_open(&corpus, "records", &options, error);
     if (status == NAVPACK_OK)
         status = load_all(&corpus, &memory, error);

@@ -1,6 +1,7 @@
 """Writes valid inputs for the fuzz targets to start from. Usage: seeds.py FOLDER"""
 
 import gzip
+import io
 import json
 import pickle
 import sys
@@ -8,6 +9,7 @@ from collections import OrderedDict
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
 
@@ -34,12 +36,36 @@ def pickles():
         yield pickle.dumps(np.arange(8, dtype="u1").reshape(2, 2, 2).transpose(1, 0, 2), protocol)
 
 
+def saved(picture, kind, **options):
+    file = io.BytesIO()
+    picture.save(file, kind, **options)
+    return file.getvalue()
+
+
+def rasters():
+    values = np.arange(0, 240, 2, dtype="u1").reshape(5, 8, 3)
+    for orientation, mode in enumerate(["L", "RGB", "CMYK"] * 3):
+        exif = Image.Exif()
+        exif[0x112] = orientation
+        picture = Image.fromarray(values).convert(mode)
+        yield saved(picture, "JPEG", exif=exif, progressive=orientation % 2, optimize=True)
+    for mode in "1", "L", "P":
+        yield saved(Image.fromarray(values).convert(mode), "PNG")
+    yield saved(Image.fromarray(values[..., 0].astype("u2")), "PNG")
+    for array in values, values[..., 0] > 9, np.asfortranarray(values, ">f4"):
+        for version in (1, 0), (2, 0):
+            file = io.BytesIO()
+            np.lib.format.write_array(file, array, version)
+            yield file.getvalue()
+
+
 def records():
     entries = [
         {"instruction": "Turn left at the Cafe\u0301 😀", "path": [[1, 2], [60.5, "3e1"]]},
         {"id": 7.0, "Split": "val", "instruction": "ΟΔΟΣ", "path": [[0, 1]], "image": ".\\records"},
         {"instruction": "", "path": [[-1e30, 4], [1, 1]], "bounds": [0, 9, 9, 0], "x": np.nan},
         {"instruction": "a", "path": [[0, 0]], "tags": ["a", 1], "meta": {"b": [None], "a": {}}},
+        {"instruction": "b", "start": [3, 4], "layers": {"b": "layer.png", "a": "./layer.png"}},
     ]
     lines = "\n".join(json.dumps(entry) for entry in entries)
     yield from (json.dumps(entry, ensure_ascii=False).encode() for entry in entries)
@@ -56,14 +82,17 @@ def packs():
     for folder in sorted(filter(Path.is_dir, FIXTURES.glob("pack-*"))):
         (data,) = folder.glob("data-*")
         maps = sorted(data.glob("maps/*/*"))
-        files = [folder / "manifest.json", *(data / name for name in names), *maps[:1]]
+        tiles = sorted(data.glob("tiles/*/*"))
+        files = [folder / "manifest.json", *(data / name for name in names), *maps[:1], *tiles]
         joined = b"<next file>".join(file.read_bytes() for file in files if file.exists())
         for file in maps:
             joined = joined.replace(bytes.fromhex(file.stem), bytes(16))
+        for number, file in enumerate(tiles):
+            joined = joined.replace(bytes.fromhex(file.stem), bytes(15) + bytes([number + 1]))
         yield joined.replace(data.name.removeprefix("data-").encode(), b"0" * 32)
 
 
-TARGETS = {"pack": packs, "pickle": pickles, "records": records}
+TARGETS = {"pack": packs, "pickle": pickles, "raster": rasters, "records": records}
 
 
 def write(target, folder):

@@ -12,7 +12,7 @@ from PIL import Image
 from support.command import navpack, refusal
 from support.records import SIZE, build, record, write, write_map
 
-PINK, YELLOW = [230, 30, 110], [255, 215, 0]
+PINK, YELLOW, GREEN, DARK = [230, 30, 110], [255, 215, 0], [0, 200, 150], [20, 20, 20]
 MARKUP = '<script>alert("x")</script> &amp; \x1b[31m'
 RECORDS = [
     record(instruction="go go left", path=[[20, 4], [8, 24]]),
@@ -57,14 +57,36 @@ def pack(tmp_path, out):
     return out
 
 
-def test_an_overlay_changes_only_the_mask_and_the_start(pack):
+def test_an_overlay_changes_only_the_mask_the_start_and_the_goal(pack):
     picture = pixels(show(pack, "sample.png"))
     rows, columns = np.indices((SIZE, SIZE))
-    marked = np.hypot(rows - 4, columns - 20) <= 2
+    marked = (np.hypot(rows - 4, columns - 20) <= 2) | (abs(rows - 24) + abs(columns - 8) <= 2)
     marked[2:6, 18:22] = marked[22:26, 6:10] = True
     assert np.array_equal((picture != pixels(pack.parent / "map.png")).any(axis=2), marked)
     assert picture[4, 20].tolist() == YELLOW
     assert picture[22, 6].tolist() == PINK
+    assert picture[24, 8].tolist() == GREEN
+
+
+def middle_of(picture, colour):
+    return np.argwhere((picture == colour).all(axis=2)).mean(axis=0) + 0.5
+
+
+@pytest.mark.parametrize("fit", ["pad", "native"])
+def test_a_short_route_is_seen_from_close_by_with_its_heading(tmp_path, out, fit):
+    ground = np.full((700, 1024, 3), 200, np.uint8)
+    ground[340:350, 520:530] = 0, 0, 255
+    Image.fromarray(ground).save(tmp_path / "map.png")
+    entry = record(image="map.png", path=[[500, 300], [510, 300], [510, 310]], heading=270)
+    build(write(tmp_path / "records.jsonl", [entry]), out, image_size=512, fit=fit)
+    picture = pixels(show(out, "sample.png"))
+    # The frame is an eighth of the canvas, and so 128 of the map's pixels around (505, 305).
+    start = middle_of(picture, YELLOW)
+    assert start == pytest.approx([236, 236], abs=1)
+    assert middle_of(picture, GREEN) == pytest.approx([276, 276], abs=1)
+    assert middle_of(picture, [0, 0, 255]) == pytest.approx([416, 336], abs=1)
+    assert picture[236, 256].tolist() == PINK
+    assert picture[236, 220].tolist() == DARK != picture[220, 236].tolist()
 
 
 def test_an_overlay_needs_no_map(tmp_path, out):

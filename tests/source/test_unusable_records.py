@@ -119,14 +119,14 @@ def test_a_bad_file_is_an_error_even_when_skipping(file, out, contents, cause):
     assert cause in message
 
 
-def jpeg():
+def tiff():
     data = io.BytesIO()
-    Image.new("RGB", (8, 8)).save(data, "JPEG")
+    Image.new("RGB", (8, 8)).save(data, "TIFF")
     return data.getvalue()
 
 
 BAD_MAPS = {
-    "JPEG": jpeg(),
+    "TIFF": tiff(),
     "Git LFS pointer": LFS_POINTER,
     "32768 a side": png.assemble(32769, 1, 8, png.RGB, zlib.compress(b"")),
     "134217728 pixels": png.assemble(20000, 20000, 8, png.RGB, zlib.compress(b"")),

@@ -2,8 +2,11 @@
 
 import io
 import json
+import struct
+import zlib
 
 import numpy as np
+import xxhash
 from PIL import Image
 from safetensors.numpy import load_file
 
@@ -40,6 +43,32 @@ class Pack:
             return tensors["pixels"]
         picture = Image.open(io.BytesIO(tensors["png"].tobytes()))
         return np.atleast_3d(np.asarray(picture.convert(MODES[self.options["channels"]])))
+
+    def levels(self, cell, pixel_bytes):
+        """Each level of the tile file that a row names, as (H, W, bytes), with its checksums checked."""
+        name, (height, width) = cell[:2].tobytes(), cell[2:]
+        tensors = load_file(self.data / "tiles" / name.hex()[:2] / f"{name.hex()}.safetensors")
+        index, levels, number = tensors["tile_index"].view("u8"), [], 0
+        while number + 1 < len(index):
+            level = np.zeros((height, width, pixel_bytes), np.uint8)
+            for top in range(0, height, 64):
+                for left in range(0, width, 64):
+                    stored = tensors["tile_bytes"][
+                        index[number, 0] : index[number + 1, 0]
+                    ].tobytes()
+                    bound = name + struct.pack("<QQ", number, xxhash.xxh3_64_intdigest(stored))
+                    assert xxhash.xxh3_64_intdigest(bound) == index[number, 1]
+                    raw = (
+                        zlib.decompress(stored)
+                        if self.manifest["maps"]["store"] == "png"
+                        else stored
+                    )
+                    tile = level[top : top + 64, left : left + 64]
+                    tile[:] = np.frombuffer(raw, np.uint8).reshape(tile.shape)
+                    number += 1
+            levels.append(level)
+            height, width = (height + 1) // 2, (width + 1) // 2
+        return levels
 
     def mask(self, runs):
         size = self.options["image_size"]

@@ -10,16 +10,18 @@
 import importlib
 from typing import TYPE_CHECKING
 
+from navpack._batch import to_world
 from navpack._build import build, merge
 from navpack._errors import Error, UsageError
 from navpack._native import version as __version__
-from navpack._options import Window
+from navpack._options import Crop, Window
 from navpack._pack import Pack
 from navpack._reader import Reader
 from navpack._show import show
 from navpack._writer import Writer
 
 __all__ = [
+    "Crop",
     "Error",
     "Pack",
     "Reader",
@@ -30,6 +32,7 @@ __all__ = [
     "build",
     "merge",
     "show",
+    "to_world",
 ]
 
 _SUBMODULES = {"compat", "convert", "lightning", "metrics", "ray", "rllib", "torch"}

@@ -79,6 +79,13 @@ def numbers(name: str, values: Any, count: int) -> Array | None:
     return array
 
 
+def of_shape(name: str, values: Any, shape: tuple[int, ...]) -> Array | None:
+    array = None if values is None else as_array(name, values, np.float64)
+    if array is not None and array.shape != shape:
+        raise UsageError(f"{name} must have the shape {shape}, found {array.shape}")
+    return array
+
+
 def is_path(image: object) -> bool:
     return isinstance(image, str | bytes | os.PathLike)
 
@@ -99,7 +106,7 @@ def pixels_of(image: Any, warn: Warn) -> Array:
     array = as_array("the image", image)
     if array.ndim not in (2, 3):
         raise UsageError(
-            f"an image must be a PNG's path, or of shape (H, W) or (H, W, C); found {array.shape}"
+            f"an image must be a file's path, or of shape (H, W) or (H, W, C); found {array.shape}"
         )
     array = array if array.ndim == 3 else array[:, :, None]
     if len(array) <= 4 < array.shape[2]:

@@ -7,6 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from navpack import _arrays
+from navpack._errors import UsageError
+
 Batch = dict[str, Any]
 
 
@@ -58,3 +61,20 @@ def map_values(batch: Mapping[str, Any], convert: Callable[[Any], Any]) -> Batch
         name: map_values(value, convert) if isinstance(value, Mapping) else convert(value)
         for name, value in batch.items()
     }
+
+
+def to_world(batch: Mapping[str, Any], points: Any) -> _arrays.Array:
+    """Rows and columns of a batch's pixels, of shape (B, ..., 2), in the corpus's units and order.
+
+    It undoes whatever the reader did to each sample: a crop, an augmentation, another size.
+    """
+    if "transform" not in batch:
+        raise UsageError("the batch has no 'transform'; name it in `fields`")
+    transform = _arrays.as_array("transform", batch["transform"], np.float64)
+    pixels = _arrays.as_array("points", points, np.float64)
+    samples = transform.shape[:-1]
+    between = pixels.ndim - len(samples) - 1
+    if between < 0 or pixels.shape[: len(samples)] != samples or pixels.shape[-1] != 2:
+        expected = ", ".join([*map(str, samples), "...", "2"])
+        raise UsageError(f"points must have the shape ({expected}), found {pixels.shape}")
+    return _arrays.to_world(transform.reshape(*samples, *[1] * between, 6), pixels)

@@ -5,6 +5,7 @@ PackHandle = NewType("PackHandle", object)
 ReaderHandle = NewType("ReaderHandle", object)
 WriterHandle = NewType("WriterHandle", object)
 _Option = tuple[str, str, str | None, str | None]
+_Layer = tuple[str, bytes | None, str, tuple[int, ...], int]
 
 version: str
 
@@ -31,11 +32,23 @@ def pack_prepare(
     start: int,
     bounds: int,
     heading: int,
+    layers: list[_Layer],
     /,
 ) -> dict[str, Any]: ...
 def pack_overlay(
     pack: PackHandle, split: str, index: int, prediction: int, /
 ) -> tuple[bytes, str, str]: ...
+def paint_sample(
+    pixels: int,
+    size: int,
+    layer: tuple[int, str],
+    mask: int,
+    prediction: int,
+    start: tuple[float, ...],
+    goal: tuple[float, ...],
+    heading: float,
+    /,
+) -> bytes: ...
 def pack_stats(
     pack: PackHandle, split: str, field: str, tags: tuple[str, ...] | None, /
 ) -> tuple[int, int, int, tuple[bytes, ...]]: ...
@@ -46,6 +59,7 @@ def writer_add(
     pixels: tuple[int, ...],
     length: int,
     steps: list[tuple[str, str, tuple[int, ...], int]],
+    layers: list[_Layer],
     /,
 ) -> None: ...
 def writer_close(writer: WriterHandle, publish: bool, interrupted: bool, /) -> str | None: ...
@@ -56,6 +70,9 @@ def reader_next(reader: ReaderHandle, /) -> dict[str, Any] | None: ...
 def reader_fetch(
     reader: ReaderHandle, items: bytes, /
 ) -> tuple[dict[str, Any], dict[str, bytes]]: ...
+def reader_take(
+    reader: ReaderHandle, indices: int, count: int, positions: int, headings: int, /
+) -> dict[str, Any]: ...
 def reader_share(reader: ReaderHandle, workers: int, /) -> None: ...
 def reader_begin(reader: ReaderHandle, /) -> None: ...
 def reader_sizes(reader: ReaderHandle, /) -> tuple[int, int, int, int]: ...

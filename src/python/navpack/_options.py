@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from navpack import _allocator, _native
+from navpack import _allocator, _arrays, _native
 from navpack._errors import UsageError
 
 
@@ -66,6 +66,53 @@ class Window:
             vars(self)[name] = whole_number(name, value, 1) if counts else bool(value)
 
 
+def _reals(name: str, values: Any, count: int | None = None) -> tuple[float, ...]:
+    try:
+        array = _arrays.as_array(name, values, np.float64).reshape(-1)
+    except TypeError:
+        raise TypeError(f"{name} must hold numbers, found {values!r}") from None
+    if not array.size or array.size != (count or array.size):
+        expected = {None: "at least one number", 1: "one number"}.get(count, f"{count} numbers")
+        raise UsageError(f"{name} must be {expected}, found {values!r}")
+    return tuple(array.tolist())
+
+
+@dataclasses.dataclass(frozen=True)
+class Crop:
+    """Shows each map from its agent. Masks, points, headings and `transform` follow the view.
+
+    Attributes:
+        extent: The view's side, in the corpus's units.
+        center: "start", or "route" for a point of the path, drawn anew each epoch. The sample is
+            then as if it started there, facing the way that it came.
+        anchor: Where that point lies in the view, as fractions of its rows and columns.
+        heading_up: Turn the view so that the agent faces the top, if it has a heading.
+        shift: The most random displacement along each of the map's axes, in the corpus's units.
+        spin: The most random turn, in degrees.
+    """
+
+    __module__ = "navpack"
+
+    extent: float
+    center: str = "start"
+    anchor: tuple[float, float] = (0.5, 0.5)
+    heading_up: bool = False
+    shift: float = 0.0
+    spin: float = 0.0
+
+    def __post_init__(self) -> None:
+        own = vars(self)
+        given = self.extent
+        for name in "extent", "shift", "spin":
+            (own[name],) = _reals(name, own[name], 1)
+        own["anchor"] = _reals("anchor", self.anchor, 2)
+        own["heading_up"] = bool(self.heading_up)
+        if not 0 < self.extent < np.inf:
+            raise UsageError(
+                f"a crop needs an extent above 0: its side, in the corpus's units; found {given!r}"
+            )
+
+
 def _pair_list(name: str, pairs: Any) -> tuple[tuple[str, str], ...]:
     listed = tuple(pairs.items() if isinstance(pairs, Mapping) else pairs)
     if any(isinstance(pair, str) or len(pair) != 2 for pair in listed):
@@ -73,7 +120,7 @@ def _pair_list(name: str, pairs: Any) -> tuple[tuple[str, str], ...]:
     return listed
 
 
-_GROUPS = {"window": Window}
+_GROUPS = {"window": Window, "crop": Crop}
 
 
 class ReaderOption(NamedTuple):
@@ -103,6 +150,8 @@ class ReaderOption(NamedTuple):
             value = {"obs": "standard"} if value else None
         if value is not None and self.kind == "pairs":
             return _pair_list(self.name, value)
+        if value is not None and self.kind == "reals":
+            return _reals(self.name, value)
         return name_list(value) if self.kind in ("names", "bits") else value
 
     def encode(self, value: Any) -> object:
@@ -142,7 +191,7 @@ class ReaderOption(NamedTuple):
         if not isinstance(value, group):
             raise TypeError(f"{self.name} must be a navpack.{group.__name__}, found {value!r}")
         members = (ReaderOption(*row) for row in self.members)
-        return {member.name: member.encode(getattr(value, member.name)) for member in members}
+        return {row.name: row.encode(row.settle(getattr(value, row.name))) for row in members}
 
 
 _OPTIONS = {row[0]: ReaderOption(*row) for row in _native.reader_options()}
@@ -154,6 +203,10 @@ def keywords_for(trait: str) -> set[str]:
     return {name for name, option in _OPTIONS.items() if trait in option.traits}
 
 
+def scales_maps(options: Mapping[str, Any]) -> bool:
+    return any(options.get(name) is not None for name in ("image_mean", "image_std"))
+
+
 class ReaderOptions:
     """The keywords that a reader was given. `Reader` documents them.
 
@@ -163,6 +216,8 @@ class ReaderOptions:
     """
 
     def __init__(self, given: Mapping[str, Any]) -> None:
+        if scales_maps(given):
+            given = {"image_dtype": "float32", **given}
         values = {name: row.settle(given[name]) for name, row in _OPTIONS.items() if name in given}
         self.native = {name: _OPTIONS[name].encode(value) for name, value in values.items()}
         self.changed = {name: v for name, v in values.items() if v != _OPTIONS[name].default}

@@ -4,7 +4,7 @@ import functools
 import json
 import os
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from navpack import _arrays, _native
 from navpack._batch import Batch, adopt
 from navpack._build import StrPath
 from navpack._errors import UsageError, check_keywords
+from navpack._layers import Layers
 from navpack._options import ReaderOptions, keywords_for, name_list, split_name
 from navpack._reader import Reader
 
@@ -76,16 +77,19 @@ class Pack:
         *,
         bounds: Any = None,
         heading: float | None = None,
+        layers: Mapping[str, Any] | None = None,
         **options: Any,
     ) -> Batch:
         """A batch of one for inference, made as the pack's own samples were. It has no answer.
 
         Args:
-            image: A PNG's path, a Pillow image, or an (H, W, C) array or tensor, of any size.
+            image: A file's path, a Pillow image, or an (H, W, C) array or tensor, of any size.
             start: In the corpus's units: metres for DRIF; for records, (x, y) in the image's
                 pixels or within `bounds`.
             heading: Degrees clockwise from the image's top.
-            options: The reader's that shape a sample, such as `image_dtype` and `image_size`.
+            layers: All of the pack's, as `Writer.add` takes them.
+            options: The reader's that shape a sample, such as `image_dtype` and `crop`. Nothing
+                is random.
         """
         check_keywords("prepare()", options, keywords_for("shaping"))
         path = os.fsencode(image) if _arrays.is_path(image) else None
@@ -100,10 +104,21 @@ class Pack:
             _arrays.numbers("heading", heading, 1),
         ]
         native = ReaderOptions(options).native
-        addresses = map(_arrays.address, numbers)
+        rasters = Layers(layers)
+        start_at, bounds_at, heading_at = map(_arrays.address, numbers)
         described = _arrays.describe(pixels)
         return adopt(
-            _native.pack_prepare(self._handle, native, path, described, instruction, *addresses)
+            _native.pack_prepare(
+                self._handle,
+                native,
+                path,
+                described,
+                instruction,
+                start_at,
+                bounds_at,
+                heading_at,
+                rasters.native,
+            )
         )
 
     def to_world(
@@ -111,7 +126,8 @@ class Pack:
     ) -> _arrays.Array:
         """A sample's (row, column) pixels, of shape (..., 2), in the corpus's units and order.
 
-        Give `image_size` if the pixels come from a reader with that option.
+        Give `image_size` if the pixels come from a reader with that option. For a batch that is
+        cropped or augmented, use `navpack.to_world`.
         """
         pixels = _arrays.as_array("points", points, np.float64)
         if pixels.shape[-1:] != (2,):

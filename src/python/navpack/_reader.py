@@ -11,7 +11,7 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from navpack import _native
+from navpack import _arrays, _native
 from navpack._batch import Batch, adopt
 from navpack._build import StrPath
 from navpack._errors import UsageError, check_keywords
@@ -50,17 +50,20 @@ class Reader:
         rank, world_size: This process's share. All ranks get the same number of batches.
         threads, prefetch: How many threads make batches, and how many batches they make ahead.
         path_width, connect, max_len, image_size: Give what a build with these would. `max_len`
-            is at most the pack's, and `image_size` divides the pack's.
+            is at most the pack's, and without a crop `image_size` divides the pack's.
+        crop: A `navpack.Crop`, to see each map from its agent.
+        image_mean, image_std: One value, or one for each channel. Maps become
+            (v / 255 - mean) / std, as float32 unless `image_dtype` says otherwise.
         augment: "rotate", "flip" or both: turn and mirror each sample, its words too.
         mirror_words: The pairs of words that a mirroring swaps.
         window: A `navpack.Window`, to read windows of steps in place of whole episodes.
         normalize: A rule for each step field or group: "standard", "min_max" or "gaussian".
             True stands for `{"obs": "standard"}`. The statistics are the train split's, or
             those of its samples with any of `normalize_tags`.
-        cache_bytes: The most decoded maps to keep; 0 keeps none. By default a sixteenth of the
-            memory, divided among the machine's ranks and workers, and at most 1 GiB.
-        allocator: Gives the memory of maps, masks, patches and steps. It is called with a number of
-            bytes, and returns an array, tensor or buffer, which is held for as long as it is used.
+        cache_bytes: The most decoded maps and layers to keep; 0 keeps none. By default a sixteenth
+            of the memory, divided among the machine's ranks and workers, and at most 1 GiB.
+        allocator: Gives the memory of maps, layers, masks, patches and steps. It is called with a
+            number of bytes, and returns an array, tensor or buffer, which is held while it is used.
 
     Attributes:
         too_short: How many samples are left out for having too few steps for one window.
@@ -91,6 +94,33 @@ class Reader:
     def __len__(self) -> int:
         """The number of batches in a whole epoch."""
         return self._length
+
+    def take(self, indices: Any, *, position: Any = None, heading: Any = None) -> Batch:
+        """The batch of those samples, as the present epoch gives them. The reader does not move.
+
+        With a crop, either pose puts the agents anywhere, and then nothing is random.
+
+        Args:
+            indices: Each sample's `index`; with a window, the numbers of windows.
+            position: (B, 2), in the corpus's units.
+            heading: (B,), in degrees clockwise from the image's top.
+        """
+        listed = indices if hasattr(indices, "shape") else list(indices)
+        numbers = _arrays.as_array("indices", listed)
+        if numbers.ndim != 1 or (numbers.size and numbers.dtype.kind not in "iu"):
+            raise UsageError(
+                f"indices must be one row of whole numbers, found {numbers.dtype} of shape "
+                f"{numbers.shape}"
+            )
+        numbers = numbers.astype("int64")
+        poses = [
+            _arrays.of_shape("position", position, (len(numbers), 2)),
+            _arrays.of_shape("heading", heading, (len(numbers),)),
+        ]
+        self._join_workers()
+        addresses = map(_arrays.address, poses)
+        raw = _native.reader_take(self._handle, _arrays.address(numbers), len(numbers), *addresses)
+        return self._present(adopt(raw))
 
     def set_epoch(self, epoch: int) -> None:
         """Make `epoch` the next one. A position just restored within it is kept."""

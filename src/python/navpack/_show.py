@@ -2,6 +2,7 @@
 
 import base64
 import html
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,8 @@ from navpack._build import StrPath
 from navpack._errors import UsageError
 from navpack._options import split_name, whole_number
 from navpack._pack import Pack
+
+_BLANK_GREY = 240
 
 
 class Picture:
@@ -56,12 +59,84 @@ def _strengths(prediction: Any, size: int) -> _arrays.Array:
     return np.asarray(np.rint(grid * 255), np.uint8).repeat(patch, 0).repeat(patch, 1)
 
 
-def show(pack: StrPath, split: str = "train", index: int = 0, prediction: Any = None) -> Picture:
-    """A sample's map with its true path in pink, its start in yellow, and a prediction in blue.
+def _rgb(image: _arrays.Array) -> _arrays.Array:
+    """One map of a batch, of any type and layout. One that is normalized gets the full range."""
+    if image.shape[0] != image.shape[1]:
+        image = image.transpose(1, 2, 0)
+    if image.dtype != np.uint8:
+        image = np.nan_to_num(image.astype(np.float32), posinf=0, neginf=0)
+        if image.min() < 0 or image.max() > 1:
+            image = (image - image.min()) / (np.ptp(image) or 1)
+        image = np.rint(image * 255).astype(np.uint8)
+    return np.ascontiguousarray(image[:, :, [0, 1, 2] if image.shape[2] >= 3 else [0, 0, 0]])
 
+
+def _first_plane(layer: _arrays.Array) -> _arrays.Array:
+    if layer.ndim == 3:
+        layer = layer[:, :, 0] if layer.shape[0] == layer.shape[1] else layer[0]
+    return np.ascontiguousarray(layer)
+
+
+def _show_row(batch: Mapping[str, Any], index: int, prediction: Any) -> Picture:
+    def row(name: str, source: Mapping[str, Any] = batch) -> Any:
+        if name not in source:
+            return None
+        count = len(source[name])
+        if not -count <= index < count:
+            raise UsageError(f"there is no sample {index}: the batch has {count}")
+        value = source[name][index]
+        return value if isinstance(value, str) else _arrays.as_array(name, value)
+
+    def middle(name: str) -> tuple[float, ...]:
+        return (np.nan, np.nan) if row(name) is None else tuple(row(name) + 0.5)
+
+    image, mask, layers = row("input_image"), row("path_state"), batch.get("layers")
+    layer = _first_plane(row(min(layers), layers)) if layers and image is None else None
+    shown = next((raster for raster in (image, layer, mask) if raster is not None), None)
+    if shown is None or shown.ndim != (3 if shown is image else 2):
+        raise UsageError("expected a whole batch that has `input_image`, `layers` or `path_state`")
+    size = shown.shape[1]
+    pixels = np.full((size, size, 3), _BLANK_GREY, np.uint8) if image is None else _rgb(image)
+    if any(
+        plane is not None and plane.shape != (size, size) for plane in (pixels[..., 0], layer, mask)
+    ):
+        raise UsageError("the batch's map, layers and mask must be squares of one size")
+    mask = None if mask is None else np.ascontiguousarray(mask != 0)
+    strengths = None if prediction is None else _strengths(prediction, size)
+    has_path, heading = row("has_path"), row("start_heading")
+    png = _native.paint_sample(
+        _arrays.address(pixels),
+        size,
+        (_arrays.address(layer), "" if layer is None else layer.dtype.name),
+        _arrays.address(mask),
+        _arrays.address(strengths),
+        middle("start_position"),
+        middle("goal_position") if has_path is None or has_path else (np.nan, np.nan),
+        np.nan if heading is None else float(heading),
+    )
+    return Picture(png, row("id") or "", row("instruction") or "")
+
+
+def show(
+    pack: StrPath | Mapping[str, Any],
+    split: str | int = "train",
+    index: Any = 0,
+    prediction: Any = None,
+) -> Picture:
+    """A sample's map with its path in pink, its start and heading in yellow, its goal in green,
+    and a prediction in blue.
+
+    `show(pack, split, i)` draws a stored sample, from close by if its route is short.
+    `show(batch, i)` draws a row of a batch as the model gets it, cropped or augmented.
     `prediction` is a mask or probabilities, by pixel or by patch, as an array or a tensor.
     """
+    if isinstance(pack, Mapping):
+        if not isinstance(split, str):
+            if np.ndim(index) or index != 0:
+                raise TypeError("with a batch, give one index, and the prediction by its keyword")
+            index = split
+        return _show_row(pack, whole_number("index", index, -(2**31)), prediction)
     opened = pack if isinstance(pack, Pack) else Pack(pack)
     strengths = None if prediction is None else _strengths(prediction, opened.options["image_size"])
-    split, number = split_name(split), whole_number("index", index, 0, 2**63 - 1)
-    return Picture(*_native.pack_overlay(opened._handle, split, number, _arrays.address(strengths)))
+    name, number = split_name(split), whole_number("index", index, 0, 2**63 - 1)
+    return Picture(*_native.pack_overlay(opened._handle, name, number, _arrays.address(strengths)))

@@ -14,6 +14,7 @@ import numpy as np
 from navpack import _arrays, _native
 from navpack._build import StrPath, decode_summary, encode_options, with_paths
 from navpack._errors import Error, UsageError
+from navpack._layers import Layers
 from navpack._options import name_list
 
 if TYPE_CHECKING:
@@ -80,14 +81,15 @@ class Writer:
         bounds: Any = None,
         start: Any = None,
         heading: float | None = None,
+        layers: Mapping[str, Any] | None = None,
     ) -> None:
         """Add a sample. One that is refused raises `navpack.Error`, and leaves the writer usable.
 
         The keywords are a record's keys: points are (x, y) in the image's pixels, or within
-        `bounds`. `image` is a PNG's path, a Pillow image, an array or a tensor. `steps` maps names,
-        or nested dicts, to arrays with a row for each step. Text, image, path and steps are each
-        optional, but every sample must have those that the first has, with the same types and row
-        shapes.
+        `bounds`. `image`, and each of the `layers`, is a file's path, a Pillow image, an array or a
+        tensor. `steps` maps names, or nested dicts, to arrays with a row for each step. Text,
+        image, layers, path and steps are each optional, but every sample must have those that the
+        first has, with the same types and row shapes.
         """
         notes: list[str] = []
         in_memory = image is not None and not _arrays.is_path(image)
@@ -114,8 +116,11 @@ class Writer:
             for name, array in arrays
             if array.dtype.kind == "f" and not np.isfinite(array).all()
         ]
+        rasters = Layers(layers)
         with self._lock:
-            _native.writer_add(self._handle, text, _arrays.describe(pixels), length, described)
+            _native.writer_add(
+                self._handle, text, _arrays.describe(pixels), length, described, rasters.native
+            )
             for note in notes:
                 self._warn(note, f"sample {self._count}" + ("" if id is None else f" ({id})"))
             self._count += 1

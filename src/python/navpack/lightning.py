@@ -1,5 +1,6 @@
 """A pack as a Lightning data module."""
 
+import dataclasses
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from navpack._batch import Batch
 from navpack._build import StrPath
 from navpack._errors import check_keywords, needs_extra
-from navpack._options import KEYWORDS, keywords_for
+from navpack._options import KEYWORDS, Crop, keywords_for
 from navpack._pack import Pack
 
 with needs_extra("lightning"):
@@ -46,7 +47,8 @@ class DataModule(LightningDataModule):
     """Loaders for the train, dev and test splits. A checkpoint resumes training mid-epoch.
 
     It takes the options of `navpack.torch.Loader`. Training is shuffled unless `shuffle=False`;
-    the options that change which samples come, or alter them, apply to training only.
+    the options that change which samples come, or alter them, apply to training only, as does
+    whatever is random in a crop.
 
     Attributes:
         pack: The `navpack.Pack`, for its vocabulary and sizes.
@@ -73,6 +75,8 @@ class DataModule(LightningDataModule):
 
     def _evaluation_loader(self, split: str) -> Loader | list[Loader]:
         options = {name: v for name, v in self._options.items() if name not in _TRAINING_ONLY}
+        if isinstance(crop := options.get("crop"), Crop):
+            options["crop"] = dataclasses.replace(crop, center="start", shift=0, spin=0)
         loader = Loader(self.pack, split, **self._ranks() | options)
         return loader if len(loader) else []
 

@@ -9,7 +9,7 @@ import numpy as np
 from navpack._batch import Batch, loan_of, map_values
 from navpack._build import StrPath
 from navpack._errors import UsageError, check_keywords, needs_extra
-from navpack._options import KEYWORDS, dtype_name, keywords_for
+from navpack._options import KEYWORDS, dtype_name, keywords_for, scales_maps
 from navpack._pack import Pack
 from navpack._reader import Reader
 from navpack._samples import Samples
@@ -40,9 +40,9 @@ class Loader(Reader):
     otherwise, and `rank` and `world_size` come from `torch.distributed` unless given.
 
     Args:
-        device: Where to put the tensors. Maps travel as bytes and are converted on the device.
-            For CUDA the reader's threads write them into pinned memory; that has been simulated,
-            not run on a GPU.
+        device: Where to put the tensors. Maps travel as bytes and are converted on the device,
+            unless they have an `image_mean` or `image_std`. For CUDA the reader's threads write
+            them into pinned memory; that has been simulated, not run on a GPU.
         transform: Is given each batch, on the device, and returns the batch to hand out.
     """
 
@@ -63,7 +63,8 @@ class Loader(Reader):
                 options.setdefault("rank", torch.distributed.get_rank())
         self._device = torch.device("cpu" if device is None else device)
         dtype = dtype_name(options.pop("image_dtype", "float32"))
-        self._convert_to = _FLOATS.get(dtype) if self._device.type != "cpu" else None
+        on_device = self._device.type != "cpu" and not scales_maps(options)
+        self._convert_to = _FLOATS.get(dtype) if on_device else None
         self._pins = self._device.type == "cuda" and options.get("allocator") is None
         if self._pins:
             options["allocator"] = _pinned
@@ -115,7 +116,7 @@ class Dataset(torch.utils.data.Dataset[Batch]):
         self._padding_id = Pack(pack).padding_id
 
     def set_epoch(self, epoch: int) -> None:
-        """With `augment`, call this before each epoch, as for a DistributedSampler."""
+        """With `augment` or a random crop, call this before each epoch, as for a DistributedSampler."""
         self._reader.set_epoch(epoch)
 
     def __len__(self) -> int:

@@ -145,5 +145,6 @@ void pixels_use_avx2(pixel_kernels *kernels)
                                .split = split,
                                .rgb_to_planes = rgb_to_planes,
                                .gather = pixels_gather_avx2,
+                               .bilinear = bilinear_sample_avx2,
                                .streams = true};
 }

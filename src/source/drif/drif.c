@@ -100,6 +100,29 @@ static span shape_tag(span path)
     return (span){tag, strlen(tag) + 1};
 }
 
+/* A map covers the square that the points are scaled to. Where it is padded, they shrink with it.
+ */
+static navpack_status follow_map(const environment *env, sample *item, float *heading,
+                                 navpack_error *error)
+{
+    const source_options *options = &env->corpus->options;
+    const int size = (int)options->image_size;
+    item->corner = map_fit_corner((map_fit)options->fit, (double)item->map->tiles.width,
+                                  (double)item->map->tiles.height, size);
+    if (item->corner.row == item->corner.column)
+        return NAVPACK_OK;
+    const affine shrink = affine_scaling(item->corner.row / size, item->corner.column / size);
+    point *points = (point *)(void *)arena_copy(env->memory, item->path.data, item->path.size);
+    if (!points)
+        return FAIL_MEMORY(error);
+    for (point *at = points; at < points + item->path.size / sizeof *at; at++)
+        *at = affine_apply(&shrink, at->row, at->column);
+    item->path.data = points;
+    item->to_pixels = affine_then(&item->to_pixels, &shrink);
+    *heading = wrap_angle(affine_turn(&shrink, *heading));
+    return NAVPACK_OK;
+}
+
 static navpack_status emit_segments(const environment *env, const char *origin,
                                     const char *map_path, sink *to, navpack_error *error)
 {
@@ -107,7 +130,7 @@ static navpack_status emit_segments(const environment *env, const char *origin,
     stored_map map;
     sample item = {.id = env->entry->id,
                    .numbered = true,
-                   .to_pixels = {{scale, 0, 0}, {0, scale, 0}},
+
                    .map_name = source_relative(env->corpus, map_path)};
     for (size_t i = 0; i < BUFFER_COUNT(&env->segments, segment); i++) {
         const segment *part = &BUFFER_ITEMS(&env->segments, segment)[i];
@@ -125,7 +148,12 @@ static navpack_status emit_segments(const environment *env, const char *origin,
         item.steps = part->steps;
         if (env->options->steps)
             item.cells[FIELD_TAGS] = shape_tag(part->path);
-        item.cells[FIELD_HEADING] = (span){drif_heading(env, part), sizeof(float)};
+        const float *given = drif_heading(env, part);
+        float heading = given ? *given : NAN;
+        item.cells[FIELD_HEADING] = (span){given ? &heading : NULL, sizeof heading};
+        item.to_pixels = affine_scaling(scale, scale);
+        if (item.map)
+            TRY(follow_map(env, &item, &heading, error));
         const char *meta = meta_of(env, part);
         if (!meta)
             return FAIL_MEMORY(error);

@@ -4,14 +4,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "codec/utf8.h"
-#include "os/file.h"
 #include "pack/split_name.h"
-#include "raster/map_bounds.h"
 #include "source/path.h"
+#include "source/records/record_layers.h"
 #include "source/records/record_text.h"
 #include "source/registry.h"
-#include "text/unicode.h"
 
 typedef struct record {
     const source *corpus;
@@ -21,11 +18,12 @@ typedef struct record {
     sink *to;
     arena *memory;
     sample item;
-    const value *instructions; /* a list, where each gives a sample; else NULL */
-    const char *image;         /* as written, but with forward slashes; or NULL */
+    const value *instructions;   /* a list, where each gives a sample; else NULL */
+    const char *image;           /* as written, but with forward slashes; or NULL */
+    const navpack_layer *layers; /* or NULL */
+    stored_map map;
     bool has_route;
-    bool has_bounds;
-    map_bounds edges;
+    frame ground;
     double degrees; /* the heading, or NaN */
     buffer points, tags, meta;
     navpack_error *error;
@@ -56,23 +54,16 @@ navpack_status record_split(const source_input *input, const value *entry, arena
     return NAVPACK_OK;
 }
 
-static navpack_status read_image_name(record *at)
+static navpack_status read_rasters(record *at)
 {
     const value *member;
-    const char *text;
     TRY(record_optional(at->entry, "image", &member, at->error));
-    if (!member)
-        return NAVPACK_OK;
-    TRY_AT(value_text(member, &text, at->error), at->error, "\"image\"");
-    const span bare = utf8_trim(span_of(text));
-    char *name = arena_copy(at->memory, bare.data, bare.size);
-    if (!name)
-        return FAIL_MEMORY(at->error);
-    for (char *slash = name; (slash = strchr(slash, '\\'));)
-        *slash = '/';
-    while (strncmp(name, "./", 2) == 0)
-        name += 2;
-    at->image = *name ? name : NULL;
+    if (member)
+        TRY_AT(record_file_name(member, at->memory, &at->image, at->error), at->error, "\"image\"");
+    TRY_AT(record_layers_read(record_key(at->entry, "layers"), at->memory, &at->layers, at->error),
+           at->error, "\"layers\"");
+    if (at->extras && at->extras->layers)
+        at->layers = at->extras->layers;
     return NAVPACK_OK;
 }
 
@@ -122,9 +113,9 @@ static navpack_status read_route(record *at)
     if (heading)
         TRY_AT(value_finite(heading, &at->degrees, at->error), at->error, "\"heading\"");
     TRY(record_optional(at->entry, "bounds", &bounds, at->error));
-    at->has_bounds = bounds != NULL;
+    at->ground.has_bounds = bounds != NULL;
     if (bounds)
-        TRY_AT(map_bounds_read(bounds, &at->edges, at->error), at->error, "\"bounds\"");
+        TRY_AT(map_bounds_read(bounds, &at->ground.bounds, at->error), at->error, "\"bounds\"");
     return NAVPACK_OK;
 }
 
@@ -169,54 +160,8 @@ static navpack_status read_keys(record *at)
         TRY(read_instruction(at));
     TRY(read_route(at));
     TRY(check_instructions(at));
-    TRY(read_image_name(at));
+    TRY(read_rasters(at));
     return read_labels(at);
-}
-
-/* Whether the image is in `folder`. Accents may be stored in another form than they were typed. */
-static bool find_in(const record *at, const char *folder, file_path *out)
-{
-    void (*const forms[])(buffer *, span) = {NULL, unicode_put_composed, unicode_put_decomposed};
-    bool found = false;
-    for (size_t i = 0; i < COUNT_OF(forms) && !found; i++) {
-        buffer name = {0};
-        if (forms[i])
-            forms[i](&name, span_of(at->image));
-        const char *spelled = forms[i] ? buffer_text(&name) : at->image;
-        found = *spelled &&
-                file_path_join(out, *spelled == '/' ? "" : folder, spelled, NULL) == NAVPACK_OK &&
-                sink_finds(at->to, out->text);
-        buffer_free(&name);
-    }
-    return found;
-}
-
-/* Looks beside the file of records, in the corpus's folder if that is another, and if the file is a
- * link, beside its target. */
-static bool find_image(const record *at, file_path *out)
-{
-    const char *path = at->input->file->path;
-    const char *within = source_relative(at->corpus, path);
-    file_path folder;
-    if (strchr(within, '/') &&
-        file_path_format(&folder, NULL, "%.*s", (int)(file_base_name(path) - path), path) ==
-            NAVPACK_OK &&
-        find_in(at, folder.text, out))
-        return true;
-    if (find_in(at, at->corpus->root, out))
-        return true;
-    if (!*path || file_path_resolve(&folder, path, NULL) != NAVPACK_OK)
-        return false;
-    folder.text[file_base_name(folder.text) - folder.text] = '\0';
-    return find_in(at, folder.text, out);
-}
-
-/* The pack records no absolute path, so that it does not depend on where the corpus was. */
-static navpack_status name_map(record *at)
-{
-    const char *name = *at->image == '/' ? file_base_name(at->image) : at->image;
-    const value text = {.kind = VALUE_TEXT, .count = strlen(name), .text = name};
-    return record_name(&text, at->memory, &at->item.map_name, at->error);
 }
 
 static navpack_status add_each(const record *at, sample item)
@@ -229,34 +174,56 @@ static navpack_status add_each(const record *at, sample item)
     return NAVPACK_OK;
 }
 
+/* `*missing` becomes the name of a file that is not there. */
+static navpack_status store_rasters(record *at, const char **missing)
+{
+    sink *to = at->to;
+    const file_search search = {at->corpus, at->input->file, to};
+    const image *pixels = at->extras ? at->extras->pixels : NULL;
+    if (pixels) {
+        TRY(to->store_pixels(to, pixels, &at->map, at->error));
+    } else if (at->image) {
+        file_path path;
+        TRY(record_file_label(at->image, at->memory, &at->item.map_name, at->error));
+        if (!record_file_find(&search, at->image, &path)) {
+            *missing = at->item.map_name;
+            return NAVPACK_OK;
+        }
+        TRY(to->store_map(to, path.text, &at->map, at->error));
+    }
+    if (pixels || at->image) {
+        at->item.map = &at->map;
+        frame_set_map(&at->ground, (int)at->map.tiles.width, (int)at->map.tiles.height);
+    }
+    if (at->layers)
+        TRY_AT(record_layers_store(&search, at->layers, at->memory, &at->ground, &at->item.layers,
+                                   missing, at->error),
+               at->error, "%s", at->input->place);
+    return NAVPACK_OK;
+}
+
 static navpack_status emit(record *at)
 {
     sink *to = at->to;
-    const int size = (int)at->corpus->options.image_size;
-    stored_map map = {.width = size, .height = size};
-    const image *pixels = at->extras ? at->extras->pixels : NULL;
+    const source_options *options = &at->corpus->options;
+    const char *missing = NULL;
     if (at->has_route && at->points.size == 0)
         return to->skip(to, SKIP_EMPTY_PATH, "\"path\" has no points", at->error);
-    if (pixels) {
-        TRY(to->store_pixels(to, pixels, &map, at->error));
-    } else if (at->image) {
-        file_path path;
-        TRY(name_map(at));
-        if (!find_image(at, &path))
-            return to->skip(to, SKIP_MISSING_MAP, at->item.map_name, at->error);
-        TRY(to->store_map(to, path.text, &map, at->error));
-    }
+    TRY(store_rasters(at, &missing));
+    if (missing)
+        return to->skip(to, SKIP_MISSING_MAP, missing, at->error);
 
-    const map_bounds image_edges = map_bounds_of_pixels(map.width, map.height);
-    const float heading = map_bounds_heading(&image_edges, at->degrees);
-    const map_bounds edges = at->has_bounds ? at->edges : image_edges;
+    const placement placed = frame_place(&at->ground, (map_fit)options->fit,
+                                         (int)options->image_size, BUFFER_ITEMS(&at->points, point),
+                                         BUFFER_COUNT(&at->points, point), at->degrees);
+    const bool has_heading = !isnan(placed.heading);
     sample item = at->item;
-    item.cells[FIELD_HEADING] = (span){isnan(heading) ? NULL : &heading, sizeof heading};
-    item.given_heading = isnan(heading) ? NULL : &at->degrees;
-    item.map = pixels || at->image ? &map : NULL;
+    item.cells[FIELD_HEADING] = (span){has_heading ? &placed.heading : NULL, sizeof placed.heading};
+    item.given_heading = has_heading ? &at->degrees : NULL;
     item.steps = at->extras ? at->extras->steps : (step_set){0};
-    item.to_pixels = map_bounds_apply(&edges, size, BUFFER_ITEMS(&at->points, point),
-                                      BUFFER_COUNT(&at->points, point));
+    item.to_pixels = placed.to_pixels;
+    item.corner = placed.corner;
+    item.losses = (unsigned)at->ground.has_skewed_layer << LOSS_LAYER_SHAPE;
     item.path = buffer_span(&at->points);
     return at->instructions ? add_each(at, item) : to->add(to, &item, at->error);
 }

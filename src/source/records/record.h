@@ -6,7 +6,8 @@
 
 /* What a program may hand over beside a record. With these, its text and its path are optional. */
 typedef struct record_extras {
-    const image *pixels; /* the map, in place of "image"; or NULL */
+    const image *pixels;         /* the map, in place of "image"; or NULL */
+    const navpack_layer *layers; /* ending in one with no name; or NULL */
     step_set steps;
 } record_extras;
 

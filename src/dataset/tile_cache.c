@@ -1,0 +1,146 @@
+#include "dataset/tile_cache.h"
+
+#include <stdlib.h>
+
+#include "base/hash_map.h"
+#include "os/pages.h"
+#include "os/thread.h"
+
+/* A tile's share of the index, and the tiles that are looked up under one lock. */
+enum { ENTRY_OVERHEAD = 64, MOST_AT_ONCE = 16 };
+
+struct tile_cache {
+    uint8_t *store;
+    size_t capacity;
+
+    mutex lock; /* of the rest */
+    size_t used;
+    hash_map places; /* in `store`, in cache lines, plus 1 */
+};
+
+typedef struct tile_key {
+    digest name;
+    int64_t form[3]; /* so that a cell which gives another size cannot read past a tile */
+    uint64_t number;
+} tile_key;
+
+tile_cache *tile_cache_new(uint64_t bytes)
+{
+    tile_cache *cache = calloc(1, sizeof *cache);
+    if (!cache)
+        return NULL;
+    cache->capacity = MIN(bytes, (uint64_t)INT32_MAX * CACHE_LINE);
+    /* A system that limits address space may refuse even memory that is not used yet. */
+    while (cache->capacity > 0 && !(cache->store = pages_take(cache->capacity)))
+        cache->capacity /= 2;
+    mutex_init(&cache->lock);
+    return cache;
+}
+
+void tile_cache_free(tile_cache *cache)
+{
+    if (!cache)
+        return;
+    pages_release(cache->store, cache->capacity);
+    mutex_destroy(&cache->lock);
+    hash_map_free(&cache->places);
+    free(cache);
+}
+
+static tile_key key_of(const tiled *raster, tile_run run)
+{
+    const image *shape = &raster->shape;
+    return (tile_key){
+        raster->name, {shape->width, shape->height, shape->channels}, tile_run_number(raster, run)};
+}
+
+/* NULL for a tile that is not kept. */
+static void find(const tile_source *from, tile_run run, uint8_t **found)
+{
+    tile_cache *cache = from->cache;
+    tile_key key = key_of(&from->raster, run);
+    mutex_lock(&cache->lock);
+    for (int i = 0; i < run.count; i++, key.number++) {
+        const uint32_t place = hash_map_get(&cache->places, &key, sizeof key);
+        found[i] = place ? cache->store + (place - 1) * CACHE_LINE : NULL;
+    }
+    mutex_unlock(&cache->lock);
+}
+
+static void keep(const tile_source *from, tile_run tile, const uint8_t *pixels, size_t bytes)
+{
+    tile_cache *cache = from->cache;
+    const tile_key key = key_of(&from->raster, tile);
+    mutex_lock(&cache->lock);
+    const size_t end = cache->used + ROUND_UP(bytes, CACHE_LINE);
+    const bool fits = end + (cache->places.count + 1) * ENTRY_OVERHEAD <= cache->capacity;
+    uint32_t *place = fits ? hash_map_put(&cache->places, &key, sizeof key) : NULL;
+    if (place && *place == 0) {
+        memcpy(cache->store + cache->used, pixels, bytes);
+        *place = (uint32_t)(cache->used / CACHE_LINE) + 1;
+        cache->used = end;
+    }
+    mutex_unlock(&cache->lock);
+}
+
+/* Returns the tile's size. */
+static size_t copy_tile(const tile_source *from, tile_run tile, uint8_t *pixels, const region *out)
+{
+    const region whole =
+        region_packed(tile_run_area(&from->raster, tile), pixels, from->raster.shape.channels);
+    region_copy(out, &whole);
+    return region_bytes(&whole);
+}
+
+static navpack_status load_run(const tile_source *from, tile_run run, const region *out,
+                               buffer *scratch, navpack_error *error)
+{
+    buffer_clear(scratch);
+    uint8_t *pixels = buffer_extend(scratch, tile_run_bytes(&from->raster, run));
+    if (!pixels)
+        return FAIL_MEMORY(error);
+    TRY(dataset_read_tiles(from->cursor, &from->raster, run, pixels, error));
+    for (int i = 0; i < run.count; i++) {
+        const size_t bytes = copy_tile(from, tile_run_single(run, i), pixels, out);
+        keep(from, tile_run_single(run, i), pixels, bytes);
+        pixels += bytes;
+    }
+    return NAVPACK_OK;
+}
+
+static navpack_status copy_run(const tile_source *from, tile_run run, const region *out,
+                               buffer *scratch, navpack_error *error)
+{
+    uint8_t *found[MOST_AT_ONCE];
+    find(from, run, found);
+    for (int i = 0; i < run.count;) {
+        tile_run next = tile_run_single(run, i);
+        while (!found[i] && i + next.count < run.count && !found[i + next.count])
+            next.count++;
+        if (found[i])
+            copy_tile(from, next, found[i], out);
+        else
+            TRY(load_run(from, next, out, scratch, error));
+        i += next.count;
+    }
+    return NAVPACK_OK;
+}
+
+static navpack_status read_tiles(const view_source *self, int level, const region *out,
+                                 buffer *scratch, navpack_error *error)
+{
+    const area wanted = out->covers;
+    const int end = DIVIDE_UP(wanted.right, TILE_SIDE);
+    for (int row = wanted.top / TILE_SIDE; row * TILE_SIDE < wanted.bottom; row++) {
+        for (int column = wanted.left / TILE_SIDE; column < end; column += MOST_AT_ONCE)
+            TRY(copy_run((const tile_source *)self,
+                         (tile_run){level, row, column, MIN(end - column, MOST_AT_ONCE)}, out,
+                         scratch, error));
+    }
+    return NAVPACK_OK;
+}
+
+tile_source tile_source_of(tile_cache *cache, dataset_cursor *cursor, tiled raster)
+{
+    return (tile_source){{raster.shape, read_tiles}, cache, cursor, raster};
+}

@@ -1,0 +1,122 @@
+#include "source/records/record_layers.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "base/number.h"
+#include "codec/utf8.h"
+#include "source/records/record_text.h"
+
+/* Among them are kinds that no layer can be, so that those get an error and are not passed over. */
+static bool names_a_raster(const value *item)
+{
+    static const char *const endings[] = {".png",  ".npy", ".npz", ".jpg",  ".jpeg", ".tif",
+                                          ".tiff", ".bmp", ".gif", ".webp", ".exr",  ".pgm"};
+    const span name = utf8_trim(span_of(item->text));
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        const size_t size = strlen(endings[i]);
+        if (name.size >= size && strncasecmp_l((const char *)name.data + name.size - size,
+                                               endings[i], size, number_locale()) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool is_object_of_files(const value *item)
+{
+    bool any = false;
+    for (size_t i = 1; value_is(item, VALUE_DICT) && i < item->count; i += 2) {
+        if (value_is(item->items[i], VALUE_TEXT))
+            any = any || names_a_raster(item->items[i]);
+        else if (!value_is_gap(item->items[i]))
+            return false;
+    }
+    return any;
+}
+
+navpack_status record_layers_read(const value *item, arena *memory, const navpack_layer **out,
+                                  navpack_error *error)
+{
+    *out = NULL;
+    if (!is_object_of_files(item))
+        return NAVPACK_OK;
+    navpack_layer *next = ARENA_NEW(memory, navpack_layer, item->count / 2 + 1);
+    if (!(*out = next))
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < item->count; i += 2) {
+        if (!value_is_gap(item->items[i + 1]))
+            TRY(record_file_name(item->items[i + 1], memory, &next->path, error));
+        if (next->path)
+            TRY(value_text(item->items[i], &next++->name, error));
+    }
+    return NAVPACK_OK;
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(((const navpack_layer *)a)->name, ((const navpack_layer *)b)->name);
+}
+
+static navpack_status sort_by_name(navpack_layer *layers, size_t count, arena *memory,
+                                   navpack_error *error)
+{
+    for (navpack_layer *at = layers; at < layers + count; at++) {
+        const value text = {.kind = VALUE_TEXT, .count = strlen(at->name), .text = at->name};
+        TRY(record_name(&text, memory, &at->name, error));
+        if (!*at->name || strchr(at->name, '/') || strlen(at->name) > LIMIT_LAYER_NAME)
+            return FAIL_DATA(error,
+                             "\"%.80s\" cannot name a layer: it takes 1 to %d bytes, and no /",
+                             at->name, LIMIT_LAYER_NAME);
+    }
+    qsort(layers, count, sizeof *layers, by_name);
+    for (size_t i = 1; i < count; i++) {
+        if (by_name(&layers[i - 1], &layers[i]) == 0)
+            return FAIL_DATA(error, "the layer \"%s\" is given twice", layers[i].name);
+    }
+    return NAVPACK_OK;
+}
+
+static navpack_status store(sink *to, const navpack_layer *given, frame *ground, layer_set *out,
+                            navpack_error *error)
+{
+    stored_map stored;
+    TRY(to->store_layer(to, given, &stored, error));
+    TRY(frame_add_layer(ground, (int)stored.tiles.width, (int)stored.tiles.height, error));
+    snprintf(stored.form.name, sizeof stored.form.name, "%s", given->name);
+    out->forms[out->count] = stored.form;
+    out->files[out->count++] = stored.tiles;
+    return NAVPACK_OK;
+}
+
+navpack_status record_layers_store(const file_search *search, const navpack_layer *layers,
+                                   arena *memory, frame *ground, layer_set *out,
+                                   const char **missing, navpack_error *error)
+{
+    size_t count = 0;
+    while (layers[count].name)
+        count++;
+    if (count > LIMIT_LAYERS)
+        return FAIL_DATA(error, "there are %zu layers; the limit is %d", count, LIMIT_LAYERS);
+    navpack_layer *sorted =
+        (navpack_layer *)(void *)arena_copy(memory, layers, count * sizeof *layers);
+    *out =
+        (layer_set){0, ARENA_NEW(memory, layer_form, count), ARENA_NEW(memory, tiles_name, count)};
+    if (!sorted || !out->forms || !out->files)
+        return FAIL_MEMORY(error);
+    TRY(sort_by_name(sorted, count, memory, error));
+    for (size_t i = 0; i < count; i++) {
+        file_path path;
+        navpack_layer given = sorted[i];
+        if (given.path && !record_file_find(search, given.path, &path))
+            return record_file_label(given.path, memory, missing, error);
+        const char *label = NULL;
+        if (given.path) {
+            TRY(record_file_label(given.path, memory, &label, error));
+            given.path = path.text;
+        }
+        TRY_AT(store(search->to, &given, ground, out, error), error, "the layer \"%s\"%s%s",
+               given.name, label ? ", " : "", label ? label : "");
+    }
+    return NAVPACK_OK;
+}

@@ -1,0 +1,76 @@
+/* The sampler's kernels give the same bits, and those are the right ones. */
+#include <math.h>
+
+#include "raster/pixels.h"
+#include "support/check.h"
+
+enum { MOST_PIXELS = 150, GUARD = 64, UNTOUCHED = 0xa5 };
+
+static double exact(const region *part, int32_t row, int32_t column, size_t channel)
+{
+    const int last_row = part->covers.bottom - 1, last_column = part->covers.right - 1;
+    const double y = CLAMP((double)row / BILINEAR_ONE, 0, last_row);
+    const double x = CLAMP((double)column / BILINEAR_ONE, 0, last_column);
+    double sum = 0;
+    for (int r = (int)y; r <= MIN((int)y + 1, last_row); r++) {
+        for (int c = (int)x; c <= MIN((int)x + 1, last_column); c++)
+            sum += region_at(part, r, c)[channel] * (1 - fabs(y - r)) * (1 - fabs(x - c));
+    }
+    return sum;
+}
+
+/* Most places lie on the part or just off it, and every ninth anywhere at all. */
+static void scatter(uint32_t *steps, int pixels, uint64_t seed)
+{
+    fill_with_noise((uint8_t *)steps, MOST_PIXELS * sizeof *steps, seed);
+    for (size_t i = 0; i < MOST_PIXELS; i++) {
+        if (i % 9)
+            steps[i] = steps[i] % ((uint32_t)(pixels + 1) * BILINEAR_ONE) - BILINEAR_ONE;
+    }
+}
+
+static void check_row(const region *part, size_t count)
+{
+    uint32_t downs[MOST_PIXELS], acrosses[MOST_PIXELS];
+    uint8_t portable[4 * MOST_PIXELS + GUARD], found[sizeof portable];
+    scatter(downs, part->covers.bottom, count);
+    scatter(acrosses, part->covers.right, ~count);
+    const bilinear_row line = {part, 77, (uint32_t)-5, downs, acrosses, count};
+    memset(portable, UNTOUCHED, sizeof portable);
+    bilinear_sample(portable, &line);
+    for (size_t i = 0; i < count * part->pixel_bytes; i++) {
+        const size_t pixel = i / part->pixel_bytes;
+        assert_true(fabs(portable[i] - exact(part, (int32_t)(line.row + downs[pixel]),
+                                             (int32_t)(line.column + acrosses[pixel]),
+                                             i % part->pixel_bytes)) < 0.52);
+    }
+    for (cpu_level level = CPU_PORTABLE; level <= cpu_best_level(); level++) {
+        memset(found, UNTOUCHED, sizeof found);
+        pixels_kernels(level).bilinear(found, &line);
+        assert_memory_equal(found, portable, sizeof found);
+    }
+}
+
+TEST(every_level_gives_the_nearest_whole_number_and_writes_nothing_else)
+{
+    static const int channels[] = {1, 3, 4}, sides[][2] = {{1, 1}, {2, 9}, {40, 33}, {3, 32768}};
+    for (size_t c = 0; c < COUNT_OF(channels); c++) {
+        for (size_t s = 0; s < COUNT_OF(sides); s++) {
+            region part = region_packed((area){0, 0, sides[s][0], sides[s][1]}, NULL, channels[c]);
+            const size_t readable = region_bytes(&part) + part.stride + PIXELS_SLACK;
+            require(part.pixels = malloc(readable));
+            fill_with_noise(part.pixels, readable, s);
+            for (size_t count = 0; count <= MOST_PIXELS; count++)
+                check_row(&part, count);
+            free(part.pixels);
+        }
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_level_gives_the_nearest_whole_number_and_writes_nothing_else),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
