@@ -19,6 +19,7 @@ class Context:
     build: Path
     scratch: Path
     workspace: Path
+    records: Path | None
     reference: Path | None
     release: Path | None
     device: str

@@ -7,7 +7,18 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from harness import building, large, pytorch, reading, records, rivals, small, windows, workload
+from harness import (
+    building,
+    crops,
+    large,
+    pytorch,
+    reading,
+    records,
+    rivals,
+    small,
+    windows,
+    workload,
+)
 from harness.context import Context
 from harness.files import cached, remove
 from harness.process import BENCH, BenchError, run, say
@@ -34,6 +45,8 @@ SECTIONS: dict[str, Callable[[Context], list[Target]]] = {
     "tags": small.tags,
     "writer": large.writer,
     "large": large.large,
+    "crops": crops.crops,
+    "uncached": crops.uncached_crops,
     "dataset": pytorch.dataset,
     "gpu": pytorch.gpu,
     "windows": windows.windows,
@@ -54,6 +67,7 @@ def parse_arguments(build: Path) -> argparse.Namespace:
     add = parser.add_argument
     add("--workspace", type=absolute, metavar="DIR", help="a DRIF workspace; its pickles are run")
     add("--envs", type=int, default=389, metavar="N", help="environments to generate without one")
+    add("--records", type=absolute, metavar="FILE", help="records with maps to crop, such as RUN's")
     add("--reference", type=absolute, metavar="PATH", help="good_robot's navigation_data.py")
     add("--release", type=absolute, metavar="DIR", help="holds an earlier release's navpack/")
     add("--device", default="cuda", help="for the gpu section; cpu only tries its code")
@@ -68,8 +82,9 @@ def parse_arguments(build: Path) -> argparse.Namespace:
             parser.error(f"there is no section {name!r}; choose from {', '.join(SECTIONS)}")
     if args.runs < 1 or args.envs < 1:
         parser.error("--runs and --envs must be at least 1")
-    if args.reference and not args.reference.is_file():
-        parser.error(f"{args.reference} is not a file")
+    for file in args.records, args.reference:
+        if file and not file.is_file():
+            parser.error(f"{file} is not a file")
     if args.release and not (args.release / "navpack/__init__.py").is_file():
         parser.error(f"{args.release} holds no navpack package")
     if args.workspace and not environments(args.workspace, "train"):
@@ -87,6 +102,7 @@ def measure(args: argparse.Namespace, build: Path) -> None:
         build,
         args.scratch,
         workspace,
+        args.records,
         args.reference,
         args.release,
         args.device,

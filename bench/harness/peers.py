@@ -31,6 +31,7 @@ LITDATA = Peer(
     ("lightning-utilities", "filelock", "boto3", "requests", "tifffile", "obstore", "tqdm"),
 )
 WEBDATASET = Peer("webdataset", "webdataset", ("braceexpand", "pyyaml"))
+OPENCV = Peer("opencv", "opencv-python-headless", ("numpy",))
 REFERENCE = Peer("reference", None, ("spacy", "matplotlib", "jsonargparse", "tqdm"))
 
 
