@@ -3,7 +3,7 @@
 
     python examples/torch/predict.py PACK model.pt MAP.png "go to the barrel" --start 1.0 2.5
 
-PACK is the pack that the model was trained on. It resizes the map and tokenizes the text.
+PACK is the pack that the model was trained on. It resizes or crops the map, and tokenizes the text.
 """
 
 import argparse
@@ -20,9 +20,8 @@ import navpack
 def predict(args: argparse.Namespace) -> None:
     model = load_model(args.model)
     patch_size = model.config.patch_size
-    batch = navpack.Pack(args.pack).prepare(
-        args.image, args.instruction, args.start, image_dtype="float32", channels_first=True
-    )
+    options = {"heading": args.heading, "image_dtype": "float32", **model.config.view()}
+    batch = navpack.Pack(args.pack).prepare(args.image, args.instruction, args.start, **options)
     prediction = model({name: torch.from_numpy(batch[name]) for name in INPUT_FIELDS})
     stop = prediction.stops(patch_size)[0].numpy()
 
@@ -32,8 +31,7 @@ def predict(args: argparse.Namespace) -> None:
         drawing[row, column] = mark
     print("\n".join(" ".join(line) for line in drawing))
 
-    to_pixels = batch["transform"].reshape(2, 3)
-    first, second = np.linalg.solve(to_pixels[:, :2], stop - to_pixels[:, 2])
+    first, second = navpack.to_world(batch, [stop])[0]
     print(f"stop at ({first:.2f}, {second:.2f})")
 
 
@@ -46,6 +44,7 @@ def main() -> None:
     parser.add_argument("image", type=Path, metavar="MAP")
     parser.add_argument("instruction", metavar="INSTRUCTION")
     parser.add_argument("--start", type=float, nargs=2, required=True, help="in the corpus's units")
+    parser.add_argument("--heading", type=float, help="degrees clockwise from the map's top")
     try:
         predict(parser.parse_args())
     except (navpack.Error, OSError) as error:

@@ -7,6 +7,10 @@
     python examples/torch/train.py PACK --scramble
     torchrun --nproc-per-node 2 examples/torch/train.py PACK --batch-size 16
 
+    navpack build records.jsonl PACK --fit native --connect --path-width 2
+    python examples/torch/train.py PACK --crop 400 --image-size 128
+
+With --crop the model sees a square of that side around the agent, in place of the whole map.
 With --scramble each sample gets another's instruction. That control shows how much of the score
 comes from the map and the start alone. predict.py runs a saved model on a new instruction.
 """
@@ -41,8 +45,16 @@ class ModelConfig:
     token_count: int
     channels: int
     patch_size: int
+    image_size: int | None = None
+    extent: float | None = None  # of a crop
+    heading_up: bool = False
     width: int = 48
     places: int = 3
+
+    def view(self) -> dict[str, Any]:
+        """The reader's options that decide what the model sees."""
+        crop = navpack.Crop(self.extent, heading_up=self.heading_up) if self.extent else None
+        return {"image_size": self.image_size, "crop": crop, "channels_first": True}
 
 
 class Prediction(NamedTuple):
@@ -166,6 +178,16 @@ def evaluate(model: PathModel, loader: Loader, radius: float) -> str:
     )
 
 
+def stand_still(loader: Loader, radius: float) -> str:
+    """The score to beat. Every rank has to call this."""
+    stops = StopDistance(radius)
+    for batch in loader:
+        stops.update(batch["start_position"], batch)
+    return "{stop_distance:.2f} from the goal, and {success_rate:.1%} succeed".format(
+        **stops.compute()
+    )
+
+
 def open_split(args: argparse.Namespace, split: str, fields: list[str], **more: Any) -> Loader:
     # Dev is shuffled too, so that a scrambled instruction comes from another map.
     return Loader(
@@ -174,7 +196,6 @@ def open_split(args: argparse.Namespace, split: str, fields: list[str], **more: 
         fields=fields,
         batch_size=args.batch_size,
         patch_size=args.patch_size,
-        channels_first=True,
         shuffle=True,
         seed=args.seed,
         device=args.device,
@@ -187,10 +208,14 @@ def train(args: argparse.Namespace) -> None:
     torch.manual_seed(args.seed)
     pack = navpack.Pack(args.pack)
     leads = not dist.is_initialized() or dist.get_rank() == 0
-    augment = None if args.no_augment else ["rotate", "flip"]
-    train_loader = open_split(args, "train", TRAIN_FIELDS, augment=augment)
-    dev_loader = open_split(args, "dev", DEV_FIELDS)
-    config = ModelConfig(pack.token_count, pack.options["channels"], args.patch_size)
+    sizes = pack.token_count, pack.options["channels"], args.patch_size, args.image_size
+    config = ModelConfig(*sizes, args.crop, args.heading_up)
+    augment = None if args.no_augment else ["flip"] if args.heading_up else ["rotate", "flip"]
+    train_loader = open_split(args, "train", TRAIN_FIELDS, augment=augment, **config.view())
+    dev_loader = open_split(args, "dev", DEV_FIELDS, **config.view())
+    baseline = stand_still(open_split(args, "dev", DEV_FIELDS, **config.view()), args.radius)
+    if leads:
+        print(f"Standing still on dev is {baseline}", flush=True)
     model = PathModel(config).to(args.device)
     replica = nn.parallel.DistributedDataParallel(model) if dist.is_initialized() else model
     optimizer = torch.optim.AdamW(model.parameters())
@@ -221,6 +246,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--epochs", type=int, default=5)
     parser.add_argument("--batch-size", type=int, default=32, help="for each process")
     parser.add_argument("--patch-size", type=int, default=8)
+    parser.add_argument("--image-size", type=int, help="by default the pack's")
+    parser.add_argument("--crop", type=float, metavar="EXTENT", help="in the corpus's units")
+    parser.add_argument("--heading-up", action="store_true", help="turn each crop to its heading")
     parser.add_argument("--learning-rate", type=float, default=5e-3)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--device", type=torch.device, default="cpu")
@@ -228,7 +256,10 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--save", type=Path, metavar="FILE", help="where to write the model")
     parser.add_argument("--no-augment", action="store_true", help="never turn or mirror a sample")
     parser.add_argument("--scramble", action="store_true", help="swap instructions, as a control")
-    return parser.parse_args()
+    args = parser.parse_args()
+    if (args.heading_up or args.crop is not None) and not (args.crop or 0) > 0:
+        parser.error("a crop needs --crop EXTENT, above 0")
+    return args
 
 
 def main() -> None:

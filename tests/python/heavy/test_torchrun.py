@@ -105,3 +105,16 @@ def test_the_example_predicts_for_a_new_instruction_from_its_saved_model(tmp_pat
     assert grid[1][3] == "S"
     row, column = (int(float(number) / 0.64) for number in re.findall(r"[\d.]+", last))
     assert grid[row][column] in "GS"
+
+
+def test_the_example_trains_on_crops_and_predicts_from_one(tmp_path):
+    pack, model, source = tmp_path / "pack", tmp_path / "model.pt", ROOT / "data_samples"
+    navpack.build(source, pack, path_width=2, fit="native")
+    options = ["--epochs=1", "--crop=6", "--heading-up", "--image-size=72", "--save", model]
+    assert "Standing still on dev is " in execute(sys.executable, EXAMPLE, pack, *options).stdout
+    image = source / "configs" / "env_img" / "simulator" / "1.png"
+    arguments = [pack, model, image, "Now go to the barrel", "--start", 1, 2, "--heading", 90]
+    *drawing, _ = execute(
+        sys.executable, EXAMPLE.with_name("predict.py"), *arguments
+    ).stdout.splitlines()
+    assert len(drawing) == 9 and drawing[4].split()[4] == "S"
