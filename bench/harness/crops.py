@@ -85,8 +85,13 @@ def crops(context: Context) -> list[Target]:
         own(context, "navpack, shrinking that map 3 times", huge, extent=3 * SIZE),
     ]
     ours, theirs, large, _ = results = compete(entries, context.runs)
-    title = f"Turned {SIZE}x{SIZE} views of {EXTENT} pixels, with masks: {len(read_records(town)):,} routes"
-    print_results(f"{title}, {THREADS} threads", results, RATE, theirs if theirs.runs else ours)
+    title = f"Turned {SIZE}x{SIZE} views of {EXTENT} pixels, with masks, on {THREADS} threads"
+    print_results(
+        f"{title}: {len(read_records(town)):,} routes",
+        results,
+        RATE,
+        theirs if theirs.runs else ours,
+    )
     return [
         Target("Turned crops against OpenCV", ratio(ours, theirs, "rate"), "≥", 1.5),
         Target("Crops of a huge map against those", ratio(large, ours, "rate"), "≥", 0.5),

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/limits.h"
 #include "dataset/pack_split.h"
 #include "os/process.h"
 #include "reader/normalize.h"
@@ -129,13 +128,6 @@ void navpack_reader_set_epoch(navpack_reader *reader, uint64_t epoch)
     if (!reader->restored)
         reader->at = (sampler_position){epoch, 0};
     reader->begun = reader->ended = false;
-}
-
-navpack_status reader_check_batch_size(size_t count, navpack_error *error)
-{
-    if (count < 1 || count > LIMIT_BATCH_SIZE)
-        return FAIL_USAGE(error, "a batch has 1 to %d samples, not %zu", LIMIT_BATCH_SIZE, count);
-    return NAVPACK_OK;
 }
 
 navpack_status reader_fetch(navpack_reader *reader, const fetch_request *request,

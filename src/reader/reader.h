@@ -23,7 +23,12 @@ struct navpack_reader {
 /* What Python's iter() does: moves to the next epoch, unless the present one is yet to begin. */
 void reader_begin_pass(navpack_reader *reader);
 
-MUST_USE navpack_status reader_check_batch_size(size_t count, navpack_error *error);
+MUST_USE static inline navpack_status reader_check_batch_size(size_t count, navpack_error *error)
+{
+    if (count < 1 || count > LIMIT_BATCH_SIZE)
+        return FAIL_USAGE(error, "a batch has 1 to %d samples, not %zu", LIMIT_BATCH_SIZE, count);
+    return NAVPACK_OK;
+}
 
 /* A batch of any items of the index. The reader's position stays. */
 MUST_USE navpack_status reader_fetch(navpack_reader *reader, const fetch_request *request,

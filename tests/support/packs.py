@@ -45,7 +45,7 @@ class Pack:
         return np.atleast_3d(np.asarray(picture.convert(MODES[self.options["channels"]])))
 
     def levels(self, cell, pixel_bytes):
-        """Each level of the tile file that a row names, as (H, W, bytes), with its checksums checked."""
+        """Each level of the tile file that a row names, as (H, W, bytes), and checked."""
         name, (height, width) = cell[:2].tobytes(), cell[2:]
         tensors = load_file(self.data / "tiles" / name.hex()[:2] / f"{name.hex()}.safetensors")
         index, levels, number = tensors["tile_index"].view("u8"), [], 0

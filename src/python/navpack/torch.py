@@ -116,7 +116,7 @@ class Dataset(torch.utils.data.Dataset[Batch]):
         self._padding_id = Pack(pack).padding_id
 
     def set_epoch(self, epoch: int) -> None:
-        """With `augment` or a random crop, call this before each epoch, as for a DistributedSampler."""
+        """With `augment` or a random crop, call this before each epoch, as for a sampler."""
         self._reader.set_epoch(epoch)
 
     def __len__(self) -> int:
