@@ -148,7 +148,7 @@ builder_sources = files(
   'source/records/record.c',
   'source/records/record_files.c',
   'source/records/record_layers.c',
-  'source/records/record_text.c',
+  'source/record_text.c',
   'source/records/records.c',
   'source/records/tables.c',
   'source/registry.c',

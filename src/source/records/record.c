@@ -6,8 +6,8 @@
 
 #include "pack/split_name.h"
 #include "source/path.h"
+#include "source/record_text.h"
 #include "source/records/record_layers.h"
-#include "source/records/record_text.h"
 #include "source/registry.h"
 
 typedef struct record {

@@ -1,7 +1,7 @@
 #include "source/records/record_files.h"
 
 #include "codec/utf8.h"
-#include "source/records/record_text.h"
+#include "source/record_text.h"
 #include "text/unicode.h"
 
 navpack_status record_file_name(const value *item, arena *memory, const char **out,

@@ -6,7 +6,7 @@
 
 #include "base/number.h"
 #include "codec/utf8.h"
-#include "source/records/record_text.h"
+#include "source/record_text.h"
 
 /* Among them are kinds that no layer can be, so that those get an error and are not passed over. */
 static bool names_a_raster(const value *item)

@@ -1,6 +1,6 @@
 /* A record's names, tags and meta, each brought to one form however it was written. */
-#ifndef SOURCE_RECORDS_RECORD_TEXT_H
-#define SOURCE_RECORDS_RECORD_TEXT_H
+#ifndef SOURCE_RECORD_TEXT_H
+#define SOURCE_RECORD_TEXT_H
 
 #include "base/arena.h"
 #include "base/buffer.h"

@@ -1,4 +1,4 @@
-#include "source/records/record_text.h"
+#include "source/record_text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
