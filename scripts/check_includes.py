@@ -12,20 +12,22 @@ LAYERS = [
     {"codec"},
     {"text"},
     {"raster"},
+    {"route"},
     {"pack"},
     {"dataset"},
     {"reader"},
     {"source"},
     {"build"},
-    {"report", "export"},
+    {"report", "export", "score"},
     {"cli", "python"},
 ]
 DEPTHS = {folder: depth for depth, folders in enumerate(LAYERS) for folder in folders}
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<](.+?)([">])')
 SYSTEM_HEADER = re.compile(r"(sys/.*|linux/.*|dirent|fcntl|pthread|sched|signal|time|unistd)\.h")
-# The registry alone may name a kind of corpus. The writer's samples are records too.
-CORPUS_HEADER = re.compile(r"source/\w+/(?!record\.h)")
+# The registry alone may name a kind of corpus. The writer's samples are records too, and routes/ is
+# what several corpora share.
+CORPUS_HEADER = re.compile(r"source/(?!routes/)\w+/(?!record\.h)")
 REGISTRY = "source/registry.c"
 
 

@@ -47,7 +47,7 @@ foreach name, spec : c_tests
   test(name, program, protocol: 'tap', env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'}, timeout: 300)
 endforeach
 
-foreach header : ['build', 'common', 'pack', 'prepare', 'reader']
+foreach header : ['build', 'common', 'graph', 'pack', 'prepare', 'reader']
   static_library(
     header + '-header-alone',
     'api/header_alone.c',

@@ -18,6 +18,7 @@
 #define LIMIT_LAYER_DEPTH 1024
 #define LIMIT_STEP_FIELDS 238
 #define LIMIT_PATH_POINTS ((size_t)1000000)
+#define LIMIT_ALIGNED_PAIRS ((size_t)1000000000) /* steps of a prediction times its reference's */
 #define LIMIT_ROLLOUT_STEPS ((size_t)1000000)
 #define LIMIT_ROLLOUT_BYTES (4 * GIB) /* of text and points, counted again at every step */
 #define LIMIT_TEXT_BYTES MIB

@@ -129,6 +129,8 @@ static navpack_status build(build_run *run, source *corpus, navpack_error *error
         return FAIL_USAGE(error, "a build needs SOURCE and OUT: as arguments, as --data-dir and "
                                  "--out-path, or from --cfg");
     TRY(source_open(corpus, options->data_dir, &options->source, error));
+    options_take_defaults(&run->options, corpus->kind);
+    corpus->options = options->source;
     TRY(builder_lock(run, options->shard.count == 0, error));
     TRY(builder_prepare(run, corpus->kind, error));
     const span warnings = buffer_span(&corpus->warnings),

@@ -18,6 +18,13 @@ static navpack_status store_pixels(sink *to, const image *picture, stored_map *o
     return map_store_pixels(own->maps, &own->map_memory, picture, out, error);
 }
 
+static navpack_status store_made(sink *to, const map_maker *maker, stored_map *out,
+                                 navpack_error *error)
+{
+    encoder *own = (encoder *)to;
+    return map_store_made(own->maps, &own->map_memory, maker, out, error);
+}
+
 static navpack_status store_layer(sink *to, const navpack_layer *given, stored_map *out,
                                   navpack_error *error)
 {
@@ -98,7 +105,7 @@ static void encode_rasters(const sample *item, map_fit fit, unsigned *losses, sp
     cells[CELL_MAP_LOSSES] = (span){*losses ? losses : NULL, sizeof *losses};
 
     /* These two help a crop, but would change the bytes of a pack that is otherwise version 1. */
-    if (fit == FIT_STRETCH && layers->count == 0)
+    if (fit == FIT_STRETCH && layers->count == 0 && !cells[FIELD_SCORING].data)
         return;
     cells[FIELD_MAP_CORNER] = (span){shape ? &item->corner : NULL, sizeof item->corner};
     cells[FIELD_START_POINT] = (span){item->path.size ? item->path.data : NULL, sizeof(point)};
@@ -150,6 +157,7 @@ encoder encoder_new(const tokenizer *rules, map_store *maps)
     return (encoder){.base = {.looks_for = looks_for,
                               .store_pixels = store_pixels,
                               .store_map = store_map,
+                              .store_made = store_made,
                               .store_layer = store_layer,
                               .add = add,
                               .skip = skip},

@@ -12,6 +12,7 @@
 #include "build/warnings.h"
 #include "os/folder.h"
 #include "pack/batch_file.h"
+#include "pack/graph_file.h"
 #include "pack/map_file.h"
 #include "pack/side_file.h"
 #include "pack/tile_file.h"
@@ -203,6 +204,22 @@ static navpack_status write_split(finalizer *end, pack_split *split, navpack_err
     return status;
 }
 
+/* Every shard has the same. */
+static navpack_status place_graph(finalizer *end, navpack_error *error)
+{
+    file_path path;
+    nav_graph net;
+    TRY(file_path_join(&path, end->ingested->folders[0], SPOOLED_GRAPH_NAME, error));
+    if (file_kind_of(path.text) == FILE_ABSENT && !schema_has(&end->pack.schema, FIELD_NODES))
+        return NAVPACK_OK;
+    TRY(file_read(path.text, &end->text, error));
+    const navpack_status status = graph_file_parse(buffer_span(&end->text), &net, error);
+    end->pack.node_count = net.node_count;
+    graph_free(&net);
+    TRY_AT(status, error, "%s", path.text);
+    return side_file_write(&end->pack, SIDE_GRAPH, end->staged.text, &end->text, error);
+}
+
 static navpack_status write_data(finalizer *end, navpack_error *error)
 {
     const build_run *run = end->run;
@@ -226,6 +243,7 @@ static navpack_status write_data(finalizer *end, navpack_error *error)
     }
     pack->files = BUFFER_ITEMS(&end->files, pack_file);
     pack->file_count = BUFFER_COUNT(&end->files, pack_file);
+    TRY(place_graph(end, error));
     TRY(side_file_write_vocabulary(pack, end->staged.text, &run->words, error));
     return side_file_write(pack, SIDE_SKIPPED, end->staged.text, &end->found.skipped, error);
 }

@@ -165,6 +165,12 @@ static navpack_status set_up(ingester *all, const char *folder, navpack_error *e
     TRY(folder_make(folder, error));
     TRY(file_path_join(&all->spool_path, folder, SPOOL_NAME, error));
     TRY(file_path_join(&all->fingerprints_path, folder, FINGERPRINTS_NAME, error));
+    if (all->corpus->graph_file.size > 0) {
+        const span graph_file = buffer_span(&all->corpus->graph_file);
+        file_path path;
+        TRY(file_path_join(&path, folder, SPOOLED_GRAPH_NAME, error));
+        TRY(file_write(path.text, &graph_file, 1, error));
+    }
     if (all->run->options.shard.count > 0)
         TRY(start_fingerprints(all, error));
     return file_create(all->spool_path.text, &all->spool, error);

@@ -19,6 +19,7 @@ typedef struct map_job {
     map_workspace *own;
     const char *path; /* if it is a file; the workspace then holds its bytes */
     const image *pixels;
+    const map_maker *maker;
     const layer *values;
     navpack_status (*work)(const struct map_job *job);
     stored_map *out;
@@ -154,6 +155,15 @@ static navpack_status take_pixels(const map_job *job)
     return store_map(job, &original, false);
 }
 
+static navpack_status take_made(const map_job *job)
+{
+    image made;
+    map_job with_pixels = *job;
+    with_pixels.pixels = &made;
+    TRY(job->maker->make(job->maker, &job->own->fitting.decoder, &made, job->error));
+    return take_pixels(&with_pixels);
+}
+
 static navpack_status take_layer(const map_job *job)
 {
     layer found;
@@ -240,6 +250,13 @@ navpack_status map_store_pixels(map_store *store, map_workspace *own, const imag
     const int form[] = {picture->width, picture->height, picture->channels};
     return do_once(&(map_job){store, own, .pixels = picture, .work = take_pixels, out, error},
                    (span){form, sizeof form}, (span){picture->pixels, image_bytes(picture)}, false);
+}
+
+navpack_status map_store_made(map_store *store, map_workspace *own, const map_maker *maker,
+                              stored_map *out, navpack_error *error)
+{
+    return do_once(&(map_job){store, own, .maker = maker, .work = take_made, out, error},
+                   span_of("name"), span_of(maker->name), false);
 }
 
 navpack_status map_store_layer(map_store *store, map_workspace *own, const navpack_layer *given,

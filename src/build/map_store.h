@@ -46,6 +46,9 @@ MUST_USE navpack_status map_store_file(map_store *store, map_workspace *own, con
 MUST_USE navpack_status map_store_pixels(map_store *store, map_workspace *own, const image *picture,
                                          stored_map *out, navpack_error *error);
 
+MUST_USE navpack_status map_store_made(map_store *store, map_workspace *own, const map_maker *maker,
+                                       stored_map *out, navpack_error *error);
+
 /* Errors in a layer's contents do not name it. */
 MUST_USE navpack_status map_store_layer(map_store *store, map_workspace *own,
                                         const navpack_layer *given, stored_map *out,

@@ -78,8 +78,8 @@ static navpack_status check_same(merger *all, const value *found, const value *w
                  0)
             return FAIL(error, NAVPACK_ERROR_CONFLICT,
                         "it has other %s than shard 0: %s is %s, not %s",
-                        strcmp(key, "inputs") == 0 ? "inputs" : "options", key,
-                        buffer_text(&all->texts[0]), buffer_text(&all->texts[1]));
+                        strcmp(key, "inputs") == 0 || strstr(key, " files") ? "inputs" : "options",
+                        key, buffer_text(&all->texts[0]), buffer_text(&all->texts[1]));
     }
     return NAVPACK_OK;
 }

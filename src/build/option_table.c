@@ -92,9 +92,11 @@ static option *append(option *end, const option *rows, size_t offset, const char
 static void join_tables(void)
 {
     option *end = append(all_options, first_options, 0, NULL);
-    for (size_t i = 0; source_kinds[i]; i++)
-        end = append(end, source_kinds[i]->options, AT(source.of_kind) + i * sizeof(kind_options),
-                     source_kinds[i]->plural);
+    for (size_t i = 0; source_kinds[i]; i++) {
+        if (registry_options_place(i) == i)
+            end = append(end, source_kinds[i]->options,
+                         AT(source.of_kind) + i * sizeof(kind_options), source_kinds[i]->plural);
+    }
     append(end, last_options, 0, NULL);
 }
 

@@ -82,6 +82,7 @@ static navpack_status give(build_options *options, const option *entry, const ch
     const bool usual = entry->kind == OPTION_FLAG
                            ? !*((bool *)options + entry->offset)
                            : entry->initial && strcmp(text, entry->initial) == 0;
+    options->given |= bit_of(entry);
     options->changed = usual ? options->changed & ~bit_of(entry) : options->changed | bit_of(entry);
     return NAVPACK_OK;
 }
@@ -119,11 +120,24 @@ void options_complete(build_options *options)
 {
     if (options->threads == 0)
         options->threads = cpu_count();
+    options->source.threads = options->threads;
 
     options->source.read_limit = MAX(options->source.read_limit, -1);
     for (size_t i = 0; source_kinds[i]; i++) {
         if (source_kinds[i]->complete_options)
             source_kinds[i]->complete_options(&options->source.of_kind[i], &options->source);
+    }
+}
+
+void options_take_defaults(build_options *options, const source_kind *kind)
+{
+    for (const char *const *usual = kind->defaults; usual && *usual; usual += 2) {
+        const option *entry = find_in(build_option_table(), &(suggestion){.typed = usual[0]});
+        if (options->given & bit_of(entry))
+            continue;
+        const navpack_status status = option_assign(entry, options, usual[1], NULL);
+        assert(status == NAVPACK_OK);
+        (void)status;
     }
 }
 

@@ -34,6 +34,7 @@ typedef struct build_options {
 
     uint64_t typed;   /* a bit for each option that was set directly, which a --cfg leaves alone */
     uint64_t changed; /* and for each that is not at its default */
+    uint64_t given;   /* and for each that was set in any way */
     buffer ignored;   /* the trainer's options that were set directly, as text/words.h has them */
     arena memory;
 } build_options;
@@ -53,6 +54,9 @@ MUST_USE navpack_status options_set(build_options *options, const char *name, co
 
 /* Works out the defaults that depend on other options or on the machine. */
 void options_complete(build_options *options);
+
+/* Gives the options that were not set the defaults of this kind of source. */
+void options_take_defaults(build_options *options, const source_kind *kind);
 
 /* Refuses options that this kind of source has no use for. */
 MUST_USE navpack_status options_check_source(const build_options *options, const source_kind *kind,

@@ -117,6 +117,7 @@ static navpack_status describe_build(shard_maker *maker, navpack_error *error)
                   : NULL);
     json_text(&json, "inputs", digest_format(digits, entries));
     json_count(&json, "given_splits", source_given_splits(maker->corpus));
+    json_text(&json, "graph or other files", digest_format(digits, maker->corpus->context));
     json_bool(&json, "has_maps", !maker->corpus->without_maps);
     json_close(&json, '}');
     TRY(buffer_status(&maker->words, error));

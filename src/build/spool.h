@@ -10,6 +10,7 @@
 #include "source/sample.h"
 
 #define SPOOL_NAME "spool"
+#define SPOOLED_GRAPH_NAME "graph"
 
 /* A merge takes only shards with this number. Raise its first term when an entry's layout changes.
  */
@@ -39,7 +40,7 @@ typedef struct spool_entry {
 
 void spool_put(buffer *out, const spool_entry *entry);
 
-/* An ingest's folder holds its spool, and its maps under their names. */
+/* An ingest's folder holds its spool, any graph, and its maps under their names. */
 MUST_USE navpack_status spool_map_path(file_path *out, const char *folder, digest name,
                                        navpack_error *error);
 

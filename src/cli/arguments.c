@@ -64,20 +64,27 @@ static navpack_status parse_option(argument_reader *line, const pack_option *opt
     return NAVPACK_ERROR_USAGE;
 }
 
-navpack_status arguments_parse(char **arguments, const pack_option *options, const char **pack,
-                               navpack_error *error)
+navpack_status arguments_parse_several(char **arguments, const pack_option *options,
+                                       const char **given, size_t most, navpack_error *error)
 {
     argument_reader line = {.next = arguments};
-    *pack = NULL;
+    size_t count = 0;
+    memset(given, 0, most * sizeof *given);
     while (arguments_next(&line)) {
         if (line.name[0])
             TRY(parse_option(&line, options, error));
-        else if (*pack)
+        else if (count == most)
             return FAIL_USAGE(error, "unexpected argument \"%s\"", line.text);
         else
-            *pack = line.text;
+            given[count++] = line.text;
     }
-    return *pack ? NAVPACK_OK : FAIL_USAGE(error, "the pack's folder is missing; see --help");
+    return count > 0 ? NAVPACK_OK : FAIL_USAGE(error, "the pack's folder is missing; see --help");
+}
+
+navpack_status arguments_parse(char **arguments, const pack_option *options, const char **pack,
+                               navpack_error *error)
+{
+    return arguments_parse_several(arguments, options, pack, 1, error);
 }
 
 navpack_status arguments_integer(const char *name, const char *text, int64_t least, int64_t *out,

@@ -30,6 +30,11 @@ typedef struct pack_option {
 MUST_USE navpack_status arguments_parse(char **arguments, const pack_option *options,
                                         const char **pack, navpack_error *error);
 
+/* The same for PACK and up to `most` - 1 more arguments, which are NULL where absent. */
+MUST_USE navpack_status arguments_parse_several(char **arguments, const pack_option *options,
+                                                const char **given, size_t most,
+                                                navpack_error *error);
+
 /* Leaves `*out` alone if `text` is NULL. */
 MUST_USE navpack_status arguments_integer(const char *name, const char *text, int64_t least,
                                           int64_t *out, navpack_error *error);

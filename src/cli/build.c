@@ -26,8 +26,13 @@ static void print_options(void)
     puts("Options:");
     print_group(NULL);
     for (const source_kind *const *kind = source_kinds; *kind; kind++) {
-        if ((*kind)->options) {
-            printf("For %s:\n", (*kind)->plural);
+        const size_t place = (size_t)(kind - source_kinds);
+        if ((*kind)->options && registry_options_place(place) == place) {
+            printf("For %s", (*kind)->plural);
+            for (const char *const *usual = (*kind)->defaults; usual && *usual; usual += 2)
+                printf("%s --%s=%s", usual == (*kind)->defaults ? ", which default to" : "",
+                       usual[0], usual[1]);
+            puts(":");
             print_group((*kind)->plural);
         }
     }

@@ -17,6 +17,6 @@ typedef struct command {
 } command;
 
 extern const command command_build, command_info, command_dump, command_vocab, command_show,
-    command_verify, command_merge;
+    command_score, command_verify, command_merge;
 
 #endif

@@ -6,9 +6,9 @@
 
 enum { EXIT_BAD_DATA = 1, EXIT_BAD_USAGE = 2 };
 
-static const command *const commands[] = {&command_build, &command_info, &command_dump,
-                                          &command_vocab, &command_show, &command_verify,
-                                          &command_merge};
+static const command *const commands[] = {&command_build,  &command_info, &command_dump,
+                                          &command_vocab,  &command_show, &command_score,
+                                          &command_verify, &command_merge};
 
 static void print_overview(FILE *to)
 {

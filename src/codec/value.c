@@ -93,6 +93,14 @@ navpack_status value_member(const value *dict, const char *key, const value **ou
     return doubled ? FAIL_DATA(error, "the key \"%s\" appears twice", key) : NAVPACK_OK;
 }
 
+const value *value_peek(const value *dict, const char *key)
+{
+    const value *member = NULL;
+    const navpack_status status = value_member(dict, key, &member, NULL);
+    (void)status;
+    return member;
+}
+
 navpack_status value_require(const value *dict, const char *key, const value **out,
                              navpack_error *error)
 {

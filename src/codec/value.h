@@ -65,7 +65,10 @@ const value *value_find(const value *dict, const char *key);
 MUST_USE navpack_status value_member(const value *dict, const char *key, const value **out,
                                      navpack_error *error);
 
-/* The same, but absence is an error. */
+/* The same for any value, with no error: a key that is doubled is there all the same. */
+const value *value_peek(const value *dict, const char *key);
+
+/* As value_member, but absence is an error. */
 MUST_USE navpack_status value_require(const value *dict, const char *key, const value **out,
                                       navpack_error *error);
 

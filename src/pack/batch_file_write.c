@@ -23,7 +23,7 @@ static uint64_t sample_bytes(const batch_writer *writer, const span *cells)
 {
     uint64_t bytes = (uint64_t)writer->pack->settings.max_len * sizeof(int32_t);
     for (size_t id = 0; id < writer->pack->schema.count; id++) {
-        if (id <= FIELD_STEP_LENGTH || schema_has(&writer->pack->schema, id))
+        if (id < FIRST_RELEASE_FIELDS || schema_has(&writer->pack->schema, id))
             bytes += cells[id].size + sizeof(int64_t);
     }
     return bytes;

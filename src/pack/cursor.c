@@ -90,6 +90,14 @@ static bool all_finite(span numbers)
     return true;
 }
 
+static bool are_nodes(span cell, uint64_t count)
+{
+    bool sound = true;
+    for (size_t i = 0; i < cell.size / sizeof(uint64_t); i++)
+        sound &= ((const uint64_t *)cell.data)[i] < count;
+    return sound;
+}
+
 static bool are_tiles(span cell, size_t count)
 {
     const tiles_name *file = cell.data;
@@ -108,6 +116,7 @@ static bool is_sound(const cursor *at, field_role role, span cell)
     case ROLE_WORDS: return cell.size == 0 || ((const char *)cell.data)[cell.size - 1] == '\0';
     case ROLE_MASK: return mask_runs_valid(cell, at->in.pack->settings.mask.size);
     case ROLE_POINTS: return all_finite(cell);
+    case ROLE_NODES: return are_nodes(cell, at->in.pack->node_count);
     case ROLE_TILES: return are_tiles(cell, 1);
     case ROLE_LAYERS: return are_tiles(cell, at->in.pack->schema.layer_count);
     /* A step takes at least a byte of the file. */

@@ -55,6 +55,13 @@ const field standard_fields[STANDARD_FIELDS] = {
         .role = ROLE_LAYERS, .traits = TRAIT_BATCHED, .record_key = LAYERS_KEY},
     [FIELD_MAP_CORNER] = {"map/corner", NAVPACK_FLOAT64, LAYOUT_FIXED, ROW_OF(2), .role = ROLE_PLAIN},
     [FIELD_START_POINT] = {"path/start", NAVPACK_FLOAT64, LAYOUT_FIXED, ROW_OF(2), .role = ROLE_POINTS},
+    [FIELD_NODES] = {"path/nodes", NAVPACK_INT64, LAYOUT_ROWS,
+        .role = ROLE_NODES, .traits = TRAIT_ON_REQUEST | TRAIT_ALONG_PATH, .batch_key = "path_nodes"},
+    [FIELD_WORLD] = {"path/world", NAVPACK_FLOAT64, LAYOUT_ROWS, ROW_OF(3),
+        .role = ROLE_PLAIN, .traits = TRAIT_ON_REQUEST | TRAIT_ALONG_PATH, .batch_key = "path_world"},
+    [FIELD_SCORING] = {"path/scoring", NAVPACK_UINT8, LAYOUT_FIXED, ROW_OF(2), .role = ROLE_PLAIN},
+    [FIELD_GOAL_NODES] = {"path/goals", NAVPACK_INT64, LAYOUT_ROWS, .role = ROLE_NODES},
+    [FIELD_DENSE_PATH] = {"path/dense", NAVPACK_FLOAT64, LAYOUT_ROWS, ROW_OF(3), .role = ROLE_PLAIN},
 };
 // clang-format on
 

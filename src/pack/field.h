@@ -27,11 +27,17 @@ typedef enum field_id {
     FIELD_HEADING,
     FIELD_HAS_PATH,
     FIELD_STEP_LENGTH,
+    FIRST_RELEASE_FIELDS,
     /* Format version 2 adds these. Their names are ones that no step field could ever take. */
-    FIELD_TILES,
+    FIELD_TILES = FIRST_RELEASE_FIELDS,
     FIELD_LAYERS,
     FIELD_MAP_CORNER,
     FIELD_START_POINT,
+    FIELD_NODES,
+    FIELD_WORLD,
+    FIELD_SCORING,
+    FIELD_GOAL_NODES,
+    FIELD_DENSE_PATH,
     STANDARD_FIELDS,
     MOST_FIELDS = STANDARD_FIELDS + LIMIT_STEP_FIELDS
 } field_id;
@@ -57,9 +63,16 @@ typedef enum field_role {
     ROLE_TRANSFORM,  /* an affine map from the corpus's units to the canvas */
     ROLE_MASK,       /* runs of set pixels */
     ROLE_MAP,        /* the digest of a map file */
+    ROLE_NODES,      /* int64 places in the graph, which a batch pads with -1 */
     ROLE_TILES,      /* a tiles_name: the map at its own size */
     ROLE_LAYERS,     /* one for each of the schema's layers */
 } field_role;
+
+/* A cell of FIELD_SCORING. */
+typedef struct scoring {
+    uint8_t rule;   /* a route_rule */
+    uint8_t counts; /* the official scorer takes this sample */
+} scoring;
 
 /* The name of a tile file, and the size of what it holds. */
 typedef struct tiles_name {
@@ -75,10 +88,11 @@ static inline bool role_is_geometry(field_role role)
 
 /* Bits of a field's `traits`. */
 enum {
-    TRAIT_BATCHED = 1,    /* a batch has it unless the reader's `fields` leaves it out */
-    TRAIT_ON_REQUEST = 2, /* a batch has it only if `fields` names it */
-    TRAIT_DUMPED = 4,     /* `navpack dump` prints it */
-    TRAIT_ANSWER = 8,     /* it means nothing in a sample whose "has_path" is false */
+    TRAIT_BATCHED = 1,     /* a batch has it unless the reader's `fields` leaves it out */
+    TRAIT_ON_REQUEST = 2,  /* a batch has it only if `fields` names it */
+    TRAIT_DUMPED = 4,      /* `navpack dump` prints it */
+    TRAIT_ANSWER = 8,      /* it means nothing in a sample whose "has_path" is false */
+    TRAIT_ALONG_PATH = 16, /* it has a row for each point of the path, or else one for the start */
 };
 
 /* A batch adds two dimensions to a row's own. */

@@ -8,6 +8,7 @@ const char *const side_file_names[SIDE_FILES] = {
     [SIDE_VOCAB] = "vocab.json",
     [SIDE_WORD_COUNTS] = "word_counts.json",
     [SIDE_SKIPPED] = "skipped.jsonl",
+    [SIDE_GRAPH] = "graph.safetensors",
 };
 
 const char *const manifest_layout_names[] = {
@@ -33,7 +34,10 @@ bool manifest_claimed_id(span text, digest *id)
 
 int manifest_version(const manifest *pack)
 {
-    return pack->settings.fit != FIT_STRETCH || pack->schema.layer_count > 0 ? 2 : 1;
+    bool is_new = pack->settings.fit != FIT_STRETCH;
+    for (size_t id = FIRST_RELEASE_FIELDS; id < STANDARD_FIELDS; id++)
+        is_new |= schema_has(&pack->schema, id);
+    return is_new ? 2 : 1;
 }
 
 bool manifest_is_ours(span text)

@@ -31,7 +31,14 @@ typedef struct pack_split {
     size_t file_count;
 } pack_split;
 
-typedef enum side_file { SIDE_VOCAB, SIDE_WORD_COUNTS, SIDE_SKIPPED, SIDE_FILES } side_file;
+/* Only a pack that has a graph has the last. */
+typedef enum side_file {
+    SIDE_VOCAB,
+    SIDE_WORD_COUNTS,
+    SIDE_SKIPPED,
+    SIDE_GRAPH,
+    SIDE_FILES
+} side_file;
 
 extern const char *const side_file_names[SIDE_FILES];
 
@@ -43,7 +50,8 @@ typedef struct manifest {
     size_t split_count;
     pack_file *files; /* the batch files, split by split */
     size_t file_count;
-    pack_file side_files[SIDE_FILES];
+    pack_file side_files[SIDE_FILES]; /* with no name where absent */
+    uint64_t node_count;
     bool png_maps;
     uint64_t map_count;
     uint64_t map_bytes;

@@ -229,7 +229,9 @@ static navpack_status read_contents(checker *check, const value *root, manifest 
     pack->png_maps = get_choice(check, maps, "store", (const char *[]){"raw", "png", NULL});
     pack->map_count = get_count(check, maps, "count");
     pack->map_bytes = get_count(check, maps, "bytes");
-    for (size_t i = 0; i < SIDE_FILES; i++)
+    const bool has_graph = value_find(files, side_file_names[SIDE_GRAPH]) != NULL;
+    pack->node_count = has_graph ? get_count(check, root, "nodes") : 0;
+    for (size_t i = 0; i < (has_graph ? SIDE_FILES : SIDE_GRAPH); i++)
         pack->side_files[i] =
             read_file(check, side_file_names[i], get(check, files, side_file_names[i], VALUE_DICT));
 

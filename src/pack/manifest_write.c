@@ -64,6 +64,8 @@ static void write_tiled(json_writer *json, const manifest *pack)
     json_count(json, "count", pack->tile_file_count);
     json_count(json, "bytes", pack->tile_bytes);
     json_close(json, '}');
+    if (pack->side_files[SIDE_GRAPH].name)
+        json_count(json, "nodes", pack->node_count);
 }
 
 static void write_contents(json_writer *json, const manifest *pack)
@@ -90,7 +92,7 @@ static void write_contents(json_writer *json, const manifest *pack)
         write_tiled(json, pack);
 
     json_open(json, "files", '{');
-    for (size_t i = 0; i < SIDE_FILES; i++)
+    for (size_t i = 0; i < SIDE_FILES && pack->side_files[i].name; i++)
         write_file(json, &pack->side_files[i], NULL);
     for (const pack_split *split = pack->splits; split < pack->splits + pack->split_count;
          split++) {

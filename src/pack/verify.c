@@ -6,6 +6,7 @@
 #include "os/folder.h"
 #include "os/thread_pool.h"
 #include "pack/cursor.h"
+#include "pack/graph_file.h"
 #include "pack/map_file.h"
 #include "pack/side_file.h"
 #include "pack/steps.h"
@@ -63,7 +64,7 @@ static navpack_status tick(const verifier *check, navpack_error *error)
 static navpack_status check_side_files(verifier *check, navpack_error *error)
 {
     navpack_error fault;
-    for (side_file which = 0; which < SIDE_FILES; which++)
+    for (side_file which = 0; which < SIDE_GRAPH; which++)
         TRY(report_fault(check, side_file_read(check->pack, which, &check->bytes, &fault), &fault,
                          error));
     if (check->intact)
@@ -72,7 +73,12 @@ static navpack_status check_side_files(verifier *check, navpack_error *error)
     const size_t tokens =
         (size_t)check->pack->settings.tokenizer.first_word_id + vocabulary_size(&check->words);
     check->token_count = check->intact ? tokens : SIZE_MAX;
-    return NAVPACK_OK;
+    if (!check->pack->side_files[SIDE_GRAPH].name)
+        return NAVPACK_OK;
+    nav_graph net;
+    const navpack_status status = graph_file_read(check->pack, &net, &fault);
+    graph_free(&net);
+    return report_fault(check, status, &fault, error);
 }
 
 /* Appends `item`, which starts with a file's name, unless that has been seen. */

@@ -151,7 +151,8 @@ static bool collate_numbers(const batch_job *job, const output *tensor)
     for (size_t row = 0; out && row < job->row_count; row++, out += bytes) {
         const span cell = cell_of(job, tensor, row);
         memcpy(out, cell.data, cell.size);
-        memset(out + cell.size, 0, bytes - cell.size);
+        memset(out + cell.size, field_of(job, tensor)->role == ROLE_NODES ? -1 : 0,
+               bytes - cell.size);
     }
     return out != NULL;
 }

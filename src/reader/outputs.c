@@ -65,7 +65,7 @@ static void offer_field(output_list *list, const field *column, size_t id)
     case ROLE_WORDS: offer(list, OUTPUT_WORDS, id, key, ""); break;
     default:
         offer(list, column->role == ROLE_POINTS ? OUTPUT_POINTS : OUTPUT_NUMBERS, id, key, "");
-        if (column->layout != LAYOUT_FIXED)
+        if (column->layout != LAYOUT_FIXED && !(column->traits & TRAIT_ALONG_PATH))
             offer(list, OUTPUT_ROW_COUNT, id, key, "_length");
     }
 }
@@ -159,12 +159,15 @@ static bool explains(const output *companion, const output *tensor, const schema
     if (!output_has_field(companion) || !output_has_field(tensor))
         return false;
     if (companion->kind == OUTPUT_ROW_COUNT)
-        return tensor->field == companion->field &&
+        return (columns->fields[tensor->field].traits & TRAIT_ALONG_PATH
+                    ? FIELD_PATH
+                    : tensor->field) == companion->field &&
                (tensor->kind == OUTPUT_NUMBERS || tensor->kind == OUTPUT_POINTS);
     if (columns->fields[companion->field].role == ROLE_STEP_COUNT)
         return output_is_steps(tensor) && !windows;
     return companion->field == FIELD_HAS_PATH && schema_has(columns, FIELD_HAS_PATH) &&
-           columns->fields[tensor->field].traits & TRAIT_ANSWER && tensor->kind != OUTPUT_ROW_COUNT;
+           columns->fields[tensor->field].traits & (TRAIT_ANSWER | TRAIT_ALONG_PATH) &&
+           tensor->kind != OUTPUT_ROW_COUNT;
 }
 
 /* These come even if `fields` leaves them out. */
@@ -241,9 +244,9 @@ bool outputs_have(const output_list *list, output_kind kind)
 
 void outputs_reserved_names(buffer *out)
 {
-    output items[MOST_PER_FIELD * STANDARD_FIELDS + FIELDLESS];
+    output items[MOST_PER_FIELD * FIRST_RELEASE_FIELDS + FIELDLESS];
     output_list all = {.items = items};
-    for (size_t id = 0; id < STANDARD_FIELDS; id++) {
+    for (size_t id = 0; id < FIRST_RELEASE_FIELDS; id++) {
         words_add(out, span_of(standard_fields[id].name));
         offer_field(&all, &standard_fields[id], id);
     }

@@ -88,8 +88,8 @@ void outputs_keep_chosen(output_list *list);
 
 bool outputs_have(const output_list *list, output_kind kind);
 
-/* Appends every name that a batch or a batch file may use for anything but a step field, as
- * text/words.h has them. */
+/* Appends every name that a batch or a batch file may use for anything but a step field in the
+ * first release, as text/words.h has them. */
 void outputs_reserved_names(buffer *out);
 
 #endif

@@ -17,6 +17,9 @@ struct source_kind {
 
     /* Optional. Offsets count within a struct of the kind's own, of up to KIND_OPTION_BYTES. */
     const option *options;
+    /* Optional. Pairs of a common option and its default for this kind, ending in NULL. `open` does
+     * not see them. */
+    const char *const *defaults;
     /* Optional. Works out the defaults that depend on other options. */
     void (*complete_options)(void *own, const source_options *common);
 

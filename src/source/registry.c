@@ -1,10 +1,14 @@
 #include "source/registry.h"
 
 #include "source/drif/drif.h"
+#include "source/r2r/r2r.h"
 #include "source/records/records.h"
+#include "source/streets/streets.h"
+#include "source/vlnce/vlnce.h"
 
 /* Records come last, since they take any path. */
-const source_kind *const source_kinds[] = {&drif_kind, &records_kind, NULL};
+const source_kind *const source_kinds[] = {&drif_kind,    &r2r_kind,     &vlnce_kind,
+                                           &streets_kind, &records_kind, NULL};
 
 _Static_assert(COUNT_OF(source_kinds) - 1 <= MOST_SOURCE_KINDS, "each kind needs room for options");
 
@@ -14,6 +18,14 @@ size_t registry_recognize(const char *path)
     while (source_kinds[number + 1] && !source_kinds[number]->recognizes(path))
         number++;
     return number;
+}
+
+size_t registry_options_place(size_t place)
+{
+    size_t first = 0;
+    while (source_kinds[first]->options != source_kinds[place]->options)
+        first++;
+    return first;
 }
 
 const source_kind *registry_find(const char *name)

@@ -10,6 +10,9 @@ extern const source_kind *const source_kinds[];
 /* The place in that list of the kind that reads `path`. */
 size_t registry_recognize(const char *path);
 
+/* Kinds may share a table of options. This is the place of the first that has this kind's. */
+size_t registry_options_place(size_t place);
+
 /* NULL if no kind has that name. */
 const source_kind *registry_find(const char *name);
 

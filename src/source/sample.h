@@ -63,6 +63,14 @@ typedef struct sample {
 #define SKIP_EMPTY_PATH "empty_path"
 #define SKIP_BAD_INPUT "bad_input"
 
+/* A map that is made only if it is not in the pack yet. A kind of source has this as the first
+ * member of its own struct. */
+typedef struct map_maker {
+    const char *name; /* which tells it from the corpus's others */
+    navpack_status (*make)(const struct map_maker *self, buffer *memory, image *out,
+                           navpack_error *error);
+} map_maker;
+
 typedef struct sink sink;
 
 struct sink {
@@ -77,6 +85,8 @@ struct sink {
     navpack_status (*store_pixels)(sink *to, const image *picture, stored_map *out,
                                    navpack_error *error);
     navpack_status (*store_map)(sink *to, const char *path, stored_map *out, navpack_error *error);
+    navpack_status (*store_made)(sink *to, const map_maker *maker, stored_map *out,
+                                 navpack_error *error);
     navpack_status (*store_layer)(sink *to, const navpack_layer *given, stored_map *out,
                                   navpack_error *error);
     navpack_status (*add)(sink *to, const sample *item, navpack_error *error);

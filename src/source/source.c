@@ -15,7 +15,7 @@ navpack_status source_open(source *corpus, const char *path, const source_option
         return FAIL(error, NAVPACK_ERROR_NOT_FOUND, "%s: no such file or folder", path);
     const size_t number = registry_recognize(path);
     corpus->kind = source_kinds[number];
-    corpus->own_options = &corpus->options.of_kind[number];
+    corpus->own_options = &corpus->options.of_kind[registry_options_place(number)];
     corpus->state = arena_zeroed(&corpus->memory, 1, corpus->kind->state_size);
     return corpus->state ? corpus->kind->open(corpus, path, error) : FAIL_MEMORY(error);
 }
@@ -24,6 +24,7 @@ void source_close(source *corpus)
 {
     json_stream_close(&corpus->entries);
     buffer_free(&corpus->file_list);
+    buffer_free(&corpus->graph_file);
     buffer_free(&corpus->warnings);
     buffer_free(&corpus->suggestions);
     hash_map_free(&corpus->part_entries);
@@ -176,6 +177,11 @@ navpack_status source_blame(const char *path, navpack_status status, navpack_err
     if (error)
         error->code = NAVPACK_ERROR_DATA;
     return NAVPACK_ERROR_DATA;
+}
+
+void source_depend_on(source *corpus, span bytes)
+{
+    corpus->context = digest_of_parts((span[]){{&corpus->context, sizeof(digest)}, bytes}, 2);
 }
 
 void source_warn(source *corpus, const char *format, ...)

@@ -18,8 +18,9 @@ typedef struct source_options {
     int64_t read_limit;
     int64_t image_size;
     int64_t fit; /* a map_fit */
+    int64_t threads;
     bool compat;
-    kind_options of_kind[MOST_SOURCE_KINDS]; /* in the registry's order */
+    kind_options of_kind[MOST_SOURCE_KINDS]; /* at each kind's registry_options_place */
 } source_options;
 
 /* A file of entries. */
@@ -59,6 +60,8 @@ typedef struct source {
     const char *search_hint; /* where samples were looked for, to end the error if there are none */
     buffer warnings;         /* for the summary, as text/words.h has them */
     buffer suggestions;
+    buffer graph_file; /* as the pack will have it, or empty */
+    digest context;    /* of whatever else `open` read that decides the samples */
     bool without_maps;
     bool filtered;       /* the kind's `filter` has to see each input */
     bool limit_per_file; /* each file is one split, so --read-limit can stop reading it */
@@ -110,6 +113,9 @@ MUST_USE navpack_status source_parse(const source_input *input, arena *memory, c
                                      navpack_error *error);
 
 void source_warn(source *corpus, const char *format, ...) PRINTF_LIKE(2);
+
+/* Adds to the corpus's `context`. */
+void source_depend_on(source *corpus, span bytes);
 
 /* Takes `file` but for its size. Its path is copied. */
 MUST_USE navpack_status source_add_file(source *corpus, source_file file, navpack_error *error);

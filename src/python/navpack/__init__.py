@@ -13,16 +13,19 @@ from typing import TYPE_CHECKING
 from navpack._batch import to_world
 from navpack._build import build, merge
 from navpack._errors import Error, UsageError
+from navpack._graph import Graph
 from navpack._native import version as __version__
 from navpack._options import Crop, Window
 from navpack._pack import Pack
 from navpack._reader import Reader
+from navpack._score import score
 from navpack._show import show
 from navpack._writer import Writer
 
 __all__ = [
     "Crop",
     "Error",
+    "Graph",
     "Pack",
     "Reader",
     "UsageError",
@@ -31,6 +34,7 @@ __all__ = [
     "__version__",
     "build",
     "merge",
+    "score",
     "show",
     "to_world",
 ]

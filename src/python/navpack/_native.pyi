@@ -1,7 +1,9 @@
 from collections.abc import Callable
 from typing import Any, NewType
 
+GraphHandle = NewType("GraphHandle", object)
 PackHandle = NewType("PackHandle", object)
+ScorerHandle = NewType("ScorerHandle", object)
 ReaderHandle = NewType("ReaderHandle", object)
 WriterHandle = NewType("WriterHandle", object)
 _Option = tuple[str, str, str | None, str | None]
@@ -52,6 +54,20 @@ def paint_sample(
 def pack_stats(
     pack: PackHandle, split: str, field: str, tags: tuple[str, ...] | None, /
 ) -> tuple[int, int, int, tuple[bytes, ...]]: ...
+def graph_open(pack: PackHandle, /) -> tuple[GraphHandle, list[str], bytes, bytes]: ...
+def graph_neighbors(graph: GraphHandle, node: int, /) -> bytes: ...
+def graph_search(
+    graph: GraphHandle, starts: int, ends: int, count: int, out: int, moves: bool, /
+) -> None: ...
+def score(
+    pack: PackHandle, split: str, radius: float, path: bytes | None, text: str, /
+) -> tuple[str, bytes]: ...
+def open_scorer(
+    pack: PackHandle, split: str, radius: float, /
+) -> tuple[ScorerHandle, list[str], bool]: ...
+def score_sample(
+    scorer: ScorerHandle, index: int, id: str | None, steps: str, /
+) -> bytes | None: ...
 def writer_open(options: list[tuple[str, bytes]], /) -> WriterHandle: ...
 def writer_add(
     writer: WriterHandle,

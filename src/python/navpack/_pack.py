@@ -14,6 +14,7 @@ from navpack import _arrays, _native
 from navpack._batch import Batch, adopt
 from navpack._build import StrPath
 from navpack._errors import UsageError, check_keywords
+from navpack._graph import Graph
 from navpack._layers import Layers
 from navpack._options import ReaderOptions, keywords_for, name_list, split_name
 from navpack._reader import Reader
@@ -57,6 +58,16 @@ class Pack:
     def padding_id(self) -> int:
         """The id that pads `token_ids`."""
         return int(self._manifest["tokenizer"]["padding_id"])
+
+    @functools.cached_property
+    def graph(self) -> Graph:
+        """The graph that its routes run over. A pack that has none raises `UsageError`."""
+        return Graph(self)
+
+    @property
+    def nodes(self) -> list[str]:
+        """The ids of all nodes of the graph, by scan and then in file order; none without one."""
+        return self.graph._ids if self._manifest.get("nodes") else []
 
     def encode(self, text: str) -> list[int]:
         """The token ids of a text, exactly as the build made them, truncation included."""

@@ -4,6 +4,7 @@ Each counts only the samples that are `valid` and have a path, and takes arrays 
 `torch.distributed`, `compute()` sums over all ranks, so every rank must call it.
 """
 
+import json
 import sys
 import warnings
 from collections.abc import Mapping
@@ -11,10 +12,13 @@ from typing import Any
 
 import numpy as np
 
-from navpack import _arrays
+from navpack import _arrays, _native
+from navpack._build import StrPath
 from navpack._errors import UsageError
+from navpack._options import split_name, whole_number
+from navpack._score import as_json, as_pack, native_radius
 
-__all__ = ["PatchScores", "PixelScores", "StopDistance"]
+__all__ = ["PatchScores", "PixelScores", "RouteScores", "StopDistance"]
 
 
 def _take(batch: Mapping[str, Any], key: str, remedy: str = "name it in `fields`") -> _arrays.Array:
@@ -145,3 +149,58 @@ class StopDistance(_Sums):
             "stop_distance": _ratio(distance, measured, np.nan),
             "success_rate": _ratio(successes, samples, np.nan),
         }
+
+
+class RouteScores(_Sums):
+    """What `navpack.score` gives, over the samples seen so far."""
+
+    def __init__(self, pack: StrPath, split: str, radius: float | None = None) -> None:
+        """`radius` is for a pack with no rule of its own: how near the goal a success is."""
+        self._pack, self._split, self._radius = as_pack(pack), split_name(split), radius
+        self._scorer, self._names, self._on_graph = _native.open_scorer(
+            self._pack._handle, split, native_radius(radius)
+        )
+        super().__init__(1 + len(self._names))
+
+    def _steps(self, path: Any) -> Any:
+        steps = json.loads(as_json(path))
+        if not isinstance(steps, list):
+            return steps
+        if not self._on_graph:
+            while steps and isinstance(steps[-1], list) and all(x != x for x in steps[-1]):
+                steps.pop()
+        elif all(type(step) is int for step in steps):
+            nodes = self._pack.nodes
+            while steps and steps[-1] == -1:
+                steps.pop()
+            return [nodes[whole_number("a node", step, 0, len(nodes) - 1)] for step in steps]
+        return steps
+
+    def update(self, paths: Any, batch: Mapping[str, Any]) -> None:
+        """`paths` has each sample's steps from its start on.
+
+        A step is a node's id, its place in `pack.nodes`, or a point in the corpus's units. An array
+        of places is padded with -1, and one of points with NaN.
+        """
+        places = _take(batch, "index")
+        if len(paths) != len(places):
+            raise UsageError(f"the batch has {len(places)} samples, and {len(paths)} paths came")
+        if "path_index" in batch and _take(batch, "path_index").any():
+            raise UsageError('these samples start along their routes; crop with center="start"')
+        sums = np.zeros_like(self._sums)
+        for row in np.flatnonzero(_counted(batch, len(places))).tolist():
+            name = batch["id"][row] if "id" in batch else None
+            steps = json.dumps(self._steps(paths[row]))
+            if found := _native.score_sample(self._scorer, int(places[row]), name, steps):
+                sums += (1, *np.frombuffer(found))
+        self._sums += sums
+
+    def compute(self) -> dict[str, float]:
+        """`samples`, and the mean of each metric that the corpus's files can give."""
+        samples, *totals = self._totals()
+        pairs = zip(self._names, totals, strict=True)
+        means = {name: total / samples for name, total in pairs if samples and not np.isnan(total)}
+        return {"samples": int(samples), **means}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._pack, self._split, self._radius), {"_sums": self._sums.copy()}

@@ -157,7 +157,7 @@ def _join(name: str, values: list[Any], padding_id: int) -> Any:
     if isinstance(values[0], torch.Tensor) and values[0].ndim > 0:
         if all(value.shape == values[0].shape for value in values):
             return torch.utils.data.default_collate(values)
-        padding = padding_id if name == "token_ids" else 0
+        padding = {"token_ids": padding_id, "path_nodes": -1}.get(name, 0)
         return torch.nn.utils.rnn.pad_sequence(values, batch_first=True, padding_value=padding)
     return values if name == "meta" else torch.utils.data.default_collate(values)
 

@@ -61,9 +61,9 @@ static agent at_start(const batch_row *row)
 }
 
 /* Cuts off the path before a point, where the agent faces the way that it came. */
-static void walk_on(batch_row *row, agent *who)
+static void walk_on(const schema *columns, batch_row *row, agent *who)
 {
-    span *cell = &row->cells[FIELD_PATH];
+    const span *cell = &row->cells[FIELD_PATH];
     const point *path = cell->data;
     const size_t index = draw(row, DRAW_POINT) % (cell->size / sizeof *path);
     who->at = path[index];
@@ -75,7 +75,12 @@ static void walk_on(batch_row *row, agent *who)
             break;
         }
     }
-    *cell = (span){path + index, cell->size - index * sizeof *path};
+    for (size_t id = 0; id < columns->count; id++) {
+        span *own = &row->cells[id];
+        const size_t cut = MIN(index * field_row_bytes(&columns->fields[id]), own->size);
+        if (id == FIELD_PATH || columns->fields[id].traits & TRAIT_ALONG_PATH)
+            *own = (span){(const char *)own->data + cut, own->size - cut};
+    }
     row->path_index = (int64_t)index;
 }
 
@@ -93,7 +98,7 @@ static agent place_agent(const reader_config *config, batch_row *row)
     row->path_index = 0;
     if (row->is_random && config->options.crop.center == NAVPACK_CENTER_ROUTE &&
         row->cells[FIELD_PATH].size > 0)
-        walk_on(row, &who);
+        walk_on(config->samples->schema, row, &who);
     if (row->pose.position)
         who.at = affine_apply(to_pixels, row->pose.position[0], row->pose.position[1]);
     if (row->pose.degrees) {

@@ -60,7 +60,7 @@ static navpack_status outline_object(prober *file)
         if (!value_is(pair[0], VALUE_TEXT) || !pair[1])
             return NAVPACK_ERROR_DATA;
         const value member = {.kind = VALUE_DICT, .count = 2, .items = (value **)pair};
-        if (value_is(record_key(&member, "instruction"), VALUE_TEXT))
+        if (value_is(value_peek(&member, "instruction"), VALUE_TEXT))
             return NAVPACK_OK;
         buffer_append(&file->outline, pair, sizeof pair);
     }

@@ -60,7 +60,7 @@ static navpack_status read_rasters(record *at)
     TRY(record_optional(at->entry, "image", &member, at->error));
     if (member)
         TRY_AT(record_file_name(member, at->memory, &at->image, at->error), at->error, "\"image\"");
-    TRY_AT(record_layers_read(record_key(at->entry, "layers"), at->memory, &at->layers, at->error),
+    TRY_AT(record_layers_read(value_peek(at->entry, "layers"), at->memory, &at->layers, at->error),
            at->error, "\"layers\"");
     if (at->extras && at->extras->layers)
         at->layers = at->extras->layers;
@@ -250,28 +250,19 @@ navpack_status record_load(const source *corpus, const source_input *input, cons
     return status;
 }
 
-const value *record_key(const value *entry, const char *key)
-{
-    const value *member;
-    /* A key that is doubled is there all the same. */
-    const navpack_status status = value_member(entry, key, &member, NULL);
-    (void)status;
-    return member;
-}
-
 static bool has_text(const value *entry)
 {
-    return record_key(entry, "instruction") || record_key(entry, "instructions");
+    return value_peek(entry, "instruction") || value_peek(entry, "instructions");
 }
 
 bool record_is_meant(const value *entry)
 {
-    return has_text(entry) || value_is(record_key(entry, "path"), VALUE_LIST);
+    return has_text(entry) || value_is(value_peek(entry, "path"), VALUE_LIST);
 }
 
 bool record_is_whole(const value *entry)
 {
-    return has_text(entry) && (record_key(entry, "path") || record_key(entry, "start"));
+    return has_text(entry) && (value_peek(entry, "path") || value_peek(entry, "start"));
 }
 
 void record_advise_on_units(double most, const source_options *common, buffer *out)

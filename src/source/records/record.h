@@ -20,12 +20,8 @@ MUST_USE navpack_status record_load(const source *corpus, const source_input *in
 MUST_USE navpack_status record_split(const source_input *input, const value *entry, arena *memory,
                                      const char **out, navpack_error *error);
 
-/* These three take any value, to tell what a file holds. */
-
-/* The member that a record would be read by, or NULL. */
-const value *record_key(const value *entry, const char *key);
-
-/* Whether it has text or a route, and whether it has both. Neither need be sound. */
+/* These two take any value, to tell what a file holds. Whether it has text or a route, and whether
+ * it has both. Neither need be sound. */
 bool record_is_meant(const value *entry);
 bool record_is_whole(const value *entry);
 

@@ -89,14 +89,14 @@ static const value *first_item(const value *list)
 
 navpack_status tables_refuse_json(const char *path, const value *outline, navpack_error *error)
 {
-    const value *texts = record_key(outline, "instruction"), *paths = record_key(outline, "path");
+    const value *texts = value_peek(outline, "instruction"), *paths = value_peek(outline, "path");
     const bool by_label = value_is(texts, VALUE_DICT) && value_is(paths, VALUE_DICT);
     const bool by_place = first_item(texts) && value_is(first_item(first_item(paths)), VALUE_LIST);
     if (by_label || by_place)
         return refuse(path, "a table by columns, as pandas writes it by default",
                       READ_JSON("columns"), error);
-    if (first_item(record_key(outline, "columns")) &&
-        value_is(first_item(record_key(outline, "data")), VALUE_LIST))
+    if (first_item(value_peek(outline, "columns")) &&
+        value_is(first_item(value_peek(outline, "data")), VALUE_LIST))
         return refuse(path, "a table as pandas writes it with orient=\"split\"", READ_JSON("split"),
                       error);
     bool by_row = outline->count > 0;

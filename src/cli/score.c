@@ -1,0 +1,67 @@
+#include <math.h>
+
+#include "base/number.h"
+#include "cli/arguments.h"
+#include "cli/command.h"
+#include "cli/output.h"
+#include "score/submission.h"
+#include "text/words.h"
+
+static navpack_status report(submission *result, const char *per_sample, bool as_json, buffer *text,
+                             navpack_error *error)
+{
+    const span warnings = buffer_span(&result->warnings);
+    FOR_EACH_WORD (warning, warnings)
+        fprintf(stderr, "navpack: warning: %s\n", warning);
+    if (per_sample) {
+        TRY(submission_write_samples(result, text, error));
+        TRY(output_write(per_sample, text, error));
+        buffer_clear(text);
+    }
+    (as_json ? submission_write_json : submission_write_text)(result, text);
+    return output_write(NULL, text, error);
+}
+
+static navpack_status run(char **arguments, navpack_error *error)
+{
+    const char *given[2], *radius = NULL, *as_json = NULL, *per_sample = NULL;
+    submission_request request = {.radius = NAN};
+    const pack_option options[] = {{"split", &request.split, false},
+                                   {"radius", &radius, false},
+                                   {"json", &as_json, true},
+                                   {"per-sample", &per_sample, false},
+                                   {0}};
+    TRY(arguments_parse_several(arguments, options, given, COUNT_OF(given), error));
+    if (!(request.path = given[1]) || !request.split)
+        return FAIL_USAGE(error, "expected PACK PREDICTIONS --split NAME; see --help");
+    if (radius && (!number_parse_real(radius, &request.radius) || isnan(request.radius)))
+        return FAIL_USAGE(error, "--radius: expected a number, found \"%.80s\"", radius);
+
+    manifest *pack;
+    submission result = {0};
+    buffer text = {0};
+    TRY(manifest_load(&pack, given[0], error));
+    request.pack = pack;
+    navpack_status status = output_check(per_sample, pack, request.path, error);
+    if (status == NAVPACK_OK)
+        status = submission_score(&result, &request, error);
+    if (status == NAVPACK_OK)
+        status = report(&result, per_sample, as_json != NULL, &text, error);
+    buffer_free(&text);
+    submission_free(&result);
+    manifest_free(pack);
+    return status;
+}
+
+const command command_score = {
+    .name = "score",
+    .arguments = "PACK PREDICTIONS --split NAME [--radius R] [--json] [--per-sample FILE]",
+    .purpose = "Score predicted routes by the corpus's official rule",
+    .details = "PREDICTIONS is in the corpus's own submission format, or is {id: [node ids]} or\n"
+               "{id: [points]}. A pack of any other corpus needs --radius: how near the goal a "
+               "success is,\n"
+               "in its own units. --per-sample writes a line of JSON for each sample.\n\n"
+               "Example:\n"
+               "  navpack score pack predictions.json --split val_unseen\n",
+    .run = run,
+};

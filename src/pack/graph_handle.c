@@ -1,0 +1,110 @@
+/* The public face of a pack's graph. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include <navpack/graph.h>
+
+#include "pack/graph_file.h"
+#include "pack/pack.h"
+#include "route/search.h"
+
+struct navpack_graph {
+    nav_graph net;
+    graph_search *search;
+};
+
+navpack_status navpack_graph_open(navpack_graph **graph, const navpack_pack *pack,
+                                  navpack_error *error)
+{
+    navpack_graph *own = calloc(1, sizeof *own);
+    navpack_status status =
+        own ? graph_file_read(pack->manifest, &own->net, error) : FAIL_MEMORY(error);
+    if (status == NAVPACK_OK && !(own->search = search_new(&own->net)))
+        status = FAIL_MEMORY(error);
+    if (status != NAVPACK_OK)
+        navpack_graph_close(own);
+    *graph = status == NAVPACK_OK ? own : NULL;
+    return status;
+}
+
+void navpack_graph_close(navpack_graph *graph)
+{
+    if (!graph)
+        return;
+    search_free(graph->search);
+    graph_free(&graph->net);
+    free(graph);
+}
+
+int64_t navpack_graph_size(const navpack_graph *graph)
+{
+    return (int64_t)graph->net.node_count;
+}
+
+const char *navpack_graph_node(const navpack_graph *graph, int64_t node)
+{
+    return (uint64_t)node < graph->net.node_count ? graph->net.ids[node] : NULL;
+}
+
+const double *navpack_graph_positions(const navpack_graph *graph)
+{
+    return *graph->net.positions;
+}
+
+const double *navpack_graph_points(const navpack_graph *graph)
+{
+    return *graph->net.points;
+}
+
+int64_t navpack_graph_neighbors(const navpack_graph *graph, int64_t node, const int64_t **neighbors)
+{
+    const adjacency *along = &graph->net.next[ALONG_LINKS];
+    *neighbors = NULL;
+    if ((uint64_t)node >= graph->net.node_count)
+        return -1;
+    *neighbors = along->nodes + along->starts[node];
+    return (int64_t)(along->starts[node + 1] - along->starts[node]);
+}
+
+static navpack_status check_nodes(const navpack_graph *graph, const int64_t *nodes, size_t count,
+                                  navpack_error *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (nodes[i] < -1 || nodes[i] >= navpack_graph_size(graph))
+            return FAIL_USAGE(error, "there is no node %" PRId64 ": the graph has %zu", nodes[i],
+                              graph->net.node_count);
+    }
+    return NAVPACK_OK;
+}
+
+navpack_status navpack_graph_distances(navpack_graph *graph, const int64_t *from, const int64_t *to,
+                                       size_t count, double *out, navpack_error *error)
+{
+    TRY(check_nodes(graph, from, count, error));
+    TRY(check_nodes(graph, to, count, error));
+    for (size_t i = 0, same; i < count; i += same) {
+        /* Pairs in a row that start at one node take one search. */
+        const bool padding = MIN(from[i], to[i]) < 0;
+        for (same = 1;
+             !padding && i + same < count && from[i + same] == from[i] && to[i + same] >= 0;)
+            same++;
+        if (padding)
+            out[i] = NAN;
+        else
+            search_distances(graph->search, from[i], to + i, same, out + i);
+    }
+    return NAVPACK_OK;
+}
+
+navpack_status navpack_graph_next_nodes(navpack_graph *graph, const int64_t *from,
+                                        const int64_t *goals, size_t count, int64_t *out,
+                                        navpack_error *error)
+{
+    TRY(check_nodes(graph, from, count, error));
+    TRY(check_nodes(graph, goals, count, error));
+    for (size_t i = 0; i < count; i++)
+        out[i] =
+            MIN(from[i], goals[i]) < 0 ? -1 : search_next_node(graph->search, from[i], goals[i]);
+    return NAVPACK_OK;
+}

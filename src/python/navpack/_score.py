@@ -1,0 +1,71 @@
+"""The official scores of a split's predictions."""
+
+import json
+import math
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from navpack import _arrays, _native
+from navpack._build import StrPath
+from navpack._errors import UsageError
+from navpack._options import split_name
+from navpack._pack import Pack
+
+
+def as_pack(pack: StrPath) -> Pack:
+    return pack if isinstance(pack, Pack) else Pack(pack)
+
+
+def native_radius(radius: float | None) -> float:
+    if radius is not None and math.isnan(radius):
+        raise UsageError("radius must be a number above 0, found nan")
+    return math.nan if radius is None else float(radius)
+
+
+def _plain(item: Any) -> Any:
+    if hasattr(item, "tolist"):
+        return item.tolist()
+    if isinstance(item, Mapping):
+        return dict(item)
+    if isinstance(item, Iterable) and not isinstance(item, bytes):
+        return list(item)
+    raise TypeError(f"predictions cannot hold a {type(item).__name__}")
+
+
+def as_json(predictions: Any) -> str:
+    """Arrays and tensors become lists, wherever they are."""
+    if isinstance(predictions, Mapping):
+        predictions = {
+            key.item() if isinstance(key, np.generic) else key: steps
+            for key, steps in predictions.items()
+        }
+    return json.dumps(predictions, default=_plain)
+
+
+def score(
+    pack: StrPath, split: str, predictions: Any, *, radius: float | None = None
+) -> dict[str, float]:
+    """Score a split's predicted routes by the corpus's official rule, as `navpack score` does.
+
+    Args:
+        predictions: A file, or what one would hold: the corpus's own submission format, or
+            `{id: [node ids]}` or `{id: [points]}`.
+        radius: For a pack with no rule of its own: how near the goal a success is, in its units.
+
+    Returns:
+        `samples`, and the mean of each metric that the corpus's files can give.
+    """
+    is_file = _arrays.is_path(predictions)
+    path, text = (os.fsencode(predictions), "") if is_file else (None, as_json(predictions))
+    opened = as_pack(pack)
+    means, notes = _native.score(
+        opened._handle, split_name(split), native_radius(radius), path, text
+    )
+    for note in notes.split(b"\0")[:-1]:
+        warnings.warn(os.fsdecode(note), stacklevel=2)
+    result: dict[str, float] = json.loads(means)
+    return result

@@ -1,0 +1,146 @@
+/* Scoring: a whole split at once, or a sample at a time. A radius that is not given is NaN. */
+#include "python/native.h"
+
+#include <inttypes.h>
+
+#include "codec/json.h"
+#include "pack/pack.h"
+#include "score/submission.h"
+
+#define SCORER_CAPSULE "navpack.scorer"
+
+/* Takes the predictions' path, or None and their JSON. Gives the means as JSON, and the warnings as
+ * text/words.h has them. */
+static PyObject *score(PyObject *module, PyObject *arguments)
+{
+    const navpack_pack *pack;
+    submission_request request;
+    Py_ssize_t unused, size;
+    (void)module;
+    if (!PyArg_ParseTuple(arguments, "O&sdz#s#", native_to_pack, &pack, &request.split,
+                          &request.radius, &request.path, &unused, &request.text.data, &size))
+        return NULL;
+    request.pack = pack->manifest;
+    request.text.size = (size_t)size;
+    submission result;
+    buffer means = {0};
+    navpack_error error;
+    PyThreadState *thread = PyEval_SaveThread();
+    navpack_status status = submission_score(&result, &request, &error);
+    PyEval_RestoreThread(thread);
+    if (status == NAVPACK_OK) {
+        submission_write_json(&result, &means);
+        status = buffer_status(&means, &error);
+    }
+    PyObject *found = status == NAVPACK_OK
+                          ? Py_BuildValue("sy#", buffer_text(&means), buffer_text(&result.warnings),
+                                          (Py_ssize_t)result.warnings.size)
+                          : native_raise(&error);
+    buffer_free(&means);
+    submission_free(&result);
+    return found;
+}
+
+static void free_scorer(scorer *judge)
+{
+    scorer_close(judge);
+    free(judge);
+}
+
+static void destroy(PyObject *handle)
+{
+    free_scorer(PyCapsule_GetPointer(handle, SCORER_CAPSULE));
+    Py_XDECREF(PyCapsule_GetContext(handle));
+}
+
+static PyObject *list_metrics(void)
+{
+    PyObject *list = PyList_New(0);
+    for (metric which = 0; list && which < METRICS; which++) {
+        if (!native_append(list, PyUnicode_FromString(metric_names[which])))
+            Py_CLEAR(list);
+    }
+    return list;
+}
+
+/* Gives the handle, which keeps the pack open, the metrics' names, and whether walks are of nodes.
+ */
+static PyObject *open_scorer(PyObject *module, PyObject *arguments)
+{
+    PyObject *pack_handle;
+    const navpack_pack *pack;
+    const char *split;
+    double radius;
+    navpack_error error;
+    (void)module;
+    if (!PyArg_ParseTuple(arguments, "Osd", &pack_handle, &split, &radius) ||
+        !native_to_pack(pack_handle, &pack))
+        return NULL;
+    scorer *judge = malloc(sizeof *judge);
+    if (!judge)
+        return PyErr_NoMemory();
+    PyObject *handle = scorer_open(judge, pack->manifest, split, radius, &error) == NAVPACK_OK
+                           ? PyCapsule_New(judge, SCORER_CAPSULE, destroy)
+                           : native_raise(&error);
+    if (!handle) {
+        free_scorer(judge);
+        return NULL;
+    }
+    PyCapsule_SetContext(handle, Py_NewRef(pack_handle));
+    return Py_BuildValue("NNN", handle, list_metrics(),
+                         PyBool_FromLong(rule_walks_on_graph(judge->rule)));
+}
+
+static navpack_status judge_text(scorer *judge, uint64_t sample, const char *id, span text,
+                                 arena *memory, scores *out, navpack_error *error)
+{
+    scored_sample known;
+    const value *steps;
+    if (sample >= judge->samples->length)
+        return FAIL_USAGE(error, "\"%s\" has no sample %" PRIu64 "; check the split",
+                          judge->samples->split, sample);
+    TRY(scorer_identify(judge, sample, false, &known, error));
+    if (id && strcmp(id, known.id) != 0)
+        return FAIL_USAGE(error,
+                          "the batch's sample %" PRIu64 " is %.80s, but that of \"%s\" is %.80s; "
+                          "check the split",
+                          sample, id, judge->samples->split, known.id);
+    if (!known.counts)
+        return NAVPACK_END;
+    if (!(id = arena_string(memory, known.id)))
+        return FAIL_MEMORY(error);
+    TRY_AT(json_parse(text, JSON_START, memory, &steps, error), error, "the id %.80s", id);
+    TRY_AT(scorer_judge(judge, sample, steps, NULL, out, error), error, "the id %.80s", id);
+    return NAVPACK_OK;
+}
+
+/* Takes a sample's place, its id or None, and its steps as JSON. Gives the scores as float64 bytes,
+ * or None if the sample does not count. It keeps the interpreter's lock. */
+static PyObject *score_sample(PyObject *module, PyObject *arguments)
+{
+    PyObject *handle;
+    unsigned long long sample;
+    const char *id, *text;
+    (void)module;
+    if (!PyArg_ParseTuple(arguments, "OKzs", &handle, &sample, &id, &text))
+        return NULL;
+    scorer *judge = PyCapsule_GetPointer(handle, SCORER_CAPSULE);
+    if (!judge)
+        return NULL;
+    arena memory = {0};
+    scores found;
+    navpack_error error;
+    const navpack_status status =
+        judge_text(judge, sample, id, span_of(text), &memory, &found, &error);
+    arena_free(&memory);
+    return status == NAVPACK_OK    ? PyBytes_FromStringAndSize((const char *)&found, sizeof found)
+           : status == NAVPACK_END ? Py_NewRef(Py_None)
+                                   : native_raise(&error);
+}
+
+PyMethodDef native_score_functions[] = {
+    {"score", score, METH_VARARGS, NULL},
+    {"open_scorer", open_scorer, METH_VARARGS, NULL},
+    {"score_sample", score_sample, METH_VARARGS, NULL},
+    {0},
+};

@@ -1,0 +1,189 @@
+#include "route/graph.h"
+
+#include <math.h>
+
+#include "base/checksum.h"
+#include "text/words.h"
+
+/* A scan's own name is in the scan -1. */
+typedef struct place_key {
+    digest name;
+    int64_t scan;
+} place_key;
+
+int64_t graph_find_node(const nav_graph *net, int64_t scan, const char *id)
+{
+    const place_key key = {digest_of(id, strlen(id)), scan};
+    return (int64_t)hash_map_get(&net->places, &key, sizeof key) - 1;
+}
+
+int64_t graph_find_scan(const nav_graph *net, const char *name)
+{
+    return graph_find_node(net, -1, name);
+}
+
+int64_t graph_scan_of(const nav_graph *net, int64_t node)
+{
+    const int64_t *start = net->scan_starts;
+    for (size_t count = net->scan_count; count > 1; count -= count / 2) {
+        if (start[count / 2] <= node)
+            start += count / 2;
+    }
+    return start - net->scan_starts;
+}
+
+double graph_link_length(const nav_graph *net, int64_t from, int64_t to)
+{
+    const adjacency *along = &net->next[ALONG_LINKS];
+    for (size_t i = along->starts[from]; i < along->starts[from + 1]; i++) {
+        if (along->nodes[i] == to)
+            return along->lengths[i];
+    }
+    return -1;
+}
+
+static const void *copy_of(nav_graph *net, span table)
+{
+    return arena_copy(&net->memory, table.data, table.size);
+}
+
+static const char **list_of(nav_graph *net, span words, size_t count)
+{
+    const span kept = {copy_of(net, words), words.size};
+    const char **list = kept.data ? ARENA_NEW(&net->memory, const char *, count + 1) : NULL;
+    if (!list)
+        return NULL;
+    const char **next = list;
+    FOR_EACH_WORD (word, kept)
+        *next++ = word;
+    return list;
+}
+
+static bool is_list(span words)
+{
+    return words.size == 0 || ((const char *)words.data)[words.size - 1] == '\0';
+}
+
+static bool are_near(const double *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!(fabs(numbers[i]) <= GRAPH_FARTHEST))
+            return false;
+    }
+    return true;
+}
+
+static bool is_sound(const nav_graph *net, const graph_link *links, size_t link_count)
+{
+    const int64_t nodes = (int64_t)net->node_count;
+    bool sound = net->scan_starts[0] == 0 && net->scan_starts[net->scan_count] == nodes &&
+                 are_near(*net->positions, 3 * net->node_count) &&
+                 are_near(*net->points, 2 * net->node_count);
+    for (size_t i = 0; sound && i < net->scan_count; i++)
+        sound = net->scan_starts[i] <= net->scan_starts[i + 1];
+    for (const graph_link *link = links; sound && link < links + link_count; link++)
+        sound = MIN(link->from, link->to) >= 0 && MAX(link->from, link->to) < nodes &&
+                graph_scan_of(net, link->from) == graph_scan_of(net, link->to);
+    return sound;
+}
+
+static double length_of(const nav_graph *net, graph_link link)
+{
+    double squares = 0;
+    for (size_t axis = 0; axis < 3; axis++) {
+        const double step = net->positions[link.from][axis] - net->positions[link.to][axis];
+        squares += step * step;
+    }
+    return net->counts_hops ? 1 : sqrt(squares);
+}
+
+static bool connect(nav_graph *net, graph_direction direction, const graph_link *links,
+                    size_t count)
+{
+    /* Each start is counted two places on, and has moved to its own once its node is filled. */
+    size_t *starts = ARENA_NEW(&net->memory, size_t, net->node_count + 2);
+    int64_t *nodes = ARENA_NEW(&net->memory, int64_t, count + 1);
+    double *lengths = ARENA_NEW(&net->memory, double, count + 1);
+    if (!starts || !nodes || !lengths)
+        return false;
+    const bool against = direction == AGAINST_LINKS;
+    for (size_t i = 0; i < count; i++)
+        starts[(against ? links[i].to : links[i].from) + 2]++;
+    for (size_t node = 2; node < net->node_count + 2; node++)
+        starts[node] += starts[node - 1];
+    for (size_t i = 0; i < count; i++) {
+        const size_t at = starts[(against ? links[i].to : links[i].from) + 1]++;
+        nodes[at] = against ? links[i].from : links[i].to;
+        lengths[at] = length_of(net, links[i]);
+    }
+    net->next[direction] = (adjacency){starts, nodes, lengths};
+    return true;
+}
+
+/* `links` has room for as many again. */
+static bool connect_all(nav_graph *net, graph_link *links, size_t count)
+{
+    if (!connect(net, ALONG_LINKS, links, count) || !connect(net, AGAINST_LINKS, links, count))
+        return false;
+    size_t both = count;
+    for (size_t i = 0; i < count; i++) {
+        if (graph_link_length(net, links[i].to, links[i].from) < 0)
+            links[both++] = (graph_link){links[i].to, links[i].from};
+    }
+    return connect(net, EITHER_WAY, links, both);
+}
+
+static bool enter(nav_graph *net, int64_t scan, const char *name, int64_t place)
+{
+    const place_key key = {digest_of(name, strlen(name)), scan};
+    uint32_t *slot = hash_map_put(&net->places, &key, sizeof key);
+    if (slot && *slot == 0)
+        *slot = (uint32_t)place + 1;
+    return slot != NULL;
+}
+
+static bool enter_all(nav_graph *net)
+{
+    bool entered = true;
+    for (int64_t scan = 0; entered && scan < (int64_t)net->scan_count; scan++) {
+        entered = enter(net, -1, net->scans[scan], scan);
+        for (int64_t node = net->scan_starts[scan]; entered && node < net->scan_starts[scan + 1];
+             node++)
+            entered = enter(net, scan, net->ids[node], node);
+    }
+    return entered;
+}
+
+navpack_status graph_make(nav_graph *out, const graph_tables *tables, navpack_error *error)
+{
+    *out = (nav_graph){.counts_hops = tables->counts_hops};
+    if (!is_list(tables->ids) || !is_list(tables->scans))
+        return FAIL_DATA(error, "the graph's names are not valid");
+    const size_t nodes = words_count(tables->ids), scans = words_count(tables->scans);
+    if (tables->scan_starts.size != (scans + 1) * sizeof(int64_t) ||
+        tables->positions.size != nodes * sizeof *out->positions ||
+        tables->points.size != nodes * sizeof *out->points)
+        return FAIL_DATA(error, "the graph's tables differ in length");
+
+    const size_t link_count = tables->links.size / sizeof(graph_link);
+    graph_link *links = ARENA_NEW(&out->memory, graph_link, 2 * link_count + 1);
+    out->node_count = nodes;
+    out->scan_count = scans;
+    out->ids = list_of(out, tables->ids, nodes);
+    out->scans = list_of(out, tables->scans, scans);
+    out->scan_starts = copy_of(out, tables->scan_starts);
+    out->positions = copy_of(out, tables->positions);
+    out->points = copy_of(out, tables->points);
+    if (!links || !out->ids || !out->scans || !out->scan_starts || !out->positions || !out->points)
+        return FAIL_MEMORY(error);
+    memcpy(links, tables->links.data, link_count * sizeof *links);
+    if (!is_sound(out, links, link_count))
+        return FAIL_DATA(error, "the graph's scans, positions or links are not valid");
+    return connect_all(out, links, link_count) && enter_all(out) ? NAVPACK_OK : FAIL_MEMORY(error);
+}
+
+void graph_free(nav_graph *net)
+{
+    hash_map_free(&net->places);
+    arena_free(&net->memory);
+}

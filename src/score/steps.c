@@ -1,0 +1,113 @@
+#include "score/steps.h"
+
+#include <math.h>
+
+static navpack_status check_list(const value *steps, navpack_error *error)
+{
+    if (!value_is(steps, VALUE_LIST))
+        return FAIL_DATA(error, "expected a list of steps, found %s", value_describe(steps));
+    if (steps->count == 0)
+        return FAIL_DATA(error, "it has no steps; an agent that never moves has the start alone");
+    return NAVPACK_OK;
+}
+
+/* R2R's step is [id, heading, elevation], and VLN-DUET's a list of ids. */
+static size_t ids_in(const value *step)
+{
+    size_t count = 1;
+    while (step->kind == VALUE_LIST && count < step->count &&
+           value_is(step->items[count], VALUE_TEXT))
+        count++;
+    return count;
+}
+
+static navpack_status take_node(const value *item, const nav_graph *net, int64_t start,
+                                int64_t *nodes, size_t *count, navpack_error *error)
+{
+    const char *id;
+    const int64_t scan = graph_scan_of(net, start);
+    if (!value_is(item, VALUE_TEXT))
+        return FAIL_DATA(
+            error, "expected a node's id as text, found %s; pack.nodes has the id of each place",
+            value_describe(item));
+    TRY(value_text(item, &id, error));
+    const int64_t node = graph_find_node(net, scan, id);
+    if (node < 0)
+        return FAIL_DATA(error,
+                         "the node \"%.80s\" is not in the graph of \"%.80s\"; check that the "
+                         "predictions are for this pack and split",
+                         id, net->scans[scan]);
+    if (*count == 0 && node != start)
+        return FAIL_DATA(error,
+                         "it starts at \"%.80s\", but the start is \"%.80s\"; a prediction begins "
+                         "with its start",
+                         id, net->ids[start]);
+    if (*count > 0 && node == nodes[*count - 1])
+        return NAVPACK_OK;
+    if (*count > 0 && graph_link_length(net, nodes[*count - 1], node) < 0)
+        return FAIL_DATA(error,
+                         "it jumps from \"%.80s\" to \"%.80s\", and no edge leads that way; list "
+                         "every node that the agent passed",
+                         net->ids[nodes[*count - 1]], id);
+    nodes[(*count)++] = node;
+    return NAVPACK_OK;
+}
+
+navpack_status steps_read_nodes(const value *steps, const nav_graph *net, int64_t start,
+                                arena *memory, walk *out, navpack_error *error)
+{
+    size_t most = 0;
+    TRY(check_list(steps, error));
+    for (size_t i = 0; i < steps->count; i++)
+        most += ids_in(steps->items[i]);
+    int64_t *nodes = arena_alloc(memory, most, sizeof *nodes);
+    if (!nodes)
+        return FAIL_MEMORY(error);
+    *out = (walk){0, nodes, NULL};
+    for (size_t i = 0; i < steps->count; i++) {
+        const value *step = steps->items[i];
+        const bool nested = step->kind == VALUE_LIST && step->count > 0;
+        for (size_t j = 0, ids = ids_in(step); j < ids; j++)
+            TRY_AT(take_node(nested ? step->items[j] : step, net, start, nodes, &out->count, error),
+                   error, "step %zu", i + 1);
+    }
+    return NAVPACK_OK;
+}
+
+static navpack_status read_point(const value *step, size_t axes, double out[3],
+                                 navpack_error *error)
+{
+    const value *list = value_is(step, VALUE_DICT) ? value_peek(step, "position") : step;
+    if (!value_is(list, VALUE_LIST) || list->count != axes)
+        return FAIL_DATA(error, "expected a point of %zu numbers, in the corpus's own axes", axes);
+    for (size_t axis = 0; axis < axes; axis++) {
+        TRY(value_finite(list->items[axis], &out[axis], error));
+        if (fabs(out[axis]) > GRAPH_FARTHEST)
+            return FAIL_DATA(error, "the coordinate %g is too large", out[axis]);
+    }
+    return NAVPACK_OK;
+}
+
+navpack_status steps_read_points(const value *steps, size_t axes, const double start[3],
+                                 double slack, arena *memory, walk *out, navpack_error *error)
+{
+    TRY(check_list(steps, error));
+    double(*points)[3] = arena_zeroed(memory, steps->count, sizeof *points);
+    if (!points)
+        return FAIL_MEMORY(error);
+    size_t count = 0;
+    for (size_t i = 0; i < steps->count; i++) {
+        const double *at = points[count], *before = points[count - (count > 0)];
+        TRY_AT(read_point(steps->items[i], axes, points[count], error), error, "step %zu", i + 1);
+        count += count == 0 || at[0] != before[0] || at[1] != before[1] || at[2] != before[2];
+    }
+    const double off =
+        hypot(hypot(points[0][0] - start[0], points[0][1] - start[1]), points[0][2] - start[2]);
+    if (!(off <= slack))
+        return FAIL_DATA(error,
+                         "it starts %g away from the start; a prediction begins with its start, "
+                         "and is in the corpus's own units",
+                         off);
+    *out = (walk){count, NULL, (const double(*)[3])points};
+    return NAVPACK_OK;
+}

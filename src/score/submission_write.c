@@ -1,0 +1,49 @@
+#include <inttypes.h>
+#include <math.h>
+
+#include "codec/json_write.h"
+#include "score/submission.h"
+
+/* Ends the object and its line. */
+static void write_scores(json_writer *json, const scores *found)
+{
+    for (metric which = 0; which < METRICS; which++) {
+        if (!isnan(found->of[which]))
+            json_real(json, metric_names[which], found->of[which]);
+    }
+    json_close(json, '}');
+    buffer_put_char(json->out, '\n');
+}
+
+void submission_write_json(const submission *result, buffer *out)
+{
+    json_writer json = {.out = out};
+    json_open(&json, NULL, '{');
+    json_count(&json, "samples", result->count);
+    write_scores(&json, &result->means);
+}
+
+void submission_write_text(const submission *result, buffer *out)
+{
+    buffer_format(out, "%-21s%" PRIu64 "\n", "samples", result->count);
+    for (metric which = 0; which < METRICS; which++) {
+        if (!isnan(result->means.of[which]))
+            buffer_format(out, "%-21s%.6f\n", metric_names[which], result->means.of[which]);
+    }
+    buffer_format(out, "\nRule: %s.\n", rule_descriptions[result->judge.rule]);
+}
+
+navpack_status submission_write_samples(submission *result, buffer *out, navpack_error *error)
+{
+    for (uint64_t i = 0; i < result->judge.samples->length; i++) {
+        scored_sample sample;
+        json_writer json = {.out = out};
+        TRY(scorer_identify(&result->judge, i, false, &sample, error));
+        if (!sample.counts)
+            continue;
+        json_open(&json, NULL, '{');
+        json_text(&json, "id", sample.id);
+        write_scores(&json, &result->samples[i]);
+    }
+    return buffer_status(out, error);
+}

@@ -1,0 +1,136 @@
+#include "source/routes/corpus.h"
+
+#include <stdlib.h>
+
+#include "codec/json_write.h"
+#include "os/thread_pool.h"
+#include "pack/graph_file.h"
+#include "source/routes/files.h"
+
+// clang-format off
+const option route_option_table[] = {
+    {"graphs", OPTION_TEXT, 0, offsetof(route_options, graphs), "DIR", NULL,
+     .help = "the folder of graphs, where that is not in SOURCE"},
+    {"maps", OPTION_TEXT, 0, offsetof(route_options, maps), "DIR", NULL,
+     .help = "your own SCAN.png or .jpg, with a bounds.json, in place of drawings"},
+    {0},
+};
+// clang-format on
+
+const char *const route_defaults[] = {"max-len", "512", "fit", "native", "connect", "true", NULL};
+const char route_plural[] = "R2R, VLN-CE and Touchdown";
+
+void route_advise_on_units(double most, const source_options *common, buffer *out)
+{
+    (void)most, (void)common;
+    buffer_put(out,
+               "with --maps, check its bounds.json; a crop shows a route that is small on its map");
+}
+
+void graph_draft_free(graph_draft *draft)
+{
+    buffer *all[] = {&draft->ids,       &draft->scans,  &draft->scan_starts,
+                     &draft->positions, &draft->points, &draft->links};
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        buffer_free(all[i]);
+}
+
+const char *route_graph_folder(source *corpus, const char *name)
+{
+    const char *given = ((const route_options *)corpus->own_options)->graphs;
+    file_path within;
+    if (!given)
+        return route_files_find_folder(corpus, name);
+    const bool nested = file_path_join(&within, given, name, NULL) == NAVPACK_OK &&
+                        file_kind_of(within.text) == FILE_FOLDER;
+    return nested ? arena_string(&corpus->memory, within.text) : given;
+}
+
+navpack_status route_adopt_graph(source *corpus, const char *folder, graph_draft *draft,
+                                 navpack_error *error)
+{
+    route_corpus *self = corpus->state;
+    const int64_t nodes = (int64_t)(draft->points.size / sizeof *self->net.points);
+    buffer_append(&draft->scan_starts, &nodes, sizeof nodes);
+    if (draft->ids.failed || draft->scans.failed || draft->scan_starts.failed ||
+        draft->positions.failed || draft->points.failed || draft->links.failed)
+        return FAIL_MEMORY(error);
+    const graph_tables tables = {buffer_span(&draft->ids),
+                                 buffer_span(&draft->scans),
+                                 buffer_span(&draft->scan_starts),
+                                 buffer_span(&draft->positions),
+                                 buffer_span(&draft->points),
+                                 buffer_span(&draft->links),
+                                 draft->counts_hops};
+    TRY_AT(graph_make(&self->net, &tables, error), error, "%s", folder);
+    self->graph_folder = folder;
+    graph_file_make(&tables, &corpus->graph_file);
+    source_depend_on(corpus, buffer_span(&corpus->graph_file));
+    return buffer_status(&corpus->graph_file, error);
+}
+
+navpack_status route_read_bounds(source *corpus, navpack_error *error)
+{
+    route_corpus *self = corpus->state;
+    const char *folder = ((const route_options *)corpus->own_options)->maps;
+    file_path path;
+    if (!folder)
+        return NAVPACK_OK;
+    if (!route_files_find_plain(folder, "bounds.json", &path))
+        return FAIL(error, NAVPACK_ERROR_NOT_FOUND,
+                    "%s: no such file; --maps needs it, as {\"SCAN\": [left, top, right, bottom]}",
+                    path.text);
+    TRY(json_read_file(path.text, &corpus->memory, &self->bounds, error));
+    TRY_AT(value_expect(self->bounds, VALUE_DICT, error), error, "%s", path.text);
+    buffer text = {0};
+    source_depend_on(corpus, span_of(json_to_text(self->bounds, &text)));
+    const navpack_status status = buffer_status(&text, error);
+    buffer_free(&text);
+    return status;
+}
+
+void route_close(source *corpus)
+{
+    graph_free(&((route_corpus *)corpus->state)->net);
+}
+
+typedef struct parallel {
+    navpack_status (*run)(void *, size_t, navpack_error *);
+    void *context;
+    navpack_error *faults;
+} parallel;
+
+/* A failure stops no other task, so that the first is the same on any threads. */
+static navpack_status run_one(void *context, size_t task, int thread, navpack_error *error)
+{
+    const parallel *all = context;
+    (void)thread, (void)error;
+    all->faults[task].code = all->run(all->context, task, &all->faults[task]);
+    return NAVPACK_OK;
+}
+
+navpack_status route_in_parallel(const source *corpus, size_t count,
+                                 navpack_status (*run)(void *, size_t, navpack_error *),
+                                 void *context, navpack_error *error)
+{
+    if (count == 0)
+        return NAVPACK_OK;
+    thread_pool *threads = NULL;
+    parallel all = {run, context, calloc(count, sizeof(navpack_error))};
+    pool_job job = {.run = run_one, .context = &all, .tasks = count};
+    navpack_status status =
+        all.faults
+            ? pool_start(&threads, (int)CLAMP(corpus->options.threads, 1, (int64_t)count), error)
+            : FAIL_MEMORY(error);
+    if (status == NAVPACK_OK) {
+        pool_submit(threads, &job);
+        status = pool_wait(threads, &job, -1, error);
+    }
+    for (size_t i = 0; status == NAVPACK_OK && i < count; i++) {
+        if (all.faults[i].code != NAVPACK_OK)
+            status = FAIL(error, all.faults[i].code, "%s", all.faults[i].message);
+    }
+    pool_stop(threads);
+    free(all.faults);
+    return status;
+}

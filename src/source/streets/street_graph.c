@@ -1,0 +1,171 @@
+#include "source/streets/street_graph.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/number.h"
+#include "codec/utf8.h"
+#include "source/routes/files.h"
+#include "text/words.h"
+
+#define METRES_PER_DEGREE (6371008.8 * M_PI / 180)
+
+enum { MOST_COLUMNS = 4 };
+
+typedef struct street_reader {
+    graph_draft draft;
+    hash_map places; /* of a node by its id, plus 1 */
+    hash_map linked;
+    buffer line;
+    const char *columns[MOST_COLUMNS];
+} street_reader;
+
+void projection_apply(const projection *around, double longitude, double latitude, double out[2])
+{
+    out[0] =
+        (longitude - around->longitude) * METRES_PER_DEGREE * cos(around->latitude * (M_PI / 180));
+    out[1] = (latitude - around->latitude) * METRES_PER_DEGREE;
+}
+
+/* Cuts the line's first columns out of it. Any more are ignored. */
+static navpack_status split_line(street_reader *in, size_t count, const char *expected,
+                                 navpack_error *error)
+{
+    char *at = in->line.data;
+    if (strlen(at) != in->line.size)
+        return FAIL_DATA(error, "the line holds a NUL character");
+    TRY(utf8_check(buffer_span(&in->line), error));
+    for (size_t i = 0; i < count; i++) {
+        const size_t length = strcspn(at, ",");
+        span bare = utf8_trim((span){at, length});
+        const char *text = bare.data;
+        if (bare.size >= 2 && text[0] == '"' && text[bare.size - 1] == '"')
+            bare = (span){text + 1, bare.size - 2};
+        if (bare.size == 0 || (!at[length] && i + 1 < count))
+            return FAIL_DATA(error, "expected %s, with commas between them", expected);
+        at += length + 1;
+        in->columns[i] = bare.data;
+        ((char *)bare.data)[bare.size] = '\0';
+    }
+    return NAVPACK_OK;
+}
+
+static navpack_status read_node(street_reader *in, navpack_error *error)
+{
+    double at[3] = {0};
+    TRY(split_line(in, 4, "an id, a yaw, a latitude and a longitude", error));
+    const char *id = in->columns[0];
+    if (!number_parse_real(in->columns[2], &at[1]) || !number_parse_real(in->columns[3], &at[0]) ||
+        !(fabs(at[1]) <= 90 && fabs(at[0]) <= 180))
+        return FAIL_DATA(error,
+                         "expected a latitude and a longitude in degrees, and no header; found "
+                         "\"%.40s\" and \"%.40s\"",
+                         in->columns[2], in->columns[3]);
+    uint32_t *place = hash_map_put(&in->places, id, strlen(id));
+    if (!place || *place)
+        return place ? FAIL_DATA(error, "the id \"%.80s\" is used twice", id) : FAIL_MEMORY(error);
+    *place = (uint32_t)in->places.count;
+    words_add(&in->draft.ids, span_of(id));
+    buffer_append(&in->draft.positions, at, sizeof at);
+    return buffer_status(&in->draft.positions, error);
+}
+
+static navpack_status read_link(street_reader *in, navpack_error *error)
+{
+    int64_t ends[2];
+    TRY(split_line(in, 3, "a node, a heading and a node", error));
+    for (size_t i = 0; i < 2; i++) {
+        const char *id = in->columns[2 * i];
+        if ((ends[i] = (int64_t)hash_map_get(&in->places, id, strlen(id)) - 1) < 0)
+            return FAIL_DATA(
+                error, "the node \"%.80s\" is not in nodes.txt; take both files from one download",
+                id);
+    }
+    uint32_t *uses = hash_map_put(&in->linked, ends, sizeof ends);
+    if (uses && (*uses)++ == 0 && ends[0] != ends[1])
+        buffer_append(&in->draft.links, ends, sizeof ends);
+    return uses ? NAVPACK_OK : FAIL_MEMORY(error);
+}
+
+typedef navpack_status (*line_reader)(street_reader *in, navpack_error *error);
+
+static navpack_status read_lines(street_reader *in, text_file *file, const char *path,
+                                 line_reader read, navpack_error *error)
+{
+    for (uint64_t number = 1;; number++) {
+        TRY(text_file_line(file, &in->line, error));
+        if (utf8_trim(buffer_span(&in->line)).size > 0)
+            TRY_AT(read(in, error), error, "%s: line %" PRIu64, path, number);
+    }
+}
+
+static navpack_status read_file(street_reader *in, const char *folder, const char *name,
+                                line_reader read, const buffer *result, navpack_error *error)
+{
+    file_path path;
+    text_file *file;
+    if (!route_files_find_plain(folder, name, &path))
+        return FAIL(error, NAVPACK_ERROR_NOT_FOUND,
+                    "%s: no such file; the routes need their graph, so give --graphs the folder of "
+                    "nodes.txt and links.txt",
+                    path.text);
+    TRY(text_file_open(&file, path.text, error));
+    navpack_status status = read_lines(in, file, path.text, read, error);
+    text_file_close(file);
+    if (status == NAVPACK_END)
+        status =
+            result->size > 0 ? NAVPACK_OK : FAIL_DATA(error, "%s: the file is empty", path.text);
+    return text_file_explain(path.text, status, error);
+}
+
+static projection project_all(graph_draft *draft)
+{
+    const double *first = BUFFER_ITEMS(&draft->positions, double);
+    const double *end = first + BUFFER_COUNT(&draft->positions, double);
+    double low[2] = {INFINITY, INFINITY}, high[2] = {-INFINITY, -INFINITY};
+    for (const double *at = first; at < end; at += 3) {
+        for (size_t axis = 0; axis < 2; axis++) {
+            low[axis] = MIN(low[axis], at[axis]);
+            high[axis] = MAX(high[axis], at[axis]);
+        }
+    }
+    const projection around = {(low[0] + high[0]) / 2, (low[1] + high[1]) / 2};
+    for (const double *at = first; at < end; at += 3) {
+        double metres[2];
+        projection_apply(&around, at[0], at[1], metres);
+        buffer_append(&draft->points, metres, sizeof metres);
+    }
+    return around;
+}
+
+static navpack_status read_graph(street_reader *in, source *corpus, projection *out,
+                                 navpack_error *error)
+{
+    file_path beside;
+    const char *folder = route_graph_folder(corpus, "graph");
+    if (!folder && route_files_find_plain(corpus->root, "nodes.txt", &beside))
+        folder = corpus->root;
+    if (!folder)
+        return FAIL(
+            error, NAVPACK_ERROR_NOT_FOUND,
+            "%s: its routes need their graph, and there is no graph/ near it; give --graphs the "
+            "folder of nodes.txt and links.txt",
+            corpus->files->path);
+    TRY(read_file(in, folder, "nodes.txt", read_node, &in->draft.positions, error));
+    TRY(read_file(in, folder, "links.txt", read_link, &in->draft.links, error));
+    *out = project_all(&in->draft);
+    words_add(&in->draft.scans, span_of(STREET_SCAN));
+    buffer_append(&in->draft.scan_starts, &(int64_t){0}, sizeof(int64_t));
+    return route_adopt_graph(corpus, folder, &in->draft, error);
+}
+
+navpack_status street_graph_read(source *corpus, projection *out, navpack_error *error)
+{
+    street_reader in = {.draft.counts_hops = true};
+    const navpack_status status = read_graph(&in, corpus, out, error);
+    graph_draft_free(&in.draft);
+    hash_map_free(&in.places);
+    hash_map_free(&in.linked);
+    buffer_free(&in.line);
+    return status;
+}
