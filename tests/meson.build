@@ -25,6 +25,7 @@ c_tests = {
   'codec/test_png_decode': [navpack_internal],
   'text/test_normalize': [navpack_internal],
   'pack/test_block_cache': [navpack_internal, scratch],
+  'pack/test_graph': [navpack_public, scratch],
   'raster/test_bilinear': [navpack_internal],
   'raster/test_orient': [navpack_internal],
   'raster/test_pixels': [navpack_internal],

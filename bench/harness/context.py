@@ -20,6 +20,7 @@ class Context:
     scratch: Path
     workspace: Path
     records: Path | None
+    corpora: dict[str, Path | None]
     reference: Path | None
     release: Path | None
     device: str

@@ -15,6 +15,7 @@ from harness import (
     reading,
     records,
     rivals,
+    scoring,
     small,
     windows,
     workload,
@@ -55,6 +56,7 @@ SECTIONS: dict[str, Callable[[Context], list[Target]]] = {
     "threads": building.threads,
     "scaling": building.scaling,
     "records": records.records,
+    "scoring": scoring.scoring,
 }
 
 
@@ -68,6 +70,8 @@ def parse_arguments(build: Path) -> argparse.Namespace:
     add("--workspace", type=absolute, metavar="DIR", help="a DRIF workspace; its pickles are run")
     add("--envs", type=int, default=389, metavar="N", help="environments to generate without one")
     add("--records", type=absolute, metavar="FILE", help="records with maps to crop, such as RUN's")
+    add("--r2r", type=absolute, metavar="DIR", help="R2R with its connectivity/, to score")
+    add("--touchdown", type=absolute, metavar="DIR", help="Touchdown's data/ and graph/, likewise")
     add("--reference", type=absolute, metavar="PATH", help="good_robot's navigation_data.py")
     add("--release", type=absolute, metavar="DIR", help="holds an earlier release's navpack/")
     add("--device", default="cuda", help="for the gpu section; cpu only tries its code")
@@ -103,6 +107,7 @@ def measure(args: argparse.Namespace, build: Path) -> None:
         args.scratch,
         workspace,
         args.records,
+        {"r2r": args.r2r, "touchdown": args.touchdown},
         args.reference,
         args.release,
         args.device,

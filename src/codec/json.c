@@ -65,8 +65,8 @@ static navpack_status check_string(parser *json, navpack_error *error)
             TRY(check_escape(json, error));
             continue;
         }
-        const char *after = json->at;
-        if (utf8_next(&after, json->end) < 0)
+        const char *after = json->at + (byte < 0x80);
+        if (byte >= 0x80 && utf8_next(&after, json->end) < 0)
             return FAIL_DATA(error, "the text is not UTF-8 (byte 0x%02X); save it as UTF-8", byte);
         json->at += after - json->at;
     }

@@ -101,6 +101,21 @@ static void take_byte(scan *state, char byte)
     }
 }
 
+/* Takes the bytes within a string that can neither end it nor the entry, and returns their number.
+ */
+static size_t take_plain(scan *state, const char *bytes, size_t size)
+{
+    size_t count = 0;
+    if (!state->in_string || state->escaped)
+        return 0;
+    while (count < size && (uint8_t)bytes[count] > '"' && bytes[count] != '\\')
+        count++;
+    state->visible += count;
+    if (count > 0)
+        state->last = bytes[count - 1];
+    return count;
+}
+
 static navpack_status read_entry(json_stream *in, char closing, navpack_error *error)
 {
     scan state = {.closing = closing};
@@ -114,6 +129,9 @@ static navpack_status read_entry(json_stream *in, char closing, navpack_error *e
         for (; taken < next.size && !ends_before(&state, bytes[taken], in->place.column); taken++) {
             take_byte(&state, bytes[taken]);
             count_byte(&in->place, bytes[taken]);
+            const size_t plain = take_plain(&state, bytes + taken + 1, next.size - taken - 1);
+            in->place.column += plain;
+            taken += plain;
         }
         ended = taken < next.size || next.size == 0;
         if (in->entry.size + taken > LIMIT_ENTRY_BYTES)
@@ -246,6 +264,13 @@ navpack_status json_stream_next_value(json_stream *in, navpack_error *error)
     in->state = JSON_STREAM_ARRAY;
     in->count = 0;
     return NAVPACK_OK;
+}
+
+navpack_status json_stream_whole_value(json_stream *in, navpack_error *error)
+{
+    int byte;
+    TRY(expect_byte(in, ':', &byte, error));
+    return read_entry(in, '}', error);
 }
 
 navpack_status json_stream_open_member(json_stream *in, const char *path, uint64_t member,

@@ -38,6 +38,9 @@ MUST_USE navpack_status json_stream_next_key(json_stream *in, navpack_error *err
  * and json_stream_next must pass all of its entries. */
 MUST_USE navpack_status json_stream_next_value(json_stream *in, navpack_error *error);
 
+/* Or makes it the entry, whatever it is. */
+MUST_USE navpack_status json_stream_whole_value(json_stream *in, navpack_error *error);
+
 /* As json_stream_open, for the entries of the array that is member number `member`, from 1. */
 MUST_USE navpack_status json_stream_open_member(json_stream *in, const char *path, uint64_t member,
                                                 navpack_error *error);

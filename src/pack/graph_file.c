@@ -52,6 +52,8 @@ static navpack_status find(span body, const value *header, const char *name, nav
     if (tensor.offset > body.size || tensor.bytes > body.size - tensor.offset)
         return FAIL_DATA(error, "the tensor \"%s\" lies outside the file", name);
     *out = (span){(const char *)body.data + tensor.offset, tensor.bytes};
+    if ((uintptr_t)out->data % dtype_size(dtype) != 0)
+        return FAIL_DATA(error, "the tensor \"%s\" is not aligned", name);
     return NAVPACK_OK;
 }
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/buffer.h"
 #include "base/checksum.h"
 #include "text/words.h"
 
@@ -81,9 +82,15 @@ static bool is_sound(const nav_graph *net, const graph_link *links, size_t link_
                  are_near(*net->points, 2 * net->node_count);
     for (size_t i = 0; sound && i < net->scan_count; i++)
         sound = net->scan_starts[i] <= net->scan_starts[i + 1];
-    for (const graph_link *link = links; sound && link < links + link_count; link++)
-        sound = MIN(link->from, link->to) >= 0 && MAX(link->from, link->to) < nodes &&
-                graph_scan_of(net, link->from) == graph_scan_of(net, link->to);
+    const int64_t *scan = net->scan_starts;
+    for (size_t i = 0; sound && i < link_count; i++) {
+        const int64_t low = MIN(links[i].from, links[i].to), high = MAX(links[i].from, links[i].to);
+        if (low < 0 || high >= nodes)
+            return false;
+        if (low < scan[0] || low >= scan[1])
+            scan = &net->scan_starts[graph_scan_of(net, low)];
+        sound = high < scan[1];
+    }
     return sound;
 }
 
@@ -102,8 +109,8 @@ static bool connect(nav_graph *net, graph_direction direction, const graph_link 
 {
     /* Each start is counted two places on, and has moved to its own once its node is filled. */
     size_t *starts = ARENA_NEW(&net->memory, size_t, net->node_count + 2);
-    int64_t *nodes = ARENA_NEW(&net->memory, int64_t, count + 1);
-    double *lengths = ARENA_NEW(&net->memory, double, count + 1);
+    int64_t *nodes = arena_alloc(&net->memory, count + 1, sizeof *nodes);
+    double *lengths = arena_alloc(&net->memory, count + 1, sizeof *lengths);
     if (!starts || !nodes || !lengths)
         return false;
     const bool against = direction == AGAINST_LINKS;
@@ -120,17 +127,34 @@ static bool connect(nav_graph *net, graph_direction direction, const graph_link 
     return true;
 }
 
-/* `links` has room for as many again. */
-static bool connect_all(nav_graph *net, graph_link *links, size_t count)
+static bool is_one_way(const nav_graph *net, graph_link link)
 {
-    if (!connect(net, ALONG_LINKS, links, count) || !connect(net, AGAINST_LINKS, links, count))
+    return graph_link_length(net, link.to, link.from) < 0;
+}
+
+/* Where every link has its reverse, as indoors, the three directions are one. */
+static bool connect_all(nav_graph *net, const graph_link *links, size_t count)
+{
+    size_t first = 0;
+    if (!connect(net, ALONG_LINKS, links, count))
         return false;
-    size_t both = count;
-    for (size_t i = 0; i < count; i++) {
-        if (graph_link_length(net, links[i].to, links[i].from) < 0)
-            links[both++] = (graph_link){links[i].to, links[i].from};
+    while (first < count && !is_one_way(net, links[first]))
+        first++;
+    net->next[AGAINST_LINKS] = net->next[EITHER_WAY] = net->next[ALONG_LINKS];
+    if (first == count)
+        return true;
+
+    buffer both = {0};
+    buffer_append(&both, links, count * sizeof *links);
+    for (const graph_link *link = links + first; link < links + count; link++) {
+        if (is_one_way(net, *link))
+            buffer_append(&both, &(graph_link){link->to, link->from}, sizeof *link);
     }
-    return connect(net, EITHER_WAY, links, both);
+    const bool connected =
+        !both.failed && connect(net, AGAINST_LINKS, links, count) &&
+        connect(net, EITHER_WAY, BUFFER_ITEMS(&both, graph_link), BUFFER_COUNT(&both, graph_link));
+    buffer_free(&both);
+    return connected;
 }
 
 static bool enter(nav_graph *net, int64_t scan, const char *name, int64_t place)
@@ -166,7 +190,7 @@ navpack_status graph_make(nav_graph *out, const graph_tables *tables, navpack_er
         return FAIL_DATA(error, "the graph's tables differ in length");
 
     const size_t link_count = tables->links.size / sizeof(graph_link);
-    graph_link *links = ARENA_NEW(&out->memory, graph_link, 2 * link_count + 1);
+    const graph_link *links = tables->links.data;
     out->node_count = nodes;
     out->scan_count = scans;
     out->ids = list_of(out, tables->ids, nodes);
@@ -174,9 +198,8 @@ navpack_status graph_make(nav_graph *out, const graph_tables *tables, navpack_er
     out->scan_starts = copy_of(out, tables->scan_starts);
     out->positions = copy_of(out, tables->positions);
     out->points = copy_of(out, tables->points);
-    if (!links || !out->ids || !out->scans || !out->scan_starts || !out->positions || !out->points)
+    if (!out->ids || !out->scans || !out->scan_starts || !out->positions || !out->points)
         return FAIL_MEMORY(error);
-    memcpy(links, tables->links.data, link_count * sizeof *links);
     if (!is_sound(out, links, link_count))
         return FAIL_DATA(error, "the graph's scans, positions or links are not valid");
     return connect_all(out, links, link_count) && enter_all(out) ? NAVPACK_OK : FAIL_MEMORY(error);

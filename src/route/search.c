@@ -26,6 +26,7 @@ struct graph_search {
     size_t first, end;
     double **rows;
     size_t row_bytes;
+    const int64_t *scan; /* the start and the end of the last that was searched */
     arena memory;
 };
 
@@ -36,7 +37,8 @@ graph_search *search_new(const nav_graph *net)
         return NULL;
     const size_t links = net->next[EITHER_WAY].starts[net->node_count];
     search->net = net;
-    search->visits = ARENA_NEW(&search->memory, visit, net->node_count + 1);
+    search->scan = net->scan_starts;
+    search->visits = calloc(net->node_count + 1, sizeof(visit));
     search->rows = ARENA_NEW(&search->memory, double *, net->node_count + 1);
     search->queue = arena_alloc(&search->memory, links + 1, sizeof(waiting));
     if (search->visits && search->rows && search->queue)
@@ -47,8 +49,10 @@ graph_search *search_new(const nav_graph *net)
 
 void search_free(graph_search *search)
 {
-    if (search)
-        arena_free(&search->memory);
+    if (!search)
+        return;
+    free(search->visits);
+    arena_free(&search->memory);
     free(search);
 }
 
@@ -88,12 +92,12 @@ static void reach(graph_search *search, int64_t node, double distance, int64_t b
     push(search, (waiting){distance, node});
 }
 
-/* Dijkstra's search, until `targets` are settled. With NULL for them, until all nodes are. */
+/* Dijkstra's search, until `targets` are settled. */
 static void run(graph_search *search, graph_direction direction, int64_t source,
                 const int64_t *targets, size_t count)
 {
     const adjacency *next = &search->net->next[direction];
-    size_t unsettled = !targets;
+    size_t unsettled = 0;
     search->stamp++;
     search->first = search->end = 0;
     for (size_t i = 0; i < count; i++) {
@@ -117,24 +121,48 @@ static double found_distance(const graph_search *search, int64_t node)
     return at->reached == search->stamp ? at->distance : INFINITY;
 }
 
+/* Bellman and Ford's search, which on a small scan is twice as fast, since it needs no heap. */
+static void fill_row(const adjacency *next, int64_t from, int64_t first, size_t count, double *row)
+{
+    uint16_t ring[SMALL_SCAN] = {(uint16_t)(from - first)};
+    bool queued[SMALL_SCAN] = {0};
+    for (size_t node = 0; node < count; node++)
+        row[node] = INFINITY;
+    row[ring[0]] = 0;
+    for (size_t head = 0, tail = 1; head < tail; head++) {
+        const size_t node = ring[head % SMALL_SCAN], *links = &next->starts[first] + node;
+        queued[node] = false;
+        for (size_t i = links[0]; i < links[1]; i++) {
+            const size_t other = (size_t)(next->nodes[i] - first);
+            const double distance = row[node] + next->lengths[i];
+            const bool nearer = distance < row[other];
+            row[other] = MIN(distance, row[other]);
+            ring[tail % SMALL_SCAN] = (uint16_t)other;
+            tail += nearer & !queued[other];
+            queued[other] |= nearer;
+        }
+    }
+}
+
 /* To the nodes from `first` up to `end`. NULL if it is not to be kept. */
 static const double *row_from(graph_search *search, int64_t from, int64_t first, int64_t end)
 {
     const size_t count = (size_t)(end - first);
-    if (search->rows[from] || count > SMALL_SCAN || search->row_bytes >= MOST_ROW_BYTES)
+    if (search->rows[from] || count >= SMALL_SCAN || search->row_bytes >= MOST_ROW_BYTES)
         return search->rows[from];
     double *row = search->rows[from] = arena_alloc(&search->memory, count, sizeof *row);
     search->row_bytes += count * sizeof *row;
-    run(search, EITHER_WAY, from, NULL, 0);
-    for (int64_t node = first; row && node < end; node++)
-        row[node - first] = found_distance(search, node);
+    if (row)
+        fill_row(&search->net->next[EITHER_WAY], from, first, count, row);
     return row;
 }
 
 void search_distances(graph_search *search, int64_t from, const int64_t *to, size_t count,
                       double *out)
 {
-    const int64_t *scan = &search->net->scan_starts[graph_scan_of(search->net, from)];
+    if (from < search->scan[0] || from >= search->scan[1])
+        search->scan = &search->net->scan_starts[graph_scan_of(search->net, from)];
+    const int64_t *scan = search->scan;
     const double *row = row_from(search, from, scan[0], scan[1]);
     if (!row)
         run(search, EITHER_WAY, from, to, count);

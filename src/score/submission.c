@@ -19,7 +19,6 @@ typedef struct marker {
     submission *result;
     const char *name; /* of the predictions, for messages */
     hash_map places;  /* of a sample that counts, by its id, plus 1 */
-    bool indexed;
     bool *counts;
     tally ignored, repeated;
     json_stream in;
@@ -43,11 +42,8 @@ static navpack_status index_samples(marker *self, bool by_instruction)
 {
     submission *result = self->result;
     const dataset *samples = result->judge.samples;
-    self->indexed = true;
-    self->counts = calloc(samples->length, sizeof *self->counts);
-    result->samples = calloc(samples->length, sizeof *result->samples);
-    if (!self->counts || !result->samples)
-        return FAIL_MEMORY(self->error);
+    hash_map_free(&self->places);
+    result->count = 0;
     for (uint64_t i = 0; i < samples->length; i++) {
         scored_sample sample;
         TRY(scorer_identify(&result->judge, i, by_instruction, &sample, self->error));
@@ -101,9 +97,8 @@ static navpack_status mark_entry(marker *self, const value *entry, uint64_t numb
                          "%s: entry %" PRIu64 " has no \"instr_id\"; expected [{\"instr_id\": ID, "
                          "\"trajectory\": STEPS}], or {ID: STEPS}",
                          self->name, number);
-    if (!self->indexed)
-        TRY(index_samples(self, self->result->judge.rule == RULE_VLNCE &&
-                                    !value_peek(entry, "instr_id")));
+    if (number == 1 && self->result->judge.rule == RULE_VLNCE && !value_peek(entry, "instr_id"))
+        TRY(index_samples(self, true));
     return mark(self, id_of(entry), steps ? steps : value_peek(entry, "path"), object);
 }
 
@@ -116,7 +111,6 @@ static navpack_status mark_document(marker *self, const value *root)
     if (value_is(root, VALUE_LIST))
         return NAVPACK_OK;
     TRY_AT(value_expect(root, VALUE_DICT, self->error), self->error, "%s", self->name);
-    TRY(index_samples(self, false));
     /* This is VELMA's form. */
     const bool wrapped = value_is(value_find(root, "instances"), VALUE_DICT);
     const value *all = wrapped ? value_find(root, "instances") : root;
@@ -127,25 +121,59 @@ static navpack_status mark_document(marker *self, const value *root)
     return NAVPACK_OK;
 }
 
-static navpack_status next_entry(marker *self, const value **entry, navpack_error *error)
+static navpack_status parse_entry(marker *self, const value **out, navpack_error *error)
 {
-    arena_reset(&self->memory);
-    TRY(json_stream_next(&self->in, error));
-    TRY_AT(json_parse(buffer_span(&self->in.entry), self->in.start, &self->memory, entry, error),
+    TRY_AT(json_parse(buffer_span(&self->in.entry), self->in.start, &self->memory, out, error),
            error, "%s", self->name);
     return NAVPACK_OK;
 }
 
-/* Entries are streamed, from an array or a line each. An object of all ids is read whole. */
+static navpack_status next_entry(marker *self, const value **entry, navpack_error *error)
+{
+    arena_reset(&self->memory);
+    TRY(json_stream_next(&self->in, error));
+    return parse_entry(self, entry, error);
+}
+
+static navpack_status next_key(marker *self, const value **key, navpack_error *error)
+{
+    arena_reset(&self->memory);
+    TRY(json_stream_next_key(&self->in, error));
+    return parse_entry(self, key, error);
+}
+
+/* Enters the file's object, if it is one whose first key is an id that counts. */
+static bool enter_ids(marker *self, const value **key)
+{
+    return json_stream_enter_object(&self->in) && next_key(self, key, NULL) == NAVPACK_OK &&
+           value_is(*key, VALUE_TEXT) && hash_map_get(&self->places, (*key)->text, (*key)->count);
+}
+
+static navpack_status mark_members(marker *self, const value *key)
+{
+    navpack_status status = NAVPACK_OK;
+    for (; status == NAVPACK_OK; status = next_key(self, &key, self->error)) {
+        const value *steps;
+        TRY(json_stream_whole_value(&self->in, self->error));
+        TRY(parse_entry(self, &steps, self->error));
+        TRY(mark(self, key, steps, NULL));
+    }
+    return status == NAVPACK_END ? NAVPACK_OK : status;
+}
+
+/* The usual forms are streamed: an object of ids, an array of entries, or a line for each. */
 static navpack_status mark_file(marker *self)
 {
     const value *entry;
     TRY(json_stream_open(&self->in, self->name, self->error));
+    if (enter_ids(self, &entry))
+        return mark_members(self, entry);
+    json_stream_close(&self->in);
+    TRY(json_stream_open(&self->in, self->name, self->error));
     const bool is_array = self->in.state == JSON_STREAM_ARRAY;
     navpack_status status = next_entry(self, &entry, self->error);
     if (!is_array && (status != NAVPACK_OK || !id_of(entry))) {
-        if (status != NAVPACK_OK || json_stream_next(&self->in, NULL) != NAVPACK_END)
-            TRY(json_read_file(self->name, &self->memory, &entry, self->error));
+        TRY(json_read_file(self->name, &self->memory, &entry, self->error));
         return mark_document(self, entry);
     }
     for (; status == NAVPACK_OK; status = next_entry(self, &entry, self->error))
@@ -180,8 +208,8 @@ static navpack_status check_complete(marker *self)
 static void warn(marker *self, const tally *some, const char *what)
 {
     navpack_error line;
-    error_format(&line, NAVPACK_OK, "%s: passed over %" PRIu64 " %s, first %s", self->name,
-                 some->count, what, some->first);
+    error_format(&line, NAVPACK_OK, "%s: passed over %s: %" PRIu64 ", first %s", self->name, what,
+                 some->count, some->first);
     if (some->count > 0)
         words_add(&self->result->warnings, span_of(line.message));
 }
@@ -191,6 +219,11 @@ static navpack_status mark_all(marker *self, const submission_request *request)
     submission *result = self->result;
     const value *root;
     TRY(scorer_open(&result->judge, request->pack, request->split, request->radius, self->error));
+    self->counts = calloc(result->judge.samples->length, sizeof *self->counts);
+    result->samples = calloc(result->judge.samples->length, sizeof *result->samples);
+    if (!self->counts || !result->samples)
+        return FAIL_MEMORY(self->error);
+    TRY(index_samples(self, false));
     if (request->path) {
         TRY(mark_file(self));
     } else {
@@ -198,8 +231,6 @@ static navpack_status mark_all(marker *self, const submission_request *request)
                self->error, "%s", self->name);
         TRY(mark_document(self, root));
     }
-    if (!self->indexed)
-        TRY(index_samples(self, false));
     TRY(check_complete(self));
     for (metric which = 0; which < METRICS; which++) {
         for (uint64_t i = 0; i < result->judge.samples->length; i++)

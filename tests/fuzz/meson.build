@@ -1,7 +1,7 @@
 # With -Dfuzz=true these are libFuzzer's programs. Otherwise they only replay the files that they
 # are given. Both have their own checksum.c, in which every checksum matches.
 fuzzing = get_option('fuzz')
-foreach target : ['pack', 'pickle', 'raster', 'records']
+foreach target : ['pack', 'pickle', 'raster', 'records', 'routes']
   executable(
     'fuzz-' + target,
     [target + '.c', 'harness.c', '../../src/base/checksum.c'],

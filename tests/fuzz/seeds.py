@@ -10,6 +10,9 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from safetensors.numpy import save
+
+from support import corpora
 
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
 
@@ -92,7 +95,42 @@ def packs():
         yield joined.replace(data.name.removeprefix("data-").encode(), b"0" * 32)
 
 
-TARGETS = {"pack": packs, "pickle": pickles, "raster": rasters, "records": records}
+def routes():
+    """In the form that routes.c describes."""
+    graph = {
+        "positions": np.arange(9.0).reshape(3, 3),
+        "points": np.arange(6.0).reshape(3, 2),
+        "links": np.array([[1, 0]]),
+        "scan_starts": np.array([0, 2, 3]),
+        "ids": np.frombuffer(b"a\0b\0a\0", np.uint8),
+        "scans": np.frombuffer(b"x\0y\0", np.uint8),
+        "counts_hops": np.array([False]),
+    }
+    objects = {"b": {"5": {"visible_pos": [1]}}}
+    dense = {"1": {"locations": [[6, 0, 0], [5, 1, 0]]}}
+    rest = [json.dumps(part) for part in (corpora.viewpoints(), objects, dense)]
+    rest += ["a,0,40.7,-74\nb,0,40.8,-74\nc,0,40.8,-73.9\n", "a,0,b\nb,0,a\nb,90,c\n"]
+    one, walk = {"instructions": ["Go."]}, [["a", 0, 0], ["b", 0, 0]]
+    for entries, predictions in [
+        ([corpora.r2r_entry(**one)], {"1_0": ["a", "b", "north"]}),
+        (
+            [corpora.r2r_entry(objId=5, id="1_5", **one)],
+            [{"instr_id": "1_5_0", "trajectory": walk}],
+        ),
+        ({"episodes": [corpora.episode()]}, {"1": [{"position": [6, 0, 0]}, [1, 2, 3]]}),
+        (corpora.street_entry(), {"instances": {"1": {"agent_pano_path": ["a", "b"]}}}),
+    ]:
+        texts = [json.dumps(entries), json.dumps(predictions), *rest]
+        yield b"<next file>".join([*map(str.encode, texts), save(graph)])
+
+
+TARGETS = {
+    "pack": packs,
+    "pickle": pickles,
+    "raster": rasters,
+    "records": records,
+    "routes": routes,
+}
 
 
 def write(target, folder):

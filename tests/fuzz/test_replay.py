@@ -10,7 +10,8 @@ import seeds
 from support.command import BUILD, execute
 
 FOUND = Path(__file__).parent / "found"
-MUTANTS = {"pack": 150, "pickle": 600, "raster": 600, "records": 600}  # for each kind of mutation
+# For each kind of mutation.
+MUTANTS = {"pack": 150, "pickle": 600, "raster": 600, "records": 600, "routes": 150}
 
 pytestmark = pytest.mark.parametrize("target", seeds.TARGETS)
 

@@ -64,10 +64,7 @@ static navpack_status read_members(dense_paths *dense, json_stream *in, arena *m
         TRY_AT(json_parse(buffer_span(&in->entry), in->start, memory, &key, error), error, "%s",
                dense->path);
         TRY_AT(value_text(key, &id, error), error, "%s", dense->path);
-        TRY(json_stream_next_value(in, error));
-        if (in->state == JSON_STREAM_ARRAY)
-            return FAIL_DATA(error, "%s: episode %.80s: expected an object, found a list",
-                             dense->path, id);
+        TRY(json_stream_whole_value(in, error));
         TRY_AT(json_parse(buffer_span(&in->entry), in->start, memory, &truth, error), error, "%s",
                dense->path);
         TRY_AT(keep_locations(dense, id, truth, error), error, "%s: episode %.80s", dense->path,
