@@ -111,7 +111,9 @@ static navpack_status read_viewpoints(json_stream *in, arena *memory, scan_axes 
     }
     if (status != NAVPACK_END)
         return status;
-    if (in->count == 0 || (scan->included > 0 && scan->flags != in->count))
+    if (in->count == 0)
+        return FAIL_DATA(error, "%s: it has no viewpoints; fetch the file again", scan->path);
+    if (scan->included > 0 && scan->flags != in->count)
         return FAIL_DATA(error,
                          "%s: there are %" PRIu64
                          " viewpoints, but \"unobstructed\" has %zu items; "

@@ -212,8 +212,8 @@ static navpack_status add_file(source *corpus, const candidate *file, bool alone
     }
     TRY_AT(split_name_of(alone && !known ? "train" : split, &corpus->memory, &split, error), error,
            "%s", file->path);
-    for (const source_file *other = corpus->files; other < corpus->files + corpus->file_count;
-         other++) {
+    for (size_t i = 0; i < corpus->file_count; i++) {
+        const source_file *other = &corpus->files[i];
         if (strcmp(other->split, split) == 0)
             return FAIL_DATA(
                 error, "%s and %s are both the split \"%s\"; give each corpus a folder of its own",
