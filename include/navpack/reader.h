@@ -72,6 +72,12 @@ typedef struct navpack_per_channel {
     double values[4];
 } navpack_per_channel;
 
+/* Places in a split, from 0. */
+typedef struct navpack_indices {
+    const int64_t *places; /* NULL for all */
+    size_t count;
+} navpack_indices;
+
 /* Memory of the caller's, such as pinned memory, for a batch's large tensors: maps, layers, masks,
  * patches and steps. The reader's threads write straight into it. The reader reuses none of it, so
  * that is for the allocator to do, once a transfer has ended. Neither function runs on the reader's
@@ -129,6 +135,12 @@ typedef struct navpack_reader_options {
     /* With a float type, maps are (v / 255 - mean) / std. */
     navpack_per_channel image_mean;
     navpack_per_channel image_std;
+
+    navpack_indices indices; /* only these samples, in this order unless shuffled */
+    bool turn_words;         /* an augmentation rewrites compass words */
+    /* Ranks take each step in blocks of one size, with stand-ins at its end, as a gather needs. */
+    bool even_batches;
+    bool reserved_later[6]; /* leave false */
 } navpack_reader_options;
 
 /* clang-format off */
@@ -138,7 +150,8 @@ typedef struct navpack_reader_options {
         0, 0, 1, 0, 0, false, false, false, false, 0, NAVPACK_CONNECT_DEFAULT, 0, 0, NULL, 0,      \
         {0, 1, true, true, false, false, 0}, NULL, NULL, -1, {NULL, NULL, NULL},                   \
         {0, {0.5, 0.5}, 0, 0, NAVPACK_CENTER_START, false, {false, false, false}},                 \
-        {0, {0, 0, 0, 0}}, {0, {0, 0, 0, 0}}                                                       \
+        {0, {0, 0, 0, 0}}, {0, {0, 0, 0, 0}}, {NULL, 0}, true, false,                              \
+        {false, false, false, false, false, false}                                                 \
     }
 /* clang-format on */
 
@@ -149,6 +162,17 @@ NAVPACK_API navpack_status navpack_reader_open(navpack_reader **reader, const ch
                                                const char *split,
                                                const navpack_reader_options *options,
                                                navpack_error *error);
+
+/* The same for a mix of `count` parts, each a split of a pack. An epoch has as many samples as all
+ * parts together. Without `weights` each comes once; with them, each part has that share of it.
+ * Batches gain "source", the part's number, and "index" is the place within the part. For the
+ * option `indices` and for navpack_reader_take, samples are numbered through all parts in turn. */
+NAVPACK_API navpack_status navpack_reader_open_mix(navpack_reader **reader,
+                                                   const char *const *packs,
+                                                   const char *const *splits, const double *weights,
+                                                   size_t count,
+                                                   const navpack_reader_options *options,
+                                                   navpack_error *error);
 
 /* Stops the reader's threads and frees it. Accepts NULL. */
 NAVPACK_API void navpack_reader_close(navpack_reader *reader);

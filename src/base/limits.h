@@ -16,7 +16,8 @@
 #define LIMIT_LAYERS 64
 #define LIMIT_LAYER_NAME 64
 #define LIMIT_LAYER_DEPTH 1024
-#define LIMIT_STEP_FIELDS 238
+#define LIMIT_STEP_FIELDS 238 /* with a sample's own arrays */
+#define LIMIT_MIX_PARTS 256
 #define LIMIT_PATH_POINTS ((size_t)1000000)
 #define LIMIT_ALIGNED_PAIRS ((size_t)1000000000) /* steps of a prediction times its reference's */
 #define LIMIT_ROLLOUT_STEPS ((size_t)1000000)

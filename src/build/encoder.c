@@ -133,7 +133,10 @@ static navpack_status add(sink *to, const sample *item, navpack_error *error)
     if (item->steps.count > 0) {
         TRY(step_cell_write(&item->steps, &own->steps, error));
         cells[CELL_STEPS] = buffer_span(&own->steps);
-        cells[FIELD_STEP_LENGTH] = (span){&item->steps.length, sizeof item->steps.length};
+    }
+    for (size_t i = 0; i < item->steps.count; i++) {
+        if (!item->steps.arrays[i].is_single)
+            cells[FIELD_STEP_LENGTH] = (span){&item->steps.length, sizeof item->steps.length};
     }
     if (own->checker)
         TRY_AT(schema_check_sample(own->checker, &entry, error), error, "%s", own->place);

@@ -1,7 +1,5 @@
 #include "build/schema_check.h"
 
-#include <inttypes.h>
-
 #include "base/dtype.h"
 #include "build/step_cell.h"
 
@@ -101,12 +99,14 @@ static navpack_status claim_id(schema_check *checker, const spool_entry *entry,
     return NAVPACK_OK;
 }
 
-static void describe_form(const field *form, navpack_error *error)
+static const char *noun_of(const field *form)
 {
-    error_append(error, "%s of shape (steps", dtype_name(form->dtype));
-    for (int i = 0; i < form->ndim; i++)
-        error_append(error, ", %" PRId64, form->shape[i]);
-    error_append(error, ")");
+    return form->per_step ? "step field" : "array";
+}
+
+static const char *name_of(const field *form)
+{
+    return form->name + (form->per_step ? 0 : strlen(ARRAYS_KEY "/"));
 }
 
 static bool exceeds_float(const field *form, span bytes)
@@ -120,7 +120,8 @@ static bool fits(const schema_check *checker, size_t id, const field *found, spa
     if (field_same_form(found, wanted))
         return true;
     const bool to_float = dtype_promote(found->dtype, wanted->dtype) == NAVPACK_FLOAT64;
-    return checker->widens && field_same_shape(found, wanted) &&
+    return checker->widens && found->per_step == wanted->per_step &&
+           field_same_shape(found, wanted) &&
            !(to_float && (checker->exceeds_float[id] || exceeds_float(found, bytes)));
 }
 
@@ -137,15 +138,17 @@ static navpack_status check_steps(const schema_check *checker, span cell, navpac
             return NAVPACK_OK;
         const int order = given && expected ? strcmp(found->name, wanted->name) : given ? -1 : 1;
         if (order > 0)
-            return FAIL_DATA(error, "the step field \"%s\" is missing, but %s has it", wanted->name,
-                             checker->model);
+            return FAIL_DATA(error, "the %s \"%s\" is missing, but %s has it", noun_of(wanted),
+                             name_of(wanted), checker->model);
         if (order < 0)
-            return FAIL_DATA(error, "%s has no step field \"%s\"", checker->model, found->name);
+            return FAIL_DATA(error, "%s has no %s \"%s\"", checker->model, noun_of(found),
+                             name_of(found));
         if (!fits(checker, (size_t)(wanted - fields->fields), found, bytes)) {
-            error_format(error, NAVPACK_ERROR_DATA, "the step field \"%s\" is ", found->name);
-            describe_form(found, error);
+            error_format(error, NAVPACK_ERROR_DATA, "the %s \"%s\" is ", noun_of(found),
+                         name_of(found));
+            field_describe(found, error);
             error_append(error, ", but in %s ", checker->model);
-            describe_form(wanted, error);
+            field_describe(wanted, error);
             return NAVPACK_ERROR_DATA;
         }
     }

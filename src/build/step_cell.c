@@ -33,8 +33,8 @@ navpack_status step_cell_write(const step_set *steps, buffer *cell, navpack_erro
     for (const step_array *array = steps->arrays; array < steps->arrays + steps->count; array++) {
         const span bytes = bytes_to_store(steps, array);
         array_header header = {array->form, bytes.size};
-        header.form.layout = LAYOUT_ROWS;
-        header.form.per_step = true;
+        header.form.layout = array->is_single ? LAYOUT_FIXED : LAYOUT_ROWS;
+        header.form.per_step = !array->is_single;
         buffer_append(cell, &header, sizeof header);
         buffer_append(cell, bytes.data, bytes.size);
         buffer_append(cell, zeros, -bytes.size % sizeof zeros);

@@ -27,6 +27,7 @@ struct writer {
     buffer entry;
     arena memory;
     uint64_t count;
+    bool takes_rows;
     bool broken; /* a write failed, so the spool cannot be trusted */
 };
 
@@ -41,8 +42,15 @@ static navpack_status refuse(sink *to, const char *reason, const char *detail, n
                      detail);
 }
 
-static navpack_status check_options(const build_options *options, navpack_error *error)
+static navpack_status check_options(const build_options *options, bool takes_rows,
+                                    navpack_error *error)
 {
+    if (takes_rows && (options->shard.count > 0 || options->source.read_limit >= 0))
+        return FAIL_USAGE(
+            error,
+            "shard and read_limit are for files; choose among the rows before you give them");
+    if (takes_rows)
+        return NAVPACK_OK;
     if (options->shard.count > 0)
         return FAIL_USAGE(error, "a writer cannot be a shard");
     if (options->skip_bad)
@@ -71,18 +79,21 @@ static navpack_status anchor_output(writer *to, navpack_error *error)
 
 static navpack_status set_up(writer *to, navpack_error *error)
 {
-    TRY(check_options(&to->run.options, error));
+    TRY(check_options(&to->run.options, to->takes_rows, error));
     TRY(anchor_output(to, error));
     TRY(builder_lock(&to->run, true, error));
     TRY(builder_prepare(&to->run, &writer_kind, error));
     TRY(file_path_join(&to->folder, to->run.out.work.text, SCRATCH_PREFIX "collect", error));
     TRY(file_path_join(&to->spool_path, to->folder.text, SPOOL_NAME, error));
     TRY(folder_make(to->folder.text, error));
-    to->corpus = (source){.options = to->run.options.source, .root = ""};
+    const char *root = to->takes_rows ? to->run.options.data_dir : NULL;
+    to->corpus = (source){.options = to->run.options.source, .root = root ? root : ""};
     to->sink = encoder_new(&to->run.rules, &to->maps);
-    to->sink.base.skip = refuse;
     to->sink.out = &to->entry;
-    to->sink.checker = &to->checker;
+    if (!to->takes_rows) {
+        to->sink.base.skip = refuse;
+        to->sink.checker = &to->checker;
+    }
     outputs_reserved_names(&to->reserved);
     TRY(buffer_status(&to->reserved, error));
     return file_create(to->spool_path.text, &to->spool, error);
@@ -102,13 +113,15 @@ static navpack_status release(writer *to, navpack_status outcome, navpack_error 
     return status;
 }
 
-navpack_status writer_open(writer **out, navpack_builder *builder, navpack_error *error)
+navpack_status writer_open(writer **out, navpack_builder *builder, bool takes_rows,
+                           navpack_error *error)
 {
     writer *to = calloc(1, sizeof *to);
     *out = NULL;
     if (!to)
         return FAIL_MEMORY(error);
     to->builder = builder;
+    to->takes_rows = takes_rows;
     to->spool = -1;
     builder_begin(builder, &to->run, NULL, NULL);
     map_store_init(&to->maps, &to->run.options, &to->run.disk, to->folder.text);
@@ -138,6 +151,8 @@ static navpack_status check_names(const record_extras *extras, span reserved, na
                          LIMIT_STEP_FIELDS);
     for (size_t i = 0; i < steps->count; i++) {
         const char *name = steps->arrays[i].form.name;
+        if (steps->arrays[i].is_single)
+            continue;
         if (!*name || *name == '/' || strstr(name, "//") || file_has_suffix(name, "/") ||
             file_has_suffix(name, OFFSETS_SUFFIX) || is_taken(reserved, name) ||
             (extras->layers && field_in_group(name, LAYERS_KEY)))
@@ -146,7 +161,8 @@ static navpack_status check_names(const record_extras *extras, span reserved, na
                              "for something else",
                              name);
         for (size_t j = 0; j < steps->count; j++) {
-            if (i != j && field_in_group(steps->arrays[j].form.name, name))
+            if (i != j && !steps->arrays[j].is_single &&
+                field_in_group(steps->arrays[j].form.name, name))
                 return FAIL_DATA(error, "the step fields \"%s\" and \"%s\" clash", name,
                                  steps->arrays[j].form.name);
         }
@@ -161,20 +177,30 @@ static navpack_status add(writer *to, span record, const record_extras *extras,
     const value *entry;
     arena_reset(&to->memory);
     buffer_clear(&to->entry);
-    const source_input input = {.file = &no_file,
-                                .number = to->count,
-                                .serial = to->count,
-                                .place = arena_format(&to->memory, "sample %" PRIu64, to->count)};
+    const source_input input = {
+        .file = &no_file,
+        .number = to->count,
+        .serial = to->count,
+        .place =
+            arena_format(&to->memory, "%s %" PRIu64, to->takes_rows ? "row" : "sample", to->count)};
     if (!input.place)
         return FAIL_MEMORY(error);
     to->sink.input = to->count;
     to->sink.place = input.place;
     TRY_AT(check_names(extras, buffer_span(&to->reserved), error), error, "%s", input.place);
     TRY_AT(json_parse(record, JSON_START, &to->memory, &entry, error), error, "%s", input.place);
-    TRY(record_load(&to->corpus, &input, entry, extras, &to->memory, &to->sink.base, error));
+    sink *samples = &to->sink.base;
+    samples->split = source_default_split(&no_file);
+    samples->label = input.place;
+    navpack_status status =
+        record_load(&to->corpus, &input, entry, extras, &to->memory, samples, error);
+    if (status == NAVPACK_ERROR_DATA && to->run.options.skip_bad) {
+        buffer_clear(&to->entry);
+        status = samples->skip(samples, SKIP_BAD_INPUT, error->message, error);
+    }
+    TRY(status);
     to->run.progress.samples = ++to->count;
-    const navpack_status status =
-        file_append(to->spool, to->spool_path.text, buffer_span(&to->entry), error);
+    status = file_append(to->spool, to->spool_path.text, buffer_span(&to->entry), error);
     to->broken |= status != NAVPACK_OK;
     return status;
 }

@@ -8,8 +8,11 @@
 
 typedef struct writer writer;
 
-/* Takes the builder's options, "out-path" among them. The builder must outlive the writer. */
-MUST_USE navpack_status writer_open(writer **out, navpack_builder *builder, navpack_error *error);
+/* Takes the builder's options, "out-path" among them. The builder must outlive the writer.
+ * The rows of a table are treated as a file's records are: some are skipped, they are compared only
+ * at the end, and their files lie in "data-dir". */
+MUST_USE navpack_status writer_open(writer **out, navpack_builder *builder, bool takes_rows,
+                                    navpack_error *error);
 
 /* Adds a record, given as JSON, with what JSON cannot hold. A sample that is refused, or whose
  * image cannot be read, leaves the writer as it was. */

@@ -17,9 +17,14 @@ typedef struct dataset {
     const pack_settings *settings;
     const char *name; /* for messages, such as a pack's folder */
     const char *split;
-    digest id; /* with `split`, tells these samples from any others */
-    uint64_t
-        cache_bytes; /* the most to keep of its samples; change it only while it has no cursor */
+    digest id;     /* with `split`, tells these samples from any others */
+    digest choice; /* tells a selection of them, or their weights, from any other; else zero */
+    digest words, nodes;   /* the same for datasets whose token ids, or nodes, mean the same */
+    size_t part_count;     /* of a mix, else 0 */
+    const double *weights; /* of those parts, or NULL; with these, samples come part by part */
+    bool masks_vary;       /* some were drawn in another style than the settings' */
+    /* The most to keep of its samples. Change it only while it has no cursor. */
+    uint64_t cache_bytes;
 } dataset;
 
 /* What one thread needs in order to read. A kind of dataset extends it in the same way. */
@@ -34,6 +39,13 @@ typedef struct step_range {
     uint64_t count;
 } step_range;
 
+/* Where a sample of a selection or of a mix comes from. */
+typedef struct sample_origin {
+    uint64_t number; /* before any selection */
+    size_t part;
+    uint64_t place; /* within the part's split */
+} sample_origin;
+
 /* The functions below state the contract of each. */
 typedef struct dataset_type {
     void (*close)(dataset *samples);
@@ -42,6 +54,10 @@ typedef struct dataset_type {
                                  navpack_error *error);
     navpack_status (*read_vocabulary)(const dataset *samples, vocabulary *words,
                                       navpack_error *error);
+
+    /* Optional: without them, each sample is where it comes from. */
+    sample_origin (*origin)(const dataset *samples, uint64_t number);
+    bool (*find)(const dataset *samples, uint64_t original, uint64_t *number);
 
     dataset_cursor *(*new_cursor)(dataset *samples);
     void (*rest_cursor)(dataset_cursor *at);
@@ -82,6 +98,22 @@ MUST_USE static inline navpack_status
 dataset_read_vocabulary(const dataset *samples, vocabulary *words, navpack_error *error)
 {
     return samples->type->read_vocabulary(samples, words, error);
+}
+
+static inline sample_origin dataset_origin(const dataset *samples, uint64_t number)
+{
+    assert(number < samples->length);
+    return samples->type->origin ? samples->type->origin(samples, number)
+                                 : (sample_origin){number, 0, number};
+}
+
+/* A sample whose origin has that number. False if there is none. */
+MUST_USE static inline bool dataset_find(const dataset *samples, uint64_t original,
+                                         uint64_t *number)
+{
+    *number = original;
+    return samples->type->find ? samples->type->find(samples, original, number)
+                               : original < samples->length;
 }
 
 /* NULL if memory runs out. Cursors are made on one thread, and may then read side by side. A forked
@@ -133,7 +165,7 @@ MUST_USE static inline navpack_status dataset_read_map(dataset_cursor *at, uint6
     return at->samples->type->read_map(at, number, pixels, error);
 }
 
-/* Reads tiles of a map or a layer that a sample's cell names. */
+/* Reads tiles of a map or a layer that the sample last read by this cursor names. */
 MUST_USE static inline navpack_status dataset_read_tiles(dataset_cursor *at, const tiled *raster,
                                                          tile_run run, uint8_t *out,
                                                          navpack_error *error)

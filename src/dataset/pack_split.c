@@ -195,7 +195,9 @@ navpack_status pack_split_over(dataset **out, const manifest *pack, const char *
                                      .settings = &pack->settings,
                                      .name = pack->folder,
                                      .split = split->name,
-                                     .id = pack->id},
+                                     .id = pack->id,
+                                     .words = pack->side_files[SIDE_VOCAB].checksum,
+                                     .nodes = pack->side_files[SIDE_GRAPH].checksum},
                             .pack = pack,
                             .split = split};
     *out = &self->base;

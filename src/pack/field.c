@@ -1,9 +1,11 @@
 #include "pack/field.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "base/checksum.h"
 #include "base/dtype.h"
+#include "base/error.h"
 
 static const float no_heading = NAN;
 static const bool yes = true;
@@ -82,6 +84,15 @@ bool field_same_form(const field *a, const field *b)
 {
     return a->dtype == b->dtype && a->layout == b->layout && a->per_step == b->per_step &&
            field_same_shape(a, b);
+}
+
+void field_describe(const field *column, navpack_error *error)
+{
+    error_append(error, "%s of shape (%s", dtype_name(column->dtype),
+                 column->per_step ? "steps" : "");
+    for (int i = 0; i < column->ndim; i++)
+        error_append(error, "%s%" PRId64, i || column->per_step ? ", " : "", column->shape[i]);
+    error_append(error, ")");
 }
 
 span field_default(const field *column)

@@ -131,6 +131,9 @@ bool field_same_shape(const field *a, const field *b);
 /* Whether two fields have the same type, layout and row shape. */
 bool field_same_form(const field *a, const field *b);
 
+/* Adds the type and shape of a step field or an array to a message. */
+void field_describe(const field *column, navpack_error *error);
+
 /* The cell of a sample that lacks the field: its default, or else an empty one. */
 span field_default(const field *column);
 
@@ -138,6 +141,7 @@ span field_default(const field *column);
  * true. */
 bool field_applies(const field *column, const span *cells);
 
+#define ARRAYS_KEY "arrays"
 #define LAYERS_KEY "layers"
 #define OBSERVATION "obs"
 #define NEXT_PREFIX "next_"

@@ -37,6 +37,8 @@ int manifest_version(const manifest *pack)
     bool is_new = pack->settings.fit != FIT_STRETCH;
     for (size_t id = FIRST_RELEASE_FIELDS; id < STANDARD_FIELDS; id++)
         is_new |= schema_has(&pack->schema, id);
+    for (size_t id = STANDARD_FIELDS; id < pack->schema.count; id++)
+        is_new |= !pack->schema.fields[id].per_step;
     return is_new ? 2 : 1;
 }
 

@@ -126,19 +126,21 @@ static void read_field(checker *check, const char *name, const value *entry, fie
     }
 }
 
-static void read_step_fields(checker *check, const value *fields, schema *out)
+static void read_own_fields(checker *check, const value *fields, schema *out)
 {
-    for (size_t i = 0; i < fields->count && schema_has(out, FIELD_STEP_LENGTH); i += 2) {
+    for (size_t i = 0; i < fields->count; i += 2) {
         const char *name = fields->items[i]->text;
         const value *per = value_find(fields->items[i + 1], "per");
-        if (!value_is(per, VALUE_TEXT) || strcmp(per->text, "step") != 0)
+        const bool per_step = value_is(per, VALUE_TEXT) && strcmp(per->text, "step") == 0;
+        if (per_step ? !schema_has(out, FIELD_STEP_LENGTH) : !field_in_group(name, ARRAYS_KEY))
             continue;
         demand(check, out->count < MOST_FIELDS, "fields");
         if (out->count == MOST_FIELDS)
             break;
         field column;
         read_field(check, name, fields->items[i + 1], &column);
-        demand(check, *name && column.layout == LAYOUT_ROWS, name);
+        demand(check, *name && column.layout == (per_step ? LAYOUT_ROWS : LAYOUT_FIXED), name);
+        column.traits = per_step ? 0 : TRAIT_BATCHED;
         schema_add(out, &column);
     }
     for (field *next = out->fields + STANDARD_FIELDS; next < out->fields + out->count; next++) {
@@ -162,7 +164,7 @@ static void read_schema(checker *check, const value *fields, schema *out)
         demand(check, field_same_form(&found, known), known->name);
         known->stored = true;
     }
-    read_step_fields(check, fields, out);
+    read_own_fields(check, fields, out);
 }
 
 static void read_layer(checker *check, const char *name, const value *entry, layer_form *out)

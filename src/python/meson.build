@@ -11,6 +11,7 @@ python.extension_module(
     'module.c',
     'options.c',
     'pack.c',
+    'parts.c',
     'pictures.c',
     'reader.c',
     'samples.c',

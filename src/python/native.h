@@ -10,18 +10,29 @@
 #include <navpack/reader.h>
 
 #include "base/arena.h"
+#include "base/limits.h"
 
 /* Each file's functions. */
 extern PyMethodDef native_build_functions[], native_graph_functions[], native_option_functions[],
-    native_pack_functions[], native_picture_functions[], native_reader_functions[],
-    native_sample_functions[], native_score_functions[], native_writer_functions[];
+    native_pack_functions[], native_part_functions[], native_picture_functions[],
+    native_reader_functions[], native_sample_functions[], native_score_functions[],
+    native_writer_functions[];
 
 /* Sets the Python exception for an error, unless one is set already. Returns NULL. */
 PyObject *native_raise(const navpack_error *error);
 
+typedef struct native_parts {
+    const char *packs[LIMIT_MIX_PARTS], *splits[LIMIT_MIX_PARTS];
+    const double *weights;
+    size_t count;
+    int is_mix;
+} native_parts;
+
 /* Converters for PyArg_ParseTuple's "O&". Paths arrive as bytes, and so take "y". */
 int native_to_pack(PyObject *handle, void *pack);
 int native_to_address(PyObject *number, void *pointer);
+/* From a list of pairs of a path and a split, whether they are a mix, and float64 bytes or None. */
+int native_to_parts(PyObject *tuple, void *parts);
 
 /* These four set an exception on failure. The results borrow the strings of their arguments. */
 

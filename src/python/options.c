@@ -34,6 +34,13 @@ static void read_channels(PyObject *tuple, navpack_per_channel *out)
     out->count = read_reals(tuple, out->values, COUNT_OF(out->values));
 }
 
+/* From int64 bytes. */
+static void read_indices(PyObject *bytes, navpack_indices *out)
+{
+    out->places = (const void *)PyBytes_AsString(bytes);
+    out->count = (size_t)PyBytes_Size(bytes) / sizeof *out->places;
+}
+
 static bool read_options(PyObject *dict, const reader_option *table, arena *memory,
                          navpack_reader_options *out)
 {
@@ -48,6 +55,8 @@ static bool read_options(PyObject *dict, const reader_option *table, arena *memo
             native_names(item, memory, member);
         else if (option->kind == TAKES_REALS)
             read_reals(item, member, option->size / sizeof(double));
+        else if (option->kind == TAKES_INDICES)
+            read_indices(item, member);
         else if (option->kind == TAKES_CHANNELS)
             read_channels(item, member);
         else
@@ -90,10 +99,11 @@ static PyObject *list_traits(unsigned traits)
 static PyObject *list_options(const reader_option *table)
 {
     static const char *const kinds[] = {
-        [TAKES_FLAG] = "flag",     [TAKES_INTEGER] = "integer", [TAKES_UNSIGNED] = "integer",
-        [TAKES_CHOICE] = "choice", [TAKES_SWITCH] = "switch",   [TAKES_BITS] = "bits",
-        [TAKES_NAMES] = "names",   [TAKES_PAIRS] = "pairs",     [TAKES_GROUP] = "group",
-        [TAKES_REALS] = "reals",   [TAKES_CHANNELS] = "reals",  [TAKES_ALLOCATOR] = "allocator"};
+        [TAKES_FLAG] = "flag",      [TAKES_INTEGER] = "integer", [TAKES_UNSIGNED] = "integer",
+        [TAKES_CHOICE] = "choice",  [TAKES_SWITCH] = "switch",   [TAKES_BITS] = "bits",
+        [TAKES_NAMES] = "names",    [TAKES_PAIRS] = "pairs",     [TAKES_GROUP] = "group",
+        [TAKES_REALS] = "reals",    [TAKES_CHANNELS] = "reals",  [TAKES_ALLOCATOR] = "allocator",
+        [TAKES_INDICES] = "indices"};
     const navpack_reader_options initial = NAVPACK_READER_OPTIONS_INIT;
     PyObject *list = PyList_New(0);
     for (const reader_option *option = table; list && option && option->name; option++) {

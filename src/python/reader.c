@@ -59,7 +59,7 @@ static void destroy(PyObject *capsule)
     free(held);
 }
 
-static PyObject *open_with(const char *pack, const char *split, navpack_reader_options *options,
+static PyObject *open_with(const native_parts *parts, navpack_reader_options *options,
                            PyObject *allocator)
 {
     navpack_error error;
@@ -77,7 +77,11 @@ static PyObject *open_with(const char *pack, const char *split, navpack_reader_o
         return NULL;
     }
     PyThreadState *thread = leave_python(held);
-    const navpack_status status = navpack_reader_open(&held->reader, pack, split, options, &error);
+    const navpack_status status =
+        parts->is_mix
+            ? navpack_reader_open_mix(&held->reader, parts->packs, parts->splits, parts->weights,
+                                      parts->count, options, &error)
+            : navpack_reader_open(&held->reader, *parts->packs, *parts->splits, options, &error);
     enter_python(held, thread);
     if (status == NAVPACK_OK)
         return capsule;
@@ -87,15 +91,16 @@ static PyObject *open_with(const char *pack, const char *split, navpack_reader_o
 
 static PyObject *reader_open(PyObject *module, PyObject *arguments)
 {
-    const char *pack, *split;
+    native_parts parts;
     PyObject *dict;
     navpack_reader_options options;
     arena memory = {0};
     (void)module;
-    const bool parsed = PyArg_ParseTuple(arguments, "ysO!", &pack, &split, &PyDict_Type, &dict) &&
-                        native_reader_options(dict, &memory, &options);
+    const bool parsed =
+        PyArg_ParseTuple(arguments, "O&O!", native_to_parts, &parts, &PyDict_Type, &dict) &&
+        native_reader_options(dict, &memory, &options);
     PyObject *result =
-        parsed ? open_with(pack, split, &options, PyDict_GetItemString(dict, "allocator")) : NULL;
+        parsed ? open_with(&parts, &options, PyDict_GetItemString(dict, "allocator")) : NULL;
     arena_free(&memory);
     return result;
 }
@@ -154,7 +159,7 @@ static PyObject *dict_of_widths(const output_list *outputs, const fetch_request 
     return dict;
 }
 
-/* Takes the items as uint64 bytes. Gives their batch, and its widths. */
+/* Takes positions of the epoch as uint64 bytes. Gives their batch, and its widths. */
 static PyObject *reader_fetch_items(PyObject *module, PyObject *arguments)
 {
     handle *held;
@@ -166,8 +171,8 @@ static PyObject *reader_fetch_items(PyObject *module, PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "O&y#", to_handle, &held, &items, &size))
         return NULL;
     const output_list *outputs = &held->reader->config.outputs;
-    fetch_request request = {.items = (const void *)items,
-                             .count = (size_t)size / sizeof(uint64_t)};
+    fetch_request request = {
+        .items = (const void *)items, .count = (size_t)size / sizeof(uint64_t), .as_drawn = true};
     request.widths = calloc(outputs->count * request.count + 1, sizeof *request.widths);
     if (!request.widths)
         return PyErr_NoMemory();
@@ -223,6 +228,34 @@ static PyObject *reader_begin(PyObject *module, PyObject *capsule)
     if (!to_handle(capsule, &held))
         return NULL;
     reader_begin_pass(held->reader);
+    Py_RETURN_NONE;
+}
+
+/* Moves on to a position of the present epoch, unless the reader is past it. Gives the size of the
+ * next step. */
+static PyObject *reader_advance(PyObject *module, PyObject *arguments)
+{
+    handle *held;
+    unsigned long long position;
+    (void)module;
+    if (!PyArg_ParseTuple(arguments, "O&K", to_handle, &held, &position))
+        return NULL;
+    navpack_reader *reader = held->reader;
+    reader->at.position = CLAMP(position, reader->at.position, reader->index.items);
+    return PyLong_FromUnsignedLongLong(sampler_step_size(&reader->order, reader->at.position));
+}
+
+/* Puts a reader where another of the same samples is. */
+static PyObject *reader_follow(PyObject *module, PyObject *arguments)
+{
+    handle *held, *other;
+    (void)module;
+    if (!PyArg_ParseTuple(arguments, "O&O&", to_handle, &held, to_handle, &other))
+        return NULL;
+    held->reader->at = other->reader->at;
+    held->reader->begun = other->reader->begun;
+    held->reader->ended = other->reader->ended;
+    held->reader->restored = other->reader->restored;
     Py_RETURN_NONE;
 }
 
@@ -292,6 +325,8 @@ PyMethodDef native_reader_functions[] = {
     {"reader_take", reader_take, METH_VARARGS, NULL},
     {"reader_share", reader_share, METH_VARARGS, NULL},
     {"reader_begin", reader_begin, METH_O, NULL},
+    {"reader_advance", reader_advance, METH_VARARGS, NULL},
+    {"reader_follow", reader_follow, METH_VARARGS, NULL},
     {"reader_sizes", reader_sizes, METH_O, NULL},
     {"reader_warnings", reader_warnings, METH_O, NULL},
     {"reader_set_epoch", reader_set_epoch, METH_VARARGS, NULL},

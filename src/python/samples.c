@@ -1,4 +1,4 @@
-/* What a pack makes of its samples, beside batches: new ones, and statistics. Arrays
+/* What a pack makes of its samples, beside batches: new ones, statistics and a table. Arrays
  * arrive as addresses, and the caller keeps them alive. */
 #include "python/native.h"
 
@@ -76,7 +76,59 @@ static PyObject *pack_stats(PyObject *module, PyObject *arguments)
     return result;
 }
 
+static const bool table_fields[MOST_FIELDS] = {
+    [FIELD_ID] = true,   [FIELD_INSTRUCTION] = true, [FIELD_TOKEN_IDS] = true, [FIELD_PATH] = true,
+    [FIELD_TAGS] = true, [FIELD_MAP_NAME] = true,    [FIELD_META] = true};
+
+static PyObject *table_row(const span *cells)
+{
+    return Py_BuildValue("ssnns#ss", cells[FIELD_ID].data, cells[FIELD_INSTRUCTION].data,
+                         (Py_ssize_t)(cells[FIELD_TOKEN_IDS].size / sizeof(int32_t)),
+                         (Py_ssize_t)(cells[FIELD_PATH].size / sizeof(point)),
+                         cells[FIELD_TAGS].data, (Py_ssize_t)cells[FIELD_TAGS].size,
+                         cells[FIELD_MAP_NAME].data, cells[FIELD_META].data);
+}
+
+static PyObject *table_rows(dataset_cursor *at)
+{
+    arena memory = {0};
+    PyObject *rows = at ? PyList_New(0) : PyErr_NoMemory();
+    for (uint64_t i = 0; at && rows && i < at->samples->length; i++) {
+        span cells[MOST_FIELDS];
+        navpack_error error;
+        arena_reset(&memory);
+        const navpack_status status =
+            dataset_read_sample(at, i, table_fields, &memory, cells, &error);
+        if (!native_append(rows, status == NAVPACK_OK ? table_row(cells) : native_raise(&error)) ||
+            PyErr_CheckSignals() != 0)
+            Py_CLEAR(rows);
+    }
+    arena_free(&memory);
+    return rows;
+}
+
+/* Gives a tuple for each sample, in the order of _pack.py's columns. Tags are as text/words.h has
+ * them. */
+static PyObject *pack_table(PyObject *module, PyObject *arguments)
+{
+    const navpack_pack *pack;
+    const char *split;
+    dataset *samples;
+    navpack_error error;
+    (void)module;
+    if (!PyArg_ParseTuple(arguments, "O&s", native_to_pack, &pack, &split))
+        return NULL;
+    if (pack_split_over(&samples, pack->manifest, split, &error) != NAVPACK_OK)
+        return native_raise(&error);
+    dataset_cursor *at = dataset_new_cursor(samples);
+    PyObject *rows = table_rows(at);
+    dataset_free_cursor(at);
+    dataset_close(samples);
+    return rows;
+}
+
 PyMethodDef native_sample_functions[] = {
+    {"pack_table", pack_table, METH_VARARGS, NULL},
     {"pack_prepare", pack_prepare, METH_VARARGS, NULL},
 
     {"pack_stats", pack_stats, METH_VARARGS, NULL},

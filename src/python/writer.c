@@ -11,7 +11,8 @@
 
 typedef struct handle {
     navpack_builder *builder;
-    writer *to;      /* NULL once closed */
+    writer *to; /* NULL once closed */
+    bool takes_rows;
     int64_t process; /* a forked child must not clear away its parent's work */
 } handle;
 
@@ -34,9 +35,13 @@ static int to_handle(PyObject *capsule, void *out)
     return usable;
 }
 
-static PyObject *open_writer(PyObject *module, PyObject *options)
+static PyObject *open_writer(PyObject *module, PyObject *arguments)
 {
+    PyObject *options;
+    int takes_rows;
     (void)module;
+    if (!PyArg_ParseTuple(arguments, "Op", &options, &takes_rows))
+        return NULL;
     handle *held = calloc(1, sizeof *held);
     if (!held)
         return PyErr_NoMemory();
@@ -46,11 +51,12 @@ static PyObject *open_writer(PyObject *module, PyObject *options)
         return NULL;
     }
     navpack_error error;
+    held->takes_rows = takes_rows;
     held->process = process_id();
     held->builder = native_builder(options, Py_None);
     if (held->builder) {
         PyThreadState *thread = PyEval_SaveThread();
-        const navpack_status status = writer_open(&held->to, held->builder, &error);
+        const navpack_status status = writer_open(&held->to, held->builder, takes_rows, &error);
         PyEval_RestoreThread(thread);
         if (status == NAVPACK_OK)
             return capsule;
@@ -60,14 +66,17 @@ static PyObject *open_writer(PyObject *module, PyObject *options)
     return NULL;
 }
 
-/* A tuple of name, dtype, the shape of a row, and address. */
+/* A tuple of name, dtype, the shape of a row, address, and whether it is a sample's own array. */
 static bool read_array(PyObject *tuple, uint64_t length, step_array *out)
 {
     const char *name, *dtype;
     PyObject *shape;
-    if (!PyArg_ParseTuple(tuple, "ssO!O&", &name, &dtype, &PyTuple_Type, &shape, native_to_address,
-                          &out->bytes.data))
+    int is_single;
+    if (!PyArg_ParseTuple(tuple, "ssO!O&p", &name, &dtype, &PyTuple_Type, &shape, native_to_address,
+                          &out->bytes.data, &is_single))
         return false;
+    out->is_single = is_single;
+    length = is_single ? 1 : length;
     field *form = &out->form;
     form->ndim = (int32_t)PyTuple_Size(shape);
     bool sound = snprintf(form->name, sizeof form->name, "%s", name) < FIELD_NAME_SIZE &&
@@ -83,9 +92,10 @@ static bool read_array(PyObject *tuple, uint64_t length, step_array *out)
     }
     navpack_error error;
     error_format(&error, NAVPACK_ERROR_DATA,
-                 "the step field \"%.100s\" (%s) cannot be stored: it needs a name under %d bytes, "
+                 "the %s \"%.100s\" (%s) cannot be stored: it needs a name under %d bytes, "
                  "numbers or bools, rows of up to %d dimensions, none empty, and at most %zu bytes",
-                 name, dtype, FIELD_NAME_SIZE, FIELD_MAX_DIMS, LIMIT_FILE_BYTES);
+                 is_single ? "array" : "step field", name, dtype, FIELD_NAME_SIZE, FIELD_MAX_DIMS,
+                 LIMIT_FILE_BYTES);
     return native_raise(&error) != NULL;
 }
 
@@ -117,6 +127,7 @@ static PyObject *add_sample(PyObject *module, PyObject *arguments)
         image picture;
         navpack_error error;
         extras.pixels = pixels ? &picture : NULL;
+        extras.is_row = held->takes_rows;
         PyThreadState *thread = PyEval_SaveThread();
         navpack_status status =
             pixels ? fit_describe(pixels, width, height, channels, &picture, &error) : NAVPACK_OK;
@@ -186,7 +197,7 @@ static PyObject *unpickle_array(PyObject *module, PyObject *arguments)
 }
 
 PyMethodDef native_writer_functions[] = {
-    {"writer_open", open_writer, METH_O, NULL},
+    {"writer_open", open_writer, METH_VARARGS, NULL},
     {"writer_add", add_sample, METH_VARARGS, NULL},
     {"writer_close", close_writer, METH_VARARGS, NULL},
     {"unpickle_array", unpickle_array, METH_VARARGS, NULL},

@@ -173,7 +173,8 @@ static bool collate_points(const batch_job *job, const output *tensor)
 static int64_t integer_of(const batch_job *job, const output *tensor, size_t row)
 {
     switch (tensor->kind) {
-    case OUTPUT_INDEX: return (int64_t)job->rows[row].item.sample;
+    case OUTPUT_INDEX: return (int64_t)job->rows[row].origin.place;
+    case OUTPUT_SOURCE: return (int64_t)job->rows[row].origin.part;
     case OUTPUT_FIRST_STEP: return job->rows[row].item.first_step;
     case OUTPUT_PATH_INDEX: return job->rows[row].path_index;
     case OUTPUT_ROTATION: return job->rows[row].change.turns;
@@ -218,6 +219,7 @@ static bool (*const collators[OUTPUT_KINDS])(const batch_job *, const output *) 
     [OUTPUT_VALID] = collate_flags,           [OUTPUT_ROTATION] = collate_integers,
     [OUTPUT_FLIPPED] = collate_flags,         [OUTPUT_FIRST_STEP] = collate_integers,
     [OUTPUT_PAD_MASK] = collate_pad_mask,     [OUTPUT_PATH_INDEX] = collate_integers,
+    [OUTPUT_SOURCE] = collate_integers,
 };
 
 navpack_status collate(const batch_job *job, navpack_error *error)

@@ -11,6 +11,7 @@
 #include "reader/transforms/crop.h"
 #include "text/directions.h"
 #include "text/unicode.h"
+#include "text/words.h"
 
 /* Below this, the limits on memory are not worth looking up. */
 #define SURELY_FITS (64 * MIB)
@@ -95,9 +96,10 @@ void config_choose_reads(reader_config *config)
     reads[FIELD_INSTRUCTION] |=
         config->options.augment && (reads[FIELD_TOKEN_IDS] || reads[FIELD_COMMAND]);
 
-    config->redraws = reads[FIELD_MASK_RUNS] && (config->crops || config->divisor > 1 ||
-                                                 config->mask.width != pack->mask.width ||
-                                                 config->mask.connect != pack->mask.connect);
+    config->redraws =
+        reads[FIELD_MASK_RUNS] &&
+        (config->crops || config->divisor > 1 || config->samples->masks_vary ||
+         config->mask.width != pack->mask.width || config->mask.connect != pack->mask.connect);
     reads[FIELD_MASK_RUNS] &= !config->redraws;
     reads[FIELD_PATH] |= config->redraws;
 
@@ -145,6 +147,12 @@ navpack_status config_make(reader_config *out, dataset *samples,
     TRY(map_levels_prepare(out, error));
     config_choose_reads(out);
     TRY(check_memory(out, error));
+    if (samples->masks_vary && out->outputs.has_masks &&
+        !(options && options->path_width && options->connect))
+        words_add(&out->warnings,
+                  span_of("the parts of the mix differ in path_width or connect, so all masks are "
+                          "drawn with the first's; give the reader both to choose"));
+    TRY(buffer_status(&out->warnings, error));
     return prepare_augmentation(out, error);
 }
 

@@ -128,11 +128,14 @@ const reader_option reader_option_table[] = {
     {MEMBER(crop), TAKES_GROUP, READER_SHAPING, .members = crop_members},
     {MEMBER(image_mean), TAKES_CHANNELS, .traits = READER_SHAPING},
     {MEMBER(image_std), TAKES_CHANNELS, .traits = READER_SHAPING},
+    {MEMBER(indices), TAKES_INDICES, .traits = READER_TRAINING},
+    {MEMBER(turn_words), .kind = TAKES_FLAG},
+    {MEMBER(even_batches), TAKES_FLAG, .traits = READER_BATCHING},
     {0},
 };
 // NOLINTEND(bugprone-sizeof-expression)
 // clang-format on
 
-_Static_assert(offsetof(navpack_reader_options, image_std) + sizeof(navpack_per_channel) ==
+_Static_assert(offsetof(navpack_reader_options, reserved_later) + sizeof(bool[6]) ==
                    sizeof(navpack_reader_options),
                "tail padding would be mistaken for the members that a later release adds");

@@ -21,6 +21,7 @@ typedef enum reader_option_kind {
     TAKES_PAIRS,    /* the same, two by two */
     TAKES_GROUP,    /* a struct of `members`, which counts only if the first of them is not 0 */
     TAKES_ALLOCATOR,
+    TAKES_INDICES,
 } reader_option_kind;
 
 /* Bits of an option's `traits`. */
@@ -63,6 +64,9 @@ void reader_option_set(const reader_option *option, navpack_reader_options *opti
 MUST_USE navpack_status reader_options_complete(navpack_reader_options *out,
                                                 const navpack_reader_options *given,
                                                 const pack_settings *pack, navpack_error *error);
+
+/* The caller's `indices`, which are needed before there is a dataset to check the rest against. */
+navpack_indices reader_options_indices(const navpack_reader_options *given);
 
 /* For limits that depend on the pack or on another option. */
 MUST_USE navpack_status reader_option_check_range(const char *name, int64_t number, int64_t least,

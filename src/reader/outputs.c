@@ -10,7 +10,7 @@
 enum { MOST_PER_FIELD = 3, FIELDLESS = OUTPUT_KINDS - OUTPUT_INDEX };
 
 static const char *const fieldless_names[FIELDLESS] = {
-    "index", "valid", "rotation", "flipped", "first_step", "pad_mask", "path_index"};
+    "index", "valid", "rotation", "flipped", "first_step", "pad_mask", "path_index", "source"};
 
 /* A program may unpack a batch by position, so the first release's tensors keep this order. Any
  * others follow in the order of their fields. */
@@ -77,17 +77,16 @@ static void offer_fieldless(output_list *list, bool windows)
         offer(list, kind, 0, fieldless_names[kind - OUTPUT_INDEX], "");
 }
 
-/* The first release reserved neither name, so a step field may have it, and keeps it. */
-static void offer_views(output_list *list, const schema *columns, bool crops)
+/* The first release did not reserve this output's name, so a step field may have it, and keeps it.
+ */
+static void offer_unless_taken(output_list *list, const schema *columns, output_kind kind)
 {
-    const char *path_index = fieldless_names[OUTPUT_PATH_INDEX - OUTPUT_INDEX];
-    bool taken = false;
-    for (size_t id = STANDARD_FIELDS; id < columns->count; id++)
-        taken |= field_in_group(columns->fields[id].name, path_index);
-    if (crops && !taken)
-        offer(list, OUTPUT_PATH_INDEX, 0, path_index, "");
-    for (size_t i = 0; i < columns->layer_count; i++)
-        offer(list, OUTPUT_LAYER, FIELD_LAYERS, LAYERS_KEY "/", columns->layers[i].name)->layer = i;
+    const char *name = fieldless_names[kind - OUTPUT_INDEX];
+    for (size_t id = STANDARD_FIELDS; id < columns->count; id++) {
+        if (field_in_group(columns->fields[id].name, name))
+            return;
+    }
+    offer(list, kind, 0, name, "");
 }
 
 static navpack_status offer_steps(output_list *list, const dataset *samples,
@@ -112,15 +111,13 @@ static navpack_status offer_steps(output_list *list, const dataset *samples,
     return NAVPACK_OK;
 }
 
-/* A step field or a layer is chosen by its own name or its group's. */
+/* A step field, an array or a layer is chosen by its own name or its group's. */
 static navpack_status choose_named(output_list *list, const dataset *samples, const char *name,
                                    navpack_error *error)
 {
     bool found = false;
     FOR_EACH_OUTPUT (tensor, list) {
-        if (output_is_steps(tensor) || tensor->kind == OUTPUT_LAYER
-                ? field_in_group(tensor->name, name)
-                : strcmp(tensor->name, name) == 0)
+        if (field_in_group(tensor->name, name))
             found = tensor->chosen = true;
     }
     if (found)
@@ -151,13 +148,13 @@ static bool is_usual(const output *tensor, const dataset *samples,
     }
 }
 
-/* Whether a trainer needs `companion` in order to tell padding, or a missing answer, from the data
- * in `tensor`. */
+/* Whether a trainer needs `companion` in order to make sense of `tensor`: to tell padding, or a
+ * missing answer, from data. */
 static bool explains(const output *companion, const output *tensor, const schema *columns,
                      bool windows)
 {
     if (!output_has_field(companion) || !output_has_field(tensor))
-        return false;
+        return companion->kind == OUTPUT_SOURCE && tensor->kind == OUTPUT_INDEX;
     if (companion->kind == OUTPUT_ROW_COUNT)
         return (columns->fields[tensor->field].traits & TRAIT_ALONG_PATH
                     ? FIELD_PATH
@@ -202,7 +199,12 @@ navpack_status outputs_choose(output_list *out, const dataset *samples,
             offer_field(out, &columns->fields[id], id);
     }
     offer_fieldless(out, options->window.seq_length > 0);
-    offer_views(out, columns, options->crop.extent > 0);
+    if (options->crop.extent > 0)
+        offer_unless_taken(out, columns, OUTPUT_PATH_INDEX);
+    if (samples->part_count > 0)
+        offer_unless_taken(out, columns, OUTPUT_SOURCE);
+    for (size_t i = 0; i < columns->layer_count; i++)
+        offer(out, OUTPUT_LAYER, FIELD_LAYERS, LAYERS_KEY "/", columns->layers[i].name)->layer = i;
     TRY(offer_steps(out, samples, &options->window, error));
 
     FOR_EACH_OUTPUT (tensor, out)

@@ -35,6 +35,7 @@ typedef enum output_kind {
     OUTPUT_FIRST_STEP,
     OUTPUT_PAD_MASK,
     OUTPUT_PATH_INDEX,
+    OUTPUT_SOURCE,
     OUTPUT_KINDS
 } output_kind;
 

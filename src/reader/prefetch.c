@@ -60,14 +60,14 @@ static pending *ring_at(prefetcher *ahead, size_t age)
     return &ahead->ring[(ahead->oldest + age) % ahead->capacity];
 }
 
-static void aim_row(const prefetcher *ahead, batch_row *row, uint64_t epoch, uint64_t item,
-                    bool valid)
+static void aim_row(const prefetcher *ahead, batch_row *row, sampler_draw drawn, bool valid)
 {
     const uint64_t augment = ahead->context.config->options.augment;
-    row->item = sample_index_item(ahead->index, item);
+    row->item = sample_index_item(ahead->index, drawn.item);
+    row->origin = dataset_origin(ahead->context.config->samples, row->item.sample);
     row->valid = valid;
     row->is_random = true;
-    row->chance = sampler_chance(ahead->order, epoch, row->item.sample);
+    row->chance = sampler_chance(ahead->order, drawn.round, row->origin.number);
     row->change = (orientation){augment & NAVPACK_AUGMENT_ROTATE ? (int)(row->chance % 4) : 0,
                                 augment & NAVPACK_AUGMENT_FLIP && row->chance / 4 % 2};
     row->pose = (row_pose){0};
@@ -86,14 +86,14 @@ static navpack_status submit_upcoming(prefetcher *ahead, navpack_error *error)
     const sampler *order = ahead->order;
     const sampler_position at = ahead->upcoming;
     const uint64_t step_size = sampler_step_size(order, at.position);
-    const uint64_t share = sampler_own_share(order, step_size);
+    const sampler_rows own = sampler_own_rows(order, step_size);
     pending *next = ring_at(ahead, ahead->count);
-    TRY(batch_job_begin(&next->job, &ahead->context, MAX(share, 1), error));
-
-    /* A rank with no share repeats the step's first item, so that all ranks stay in step. */
-    sampler_position own = {at.epoch, at.position + (share ? order->rank : 0)};
-    for (size_t row = 0; row < next->job.row_count; row++, own.position += order->world_size)
-        aim_row(ahead, &next->job.rows[row], at.epoch, sampler_item(order, own), share > 0);
+    TRY(batch_job_begin(&next->job, &ahead->context, own.count, error));
+    for (uint64_t row = 0, offset = own.first; row < own.count; row++, offset += own.stride) {
+        const bool valid = offset < step_size;
+        const sampler_position drawn = {at.epoch, at.position + (valid ? offset : 0)};
+        aim_row(ahead, &next->job.rows[row], sampler_draw_at(order, drawn), valid);
+    }
     TRY(batch_job_reserve(&next->job, error));
     next->at = at;
     pool_submit(ahead->threads, &next->job.tasks);
@@ -161,7 +161,11 @@ navpack_status prefetcher_fetch(prefetcher *ahead, uint64_t epoch, const fetch_r
     batch_job *job = &ahead->on_demand;
     TRY(batch_job_begin(job, &ahead->context, request->count, error));
     for (size_t row = 0; row < request->count; row++) {
-        aim_row(ahead, &job->rows[row], epoch, request->items[row], true);
+        const sampler_position at = {epoch, request->items[row]};
+        aim_row(ahead, &job->rows[row],
+                request->as_drawn ? sampler_draw_at(ahead->order, at)
+                                  : (sampler_draw){at.position, epoch},
+                true);
         if (request->positions || request->headings)
             pose_row(&job->rows[row], request, row);
     }

@@ -28,6 +28,7 @@ typedef struct fetch_request {
      */
     int64_t *widths;
     const double *positions, *headings; /* optional, as navpack_reader_take has them */
+    bool as_drawn;                      /* `items` are positions in the epoch's order */
 } fetch_request;
 
 /* A batch of any items. The reader's threads help, unless it is one item, or one of several

@@ -3,9 +3,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "dataset/mix.h"
 #include "dataset/pack_split.h"
+#include "dataset/selection.h"
 #include "os/process.h"
 #include "reader/normalize.h"
+#include "reader/options.h"
+#include "reader/shares.h"
 #include "reader/tag_filter.h"
 #include "text/words.h"
 
@@ -19,10 +23,12 @@ static navpack_status own_prefetcher(navpack_reader *reader, navpack_error *erro
     return prefetcher_open(&reader->ahead, &reader->config, &reader->index, &reader->order, error);
 }
 
-static navpack_status set_up(navpack_reader *reader, const char *folder, const char *split,
-                             const navpack_reader_options *given, navpack_error *error)
+static navpack_status set_up(navpack_reader *reader, const navpack_reader_options *given,
+                             navpack_error *error)
 {
-    TRY(pack_split_open(&reader->samples, folder, split, error));
+    const navpack_indices chosen = reader_options_indices(given);
+    if (chosen.places)
+        TRY(selection_wrap(&reader->samples, chosen.places, chosen.count, error));
     TRY(config_make(&reader->config, reader->samples, given, error));
     TRY(normalize_outputs(&reader->config, error));
     if (reader->config.options.tags)
@@ -39,8 +45,28 @@ static navpack_status set_up(navpack_reader *reader, const char *folder, const c
         .limit = options->limit,
         .shuffle = options->shuffle,
         .drop_last = options->drop_last,
+        .even_batches = options->even_batches,
     };
-    return NAVPACK_OK;
+    return shares_make(&reader->order, &reader->index, &reader->config.memory,
+                       &reader->config.warnings, error);
+}
+
+/* Takes over the dataset. */
+static navpack_status open_over(navpack_reader **reader, dataset *samples,
+                                const navpack_reader_options *options, navpack_error *error)
+{
+    navpack_reader *opened = calloc(1, sizeof *opened);
+    if (!opened) {
+        dataset_close(samples);
+        return FAIL_MEMORY(error);
+    }
+    opened->samples = samples;
+    const navpack_status status = set_up(opened, options, error);
+    if (status == NAVPACK_OK)
+        *reader = opened;
+    else
+        navpack_reader_close(opened);
+    return status;
 }
 
 navpack_status navpack_reader_open(navpack_reader **reader, const char *pack, const char *split,
@@ -49,14 +75,20 @@ navpack_status navpack_reader_open(navpack_reader **reader, const char *pack, co
     *reader = NULL;
     if (!pack || !split)
         return FAIL_USAGE(error, "a reader needs a pack's folder and the name of a split");
-    navpack_reader *opened = calloc(1, sizeof *opened);
-    const navpack_status status =
-        opened ? set_up(opened, pack, split, options, error) : FAIL_MEMORY(error);
-    if (status == NAVPACK_OK)
-        *reader = opened;
-    else
-        navpack_reader_close(opened);
-    return status;
+    dataset *samples;
+    TRY(pack_split_open(&samples, pack, split, error));
+    return open_over(reader, samples, options, error);
+}
+
+navpack_status navpack_reader_open_mix(navpack_reader **reader, const char *const *packs,
+                                       const char *const *splits, const double *weights,
+                                       size_t count, const navpack_reader_options *options,
+                                       navpack_error *error)
+{
+    dataset *samples;
+    *reader = NULL;
+    TRY(mix_open(&samples, packs, splits, weights, count, error));
+    return open_over(reader, samples, options, error);
 }
 
 void navpack_reader_close(navpack_reader *reader)
@@ -74,10 +106,8 @@ void navpack_reader_close(navpack_reader *reader)
 
 void reader_begin_pass(navpack_reader *reader)
 {
-    if (reader->begun) {
+    if (reader->begun && !reader->restored)
         reader->at = (sampler_position){reader->at.epoch + 1, 0};
-        reader->restored = false;
-    }
     reader->begun = true;
     reader->ended = false;
 }

@@ -20,7 +20,8 @@ struct navpack_reader {
     int64_t process; /* that `ahead` belongs to */
 };
 
-/* What Python's iter() does: moves to the next epoch, unless the present one is yet to begin. */
+/* What Python's iter() does: moves to the next epoch, unless the present one is yet to begin, or
+ * was restored and has not been read. */
 void reader_begin_pass(navpack_reader *reader);
 
 MUST_USE static inline navpack_status reader_check_batch_size(size_t count, navpack_error *error)

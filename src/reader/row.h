@@ -14,6 +14,7 @@ typedef struct row_pose {
 
 typedef struct batch_row {
     index_item item;
+    sample_origin origin;
     bool valid;
     orientation change;
     bool is_random; /* a crop draws its point, shift and spin from `chance` */

@@ -79,13 +79,16 @@ bool sample_index_find(const sample_index *index, uint64_t sample, uint64_t *ite
 digest sample_index_digest(const sample_index *index)
 {
     const reader_config *config = index->config;
+    const digest *choice = &config->samples->choice;
     const navpack_window *window = &config->options.window;
     const int32_t shape[] = {window->seq_length, window->frame_stack, window->pad_seq_length,
                              window->pad_frame_stack};
     /* Which fields are read must make no difference, though it decides whether there is a list. */
     const bool whole = !config->window_size && index->items == config->samples->length;
-    const span parts[] = {{&index->items, sizeof index->items},
-                          {buffer_text(&index->episodes), whole ? 0 : index->episodes.size},
-                          {shape, config->window_size ? sizeof shape : 0}};
+    const span parts[] = {
+        {&index->items, sizeof index->items},
+        {buffer_text(&index->episodes), whole ? 0 : index->episodes.size},
+        {shape, config->window_size ? sizeof shape : 0},
+        {choice, memcmp(choice, &(digest){{0}}, sizeof *choice) != 0 ? sizeof *choice : 0}};
     return digest_of_parts(parts, COUNT_OF(parts));
 }

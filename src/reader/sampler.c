@@ -20,26 +20,71 @@ static uint64_t scramble(uint64_t number, uint64_t key, int half_bits)
     return left << half_bits | right;
 }
 
-uint64_t sampler_item(const sampler *order, sampler_position at)
+static uint64_t permute(uint64_t number, uint64_t count, uint64_t key)
 {
-    assert(at.position < order->items);
-    if (!order->shuffle)
-        return at.position;
     int half_bits = FEWEST_HALF_BITS;
-    while (half_bits < 31 && (uint64_t)1 << 2 * half_bits < order->items)
+    while (half_bits < 31 && (uint64_t)1 << 2 * half_bits < count)
         half_bits++;
     /* Scrambling again until the result is in range keeps it a permutation. */
-    const uint64_t key = random_mix(random_mix(order->seed) ^ at.epoch);
-    uint64_t item = at.position;
     do
-        item = scramble(item, key, half_bits);
-    while (item >= order->items);
-    return item;
+        number = scramble(number, key, half_bits);
+    while (number >= count);
+    return number;
 }
 
-uint64_t sampler_chance(const sampler *order, uint64_t epoch, uint64_t sample)
+__extension__ typedef unsigned __int128 wide;
+
+/* Cuts `total` positions into `some` even stretches, and picks one position of each at random, so
+ * that no rank falls into step with the picks. Says whether `*position` is picked, and makes it its
+ * number among those that are, or among those that are not. */
+static bool is_picked(uint64_t *position, uint64_t some, uint64_t total, uint64_t key)
 {
-    return random_mix(random_mix(random_mix(~order->seed) ^ epoch) ^ sample);
+    if (some == 0)
+        return false;
+    const uint64_t stretch = (uint64_t)((wide)*position * some / total);
+    const uint64_t start = (uint64_t)DIVIDE_UP((wide)stretch * total, some);
+    const uint64_t end = (uint64_t)DIVIDE_UP((wide)(stretch + 1) * total, some);
+    const uint64_t pick = start + random_mix(key ^ stretch) % (end - start);
+    const bool picked = *position == pick;
+    *position = picked ? stretch : *position - stretch - (pick < *position);
+    return picked;
+}
+
+/* Each part in turn takes its positions from those that are left. It goes through its items round
+ * after round, without regard to where epochs end. */
+static sampler_draw draw_by_shares(const sampler *order, sampler_position at)
+{
+    uint64_t left = order->items, key = random_mix(order->shuffle ? order->seed : 0);
+    for (const share *part = order->shares;; left -= part++->draws) {
+        const bool is_most = part->draws > left / 2;
+        const uint64_t fewer = is_most ? left - part->draws : part->draws;
+        key = random_mix(key);
+        if (is_picked(&at.position, fewer, left,
+                      random_mix(~key ^ (order->shuffle ? at.epoch : 0))) == is_most)
+            continue;
+        const wide number = (wide)at.epoch * part->draws + at.position;
+        const uint64_t round = (uint64_t)(number / part->items),
+                       place = (uint64_t)(number % part->items);
+        return (sampler_draw){
+            part->first +
+                (order->shuffle ? permute(place, part->items, random_mix(key ^ round)) : place),
+            round};
+    }
+}
+
+sampler_draw sampler_draw_at(const sampler *order, sampler_position at)
+{
+    assert(at.position < order->items);
+    if (order->shares)
+        return draw_by_shares(order, at);
+    const uint64_t key = random_mix(random_mix(order->seed) ^ at.epoch);
+    return (sampler_draw){order->shuffle ? permute(at.position, order->items, key) : at.position,
+                          at.epoch};
+}
+
+uint64_t sampler_chance(const sampler *order, uint64_t round, uint64_t sample)
+{
+    return random_mix(random_mix(random_mix(~order->seed) ^ round) ^ sample);
 }
 
 static uint64_t full_step(const sampler *order)
@@ -66,9 +111,13 @@ uint64_t sampler_steps_in_epoch(const sampler *order)
                             : DIVIDE_UP(epoch_end(order), full_step(order));
 }
 
-uint64_t sampler_own_share(const sampler *order, uint64_t step_size)
+sampler_rows sampler_own_rows(const sampler *order, uint64_t step_size)
 {
-    return step_size > order->rank ? DIVIDE_UP(step_size - order->rank, order->world_size) : 0;
+    const uint64_t most = DIVIDE_UP(step_size, order->world_size);
+    if (order->even_batches)
+        return (sampler_rows){most, order->rank * most, 1};
+    const uint64_t left = step_size > order->rank ? step_size - order->rank : 1;
+    return (sampler_rows){DIVIDE_UP(left, order->world_size), order->rank, order->world_size};
 }
 
 sampler_position sampler_normalize(const sampler *order, sampler_position at)

@@ -54,8 +54,11 @@ static navpack_status check_identity(const value *saved, const value *own, navpa
             return FAIL_USAGE(error, "this is not a reader's state: it has no \"%s\"", key);
         if (strcmp(found, expected) != 0)
             return FAIL_USAGE(
-                error, "the state was saved with another %s: %.80s, where this reader has %s", key,
-                found, expected);
+                error, "the state was saved with another %s: %.80s, where this reader has %s%s",
+                key, found, expected,
+                strcmp(key, "selection") == 0
+                    ? "; give it the same indices, tags, window and weights"
+                    : "");
     }
     return NAVPACK_OK;
 }

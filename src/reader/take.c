@@ -8,15 +8,19 @@
 static navpack_status find_item(const navpack_reader *reader, int64_t index, uint64_t *item,
                                 navpack_error *error)
 {
+    const dataset *samples = reader->samples;
     const bool windows = reader->config.window_size > 0;
-    const uint64_t count = windows ? reader->index.items : reader->samples->length;
     *item = (uint64_t)index;
-    if (*item >= count)
+    if (windows ? *item >= reader->index.items : !dataset_find(samples, *item, item)) {
+        if (!windows && samples->type->find)
+            return FAIL_USAGE(error, "sample %" PRId64 " is not among the reader's indices", index);
         return FAIL_USAGE(error, "there is no %s %" PRId64 ": \"%s\" has %" PRIu64,
-                          windows ? "window" : "sample", index, reader->samples->split, count);
+                          windows ? "window" : "sample", index, samples->split,
+                          windows ? reader->index.items : samples->length);
+    }
     if (!windows && !sample_index_find(&reader->index, *item, item))
         return FAIL_USAGE(error, "sample %" PRId64 " of \"%s\" has none of the reader's tags",
-                          index, reader->samples->split);
+                          index, samples->split);
     return NAVPACK_OK;
 }
 
@@ -47,8 +51,9 @@ navpack_status navpack_reader_take(navpack_reader *reader, const int64_t *indice
     for (size_t i = 0; status == NAVPACK_OK && i < count; i++)
         status = find_item(reader, indices[i], &items[i], error);
     if (status == NAVPACK_OK)
-        status = reader_fetch(reader, &(fetch_request){items, count, NULL, positions, headings},
-                              batch, error);
+        status = reader_fetch(
+            reader, &(fetch_request){items, count, .positions = positions, .headings = headings},
+            batch, error);
     free(items);
     return status;
 }

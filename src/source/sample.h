@@ -28,11 +28,12 @@ typedef struct layer_set {
 } layer_set;
 
 typedef struct step_array {
-    field form; /* its name, type and row shape */
-    span bytes; /* `length` rows */
+    field form;     /* its name, type and row shape */
+    span bytes;     /* `length` rows */
+    bool is_single; /* it is one of the sample's own arrays, with one row and no steps */
 } step_array;
 
-/* Zeroed, a sample has no step fields at all. */
+/* The fields that are not standard ones. Zeroed, a sample has none. */
 typedef struct step_set {
     uint64_t length;
     step_array *arrays; /* the sink may reorder them */

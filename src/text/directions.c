@@ -127,13 +127,14 @@ static const char *turn_compass(const char *at, const char *end, bool flipped, i
     return middle;
 }
 
-void directions_rewrite(span text, span pairs, bool flipped, int turns, buffer *out)
+void directions_rewrite(span text, span pairs, bool with_compass, bool flipped, int turns,
+                        buffer *out)
 {
     const char *end = (const char *)text.data + text.size;
     bool within_word = false;
     for (const char *at = text.data; at < end;) {
         const char *rewritten = !within_word && flipped ? swap_pair(at, end, pairs, out) : NULL;
-        if (!within_word && !rewritten)
+        if (with_compass && !within_word && !rewritten)
             rewritten = turn_compass(at, end, flipped, turns, out);
         if (rewritten) {
             at = rewritten;

@@ -10,6 +10,7 @@ extern const span directions_usual_pairs;
 /* Appends `text` as it reads once its map is mirrored left to right, if `flipped`, and then turned
  * counterclockwise. North is the map's top. `pairs` are in lower case; a word that is in several
  * goes by the first. Only whole words change, and they keep their capitals. */
-void directions_rewrite(span text, span pairs, bool flipped, int turns, buffer *out);
+void directions_rewrite(span text, span pairs, bool with_compass, bool flipped, int turns,
+                        buffer *out);
 
 #endif

@@ -118,6 +118,12 @@ TEST(reader_options_keep_their_layout)
     assert_member(navpack_reader_options, crop, 176, 48);
     assert_member(navpack_reader_options, image_mean, 224, 40);
     assert_member(navpack_reader_options, image_std, 264, 40);
+    assert_member(navpack_reader_options, indices, 304, 16);
+    assert_member(navpack_reader_options, turn_words, 320, 1);
+    assert_member(navpack_reader_options, even_batches, 321, 1);
+    assert_member(navpack_reader_options, reserved_later, 322, 6);
+    assert_member(navpack_indices, places, 0, 8);
+    assert_member(navpack_indices, count, 8, 8);
 }
 
 TEST(an_input_keeps_its_layout)
@@ -226,6 +232,9 @@ TEST(reader_options_keep_their_defaults)
     assert_false(options.crop.heading_up);
     assert_constant(options.image_mean.count, 0);
     assert_constant(options.image_std.count, 0);
+    assert_null(options.indices.places);
+    assert_true(options.turn_words);
+    assert_false(options.even_batches);
 }
 
 TEST(an_input_starts_empty)

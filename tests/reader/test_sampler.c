@@ -4,7 +4,7 @@
 static uint64_t shuffled(uint64_t items, uint64_t seed, uint64_t epoch, uint64_t position)
 {
     const sampler order = {.items = items, .seed = seed, .shuffle = true};
-    return sampler_item(&order, (sampler_position){epoch, position});
+    return sampler_draw_at(&order, (sampler_position){epoch, position}).item;
 }
 
 static void assert_permutation(uint64_t items)
@@ -90,7 +90,7 @@ static void check_steps(sampler order)
             uint64_t own = 0;
             for (uint64_t place = order.rank; place < size; place += order.world_size)
                 own++;
-            assert_int_equal(sampler_own_share(&order, size), own);
+            assert_int_equal(sampler_own_rows(&order, size).count, MAX(own, 1));
         }
         position += size;
     }

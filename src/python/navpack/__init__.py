@@ -14,6 +14,7 @@ from navpack._batch import to_world
 from navpack._build import build, merge
 from navpack._errors import Error, UsageError
 from navpack._graph import Graph
+from navpack._mix import Mix
 from navpack._native import version as __version__
 from navpack._options import Crop, Window
 from navpack._pack import Pack
@@ -26,6 +27,7 @@ __all__ = [
     "Crop",
     "Error",
     "Graph",
+    "Mix",
     "Pack",
     "Reader",
     "UsageError",

@@ -60,7 +60,7 @@ def decode_summary(text: str) -> dict[str, Any]:
 
 
 def build(
-    source: StrPath | None = None,
+    source: Any = None,
     out: StrPath | None = None,
     *,
     progress: Progress | None = None,
@@ -72,7 +72,14 @@ def build(
     `compat=True`, `cfg="trainer.yaml"`. `progress(phase, fraction, samples)` is called about ten
     times a second. An exception from it, or Ctrl-C, stops the build, and publishes nothing
     unless only old files were left to delete.
+
+    `source` may also be records in memory: a DataFrame, a Hugging Face dataset, any iterable of
+    dicts, or a dict of those by split. The files that they name lie in `data_dir`.
     """
+    if source is not None and not isinstance(source, str | bytes | os.PathLike):
+        from navpack._rows import build_rows  # it builds on this module
+
+        return build_rows(source, out, progress, options)
     encoded = encode_options("build()", with_paths(options, data_dir=source, out_path=out))
     return decode_summary(_native.build(encoded, progress))
 

@@ -120,6 +120,26 @@ def _pair_list(name: str, pairs: Any) -> tuple[tuple[str, str], ...]:
     return listed
 
 
+class _Indices(bytes):
+    """Places as int64, which can be compared and pickled."""
+
+    def __repr__(self) -> str:
+        return f"<{len(self) // 8:,} places>"
+
+
+def places_of(indices: Any) -> _arrays.Array:
+    if not hasattr(indices, "shape"):
+        indices = sorted(indices) if isinstance(indices, set | frozenset) else list(indices)
+    numbers = _arrays.as_array("indices", indices)
+    if numbers.ndim != 1 or (numbers.size and numbers.dtype.kind not in "iu"):
+        advice = "; numpy.flatnonzero gives those of a mask" if numbers.dtype.kind == "b" else ""
+        raise UsageError(
+            f"indices must be one row of whole numbers, found {numbers.dtype} of shape "
+            f"{numbers.shape}{advice}"
+        )
+    return numbers.astype(np.int64)
+
+
 _GROUPS = {"window": Window, "crop": Crop}
 
 
@@ -148,6 +168,8 @@ class ReaderOption(NamedTuple):
             return dtype_name(value)
         if self.name == "normalize" and isinstance(value, bool):
             value = {"obs": "standard"} if value else None
+        if value is not None and self.kind == "indices" and not isinstance(value, _Indices):
+            return _Indices(places_of(value).tobytes())
         if value is not None and self.kind == "pairs":
             return _pair_list(self.name, value)
         if value is not None and self.kind == "reals":

@@ -20,6 +20,7 @@ from navpack._options import ReaderOptions, keywords_for, name_list, split_name
 from navpack._reader import Reader
 
 _STATISTICS = ("mean", "std", "min", "max")
+_COLUMNS = ("id", "instruction", "length", "path_length", "tags", "image_name", "meta")
 
 
 class Pack:
@@ -79,6 +80,18 @@ class Pack:
         if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
             raise UsageError(f"expected one row of ids, found {array.dtype} of shape {array.shape}")
         return _native.pack_decode(self._handle, array.astype(np.int64).tobytes())
+
+    def table(self, split: str = "train") -> dict[str, list[Any]]:
+        """A split as columns for `pandas.DataFrame`. A row's number is its sample's `index`.
+
+        They are `id`, `instruction`, `length` in tokens, `path_length` in points, `tags`,
+        `image_name` and `meta`.
+        """
+        rows = _native.pack_table(self._handle, split_name(split))
+        table = {name: [row[place] for row in rows] for place, name in enumerate(_COLUMNS)}
+        table["tags"] = [tags.split("\0")[:-1] for tags in table["tags"]]
+        table["meta"] = [json.loads(text or "{}") for text in table["meta"]]
+        return table
 
     def prepare(
         self,
@@ -176,6 +189,10 @@ class Pack:
             values = (np.frombuffer(raw).reshape(known[name]["shape"]).copy() for raw in columns)
             result[name] = dict(zip(_STATISTICS, values, strict=True))
         return result
+
+    def _size(self, split: str) -> int:
+        """By any spelling of the split's name."""
+        return Reader(self, split, fields="index")._items
 
     def __fspath__(self) -> str:
         return str(self.path)

@@ -13,17 +13,22 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from navpack import _arrays, _native
 from navpack._batch import Batch, adopt
-from navpack._build import StrPath
 from navpack._errors import UsageError, check_keywords
-from navpack._options import KEYWORDS, ReaderOptions, split_name, whole_number
+from navpack._options import KEYWORDS, ReaderOptions, places_of, split_name, whole_number
 
 if TYPE_CHECKING:
-    from typing_extensions import Self
+    from typing_extensions import Self, TypeIs
+
+    from navpack._mix import Mix, Source
 
 _USE_DATASET = (
     "A reader has threads of its own, so iterate over it or over navpack.torch.Loader directly; "
     "for a DataLoader, use navpack.torch.Dataset"
 )
+
+
+def is_mix(source: object) -> TypeIs[Mix]:
+    return hasattr(source, "_describe")
 
 
 class Reader:
@@ -33,7 +38,7 @@ class Reader:
     pickled, and goes on from its last batch in a forked child.
 
     Args:
-        pack: The pack's folder, or a `Pack`.
+        pack: The pack's folder, a `Pack` or a `Mix`.
         split: The split's name.
 
     Keyword Args:
@@ -44,10 +49,12 @@ class Reader:
         limit: The most batches in an epoch.
         fields: The keys wanted; only these are read.
         tags: Read only the samples that have any of these.
+        indices: Read only these places of the split, in this order unless shuffled.
         image_dtype: "uint8", or "float16", "float32" or "float64" for values from 0 to 1.
         channels_first: Give maps as (B, C, H, W).
         patch_size: Add `path_patches`, with a label for each patch of this size.
         rank, world_size: This process's share. All ranks get the same number of batches.
+        even_batches: Give ranks blocks of one size, filled up with samples that are not `valid`.
         threads, prefetch: How many threads make batches, and how many batches they make ahead.
         path_width, connect, max_len, image_size: Give what a build with these would. `max_len`
             is at most the pack's, and without a crop `image_size` divides the pack's.
@@ -56,6 +63,7 @@ class Reader:
             (v / 255 - mean) / std, as float32 unless `image_dtype` says otherwise.
         augment: "rotate", "flip" or both: turn and mirror each sample, its words too.
         mirror_words: The pairs of words that a mirroring swaps.
+        turn_words: False leaves compass words alone, as street names need.
         window: A `navpack.Window`, to read windows of steps in place of whole episodes.
         normalize: A rule for each step field or group: "standard", "min_max" or "gaussian".
             True stands for `{"obs": "standard"}`. The statistics are the train split's, or
@@ -71,25 +79,29 @@ class Reader:
 
     __module__ = "navpack"
 
-    def __init__(self, pack: StrPath, split: str = "train", **options: Any) -> None:
+    def __init__(self, pack: Source, split: str = "train", **options: Any) -> None:
         check_keywords("Reader", options, KEYWORDS)
-        self._options = ReaderOptions(options)
         self._split = split_name(split)
-        self._handle = _native.reader_open(os.fsencode(pack), split, self._options.native)
+        self._open(pack, options)
         for warning in _native.reader_warnings(self._handle):
             warnings.warn(warning, stacklevel=2)
-        sizes = _native.reader_sizes(self._handle)
-        self._length, self.too_short, self._items, self._batch_size = sizes
-        self._path = os.path.realpath(pack)
+        self._source: str | Mix = pack if is_mix(pack) else os.path.realpath(pack)
         self._opened_by = os.getpid()
         self._pass = 0
 
+    def _open(self, pack: Source, given: Mapping[str, Any]) -> None:
+        options, split = ReaderOptions(given), self._split
+        parts = (
+            pack._describe(split) if is_mix(pack) else ([(os.fsencode(pack), split)], False, None)
+        )
+        self._handle, self._options = _native.reader_open(parts, options.native), options
+        sizes = _native.reader_sizes(self._handle)
+        self._length, self.too_short, self._items, self._batch_size = sizes
+
     def __iter__(self) -> Iterator[Batch]:
         """Start the next epoch, or the one just opened, set or restored."""
-        self._refuse_to_repeat()
-        _native.reader_begin(self._handle)
-        self._pass += 1
-        return _Pass(self)
+        self._begin()
+        return Pass(self)
 
     def __len__(self) -> int:
         """The number of batches in a whole epoch."""
@@ -101,18 +113,12 @@ class Reader:
         With a crop, either pose puts the agents anywhere, and then nothing is random.
 
         Args:
-            indices: Each sample's `index`; with a window, the numbers of windows.
+            indices: Each sample's `index`; in a mix, its row of the mix's table; with a window,
+                the numbers of windows.
             position: (B, 2), in the corpus's units.
             heading: (B,), in degrees clockwise from the image's top.
         """
-        listed = indices if hasattr(indices, "shape") else list(indices)
-        numbers = _arrays.as_array("indices", listed)
-        if numbers.ndim != 1 or (numbers.size and numbers.dtype.kind not in "iu"):
-            raise UsageError(
-                f"indices must be one row of whole numbers, found {numbers.dtype} of shape "
-                f"{numbers.shape}"
-            )
-        numbers = numbers.astype("int64")
+        numbers = places_of(indices)
         poses = [
             _arrays.of_shape("position", position, (len(numbers), 2)),
             _arrays.of_shape("heading", heading, (len(numbers),)),
@@ -146,7 +152,7 @@ class Reader:
         self.close()
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self._path, self._split, self._options.changed, self.state_dict(), self._opened_by
+        return self._source, self._split, self._options.changed, self.state_dict(), self._opened_by
 
     def __setstate__(self, saved: tuple[Any, ...]) -> None:
         path, split, options, state, opened_by = saved
@@ -157,7 +163,7 @@ class Reader:
     def __repr__(self) -> str:
         options = "".join(f", {name}={value!r}" for name, value in self._options.changed.items())
         return (
-            f"<{type(self).__module__}.{type(self).__name__} {self._path!r}, {self._split!r}"
+            f"<{type(self).__module__}.{type(self).__name__} {self._source!r}, {self._split!r}"
             f"{options}: {self._items:,} items in {self._length:,} batches of {self._batch_size}>"
         )
 
@@ -190,6 +196,22 @@ class Reader:
             _native.reader_share(self._handle, worker.num_workers)
         return worker
 
+    def _begin(self) -> None:
+        self._refuse_to_repeat()
+        _native.reader_begin(self._handle)
+        self._pass += 1
+
+    @property
+    def _is_weighted(self) -> bool:
+        return is_mix(self._source) and self._source.weights is not None
+
+    @property
+    def _varies(self) -> bool:
+        """Whether the epoch changes more than the order."""
+        crop = self._options.changed.get("crop")
+        wanders = crop is not None and (crop.center != "start" or crop.shift or crop.spin)
+        return bool(self._options.changed.get("augment") or wanders or self._is_weighted)
+
     def _refuse_to_repeat(self) -> None:
         """A DataLoader's workers each get a fresh copy of the reader, in every epoch."""
         worker = self._join_workers()
@@ -200,7 +222,7 @@ class Reader:
             raise UsageError(f"DataLoader workers would repeat this reader's data. {_USE_DATASET}")
 
 
-class _Pass(Iterator[Batch]):
+class Pass(Iterator[Batch]):
     """One loop over a reader. It holds no resources, so it can be abandoned at any point."""
 
     def __init__(self, reader: Reader) -> None:
@@ -219,8 +241,11 @@ class _Pass(Iterator[Batch]):
             if self._number != reader._pass:
                 raise UsageError("a later loop has taken over this reader; give each loop its own")
             reader._refuse_to_repeat()
-            raw = _native.reader_next(reader._handle)
+            raw = self._read()
             if raw is None:
                 self._ended = True
                 raise StopIteration
         return reader._present(adopt(raw))
+
+    def _read(self) -> dict[str, Any] | None:
+        return _native.reader_next(self._reader._handle)

@@ -12,12 +12,8 @@ import numpy as np
 from navpack import _arrays, _native
 from navpack._build import StrPath
 from navpack._errors import UsageError
+from navpack._mix import as_pack
 from navpack._options import split_name
-from navpack._pack import Pack
-
-
-def as_pack(pack: StrPath) -> Pack:
-    return pack if isinstance(pack, Pack) else Pack(pack)
 
 
 def native_radius(radius: float | None) -> float:

@@ -29,6 +29,13 @@ def _flatten(steps: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
             yield f"{prefix}{name}", _arrays.as_array(f'the step field "{prefix}{name}"', value)
 
 
+def _own_arrays(arrays: Mapping[str, Any] | None) -> list[tuple[str, _arrays.Array]]:
+    if arrays is not None and not isinstance(arrays, Mapping):
+        raise TypeError(f"arrays must map names to arrays, found a {type(arrays).__name__}")
+    given = [(name, value) for name, value in (arrays or {}).items() if value is not None]
+    return [(name, _arrays.as_array(f'the array "{name}"', value)) for name, value in given]
+
+
 def _to_json(record: Mapping[str, Any]) -> str:
     """The keys that are given, with arrays and tensors as lists."""
 
@@ -56,6 +63,7 @@ class Writer:
     """
 
     __module__ = "navpack"
+    _takes_rows = False
 
     def __init__(self, out: StrPath, **options: object) -> None:
         self._out = os.fspath(out)
@@ -64,7 +72,7 @@ class Writer:
         self._lock = threading.Lock()
         self._open = True
         encoded = encode_options("Writer", with_paths(options, out_path=out))
-        self._handle = _native.writer_open(encoded)
+        self._handle = _native.writer_open(encoded, self._takes_rows)
         self.summary: dict[str, Any] | None = None
 
     def add(
@@ -82,34 +90,46 @@ class Writer:
         start: Any = None,
         heading: float | None = None,
         layers: Mapping[str, Any] | None = None,
+        arrays: Mapping[str, Any] | None = None,
     ) -> None:
         """Add a sample. One that is refused raises `navpack.Error`, and leaves the writer usable.
 
         The keywords are a record's keys: points are (x, y) in the image's pixels, or within
         `bounds`. `image`, and each of the `layers`, is a file's path, a Pillow image, an array or a
-        tensor. `steps` maps names, or nested dicts, to arrays with a row for each step. Text,
-        image, layers, path and steps are each optional, but every sample must have those that the
-        first has, with the same types and row shapes.
+        tensor. `steps` maps names, or nested dicts, to arrays with a row for each step, and
+        `arrays` maps names to numbers of the sample's own. Text, image, layers, path, steps and
+        arrays are each optional, but every sample must have those that the first has, with the
+        same types and row shapes.
         """
-        notes: list[str] = []
-        in_memory = image is not None and not _arrays.is_path(image)
-        pixels = _arrays.pixels_of(image, notes.append) if in_memory else None
         record = {
             "split": split,
             "id": id,
             "instruction": instruction,
             "path": path,
-            "image": os.fsdecode(image) if _arrays.is_path(image) else None,
             "tags": name_list(tags),
             "meta": None if meta is None else dict(meta),
             "bounds": bounds,
             "start": start,
             "heading": heading,
         }
-        text = _to_json(record)
-        arrays = list(_flatten(steps or {}))
+        self._add(record, image, layers, steps, arrays)
+
+    def _add(
+        self,
+        record: Mapping[str, Any],
+        image: Any,
+        layers: Mapping[str, Any] | None,
+        steps: Mapping[str, Any] | None,
+        own: Mapping[str, Any] | None,
+    ) -> None:
+        notes: list[str] = []
+        in_memory = image is not None and not _arrays.is_path(image)
+        pixels = _arrays.pixels_of(image, notes.append) if in_memory else None
+        text = _to_json({**record, "image": os.fsdecode(image) if _arrays.is_path(image) else None})
+        arrays, singles = list(_flatten(steps or {})), _own_arrays(own)
         length = self._common_length(arrays)
-        described = [(n, a.dtype.name, a.shape[1:], _arrays.address(a)) for n, a in arrays]
+        described = [(n, a.dtype.name, a.shape[1:], _arrays.address(a), False) for n, a in arrays]
+        described += [(n, a.dtype.name, a.shape, _arrays.address(a), True) for n, a in singles]
         notes += [
             f'the step field "{name}" holds NaN or infinity, which is kept, but left out of '
             "statistics and scaling"
@@ -121,8 +141,9 @@ class Writer:
             _native.writer_add(
                 self._handle, text, _arrays.describe(pixels), length, described, rasters.native
             )
+            name = "" if record.get("id") is None else f" ({record['id']})"
             for note in notes:
-                self._warn(note, f"sample {self._count}" + ("" if id is None else f" ({id})"))
+                self._warn(note, f"sample {self._count}{name}")
             self._count += 1
 
     def _warn(self, message: str, first_place: str | None = None) -> None:

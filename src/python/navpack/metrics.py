@@ -1,22 +1,26 @@
 """Scores for predicted paths, gathered batch by batch.
 
 Each counts only the samples that are `valid` and have a path, and takes arrays or tensors. Under
-`torch.distributed`, `compute()` sums over all ranks, so every rank must call it.
+`torch.distributed`, `compute()` sums over all ranks, so every rank must call it. A rank that
+evaluates alone calls `compute(all_ranks=False)`.
 """
 
 import json
+import os
 import sys
 import warnings
 from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
 
-from navpack import _arrays, _native
+from navpack import _arrays, _native, _ranks
 from navpack._build import StrPath
 from navpack._errors import UsageError
+from navpack._mix import as_pack
 from navpack._options import split_name, whole_number
-from navpack._score import as_json, as_pack, native_radius
+from navpack._score import as_json, native_radius
 
 __all__ = ["PatchScores", "PixelScores", "RouteScores", "StopDistance"]
 
@@ -40,6 +44,8 @@ def _ratio(part: float, whole: float, empty: float = 0.0) -> float:
 
 
 class _Sums:
+    _device: Any = None  # the GPU that tensors last came from
+
     def __init__(self, count: int) -> None:
         self._sums = np.zeros(count)
 
@@ -47,13 +53,28 @@ class _Sums:
         """Forget the batches so far."""
         self._sums[:] = 0
 
-    def _totals(self) -> list[float]:
+    def _note_device(self, *values: Any) -> None:
+        for value in values:
+            if getattr(value, "is_cuda", False):
+                self._device = value.device
+
+    def _totals(self, all_ranks: bool) -> list[float]:
         parts: list[Any] = [self._sums]
-        distributed = sys.modules.get("torch.distributed")
-        if distributed and distributed.is_available() and distributed.is_initialized():
-            parts = [None] * distributed.get_world_size()
-            distributed.all_gather_object(parts, self._sums)
+        if all_ranks and (dist := _ranks.group()):
+            parts = [None] * dist.get_world_size()
+            with self._on_own_gpu(dist):
+                dist.all_gather_object(parts, self._sums)
         return [float(total) for total in np.sum(parts, axis=0)]
+
+    def _on_own_gpu(self, dist: Any) -> AbstractContextManager[Any]:
+        """NCCL sends objects through the current device, which must be this rank's own."""
+        if dist.get_backend() != "nccl":
+            return nullcontext()
+        cuda = sys.modules["torch"].cuda
+        known = getattr(dist.group.WORLD, "bound_device_id", None) or self._device
+        local = int(os.environ.get("LOCAL_RANK", 0)) % max(cuda.device_count(), 1)
+        device: AbstractContextManager[Any] = cuda.device(known or cuda.current_device() or local)
+        return device
 
 
 class _Overlap(_Sums):
@@ -63,6 +84,7 @@ class _Overlap(_Sums):
         self._threshold = threshold
 
     def _add(self, prediction: Any, truth: _arrays.Array, batch: Mapping[str, Any]) -> None:
+        self._note_device(prediction)
         values = _arrays.as_array("the prediction", prediction)
         if values.dtype.kind == "c":
             raise UsageError(f"a prediction must hold real numbers, found {values.dtype}")
@@ -85,9 +107,9 @@ class _Overlap(_Sums):
         true = truth[counted].reshape(-1, grid, patch, grid, patch).sum((2, 4), dtype=np.int64)
         self._sums += (true[guess].sum(), guess.sum() * patch * patch, true.sum())
 
-    def compute(self) -> dict[str, float]:
+    def compute(self, *, all_ranks: bool = True) -> dict[str, float]:
         """`precision`, `recall` and `f1`, over all samples together."""
-        hits, guessed, true = self._totals()
+        hits, guessed, true = self._totals(all_ranks)
         return {
             "precision": _ratio(hits, guessed),
             "recall": _ratio(hits, true),
@@ -124,6 +146,7 @@ class StopDistance(_Sums):
 
         A stop that is not finite is a failure, and is left out of the mean distance.
         """
+        self._note_device(stops)
         goals, points = _take(batch, "goal_position"), _arrays.as_array("stops", stops, np.float64)
         if points.shape != goals.shape:
             raise UsageError(f"stops must have the shape {goals.shape}, found {points.shape}")
@@ -142,9 +165,9 @@ class StopDistance(_Sums):
         successes = (distances <= self._radius).sum()
         self._sums += (counted.sum(), len(distances), distances.sum(), successes)
 
-    def compute(self) -> dict[str, float]:
+    def compute(self, *, all_ranks: bool = True) -> dict[str, float]:
         """`stop_distance` (the mean) and `success_rate`; NaN if no sample counted."""
-        samples, measured, distance, successes = self._totals()
+        samples, measured, distance, successes = self._totals(all_ranks)
         return {
             "stop_distance": _ratio(distance, measured, np.nan),
             "success_rate": _ratio(successes, samples, np.nan),
@@ -182,6 +205,7 @@ class RouteScores(_Sums):
         A step is a node's id, its place in `pack.nodes`, or a point in the corpus's units. An array
         of places is padded with -1, and one of points with NaN.
         """
+        self._note_device(paths)
         places = _take(batch, "index")
         if len(paths) != len(places):
             raise UsageError(f"the batch has {len(places)} samples, and {len(paths)} paths came")
@@ -195,9 +219,9 @@ class RouteScores(_Sums):
                 sums += (1, *np.frombuffer(found))
         self._sums += sums
 
-    def compute(self) -> dict[str, float]:
+    def compute(self, *, all_ranks: bool = True) -> dict[str, float]:
         """`samples`, and the mean of each metric that the corpus's files can give."""
-        samples, *totals = self._totals()
+        samples, *totals = self._totals(all_ranks)
         pairs = zip(self._names, totals, strict=True)
         means = {name: total / samples for name, total in pairs if samples and not np.isnan(total)}
         return {"samples": int(samples), **means}

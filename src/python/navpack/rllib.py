@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from navpack._batch import map_values
-from navpack._build import StrPath
 from navpack._errors import UsageError, check_keywords, needs_extra
+from navpack._mix import Mix, Source
 from navpack._options import KEYWORDS, Window, name_list
 from navpack._pack import Pack
 from navpack._reader import Reader
@@ -33,9 +33,9 @@ class InputReader(input_reader.InputReader):
         reader: The `navpack.Reader` behind it, for `state_dict` and `close`.
     """
 
-    def __init__(self, pack: StrPath, split: str = "train", **options: Any) -> None:
+    def __init__(self, pack: Source, split: str = "train", **options: Any) -> None:
         check_keywords("InputReader", options, set(KEYWORDS) - {"window"})
-        known = Pack(pack)._manifest["fields"]
+        known = (pack._first if isinstance(pack, Mix) else Pack(pack))._manifest["fields"]
         self._groups = {name.split("/")[0] for name in known if known[name]["per"] == "step"}
         if not self._groups:
             raise UsageError(f"{pack}: the pack has no steps")

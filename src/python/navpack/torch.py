@@ -1,32 +1,29 @@
-"""Batches as PyTorch tensors: `Loader` for speed, `Dataset` and `collate` for a DataLoader."""
+"""Batches as PyTorch tensors: `Loader` for speed; `Dataset`, `Sampler` and `collate` for a DataLoader."""
 
-import operator
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+import os
+import sys
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from navpack._batch import Batch, loan_of, map_values
-from navpack._build import StrPath
-from navpack._errors import UsageError, check_keywords, needs_extra
-from navpack._options import KEYWORDS, dtype_name, keywords_for, scales_maps
-from navpack._pack import Pack
-from navpack._reader import Reader
-from navpack._samples import Samples
+from navpack import _native, _ranks
+from navpack._batch import Batch, loan_of
+from navpack._errors import check_keywords, needs_extra
+from navpack._mix import Source
+from navpack._options import KEYWORDS, dtype_name, scales_maps
+from navpack._reader import Pass, Reader
 
 with needs_extra("torch"):
     import torch
     import torch.distributed
-    import torch.utils.data
 
-__all__ = ["Dataset", "Loader", "collate"]
+    from navpack import _trainers
+    from navpack._torch_dataset import Dataset, Sampler, collate, map_arrays
+
+__all__ = ["Dataset", "Loader", "Sampler", "collate"]
 
 _FLOATS = {"float16": torch.float16, "float32": torch.float32, "float64": torch.float64}
-_PADDING_WORD, _PADDING_ID = "<PAD>", 1
-
-
-def _map_arrays(batch: Mapping[str, Any], convert: Callable[[Any], Any]) -> Batch:
-    return map_values(batch, lambda v: convert(v) if isinstance(v, np.ndarray) else v)
+_SHARE = {"rank": 0, "world_size": 1, "even_batches": False}
 
 
 def _pinned(size: int) -> torch.Tensor:
@@ -37,7 +34,8 @@ class Loader(Reader):
     """A `navpack.Reader` whose arrays are tensors. Use it in place of a DataLoader.
 
     It takes the reader's options. Maps are float32 from 0 to 1 unless `image_dtype` says
-    otherwise, and `rank` and `world_size` come from `torch.distributed` unless given.
+    otherwise. `rank` and `world_size` come from `torch.distributed` unless given, also if the
+    process group comes later. Under Accelerate, `even_batches` is on.
 
     Args:
         device: Where to put the tensors. Maps travel as bytes and are converted on the device,
@@ -46,9 +44,14 @@ class Loader(Reader):
         transform: Is given each batch, on the device, and returns the batch to hand out.
     """
 
+    collate_fn = staticmethod(_trainers.only_batch)
+    _chosen_epoch = 0  # by the caller, and not yet read
+    _epoch_offset = 0  # from a trainer's count
+    _unread_pass = _spent_pass = -1
+
     def __init__(
         self,
-        pack: StrPath,
+        pack: Source,
         split: str = "train",
         *,
         device: torch.device | str | int | None = None,
@@ -57,10 +60,8 @@ class Loader(Reader):
     ) -> None:
         check_keywords("Loader", options, [*KEYWORDS, "device", "transform"])
         self._transform = transform
-        if torch.distributed.is_available() and torch.distributed.is_initialized():
-            options.setdefault("world_size", torch.distributed.get_world_size())
-            if options["world_size"] != 1:
-                options.setdefault("rank", torch.distributed.get_rank())
+        self._given = {name: options[name] for name in _SHARE if name in options}
+        options |= self._wanted_share()
         self._device = torch.device("cpu" if device is None else device)
         dtype = dtype_name(options.pop("image_dtype", "float32"))
         on_device = self._device.type != "cpu" and not scales_maps(options)
@@ -70,13 +71,111 @@ class Loader(Reader):
             options["allocator"] = _pinned
         super().__init__(pack, split, image_dtype="uint8" if self._convert_to else dtype, **options)
 
+    def _open(self, pack: Source, given: Mapping[str, Any]) -> None:
+        super()._open(pack, given)
+        vars(self).setdefault("dataset", _trainers.Samples(self._items))
+        self._share = {name: self._options.changed.get(name, _SHARE[name]) for name in _SHARE}
+        self._world_size: int = self._share["world_size"]
+
     def __getstate__(self) -> tuple[Any, ...]:
-        return super().__getstate__(), self._device, self._convert_to, self._transform
+        own = self._device, self._convert_to, self._transform, self._given
+        return super().__getstate__(), *own
 
     def __setstate__(self, saved: tuple[Any, ...]) -> None:
-        reader, self._device, self._convert_to, self._transform = saved
+        reader, self._device, self._convert_to, self._transform, *given = saved
         super().__setstate__(reader)
+        self._given = given[0] if given else self._share
         self._pins = self._options.changed.get("allocator") is _pinned
+
+    def __iter__(self) -> Iterator[Batch]:
+        """Start the next epoch, or the one just opened, set or restored."""
+        self._join_group()
+        self._begin()
+        return _Pass(self)
+
+    def __len__(self) -> int:
+        """The number of batches in a whole epoch."""
+        self._join_group()
+        return super().__len__()
+
+    def set_epoch(self, epoch: int) -> None:
+        """Make `epoch` the next one. A position just restored within it is kept."""
+        super().set_epoch(epoch)
+        self._chosen_epoch = epoch
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        """Resume from a state, with any batch size or number of ranks."""
+        super().load_state_dict(state)
+        self._chosen_epoch = self.state_dict()["epoch"]
+
+    def _wanted_share(self) -> dict[str, Any]:
+        wanted = _ranks.share(self._given)
+        if wanted.get("world_size", 1) != 1 and _trainers.under_accelerate():
+            wanted.setdefault("even_batches", True)
+        return wanted
+
+    def _join_group(self) -> None:
+        """Takes up the process group's ranks, and stays where it is in the epoch."""
+        wanted = self._wanted_share()
+        if not wanted.items() <= self._share.items():
+            old = self._handle
+            self._open(self._source, {"image_dtype": "uint8"} | self._options.changed | wanted)
+            _native.reader_follow(self._handle, old)
+            _native.reader_close(old)
+        elif not wanted and self._world_size == 1 and os.environ.get("WORLD_SIZE", "1") != "1":
+            warnings.warn(
+                "WORLD_SIZE is set, but there is no process group yet, so this loader has all of "
+                "the split; call init_process_group first, or give it world_size=1",
+                stacklevel=3,
+            )
+
+    def _agree(self) -> None:
+        order = self.state_dict() | {"batch_size": self._batch_size}
+        for name in "drop_last", "limit", "even_batches":
+            order[name] = self._options.changed.get(name)
+        unused = [] if order["shuffle"] else ["seed"] if self._is_weighted else ["seed", "epoch"]
+        for name in unused:
+            del order[name]
+        _ranks.agree(self._split, self._share["rank"], self._world_size, order)
+
+    @property
+    def sampler(self) -> _trainers.Epochs:
+        """Has `set_epoch`, as a DistributedSampler does."""
+        shuffles = self._options.changed.get("shuffle")
+        return (_trainers.Epochs if shuffles else _trainers.EpochsInOrder)(self)
+
+    @property
+    def batch_sampler(self) -> _trainers.Steps:
+        """For Accelerate's `skip_first_batches`."""
+        return _trainers.Steps(self)
+
+    if TYPE_CHECKING:
+        dataset: _trainers.Samples
+    else:
+
+        @property
+        def __class__(self) -> type:
+            return _trainers.class_for(self, sys._getframe(1))
+
+    def _follow_trainer(self, epoch: int) -> None:
+        """A trainer's epoch never undoes one that was set or restored.
+
+        Fabric counts from 0 again when it resumes. Lightning has begun its loop by now, and may
+        name an epoch of which its checkpoint left nothing.
+        """
+        behind = self._chosen_epoch - epoch
+        if behind > 0 and self._unread_pass == self._pass:
+            self._spent_pass = self._pass
+            return
+        self._epoch_offset = max(self._epoch_offset, behind)
+        super().set_epoch(epoch + self._epoch_offset)
+
+    def _begin(self) -> None:
+        super()._begin()
+        self._unread_pass = self._pass
+
+    def _skip_to(self, step: int) -> None:
+        _native.reader_advance(self._handle, step * self._batch_size * self._world_size)
 
     def _move(self, array: Any) -> torch.Tensor:
         tensor = torch.from_numpy(array)
@@ -93,7 +192,7 @@ class Loader(Reader):
         return pinned.to(self._device, non_blocking=True)
 
     def _present(self, batch: Batch) -> Batch:
-        batch = _map_arrays(batch, self._move)
+        batch = map_arrays(batch, self._move)
         if self._convert_to and "input_image" in batch:
             # CUDA would turn a division by a plain number into a multiplication, which differs.
             full = torch.full((1,), 255.0, dtype=torch.float32, device=self._device)
@@ -101,73 +200,35 @@ class Loader(Reader):
         return self._transform(batch) if self._transform else batch
 
 
-class Dataset(torch.utils.data.Dataset[Batch]):
-    """One split as a map-style dataset, for your own sampler and transforms.
+class _Pass(Pass):
+    _reader: Loader
+    _progress: Any = None
+    _agreed = False
 
-    A sample has a batch's keys, less the batch dimension. Give the DataLoader
-    `collate_fn=navpack.torch.collate`. It takes the reader's options that shape a sample, such
-    as `fields` and `patch_size`; maps are float32 from 0 to 1 unless asked otherwise.
-    """
+    def _read(self) -> dict[str, Any] | None:
+        loader = self._reader
+        if loader._spent_pass == self._number:
+            return None
+        if loader._world_size == 1 and _ranks.group():
+            loader._join_group()
+        if not self._agreed:
+            self._agreed = True
+            loader._agree()
+            if _trainers.under_accelerate():
+                self._progress = _trainers.accelerate_progress()
+        loader._chosen_epoch, loader._unread_pass = 0, -1
+        if self._progress is None:
+            return super()._read()
 
-    def __init__(self, pack: StrPath, split: str = "train", **options: Any) -> None:
-        check_keywords("Dataset", options, set(KEYWORDS) - keywords_for("batching"))
-        options.setdefault("image_dtype", "float32")
-        self._reader = Reader(pack, split, batch_size=1, **options)
-        self._padding_id = Pack(pack).padding_id
+        size = _native.reader_advance(loader._handle, 0)
+        raw = super()._read()
+        self._progress.end_of_dataloader = _native.reader_advance(loader._handle, 0) == 0
+        self._progress.remainder = size if loader._share["even_batches"] else 0
+        if raw is None:
+            self.__del__()
+        return raw
 
-    def set_epoch(self, epoch: int) -> None:
-        """With `augment` or a random crop, call this before each epoch, as for a sampler."""
-        self._reader.set_epoch(epoch)
-
-    def __len__(self) -> int:
-        return len(self._reader)
-
-    def __getitem__(self, index: int) -> Batch:
-        return self._samples([index])[0]
-
-    def __getitems__(self, indices: Sequence[int]) -> list[Batch]:
-        """What a DataLoader calls: the samples are views of one batch, for `collate`."""
-        if type(self).__getitem__ is not Dataset.__getitem__ or len(indices) == 0:
-            return [self[index] for index in indices]
-        return self._samples(indices)
-
-    def _samples(self, indices: Sequence[int]) -> list[Batch]:
-        numbers, length = [operator.index(index) for index in indices], len(self)
-        for number in numbers:
-            if not -length <= number < length:
-                raise IndexError(f"there is no sample {number}: the dataset has {length}")
-        self._reader._join_workers()
-        batch, widths = self._reader._fetch([number % length for number in numbers])
-        extra = {}
-        if self._padding_id != _PADDING_ID and "token_ids" in batch:
-            extra["padding_id"] = self._padding_id  # for `collate`, which takes it out again
-        return Samples(_map_arrays(batch, torch.from_numpy), widths, len(numbers), extra)
-
-    def __repr__(self) -> str:
-        reader = self._reader
-        return f"<navpack.torch.Dataset {reader._path!r}, {reader._split!r}: {len(self):,} samples>"
-
-
-def _join(name: str, values: list[Any], padding_id: int) -> Any:
-    if isinstance(values[0], Mapping) and name != "meta":
-        return collate(values)
-    if name == "command":
-        width = max(map(len, values))
-        return [words + [_PADDING_WORD] * (width - len(words)) for words in values]
-    if isinstance(values[0], torch.Tensor) and values[0].ndim > 0:
-        if all(value.shape == values[0].shape for value in values):
-            return torch.utils.data.default_collate(values)
-        padding = {"token_ids": padding_id, "path_nodes": -1}.get(name, 0)
-        return torch.nn.utils.rnn.pad_sequence(values, batch_first=True, padding_value=padding)
-    return values if name == "meta" else torch.utils.data.default_collate(values)
-
-
-def collate(samples: Sequence[Mapping[str, Any]]) -> Batch:
-    """Pad and stack samples of a `Dataset` into the batch that a `Loader` would give."""
-    if not samples:
-        raise UsageError("a batch needs at least one sample")
-    if isinstance(samples, Samples) and (batch := samples.unchanged_batch()) is not None:
-        return batch
-    padding_id = samples[0].get("padding_id", _PADDING_ID)
-    names = [name for name in samples[0] if name != "padding_id"]
-    return {name: _join(name, [sample[name] for sample in samples], padding_id) for name in names}
+    def __del__(self) -> None:
+        if self._progress is not None:
+            self._progress.end()
+            self._progress = None

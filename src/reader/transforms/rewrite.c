@@ -18,8 +18,8 @@ navpack_status rewrite_row(const reader_config *config, batch_row *row, thread_s
     const span old = row->cells[FIELD_INSTRUCTION];
     buffer *text = &scratch->rewritten;
     buffer_clear(text);
-    directions_rewrite(old, buffer_span(&config->mirror_pairs), row->change.flipped,
-                       row->change.turns, text);
+    directions_rewrite(old, buffer_span(&config->mirror_pairs), config->options.turn_words,
+                       row->change.flipped, row->change.turns, text);
     TRY(buffer_status(text, error));
     const bool same = text->size == old.size && memcmp(buffer_text(text), old.data, old.size) == 0;
     return same ? NAVPACK_OK : retokenize(config, row, buffer_span(text), &scratch->text, error);

@@ -7,6 +7,7 @@
 #include "pack/split_name.h"
 #include "source/path.h"
 #include "source/record_text.h"
+#include "source/records/record_arrays.h"
 #include "source/records/record_layers.h"
 #include "source/registry.h"
 
@@ -28,6 +29,12 @@ typedef struct record {
     buffer points, tags, meta;
     navpack_error *error;
 } record;
+
+/* Whether the record may lack its text or its route. */
+static bool is_optional(const record *at)
+{
+    return at->extras && !at->extras->is_row;
+}
 
 /* Reads an optional key as a name. `*out` stays as it is if the key is absent. */
 static navpack_status read_name(const value *entry, const char *key, arena *memory,
@@ -87,7 +94,7 @@ static navpack_status read_points(record *at)
     TRY(record_optional(at->entry, "path", &path, at->error));
     TRY(record_optional(at->entry, "start", &start, at->error));
     at->has_route = path || start;
-    if (!at->has_route && !at->extras) {
+    if (!at->has_route && !is_optional(at)) {
         error_format(at->error, NAVPACK_ERROR_DATA,
                      "\"path\" is missing; a record without an answer has \"start\" in its place");
         if (at->instructions)
@@ -156,11 +163,15 @@ static navpack_status read_keys(record *at)
     if (!at->item.id || !*at->item.id)
         return at->item.id ? FAIL_DATA(at->error, "\"id\" is empty") : FAIL_MEMORY(at->error);
     to->label = at->item.id;
-    if (!at->extras || value_find(at->entry, "instruction"))
+    if (!is_optional(at) || value_peek(at->entry, "instruction") ||
+        value_peek(at->entry, "instructions"))
         TRY(read_instruction(at));
     TRY(read_route(at));
     TRY(check_instructions(at));
     TRY(read_rasters(at));
+    at->item.steps = at->extras ? at->extras->steps : (step_set){0};
+    TRY(record_arrays_read(value_peek(at->entry, ARRAYS_KEY), at->memory, &at->item.steps,
+                           at->error));
     return read_labels(at);
 }
 
@@ -220,7 +231,6 @@ static navpack_status emit(record *at)
     sample item = at->item;
     item.cells[FIELD_HEADING] = (span){has_heading ? &placed.heading : NULL, sizeof placed.heading};
     item.given_heading = has_heading ? &at->degrees : NULL;
-    item.steps = at->extras ? at->extras->steps : (step_set){0};
     item.to_pixels = placed.to_pixels;
     item.corner = placed.corner;
     item.losses = (unsigned)at->ground.has_skewed_layer << LOSS_LAYER_SHAPE;

@@ -9,6 +9,7 @@ typedef struct record_extras {
     const image *pixels;         /* the map, in place of "image"; or NULL */
     const navpack_layer *layers; /* ending in one with no name; or NULL */
     step_set steps;
+    bool is_row; /* of a table: it needs its text and its path all the same */
 } record_extras;
 
 /* Loads one record. `extras` is NULL for a record from a file. */

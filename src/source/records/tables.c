@@ -3,11 +3,7 @@
 #include "codec/json_write.h"
 #include "source/records/record.h"
 
-/* pandas writes a list into a cell as Python would spell it. */
-#define PARSE_CELLS                                                                                \
-    ".apply(lambda c: c.map(lambda v: ast.literal_eval(v) if c.name != \"instruction\" and "       \
-    "str(v)[:1] in tuple(\"[{\") else v))"
-#define READ_CSV "read_csv(f, sep=None, engine=\"python\", dtype={\"id\": str})" PARSE_CELLS
+#define READ_CSV "read_csv(f, sep=None, engine=\"python\", dtype={\"id\": str})"
 /* Left to itself, read_json turns the id "007" into 7, and rounds the last digits of a number. */
 #define READ_JSON(orient) "read_json(f, orient=\"" orient "\", dtype=False, precise_float=True)"
 
@@ -24,7 +20,7 @@ static const table_format formats[] = {
     {".tsv.gz", "a table of tab-separated values", READ_CSV},
     {".parquet", "a Parquet table", "read_parquet(f)"},
     {".feather", "a Feather table", "read_feather(f)"},
-    {".xlsx", "an Excel table", "read_excel(f, dtype={\"id\": str})" PARSE_CELLS},
+    {".xlsx", "an Excel table", "read_excel(f, dtype={\"id\": str})"},
 };
 
 static const table_format *format_of(const char *path)
@@ -42,7 +38,6 @@ size_t tables_stem_length(const char *name)
     return format ? strlen(name) - strlen(format->ending) : 0;
 }
 
-/* The records are written beside the table, so that the paths of its images still hold. */
 static navpack_status refuse(const char *path, const char *found, const char *reading,
                              navpack_error *error)
 {
@@ -51,9 +46,8 @@ static navpack_status refuse(const char *path, const char *found, const char *re
     error_format(
         error, NAVPACK_ERROR_DATA,
         "%s: expected records as JSON Lines or a JSON array, found %s; in Python, this packs "
-        "it: import ast, navpack, pandas; f = %s; pandas.%s.to_json(f + \".jsonl\", "
-        "orient=\"records\", lines=True, double_precision=15); navpack.build(f + \".jsonl\", "
-        "\"pack\")",
+        "it: import navpack, os, pandas; f = %s; navpack.build(pandas.%s, \"pack\", "
+        "data_dir=os.path.dirname(f))",
         path, found, buffer_text(&quoted), reading);
     buffer_free(&quoted);
     return NAVPACK_ERROR_DATA;

@@ -1,0 +1,245 @@
+#include "dataset/mix.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "dataset/agreement.h"
+#include "dataset/pack_split.h"
+
+typedef struct mix {
+    dataset base;
+    schema columns;
+    pack_settings settings;
+    dataset *parts[LIMIT_MIX_PARTS];
+    uint64_t starts[LIMIT_MIX_PARTS];
+    double weights[LIMIT_MIX_PARTS];
+} mix;
+
+typedef struct mix_cursor {
+    dataset_cursor base;
+    dataset_cursor *last; /* of `parts`, the one that read last */
+    dataset_cursor *parts[];
+} mix_cursor;
+
+static const dataset_type mix_type;
+
+static const mix *mix_of(const dataset *samples)
+{
+    return (const mix *)samples;
+}
+
+static void close_mix(dataset *samples)
+{
+    for (size_t i = 0; i < samples->part_count; i++)
+        dataset_close(mix_of(samples)->parts[i]);
+    free(samples);
+}
+
+static void add_part(mix *self, dataset *part)
+{
+    const span identity[] = {
+        {&self->base.id, sizeof(digest)}, {&part->id, sizeof(digest)}, span_of(part->split)};
+    self->base.id = digest_of_parts(identity, COUNT_OF(identity));
+    self->starts[self->base.part_count] = self->base.length;
+    self->parts[self->base.part_count++] = part;
+    self->base.length += part->length;
+}
+
+/* Hands over a mix whose parts have been added, or else closes it. */
+static navpack_status finish(mix *self, navpack_status status, dataset **out, navpack_error *error)
+{
+    dataset *all = &self->base;
+    all->type = &mix_type;
+    if (status == NAVPACK_OK)
+        status =
+            agreement_reach(self->parts, all->part_count, &self->columns, &self->settings, error);
+    if (status != NAVPACK_OK) {
+        close_mix(all);
+        return status;
+    }
+    all->schema = &self->columns;
+    all->settings = &self->settings;
+    all->name = "the mix";
+    all->split = self->parts[0]->split;
+    for (size_t i = 0; i < all->part_count; i++) {
+        const mask_style *own = &self->parts[i]->settings->mask;
+        all->masks_vary |=
+            own->width != self->settings.mask.width || own->connect != self->settings.mask.connect;
+    }
+    *out = all;
+    return NAVPACK_OK;
+}
+
+static const char *split_name(const dataset *samples, size_t place)
+{
+    return dataset_split_name(mix_of(samples)->parts[0], place);
+}
+
+static bool repeats_a_pack(const mix *self, size_t part)
+{
+    bool repeats = false;
+    for (size_t i = 0; i < part; i++)
+        repeats |= memcmp(&self->parts[i]->id, &self->parts[part]->id, sizeof(digest)) == 0;
+    return repeats;
+}
+
+/* Of each pack once. All but the first may lack the split. */
+static navpack_status open_split(const dataset *samples, const char *split, dataset **out,
+                                 navpack_error *error)
+{
+    mix *other = calloc(1, sizeof *other);
+    navpack_status status = NAVPACK_OK;
+    *out = NULL;
+    if (!other)
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; status == NAVPACK_OK && i < samples->part_count; i++) {
+        dataset *part;
+        if (repeats_a_pack(mix_of(samples), i))
+            continue;
+        status = dataset_open_split(mix_of(samples)->parts[i], split, &part, error);
+        if (status == NAVPACK_OK)
+            add_part(other, part);
+        else if (status == NAVPACK_ERROR_USAGE && i > 0)
+            status = NAVPACK_OK;
+    }
+    return finish(other, status, out, error);
+}
+
+static navpack_status read_vocabulary(const dataset *samples, vocabulary *words,
+                                      navpack_error *error)
+{
+    return dataset_read_vocabulary(mix_of(samples)->parts[0], words, error);
+}
+
+static sample_origin origin(const dataset *samples, uint64_t number)
+{
+    const uint64_t *starts = mix_of(samples)->starts;
+    size_t part = samples->part_count - 1;
+    while (starts[part] > number)
+        part--;
+    return (sample_origin){number, part, number - starts[part]};
+}
+
+static void rest_cursor(dataset_cursor *reading)
+{
+    for (size_t i = 0; i < reading->samples->part_count; i++)
+        dataset_rest_cursor(((mix_cursor *)reading)->parts[i]);
+}
+
+static void free_cursor(dataset_cursor *reading)
+{
+    for (size_t i = 0; i < reading->samples->part_count; i++)
+        dataset_free_cursor(((mix_cursor *)reading)->parts[i]);
+    free(reading);
+}
+
+static dataset_cursor *new_cursor(dataset *samples)
+{
+    mix_cursor *own = calloc(1, sizeof *own + samples->part_count * sizeof(dataset_cursor *));
+    if (!own)
+        return NULL;
+    own->base.samples = samples;
+    for (size_t i = 0; i < samples->part_count; i++) {
+        dataset *part = mix_of(samples)->parts[i];
+        const double share = (double)part->length / (double)MAX(samples->length, 1);
+        part->cache_bytes = (uint64_t)(share * (double)samples->cache_bytes);
+        if (!(own->last = own->parts[i] = dataset_new_cursor(part))) {
+            free_cursor(&own->base);
+            return NULL;
+        }
+    }
+    return &own->base;
+}
+
+/* The cursor of a sample's part. `*number` becomes its place there. */
+static dataset_cursor *turn_to(dataset_cursor *reading, uint64_t *number)
+{
+    mix_cursor *own = (mix_cursor *)reading;
+    const sample_origin from = origin(reading->samples, *number);
+    *number = from.place;
+    return own->last = own->parts[from.part];
+}
+
+static navpack_status read_sample(dataset_cursor *reading, uint64_t number, const bool *wanted,
+                                  arena *memory, span *cells, navpack_error *error)
+{
+    dataset_cursor *at = turn_to(reading, &number);
+    return dataset_read_sample(at, number, wanted, memory, cells, error);
+}
+
+static navpack_status read_steps(dataset_cursor *reading, uint64_t number, size_t id,
+                                 step_range steps, void *out, navpack_error *error)
+{
+    dataset_cursor *at = turn_to(reading, &number);
+    return dataset_read_steps(at, number, id, steps, out, error);
+}
+
+static navpack_status read_map(dataset_cursor *reading, uint64_t number, uint8_t *pixels,
+                               navpack_error *error)
+{
+    dataset_cursor *at = turn_to(reading, &number);
+    return dataset_read_map(at, number, pixels, error);
+}
+
+static navpack_status read_tiles(dataset_cursor *reading, const tiled *raster, tile_run run,
+                                 uint8_t *out, navpack_error *error)
+{
+    return dataset_read_tiles(((mix_cursor *)reading)->last, raster, run, out, error);
+}
+
+static const dataset_type mix_type = {
+    .close = close_mix,
+    .split_name = split_name,
+    .open_split = open_split,
+    .read_vocabulary = read_vocabulary,
+    .origin = origin,
+    .new_cursor = new_cursor,
+    .rest_cursor = rest_cursor,
+    .free_cursor = free_cursor,
+    .read_sample = read_sample,
+    .read_steps = read_steps,
+    .read_map = read_map,
+    .read_tiles = read_tiles,
+};
+
+/* They are kept as fractions of the largest, so that their sum is finite. */
+static navpack_status take_weights(mix *self, const double *weights, size_t count,
+                                   navpack_error *error)
+{
+    double largest = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!(weights[i] >= 0 && isfinite(weights[i])))
+            return FAIL_USAGE(error,
+                              "a mix's weights must be finite, and not negative; part %zu has %g",
+                              i, weights[i]);
+        largest = MAX(largest, weights[i]);
+    }
+    if (largest == 0)
+        return FAIL_USAGE(error, "a mix's weights are all zero; give some part a weight above 0");
+    for (size_t i = 0; i < count; i++)
+        self->weights[i] = weights[i] / largest;
+    self->base.weights = self->weights;
+    self->base.choice = digest_of(self->weights, count * sizeof *weights);
+    return NAVPACK_OK;
+}
+
+navpack_status mix_open(dataset **out, const char *const *folders, const char *const *splits,
+                        const double *weights, size_t count, navpack_error *error)
+{
+    *out = NULL;
+    if (count < 1 || count > LIMIT_MIX_PARTS)
+        return FAIL_USAGE(error, "a mix has 1 to %d parts, not %zu", LIMIT_MIX_PARTS, count);
+    mix *self = calloc(1, sizeof *self);
+    if (!self)
+        return FAIL_MEMORY(error);
+    navpack_status status = weights ? take_weights(self, weights, count, error) : NAVPACK_OK;
+    for (size_t i = 0; status == NAVPACK_OK && i < count; i++) {
+        dataset *part;
+        if (!folders || !splits || !folders[i] || !splits[i])
+            status = FAIL_USAGE(error,
+                                "each part of a mix needs a pack's folder and the name of a split");
+        else if ((status = pack_split_open(&part, folders[i], splits[i], error)) == NAVPACK_OK)
+            add_part(self, part);
+    }
+    return finish(self, status, out, error);
+}

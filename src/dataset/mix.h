@@ -1,0 +1,12 @@
+/* Several datasets as one: the samples of each in turn. Weights are left to the reader's order. */
+#ifndef DATASET_MIX_H
+#define DATASET_MIX_H
+
+#include "dataset/dataset.h"
+
+/* `weights` may be NULL. On failure `*out` is NULL. */
+MUST_USE navpack_status mix_open(dataset **out, const char *const *folders,
+                                 const char *const *splits, const double *weights, size_t count,
+                                 navpack_error *error);
+
+#endif
