@@ -35,6 +35,7 @@ c_tests = {
   'reader/test_crops': [navpack_public, fixture],
   'reader/test_epochs': [navpack_reader_public, fixture],
   'reader/test_errors': [navpack_reader_public, fixture + scratch],
+  'reader/test_mixes': [navpack_reader_public, fixture],
   'reader/test_new_fields': [navpack_internal],
   'reader/test_sampler': [navpack_internal],
 }

@@ -44,7 +44,7 @@ class Loader(Reader):
         transform: Is given each batch, on the device, and returns the batch to hand out.
     """
 
-    collate_fn = staticmethod(_trainers.only_batch)
+    collate_fn, prefetch_factor = staticmethod(_trainers.only_batch), None  # as `batch_sampler` is
     _chosen_epoch = 0  # by the caller, and not yet read
     _epoch_offset = 0  # from a trainer's count
     _unread_pass = _spent_pass = -1

@@ -7,6 +7,7 @@ import torch
 import navpack
 from batches import chunks, shuffled
 from navpack.lightning import DataModule
+from navpack.torch import Loader
 from support import model
 
 pytestmark = pytest.mark.filterwarnings("ignore:::lightning")
@@ -29,6 +30,9 @@ class Recorder(lightning.LightningModule):
 
     def test_step(self, batch):
         self.tested += batch["id"]
+
+    def predict_step(self, batch, batch_idx, dataloader_idx=0):
+        return batch["id"]
 
     def configure_optimizers(self):
         return torch.optim.SGD(self.parameters(), 0.1)
@@ -112,3 +116,74 @@ def test_a_pack_with_no_dev_samples_trains(workspace, out):
 def test_a_wrong_keyword_is_refused_at_once(pack):
     with pytest.raises(TypeError, match="did you mean 'batch_size'"):
         DataModule(pack, batchsize=2)
+
+
+class Scheduled(Recorder):
+    def configure_optimizers(self):
+        assert self.trainer.estimated_stepping_batches > 0
+        return super().configure_optimizers()
+
+
+@pytest.mark.parametrize("kind", ["a schedule", "a bare loader"])
+def test_other_ways_to_fit_resume_with_the_rest(pack, tmp_path, steps, kind):
+    def run(resume):
+        saver = lightning.callbacks.ModelCheckpoint(
+            tmp_path / str(resume), "{step}", save_top_k=-1, every_n_train_steps=1
+        )
+        bare = kind == "a bare loader"
+        module = Recorder() if bare else Scheduled()
+        data = Loader(pack, shuffle=True) if bare else DataModule(pack)
+        trainer(callbacks=[saver]).fit(module, data, ckpt_path=resume and tmp_path / "None" / resume)
+        return module.trained
+
+    assert run(None) == steps
+    epoch = len(steps) // EPOCHS
+    for done in 2, epoch, epoch + 2:
+        assert run(f"step={done}.ckpt") == steps[done:], done
+
+
+def test_a_bare_loader_that_is_reloaded_follows_the_trainers_epoch(pack, steps):
+    class Reloading(Recorder):
+        def train_dataloader(self):
+            return Loader(pack, shuffle=True)
+
+    trainer(reload_dataloaders_every_n_epochs=1).fit(module := Reloading())
+    assert module.trained == steps
+
+
+def test_overfitting_repeats_the_same_batches_or_says_what_to_use(pack):
+    for data in DataModule(pack, augment="flip"), Loader(pack):
+        trainer(overfit_batches=2).fit(module := Recorder(), data)
+        assert [step for _, step in module.trained] == chunks(range(8)) * EPOCHS
+    with pytest.raises(navpack.UsageError, match="shuffle=False"):
+        trainer(overfit_batches=2).fit(Recorder(), Loader(pack, shuffle=True))
+
+
+def test_predicting_takes_the_splits_that_are_named(pack, source):
+    def ids(batches):
+        return [name for batch in batches for name in batch]
+
+    dev, test = ([s["id"] for s in model.samples(source, split)] for split in ("dev", "test"))
+    assert ids(trainer().predict(Recorder(), DataModule(pack))) == test
+    assert ids(trainer().predict(Recorder(), Loader(pack, "dev"))) == dev
+    both = trainer().predict(Recorder(), DataModule(pack, predict_split=["dev", "test"]))
+    assert list(map(ids, both)) == [dev, test]
+
+
+def test_the_tuner_sets_the_batch_size(pack, tmp_path, samples):
+    module, data, fitter = Recorder(), DataModule(pack), trainer(default_root_dir=tmp_path)
+    lightning.tuner.Tuner(fitter).scale_batch_size(module, datamodule=data, max_trials=3)
+    module.trained.clear()
+    fitter.fit(module, data)
+    assert len(module.trained[0][1]) == data.batch_size > 4
+    for epoch in range(EPOCHS):
+        seen = [index for at, step in module.trained if at == epoch for index in step]
+        assert sorted(seen) == list(range(len(samples)))
+
+
+def test_a_mix_is_weighted_and_chosen_from_for_training_only(pack, source):
+    mix = navpack.Mix([pack, (pack, "test")], [1, 0])
+    data = DataModule(mix, indices=[3, 5], eval_transform=lambda batch: batch["id"])
+    assert sorted(next(iter(data.train_dataloader()))["index"].tolist()) == [3, 5]
+    dev = [sample["id"] for sample in model.samples(source, "dev")]
+    assert [name for names in data.val_dataloader() for name in names] == dev
