@@ -23,7 +23,7 @@ def columns(batches: Iterable[Mapping[str, Any]], fields: Sequence[str]) -> Sour
     return Source(lambda: ([batch[field] for field in fields] for batch in batches), AHEAD)
 
 
-def shuffled(pack: Path, **options: Any) -> navpack.Reader:
+def shuffled(pack: Path | navpack.Mix, **options: Any) -> navpack.Reader:
     return navpack.Reader(pack, "train", batch_size=BATCH_SIZE, shuffle=True, **options)
 
 
@@ -72,6 +72,28 @@ def open_small(pack: Path, tags_among: int = 0, **options: Any) -> Source:
 
     fields = ["index", "path_state", "token_ids", "length", "command"]
     return replace(columns(reader, fields), checksums=checksums)
+
+
+def open_mix(first: Path, second: Path) -> Source:
+    """The packs hold the same samples, so the check takes every other one from each."""
+    fields = [*FIELDS, "index", "source"]
+    reader = shuffled(navpack.Mix([first, second], [1, 1]), pad="max", fields=fields)
+
+    def checksums(batches: Iterable[Batch]) -> Iterator[Iterable[int]]:
+        for batch in batches:
+            for *sample, index, source in zip(*batch, strict=True):
+                if index % 2 == source:
+                    yield map(checksum, sample)
+
+    return replace(columns(reader, fields), checksums=checksums)
+
+
+def open_order(pack: Path) -> Source:
+    fields = ["source", "index"]
+    return replace(
+        columns(shuffled(navpack.Mix([pack, pack], [1, 1]), fields=fields), fields),
+        checksums=lambda batches: (pair for batch in batches for pair in zip(*batch, strict=True)),
+    )
 
 
 def open_shrunk(pack: Path, image_size: int, threads: int) -> Source:
