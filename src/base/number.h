@@ -3,6 +3,11 @@
 #define BASE_NUMBER_H
 
 #include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+#ifdef __APPLE__
+#include <xlocale.h> /* last, since it adds to the headers before it */
+#endif
 
 #include "base/common.h"
 

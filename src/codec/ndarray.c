@@ -200,7 +200,8 @@ const void *ndarray_in_c_order(const ndarray *array, arena *memory)
     return copy;
 }
 
-/* x86's long double: 64 bits of significand, then the exponent and sign. */
+/* x86's long double: 64 bits of significand, then the exponent and sign. It is rounded where the
+ * machine's own is only a double, as on Apple's Arm. */
 static long double extended_value(uint64_t significand, uint16_t top)
 {
     const int exponent = top & 0x7fff;

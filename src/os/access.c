@@ -6,7 +6,15 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#ifdef __linux__
 #define ACL_ATTRIBUTE "system.posix_acl_access"
+#define PATH_HAS_ACL(path) (getxattr(path, ACL_ATTRIBUTE, NULL, 0) > 0)
+#define FILE_HAS_ACL(fd) (fgetxattr(fd, ACL_ATTRIBUTE, NULL, 0) > 0)
+#else
+/* Only a POSIX ACL changes what the group's bits mean. */
+#define PATH_HAS_ACL(path) false
+#define FILE_HAS_ACL(fd) false
+#endif
 
 enum {
     OWNER_BITS = 0700,
@@ -21,7 +29,7 @@ file_access access_of(const char *path)
     struct stat info;
     if (stat(path, &info) != 0)
         return (file_access){0};
-    return (file_access){true, getxattr(path, ACL_ATTRIBUTE, NULL, 0) > 0, info.st_uid, info.st_gid,
+    return (file_access){true, PATH_HAS_ACL(path), info.st_uid, info.st_gid,
                          info.st_mode & ALLPERMS};
 }
 
@@ -42,15 +50,15 @@ tree_access access_for_replacing(const char *file, const char *folder)
 static void apply(int fd, const struct stat *now, file_access wanted, uint32_t kept)
 {
     const bool regrouped = now->st_gid != wanted.group && fchown(fd, (uid_t)-1, wanted.group) == 0;
-    const bool same_people = wanted.has_acl ? fgetxattr(fd, ACL_ATTRIBUTE, NULL, 0) > 0
-                                            : regrouped || now->st_gid == wanted.group;
+    const bool same_people =
+        wanted.has_acl ? FILE_HAS_ACL(fd) : regrouped || now->st_gid == wanted.group;
     uint32_t mode = wanted.mode & ACCESSPERMS;
     /* Bits that were meant for one group must not go to another. */
     if (!same_people)
         mode = (mode & ~(uint32_t)GROUP_BITS) | (mode & OTHER_BITS) << 3;
     mode |= now->st_mode & kept & ~(uint32_t)(regrouped ? GROUP_BITS : 0);
     if (mode != (now->st_mode & ALLPERMS))
-        fchmod(fd, mode);
+        fchmod(fd, (mode_t)mode);
     /* Last, since it ends the right to do the rest. */
     const bool given = now->st_uid == wanted.owner || fchown(fd, wanted.owner, (gid_t)-1) == 0;
     (void)given;

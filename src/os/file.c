@@ -11,6 +11,14 @@
 #include "base/limits.h"
 #include "os/clock.h"
 
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#define st_ctim st_ctimespec
+#endif
+
+/* macOS refuses a read or a write of 2 GiB. */
+#define MOST_AT_ONCE GIB
+
 /* `result` is that of the call that filled `info`. */
 static file_kind kind_from(int result, const struct stat *info)
 {
@@ -41,7 +49,7 @@ static int64_t nanoseconds(struct timespec time)
 
 static file_info info_from(const struct stat *info)
 {
-    return (file_info){info->st_dev, info->st_ino, (uint64_t)info->st_size,
+    return (file_info){(uint64_t)info->st_dev, info->st_ino, (uint64_t)info->st_size,
                        nanoseconds(info->st_mtim), nanoseconds(info->st_ctim)};
 }
 
@@ -164,7 +172,8 @@ navpack_status file_read_at(int fd, const char *path, uint64_t offset, void *out
                             navpack_error *error)
 {
     for (size_t done = 0; done < size;) {
-        const ssize_t got = pread(fd, (char *)out + done, size - done, (off_t)(offset + done));
+        const ssize_t got =
+            pread(fd, (char *)out + done, MIN(size - done, MOST_AT_ONCE), (off_t)(offset + done));
         if (got < 0 && errno != EINTR)
             return FAIL_SYSTEM(error, "read", path);
         if (got == 0)
@@ -207,7 +216,8 @@ navpack_status file_create(const char *path, int *fd, navpack_error *error)
 navpack_status file_append(int fd, const char *path, span bytes, navpack_error *error)
 {
     for (size_t done = 0; done < bytes.size;) {
-        const ssize_t put = write(fd, (const char *)bytes.data + done, bytes.size - done);
+        const ssize_t put =
+            write(fd, (const char *)bytes.data + done, MIN(bytes.size - done, MOST_AT_ONCE));
         if (put < 0 && errno != EINTR)
             return FAIL_SYSTEM(error, "write", path);
         done += (size_t)MAX(put, 0);
@@ -233,8 +243,10 @@ navpack_status file_write(const char *path, const span *parts, size_t count, nav
             return status;
         }
     }
+#ifdef __linux__
     /* Only a hint: file_sync reports whatever goes wrong. */
     sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+#endif
     return file_finish(&fd, path, error);
 }
 
@@ -255,6 +267,10 @@ navpack_status file_sync(const char *path, navpack_error *error)
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return FAIL_SYSTEM(error, "open", path);
+#ifdef __APPLE__
+    /* There, fsync lets the drive reorder the writes. */
+    fcntl(fd, F_BARRIERFSYNC);
+#endif
     /* Some file systems have no way to sync a folder, and say so with EINVAL. */
     const bool synced = fsync(fd) == 0 || errno == EINVAL;
     const navpack_status status = synced ? NAVPACK_OK : FAIL_SYSTEM(error, "sync", path);

@@ -25,7 +25,9 @@ void *pages_take(size_t size)
     if (before > 0)
         munmap(mapping, before);
     munmap(mapping + before + kept, spare - before);
+#ifdef MADV_HUGEPAGE
     madvise(mapping + before, kept, MADV_HUGEPAGE);
+#endif
     return mapping + before;
 }
 

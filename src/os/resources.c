@@ -7,12 +7,19 @@
 #include "base/limits.h"
 #include "os/cgroup.h"
 
+static long allowed_cpus(void)
+{
+#ifdef __linux__
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return CPU_COUNT(&allowed);
+#endif
+    return sysconf(_SC_NPROCESSORS_ONLN);
+}
+
 int cpu_count(void)
 {
-    cpu_set_t allowed;
-    const long count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
-                           ? CPU_COUNT(&allowed)
-                           : sysconf(_SC_NPROCESSORS_ONLN);
+    const long count = allowed_cpus();
     const uint64_t usable = (uint64_t)CLAMP(count, 1, LIMIT_THREADS), quota = cgroup_cpus("");
     return (int)MIN(usable, quota);
 }

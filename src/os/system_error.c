@@ -4,12 +4,22 @@
 
 #include "base/number.h"
 
+/* In English, whatever the program's locale. */
+static const char *reason_for(int number)
+{
+#ifdef __APPLE__
+    return strerror(number);
+#else
+    return strerror_l(number, number_locale());
+#endif
+}
+
 bool system_error_report(navpack_error *error, const char *action, const char *path)
 {
     const int number = errno;
     const bool missing = number == ENOENT || number == ENOTDIR;
     error_format(error, missing ? NAVPACK_ERROR_NOT_FOUND : NAVPACK_ERROR_IO, "cannot %s: %s",
-                 action, strerror_l(number, number_locale()));
+                 action, reason_for(number));
     if (path)
         error_prefix(error, "%s", path);
     return missing;

@@ -9,6 +9,13 @@
 
 #include "os/system_error.h"
 
+/* macOS can wait only by the wall clock. */
+#ifdef __APPLE__
+#define DEADLINE_CLOCK CLOCK_REALTIME
+#else
+#define DEADLINE_CLOCK CLOCK_MONOTONIC
+#endif
+
 typedef struct worker {
     thread_pool *owner;
     pthread_t thread;
@@ -109,15 +116,33 @@ static int start_threads(thread_pool *workers, int threads)
     sigset_t all, previous;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &previous);
+    pthread_attr_t settings;
+    pthread_attr_init(&settings);
+#ifdef __APPLE__
+    /* As on Linux, in place of 512 KiB. */
+    pthread_attr_setstacksize(&settings, 8 * MIB);
+#endif
     int failure = 0;
     while (workers->count < threads && !failure) {
         worker *added = &workers->workers[workers->count];
         added->owner = workers;
-        failure = pthread_create(&added->thread, NULL, work, added);
+        failure = pthread_create(&added->thread, &settings, work, added);
         workers->count += !failure;
     }
+    pthread_attr_destroy(&settings);
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     return failure;
+}
+
+static void init_timed(pthread_cond_t *event)
+{
+    pthread_condattr_t settings;
+    pthread_condattr_init(&settings);
+#ifndef __APPLE__
+    pthread_condattr_setclock(&settings, DEADLINE_CLOCK);
+#endif
+    pthread_cond_init(event, &settings);
+    pthread_condattr_destroy(&settings);
 }
 
 navpack_status pool_start(thread_pool **out, int threads, navpack_error *error)
@@ -127,11 +152,7 @@ navpack_status pool_start(thread_pool **out, int threads, navpack_error *error)
     thread_pool *workers = calloc(1, sizeof *workers + (size_t)threads * sizeof(worker));
     if (!workers)
         return FAIL_MEMORY(error);
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&workers->job_done, &monotonic);
-    pthread_condattr_destroy(&monotonic);
+    init_timed(&workers->job_done);
     pthread_cond_init(&workers->work_arrived, NULL);
     pthread_mutex_init(&workers->lock, NULL);
 
@@ -182,7 +203,7 @@ void pool_submit(thread_pool *workers, pool_job *job)
 static struct timespec deadline_after(int milliseconds)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(DEADLINE_CLOCK, &now);
     const int64_t nanoseconds = now.tv_nsec + (int64_t)milliseconds * 1000000;
     return (struct timespec){now.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
 }
