@@ -1,5 +1,5 @@
 # bench/run builds these when it needs them.
-bench_dependencies = [navpack_reader_public, dependency('threads'), dependency('zlib')]
+bench_dependencies = [navpack_reader_public, dependency('threads'), wraps['zlib']]
 bench_programs = {
   'copy_limit': ['copy_limit.c', 'stores.c', 'consumer.c'],
   'read_pack': ['read_pack.c'],

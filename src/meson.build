@@ -200,6 +200,7 @@ builder_sources = files(
   'build/usual_sample.c',
   'build/warnings.c',
   'build/writer.c',
+  'build/writer_sample.c',
   'report/overlay.c',
   'report/page.c',
   'report/paint.c',
@@ -269,40 +270,4 @@ if get_option('python')
   else
     error('the Python package needs Meson 1.3; `pip install .` brings it')
   endif
-else
-  install_subdir('../include/navpack', install_dir: get_option('includedir'))
-  libraries = {
-    'navpack-reader': [reader_parts, reader_dependencies, 'Streams batches from navpack packs'],
-    'navpack': [all_parts, all_dependencies, 'Builds and reads navpack packs'],
-  }
-  foreach name, spec : libraries
-    # One object whose internal symbols are local, so that the static library cannot clash with
-    # a program's own names.
-    joined = custom_target(
-      input: spec[0],
-      output: name + '-joined.o',
-      command: cc.cmd_array() + [
-        '-r', '-nostdlib', '-o', '@OUTPUT@', '-Wl,--whole-archive', '@INPUT@',
-      ],
-    )
-    sealed = custom_target(
-      input: joined,
-      output: name + '.o',
-      command: [find_program('objcopy'), '--localize-hidden', '@INPUT@', '@OUTPUT@'],
-    )
-    built = library(
-      name,
-      sealed,
-      dependencies: spec[1],
-      include_directories: '../include',
-      link_language: 'c',
-      version: '0.1.0',
-      install: true,
-    )
-    import('pkgconfig').generate(built, description: spec[2])
-    set_variable(name.underscorify() + '_public', declare_dependency(
-      include_directories: '../include',
-      link_with: built,
-    ))
-  endforeach
 endif

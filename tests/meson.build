@@ -10,7 +10,7 @@ test_support = declare_dependency(
     '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures'),
     '-DDATA_SAMPLES="@0@"'.format(meson.project_source_root() / 'data_samples'),
   ],
-  dependencies: [cmocka, reader_dependencies],
+  dependencies: [cmocka, system_dependencies, wraps['cjson'], wraps['libpng'], wraps['zlib']],
 )
 fixture = files('support/fixture.c')
 scratch = files('support/scratch.c')
@@ -21,6 +21,7 @@ c_tests = {
   'os/test_cgroup': [navpack_internal, scratch],
   'os/test_thread_pool': [navpack_internal],
   'build/test_builder': [navpack_public, scratch],
+  'build/test_writer': [navpack_public, scratch],
   'reader/test_prepare': [navpack_public, fixture],
   'codec/test_png_decode': [navpack_internal],
   'text/test_normalize': [navpack_internal],
@@ -49,7 +50,7 @@ foreach name, spec : c_tests
   test(name, program, protocol: 'tap', env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'}, timeout: 300)
 endforeach
 
-foreach header : ['build', 'common', 'graph', 'pack', 'prepare', 'reader']
+foreach header : ['build', 'common', 'graph', 'pack', 'prepare', 'reader', 'writer']
   static_library(
     header + '-header-alone',
     'api/header_alone.c',

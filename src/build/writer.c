@@ -1,8 +1,10 @@
 #include "build/writer.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
+#include "base/dtype.h"
 #include "build/encoder.h"
 #include "build/finalize.h"
 #include "build/schema_check.h"
@@ -12,11 +14,11 @@
 #include "reader/outputs.h"
 #include "text/words.h"
 
-struct writer {
+struct navpack_writer {
     navpack_builder *builder;
     build_run run;
     source corpus; /* has no files; records take their options from it */
-    file_path out; /* absolute, if it was not given so */
+    file_path out; /* absolute */
     file_path folder;
     file_path spool_path;
     int spool;
@@ -65,19 +67,20 @@ static navpack_status check_options(const build_options *options, bool takes_row
     return NAVPACK_OK;
 }
 
-/* The caller may change its working directory between two samples. */
-static navpack_status anchor_output(writer *to, navpack_error *error)
+/* The caller may change its working directory between two samples, or free the name. */
+static navpack_status anchor_output(navpack_writer *to, navpack_error *error)
 {
-    file_path here;
+    file_path here = {""};
     const char *out = to->run.options.out_path;
-    if (!out || !*out || *out == '/')
+    if (!out || !*out)
         return NAVPACK_OK;
-    TRY(file_path_resolve(&here, "", error));
+    if (*out != '/')
+        TRY(file_path_resolve(&here, "", error));
     to->run.options.out_path = to->out.text;
     return file_path_join(&to->out, here.text, out, error);
 }
 
-static navpack_status set_up(writer *to, navpack_error *error)
+static navpack_status set_up(navpack_writer *to, navpack_error *error)
 {
     TRY(check_options(&to->run.options, to->takes_rows, error));
     TRY(anchor_output(to, error));
@@ -99,7 +102,7 @@ static navpack_status set_up(writer *to, navpack_error *error)
     return file_create(to->spool_path.text, &to->spool, error);
 }
 
-static navpack_status release(writer *to, navpack_status outcome, navpack_error *error)
+static navpack_status release(navpack_writer *to, navpack_status outcome, navpack_error *error)
 {
     file_close(&to->spool);
     encoder_free(&to->sink);
@@ -113,17 +116,17 @@ static navpack_status release(writer *to, navpack_status outcome, navpack_error 
     return status;
 }
 
-navpack_status writer_open(writer **out, navpack_builder *builder, bool takes_rows,
-                           navpack_error *error)
+navpack_status writer_open(navpack_writer **out, navpack_builder *builder, const char *folder,
+                           bool takes_rows, navpack_error *error)
 {
-    writer *to = calloc(1, sizeof *to);
+    navpack_writer *to = calloc(1, sizeof *to);
     *out = NULL;
     if (!to)
         return FAIL_MEMORY(error);
     to->builder = builder;
     to->takes_rows = takes_rows;
     to->spool = -1;
-    builder_begin(builder, &to->run, NULL, NULL);
+    builder_begin(builder, &to->run, NULL, folder);
     map_store_init(&to->maps, &to->run.options, &to->run.disk, to->folder.text);
     /* The caller may write one file again and again, with a new map each time. */
     to->maps.rereads = true;
@@ -132,6 +135,45 @@ navpack_status writer_open(writer **out, navpack_builder *builder, bool takes_ro
         return release(to, status, error);
     *out = to;
     return NAVPACK_OK;
+}
+
+navpack_status navpack_writer_open(navpack_writer **out, navpack_builder *builder,
+                                   const char *folder, navpack_error *error)
+{
+    return writer_open(out, builder, folder, false, error);
+}
+
+navpack_status writer_take_array(const navpack_tensor *given, const char *dtype, bool is_single,
+                                 step_array *out, navpack_error *error)
+{
+    const int first = is_single ? 0 : 1;
+    const uint64_t rows = is_single ? 1 : (uint64_t)given->shape[0];
+    field *form = &out->form;
+    form->ndim = given->ndim - first;
+    const bool sound =
+        snprintf(form->name, sizeof form->name, "%s", given->name) < FIELD_NAME_SIZE &&
+        form->ndim >= 0 && form->ndim <= FIELD_MAX_DIMS && (given->data || rows == 0) &&
+        dtype_from_name(dtype, &form->dtype) && form->dtype != NAVPACK_STRING;
+    uint64_t room = sound ? LIMIT_FILE_BYTES / dtype_size(form->dtype) / MAX(rows, 1) : 0;
+    for (int i = 0; room > 0 && i < form->ndim; i++) {
+        form->shape[i] = given->shape[first + i];
+        room = form->shape[i] > 0 ? room / (uint64_t)form->shape[i] : 0;
+    }
+    if (room == 0)
+        return FAIL_DATA(
+            error,
+            "the %s \"%.100s\" (%s) cannot be stored: it needs a name under %d bytes, "
+            "numbers or bools, rows of up to %d dimensions, none empty, and at most %zu bytes",
+            is_single ? "array" : "step field", given->name, dtype, FIELD_NAME_SIZE, FIELD_MAX_DIMS,
+            LIMIT_FILE_BYTES);
+    out->bytes = (span){given->data, rows * field_row_bytes(form)};
+    out->is_single = is_single;
+    return NAVPACK_OK;
+}
+
+uint64_t writer_count(const navpack_writer *to)
+{
+    return to->count;
 }
 
 static bool is_taken(span reserved, const char *name)
@@ -170,7 +212,7 @@ static navpack_status check_names(const record_extras *extras, span reserved, na
     return NAVPACK_OK;
 }
 
-static navpack_status add(writer *to, span record, const record_extras *extras,
+static navpack_status add(navpack_writer *to, span record, const record_extras *extras,
                           navpack_error *error)
 {
     static const source_file no_file = {.path = ""};
@@ -205,7 +247,7 @@ static navpack_status add(writer *to, span record, const record_extras *extras,
     return status;
 }
 
-navpack_status writer_add(writer *to, span record, const record_extras *extras,
+navpack_status writer_add(navpack_writer *to, span record, const record_extras *extras,
                           navpack_error *error)
 {
     const navpack_status status = add(to, record, extras, error);
@@ -213,7 +255,7 @@ navpack_status writer_add(writer *to, span record, const record_extras *extras,
     return status;
 }
 
-static navpack_status complete(writer *to, navpack_error *error)
+static navpack_status complete(navpack_writer *to, navpack_error *error)
 {
     if (to->broken)
         return FAIL(error, NAVPACK_ERROR_IO,
@@ -227,7 +269,7 @@ static navpack_status complete(writer *to, navpack_error *error)
     return finalize(&to->run, &ingested, error);
 }
 
-navpack_status writer_close(writer *to, writer_ending ending, navpack_error *error)
+navpack_status writer_close(navpack_writer *to, writer_ending ending, navpack_error *error)
 {
     const bool publish = ending == WRITER_PUBLISH;
     if (ending == WRITER_CANCEL)
@@ -235,4 +277,15 @@ navpack_status writer_close(writer *to, writer_ending ending, navpack_error *err
     const navpack_status status =
         release(to, publish ? complete(to, error) : NAVPACK_ERROR_CANCELLED, error);
     return publish ? status : NAVPACK_OK;
+}
+
+navpack_status navpack_writer_finish(navpack_writer *to, navpack_error *error)
+{
+    return writer_close(to, WRITER_PUBLISH, error);
+}
+
+void navpack_writer_discard(navpack_writer *to)
+{
+    const navpack_status status = to ? writer_close(to, WRITER_DISCARD, NULL) : NAVPACK_OK;
+    (void)status;
 }

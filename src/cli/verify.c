@@ -5,8 +5,9 @@
 #include "cli/command.h"
 #include "os/resources.h"
 
-static void list_file(const navpack_error *fault, void *count)
+static void list_file(const char *name, const navpack_error *fault, void *count)
 {
+    (void)name;
     puts(fault->message);
     ++*(size_t *)count;
 }

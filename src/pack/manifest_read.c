@@ -198,7 +198,7 @@ static pack_file read_file(checker *check, const char *name, const value *entry)
     pack_file file = {.name = name, .bytes = get_count(check, entry, "bytes")};
     demand(check, digest_parse(get(check, entry, "checksum", VALUE_TEXT)->text, &file.checksum),
            name);
-    demand(check, !strchr(name, '/'), name);
+    demand(check, !strchr(name, '/') && name[strspn(name, ".")] != '\0', name);
     return file;
 }
 
@@ -306,6 +306,10 @@ static navpack_status load(manifest *pack, const char *folder, buffer *text, nav
 {
     file_path path, absolute;
     TRY(file_path_join(&path, folder, MANIFEST_NAME, error));
+    if (file_kind_of(path.text) == FILE_ABSENT && strstr(folder, "://"))
+        return FAIL(error, NAVPACK_ERROR_NOT_FOUND,
+                    "%s: only Python opens a URL; navpack.Pack(URL).path is the folder of its copy",
+                    folder);
     if (file_kind_of(path.text) == FILE_ABSENT)
         return FAIL(error, NAVPACK_ERROR_NOT_FOUND,
                     "%s: no such file; a pack is the folder that `navpack build` wrote", path.text);

@@ -40,7 +40,7 @@ typedef struct verifier {
 } verifier;
 
 /* Tells the listener of a damaged file, and lets the check go on. Any other failure ends it. */
-static navpack_status report_fault(verifier *check, navpack_status status,
+static navpack_status report_fault(verifier *check, const char *name, navpack_status status,
                                    const navpack_error *fault, navpack_error *error)
 {
     if (status == NAVPACK_OK)
@@ -49,7 +49,7 @@ static navpack_status report_fault(verifier *check, navpack_status status,
         !check->listener->damaged)
         return FAIL(error, status, "%s", fault->message);
     check->intact = false;
-    check->listener->damaged(fault, check->listener->context);
+    check->listener->damaged(name, fault, check->listener->context);
     return NAVPACK_OK;
 }
 
@@ -65,11 +65,12 @@ static navpack_status check_side_files(verifier *check, navpack_error *error)
 {
     navpack_error fault;
     for (side_file which = 0; which < SIDE_GRAPH; which++)
-        TRY(report_fault(check, side_file_read(check->pack, which, &check->bytes, &fault), &fault,
-                         error));
+        TRY(report_fault(check, side_file_names[which],
+                         side_file_read(check->pack, which, &check->bytes, &fault), &fault, error));
     if (check->intact)
-        TRY(report_fault(check, side_file_read_vocabulary(check->pack, &check->words, &fault),
-                         &fault, error));
+        TRY(report_fault(check, side_file_names[SIDE_VOCAB],
+                         side_file_read_vocabulary(check->pack, &check->words, &fault), &fault,
+                         error));
     const size_t tokens =
         (size_t)check->pack->settings.tokenizer.first_word_id + vocabulary_size(&check->words);
     check->token_count = check->intact ? tokens : SIZE_MAX;
@@ -78,7 +79,7 @@ static navpack_status check_side_files(verifier *check, navpack_error *error)
     nav_graph net;
     const navpack_status status = graph_file_read(check->pack, &net, &fault);
     graph_free(&net);
-    return report_fault(check, status, &fault, error);
+    return report_fault(check, side_file_names[SIDE_GRAPH], status, &fault, error);
 }
 
 /* Appends `item`, which starts with a file's name, unless that has been seen. */
@@ -219,7 +220,21 @@ static navpack_status check_count(verifier *check, const char *files, uint64_t c
     error_format(&fault, NAVPACK_ERROR_DATA,
                  "%s/" MANIFEST_NAME ": it counts %" PRIu64 " %s, but the samples use %zu",
                  check->pack->folder, claimed, files, used);
-    return report_fault(check, fault.code, &fault, error);
+    return report_fault(check, NULL, fault.code, &fault, error);
+}
+
+static navpack_status report_map(verifier *check, size_t number, const navpack_error *fault,
+                                 navpack_error *error)
+{
+    file_path path;
+    const char *folder = check->pack->data_folder;
+    const size_t maps = BUFFER_COUNT(&check->maps, digest);
+    TRY(number < maps
+            ? named_file_path(&path, folder, MAPS_FOLDER,
+                              BUFFER_ITEMS(&check->maps, digest)[number], error)
+            : tile_file_path(&path, folder,
+                             BUFFER_ITEMS(&check->rasters, tiled)[number - maps].name, error));
+    return report_fault(check, path.text + strlen(folder) + 1, fault->code, fault, error);
 }
 
 static navpack_status check_maps(verifier *check, navpack_error *error)
@@ -238,7 +253,7 @@ static navpack_status check_maps(verifier *check, navpack_error *error)
         pool_submit(check->threads, &round);
         TRY(pool_wait(check->threads, &round, -1, error));
         for (size_t i = 0; i < round.tasks; i++)
-            TRY(report_fault(check, check->faults[i].code, &check->faults[i], error));
+            TRY(report_map(check, check->first_of_round + i, &check->faults[i], error));
     }
     return NAVPACK_OK;
 }
@@ -256,7 +271,8 @@ static navpack_status inspect(verifier *check, int threads, navpack_error *error
          split++) {
         for (size_t i = split->first_file; i < split->first_file + split->file_count; i++) {
             navpack_error fault;
-            TRY(report_fault(check, check_batch_file(check, split, &pack->files[i], &fault), &fault,
+            TRY(report_fault(check, pack->files[i].name,
+                             check_batch_file(check, split, &pack->files[i], &fault), &fault,
                              error));
         }
     }

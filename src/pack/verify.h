@@ -5,8 +5,9 @@
 #include "pack/manifest.h"
 
 typedef struct verify_listener {
-    /* Told of each damaged file, once. If NULL, the first one ends the check with its error. */
-    void (*damaged)(const navpack_error *fault, void *context);
+    /* Told once of each damaged or missing file, by its name within the data folder, or NULL for
+     * the manifest. If NULL, the first one ends the check with its error. */
+    void (*damaged)(const char *name, const navpack_error *fault, void *context);
     /* Asked now and then; a result other than NAVPACK_OK ends the check. May be NULL. */
     navpack_status (*tick)(double fraction, void *context, navpack_error *error);
     void *context;

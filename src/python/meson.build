@@ -16,6 +16,7 @@ python.extension_module(
     'reader.c',
     'samples.c',
     'score.c',
+    'verify.c',
     'writer.c',
   ),
   dependencies: [navpack_internal, python.dependency(include_type: 'system')],
@@ -25,3 +26,4 @@ python.extension_module(
 )
 
 install_subdir('navpack', install_dir: python.get_install_dir(), exclude_directories: '__pycache__')
+notices_folder = python.get_install_dir() / 'navpack' / 'licenses'

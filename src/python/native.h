@@ -16,7 +16,7 @@
 extern PyMethodDef native_build_functions[], native_graph_functions[], native_option_functions[],
     native_pack_functions[], native_part_functions[], native_picture_functions[],
     native_reader_functions[], native_sample_functions[], native_score_functions[],
-    native_writer_functions[];
+    native_verify_functions[], native_writer_functions[];
 
 /* Sets the Python exception for an error, unless one is set already. Returns NULL. */
 PyObject *native_raise(const navpack_error *error);

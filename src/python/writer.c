@@ -11,7 +11,7 @@
 
 typedef struct handle {
     navpack_builder *builder;
-    writer *to; /* NULL once closed */
+    navpack_writer *to; /* NULL once closed */
     bool takes_rows;
     int64_t process; /* a forked child must not clear away its parent's work */
 } handle;
@@ -56,7 +56,8 @@ static PyObject *open_writer(PyObject *module, PyObject *arguments)
     held->builder = native_builder(options, Py_None);
     if (held->builder) {
         PyThreadState *thread = PyEval_SaveThread();
-        const navpack_status status = writer_open(&held->to, held->builder, takes_rows, &error);
+        const navpack_status status =
+            writer_open(&held->to, held->builder, NULL, takes_rows, &error);
         PyEval_RestoreThread(thread);
         if (status == NAVPACK_OK)
             return capsule;
@@ -66,37 +67,22 @@ static PyObject *open_writer(PyObject *module, PyObject *arguments)
     return NULL;
 }
 
-/* A tuple of name, dtype, the shape of a row, address, and whether it is a sample's own array. */
-static bool read_array(PyObject *tuple, uint64_t length, step_array *out)
+/* A tuple of name, dtype, shape, address, and whether it is a sample's own array. */
+static bool read_array(PyObject *tuple, step_array *out)
 {
-    const char *name, *dtype;
+    navpack_tensor array = {0};
+    const char *dtype;
     PyObject *shape;
     int is_single;
-    if (!PyArg_ParseTuple(tuple, "ssO!O&p", &name, &dtype, &PyTuple_Type, &shape, native_to_address,
-                          &out->bytes.data, &is_single))
-        return false;
-    out->is_single = is_single;
-    length = is_single ? 1 : length;
-    field *form = &out->form;
-    form->ndim = (int32_t)PyTuple_Size(shape);
-    bool sound = snprintf(form->name, sizeof form->name, "%s", name) < FIELD_NAME_SIZE &&
-                 form->ndim <= FIELD_MAX_DIMS && dtype_from_name(dtype, &form->dtype) &&
-                 form->dtype != NAVPACK_STRING;
-    for (int i = 0; sound && i < form->ndim; i++) {
-        form->shape[i] = PyLong_AsLongLong(PyTuple_GetItem(shape, i));
-        sound = form->shape[i] > 0;
-    }
-    if (sound && field_row_bytes(form) <= LIMIT_FILE_BYTES / MAX(length, 1)) {
-        out->bytes.size = length * field_row_bytes(form);
-        return true;
-    }
     navpack_error error;
-    error_format(&error, NAVPACK_ERROR_DATA,
-                 "the %s \"%.100s\" (%s) cannot be stored: it needs a name under %d bytes, "
-                 "numbers or bools, rows of up to %d dimensions, none empty, and at most %zu bytes",
-                 is_single ? "array" : "step field", name, dtype, FIELD_NAME_SIZE, FIELD_MAX_DIMS,
-                 LIMIT_FILE_BYTES);
-    return native_raise(&error) != NULL;
+    if (!PyArg_ParseTuple(tuple, "ssO!O&p", &array.name, &dtype, &PyTuple_Type, &shape,
+                          native_to_address, &array.data, &is_single))
+        return false;
+    array.ndim = (int32_t)PyTuple_Size(shape);
+    for (int i = 0; i < MIN(array.ndim, NAVPACK_MAX_DIMS); i++)
+        array.shape[i] = PyLong_AsLongLong(PyTuple_GetItem(shape, i));
+    return writer_take_array(&array, dtype, is_single, out, &error) == NAVPACK_OK ||
+           native_raise(&error);
 }
 
 static bool read_steps(PyObject *list, arena *memory, step_set *out)
@@ -105,7 +91,7 @@ static bool read_steps(PyObject *list, arena *memory, step_set *out)
     out->arrays = ARENA_NEW(memory, step_array, out->count);
     bool sound = out->arrays || PyErr_NoMemory();
     for (size_t i = 0; sound && out->arrays && i < out->count; i++)
-        sound = read_array(PyList_GetItem(list, (Py_ssize_t)i), out->length, &out->arrays[i]);
+        sound = read_array(PyList_GetItem(list, (Py_ssize_t)i), &out->arrays[i]);
     return sound;
 }
 
@@ -149,7 +135,7 @@ static PyObject *close_writer(PyObject *module, PyObject *arguments)
     (void)module;
     if (!PyArg_ParseTuple(arguments, "O&pp", to_handle, &held, &publish, &interrupted))
         return NULL;
-    writer *to = held->to;
+    navpack_writer *to = held->to;
     const writer_ending ending = publish       ? WRITER_PUBLISH
                                  : interrupted ? WRITER_CANCEL
                                                : WRITER_DISCARD;

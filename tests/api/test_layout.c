@@ -3,6 +3,7 @@
 #include <navpack/build.h>
 #include <navpack/prepare.h>
 #include <navpack/reader.h>
+#include <navpack/writer.h>
 
 #include "support/check.h"
 
@@ -141,6 +142,26 @@ TEST(an_input_keeps_its_layout)
     assert_member(navpack_input, layers, 80, 8);
 }
 
+TEST(a_sample_keeps_its_layout)
+{
+    assert_member(navpack_sample, struct_size, 0, 8);
+    assert_member(navpack_sample, split, 8, 8);
+    assert_member(navpack_sample, id, 16, 8);
+    assert_member(navpack_sample, instruction, 24, 8);
+    assert_member(navpack_sample, image_path, 32, 8);
+    assert_member(navpack_sample, image, 40, 8);
+    assert_member(navpack_sample, layers, 48, 8);
+    assert_member(navpack_sample, path, 56, 8);
+    assert_member(navpack_sample, path_length, 64, 8);
+    assert_member(navpack_sample, start, 72, 8);
+    assert_member(navpack_sample, bounds, 80, 8);
+    assert_member(navpack_sample, heading, 88, 8);
+    assert_member(navpack_sample, tags, 96, 8);
+    assert_member(navpack_sample, meta, 104, 8);
+    assert_member(navpack_sample, steps, 112, 8);
+    assert_member(navpack_sample, arrays, 120, 8);
+}
+
 TEST(statuses_keep_their_values)
 {
     assert_constant(NAVPACK_OK, 0);
@@ -265,6 +286,7 @@ int main(void)
         cmocka_unit_test(progress_keeps_its_layout),
         cmocka_unit_test(reader_options_keep_their_layout),
         cmocka_unit_test(an_input_keeps_its_layout),
+        cmocka_unit_test(a_sample_keeps_its_layout),
         cmocka_unit_test(statuses_keep_their_values),
         cmocka_unit_test(tensor_constants_keep_their_values),
         cmocka_unit_test(option_constants_keep_their_values),

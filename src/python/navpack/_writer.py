@@ -128,7 +128,7 @@ class Writer:
         text = _to_json({**record, "image": os.fsdecode(image) if _arrays.is_path(image) else None})
         arrays, singles = list(_flatten(steps or {})), _own_arrays(own)
         length = self._common_length(arrays)
-        described = [(n, a.dtype.name, a.shape[1:], _arrays.address(a), False) for n, a in arrays]
+        described = [(n, a.dtype.name, a.shape, _arrays.address(a), False) for n, a in arrays]
         described += [(n, a.dtype.name, a.shape, _arrays.address(a), True) for n, a in singles]
         notes += [
             f'the step field "{name}" holds NaN or infinity, which is kept, but left out of '

@@ -1,15 +1,19 @@
-project('cjson', 'c', version: '1.7.19', license: 'MIT', default_options: ['werror=false'])
+project(
+  'cjson',
+  'c',
+  version: '1.7.19',
+  license: 'MIT',
+  default_options: ['warning_level=0', 'werror=false'],
+)
 
-libm = meson.get_compiler('c').find_library('m', required: false)
+notices = files('LICENSE')
 
 # Without ENABLE_LOCALES, cJSON cannot read "0.5" in a program whose locale has a decimal comma.
-cjson = static_library(
+archive = static_library(
   'cjson',
   'cJSON.c',
   c_args: '-DENABLE_LOCALES',
-  dependencies: libm,
   gnu_symbol_visibility: 'hidden',
-  pic: true,
 )
 
-libcjson_dep = declare_dependency(include_directories: '.', link_with: cjson)
+meson.override_dependency('libcjson', declare_dependency(include_directories: '.', link_with: archive))

@@ -1,18 +1,24 @@
-project('utf8proc', 'c', version: '2.10.0', license: 'MIT', default_options: ['werror=false'])
+project(
+  'utf8proc',
+  'c',
+  version: '2.10.0',
+  license: 'MIT',
+  default_options: ['warning_level=0', 'werror=false'],
+)
+
+notices = files('LICENSE.md')
 
 # Without this the header marks every function as exported.
 unexported = '-DUTF8PROC_STATIC'
 
-utf8proc = static_library(
+archive = static_library(
   'utf8proc',
   'utf8proc.c',
   c_args: unexported,
   gnu_symbol_visibility: 'hidden',
-  pic: true,
 )
 
-libutf8proc_dep = declare_dependency(
-  compile_args: unexported,
-  include_directories: '.',
-  link_with: utf8proc,
+meson.override_dependency(
+  'libutf8proc',
+  declare_dependency(compile_args: unexported, include_directories: '.', link_with: archive),
 )

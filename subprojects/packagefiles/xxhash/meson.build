@@ -1,4 +1,14 @@
-project('xxhash', 'c', version: '0.8.3', license: 'BSD-2-Clause')
+project(
+  'xxhash',
+  'c',
+  version: '0.8.3',
+  license: 'BSD-2-Clause',
+  default_options: ['warning_level=0', 'werror=false'],
+)
+
+notices = files('LICENSE')
 
 # navpack defines XXH_INLINE_ALL, so the header is all that it needs.
-libxxhash_dep = declare_dependency(include_directories: '.')
+archive = []
+
+meson.override_dependency('libxxhash', declare_dependency(include_directories: '.'))

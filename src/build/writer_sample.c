@@ -1,0 +1,169 @@
+/* A C caller's sample, as the record and the extras that the writer takes. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/dtype.h"
+#include "build/writer.h"
+#include "codec/json.h"
+#include "codec/json_write.h"
+#include "codec/utf8.h"
+#include "raster/fit.h"
+
+typedef struct translation {
+    arena memory;
+    buffer record;
+    image picture;
+    record_extras extras;
+} translation;
+
+/* The JSON writer would replace malformed bytes, and the caller should hear of them. */
+static navpack_status put_text(json_writer *json, const char *key, const char *text,
+                               navpack_error *error)
+{
+    if (!text)
+        return NAVPACK_OK;
+    TRY_AT(utf8_check(span_of(text), error), error, "\"%s\"", key ? key : "tags");
+    json_text(json, key, text);
+    return NAVPACK_OK;
+}
+
+/* It would also make null of NaN, which stands for a key that is absent. */
+static void put_number(json_writer *json, const char *key, double number)
+{
+    if (isfinite(number))
+        json_real(json, key, number);
+    else
+        json_raw(json, key, isnan(number) ? "NaN" : "Infinity");
+}
+
+static void put_numbers(json_writer *json, const char *key, const double *numbers, size_t count)
+{
+    if (!numbers)
+        return;
+    json_open(json, key, '[');
+    for (size_t i = 0; i < count; i++)
+        put_number(json, NULL, numbers[i]);
+    json_close(json, ']');
+}
+
+static navpack_status put_route(json_writer *json, const navpack_sample *given,
+                                navpack_error *error)
+{
+    if (given->path_length > LIMIT_PATH_POINTS)
+        return FAIL_DATA(error, "the path has %zu points; the limit is %zu", given->path_length,
+                         LIMIT_PATH_POINTS);
+    if (given->path) {
+        json_open(json, "path", '[');
+        for (size_t i = 0; i < given->path_length; i++)
+            put_numbers(json, NULL, given->path + 2 * i, 2);
+        json_close(json, ']');
+    }
+    put_numbers(json, "start", given->start, 2);
+    put_numbers(json, "bounds", given->bounds, 4);
+    if (given->heading)
+        put_number(json, "heading", *given->heading);
+    return NAVPACK_OK;
+}
+
+static navpack_status put_labels(json_writer *json, const navpack_sample *given, arena *memory,
+                                 navpack_error *error)
+{
+    if (given->tags) {
+        json_open(json, "tags", '[');
+        for (const char *const *tag = given->tags; *tag; tag++)
+            TRY(put_text(json, NULL, *tag, error));
+        json_close(json, ']');
+    }
+    if (given->meta) {
+        const value *whole;
+        TRY_AT(json_parse(span_of(given->meta), JSON_START, memory, &whole, error), error,
+               "\"meta\"");
+        json_raw(json, "meta", given->meta);
+    }
+    return NAVPACK_OK;
+}
+
+static navpack_status write_record(translation *out, const navpack_sample *given,
+                                   navpack_error *error)
+{
+    json_writer json = {.out = &out->record};
+    json_open(&json, NULL, '{');
+    TRY(put_text(&json, "split", given->split, error));
+    TRY(put_text(&json, "id", given->id, error));
+    TRY(put_text(&json, "instruction", given->instruction, error));
+    TRY(put_text(&json, "image", given->image_path, error));
+    TRY(put_route(&json, given, error));
+    TRY(put_labels(&json, given, &out->memory, error));
+    json_close(&json, '}');
+    return buffer_status(&out->record, error);
+}
+
+static navpack_status take_image(translation *out, const navpack_sample *given,
+                                 navpack_error *error)
+{
+    const navpack_tensor *pixels = given->image;
+    if (!pixels)
+        return NAVPACK_OK;
+    if (given->image_path)
+        return FAIL_USAGE(error, "give an image or its path, and not both");
+    if (!pixels->data || pixels->dtype != NAVPACK_UINT8 || pixels->ndim < 2 || pixels->ndim > 3)
+        return FAIL_USAGE(error, "an image must be (H, W) or (H, W, C) uint8");
+    out->extras.pixels = &out->picture;
+    return fit_describe(pixels->data, pixels->shape[1], pixels->shape[0],
+                        pixels->ndim == 3 ? pixels->shape[2] : 1, &out->picture, error);
+}
+
+static size_t count_named(const navpack_tensor *list)
+{
+    size_t count = 0;
+    while (list && list[count].name)
+        count++;
+    return count;
+}
+
+static navpack_status take_arrays(translation *out, const navpack_sample *given,
+                                  navpack_error *error)
+{
+    step_set *set = &out->extras.steps;
+    const size_t steps = count_named(given->steps);
+    set->count = steps + count_named(given->arrays);
+    set->length = steps > 0 ? (uint64_t)given->steps->shape[0] : 0;
+    if (!(set->arrays = ARENA_NEW(&out->memory, step_array, set->count)))
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < set->count; i++) {
+        const navpack_tensor *array = i < steps ? &given->steps[i] : &given->arrays[i - steps];
+        TRY_AT(utf8_check(span_of(array->name), error), error, "a tensor's name");
+        if (i < steps && (array->ndim < 1 || array->shape[0] != given->steps->shape[0]))
+            return FAIL_DATA(error, "the step field \"%.100s\" needs one row for each step",
+                             array->name);
+        const bool known = (unsigned)array->dtype <= NAVPACK_STRING;
+        TRY(writer_take_array(array, known ? dtype_name(array->dtype) : "no type", i >= steps,
+                              &set->arrays[i], error));
+    }
+    return NAVPACK_OK;
+}
+
+static navpack_status translate(translation *out, const navpack_sample *given, navpack_error *error)
+{
+    if (!given || given->struct_size != sizeof *given)
+        return FAIL_USAGE(
+            error, "it must start as this release's NAVPACK_SAMPLE_INIT, or an earlier one's");
+    out->extras.layers = given->layers && given->layers->name ? given->layers : NULL;
+    TRY(take_image(out, given, error));
+    TRY(take_arrays(out, given, error));
+    return write_record(out, given, error);
+}
+
+navpack_status navpack_writer_add(navpack_writer *to, const navpack_sample *given,
+                                  navpack_error *error)
+{
+    translation made = {0};
+    navpack_status status = translate(&made, given, error);
+    if (status == NAVPACK_OK)
+        status = writer_add(to, buffer_span(&made.record), &made.extras, error);
+    else
+        error_prefix(error, "sample %" PRIu64, writer_count(to));
+    buffer_free(&made.record);
+    arena_free(&made.memory);
+    return status;
+}
