@@ -116,7 +116,7 @@ static PyObject *reader_close(PyObject *module, PyObject *capsule)
     PyThreadState *thread = leave_python(held);
     navpack_reader_close(reader);
     enter_python(held, thread);
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
 }
 
 static PyObject *reader_next(PyObject *module, PyObject *capsule)
@@ -136,7 +136,7 @@ static PyObject *reader_next(PyObject *module, PyObject *capsule)
         enter_python(held, thread);
     } while (status == NAVPACK_TIMEOUT);
     if (status == NAVPACK_END)
-        Py_RETURN_NONE;
+        return Py_NewRef(Py_None);
     if (status == NAVPACK_OK)
         return native_from_batch(batch);
     return native_allocator_raise(held->allocator) ? NULL : native_raise(&error);
@@ -218,7 +218,7 @@ static PyObject *reader_share(PyObject *module, PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "O&i", to_handle, &held, &workers))
         return NULL;
     held->reader->config.workers = MAX(workers, 1);
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
 }
 
 static PyObject *reader_begin(PyObject *module, PyObject *capsule)
@@ -228,7 +228,7 @@ static PyObject *reader_begin(PyObject *module, PyObject *capsule)
     if (!to_handle(capsule, &held))
         return NULL;
     reader_begin_pass(held->reader);
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
 }
 
 /* Moves on to a position of the present epoch, unless the reader is past it. Gives the size of the
@@ -256,7 +256,7 @@ static PyObject *reader_follow(PyObject *module, PyObject *arguments)
     held->reader->begun = other->reader->begun;
     held->reader->ended = other->reader->ended;
     held->reader->restored = other->reader->restored;
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
 }
 
 static PyObject *reader_sizes(PyObject *module, PyObject *capsule)
@@ -291,7 +291,7 @@ static PyObject *reader_set_epoch(PyObject *module, PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "O&K", to_handle, &held, &epoch))
         return NULL;
     navpack_reader_set_epoch(held->reader, epoch);
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
 }
 
 static PyObject *reader_state(PyObject *module, PyObject *capsule)
@@ -314,7 +314,7 @@ static PyObject *reader_restore(PyObject *module, PyObject *arguments)
         return NULL;
     if (navpack_reader_restore(held->reader, state, &error) != NAVPACK_OK)
         return native_raise(&error);
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
 }
 
 PyMethodDef native_reader_functions[] = {

@@ -16,6 +16,7 @@ from navpack._build import StrPath
 from navpack._errors import UsageError, check_keywords
 from navpack._graph import Graph
 from navpack._layers import Layers
+from navpack._locate import folder_of, url_of
 from navpack._options import ReaderOptions, keywords_for, name_list, split_name
 from navpack._reader import Reader
 
@@ -27,7 +28,7 @@ class Pack:
     """A pack's splits, vocabulary and options. It serves wherever a pack's path does.
 
     Attributes:
-        path: The pack's folder, absolute.
+        path: The pack's folder, absolute. For a URL, that of its copy in the cache.
         id: The checksum that identifies its contents.
         splits: The number of samples in each split, by name.
         options: The options that it was built with.
@@ -36,7 +37,8 @@ class Pack:
     __module__ = "navpack"
 
     def __init__(self, path: StrPath) -> None:
-        self._handle, text, data_folder = _native.pack_open(os.fsencode(path))
+        self._handle, text, data_folder = _native.pack_open(folder_of(path))
+        self._url = url_of(path)
         self._manifest: dict[str, Any] = json.loads(text)
         self._data_folder = Path(os.fsdecode(data_folder))
         self.path = self._data_folder.parent
@@ -197,8 +199,8 @@ class Pack:
     def __fspath__(self) -> str:
         return str(self.path)
 
-    def __reduce__(self) -> tuple[type["Pack"], tuple[Path]]:
-        return type(self), (self.path,)
+    def __reduce__(self) -> tuple[type["Pack"], tuple[StrPath]]:
+        return type(self), (self._url or self.path,)
 
     def __repr__(self) -> str:
         splits = ", ".join(f"{name} {count:,}" for name, count in self.splits.items())

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from navpack import _arrays, _native
 from navpack._batch import Batch, adopt
 from navpack._errors import UsageError, check_keywords
+from navpack._locate import folder_of, url_of
 from navpack._options import KEYWORDS, ReaderOptions, places_of, split_name, whole_number
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ class Reader:
     pickled, and goes on from its last batch in a forked child.
 
     Args:
-        pack: The pack's folder, a `Pack` or a `Mix`.
+        pack: The pack's folder or URL, a `Pack` or a `Mix`.
         split: The split's name.
 
     Keyword Args:
@@ -85,15 +86,13 @@ class Reader:
         self._open(pack, options)
         for warning in _native.reader_warnings(self._handle):
             warnings.warn(warning, stacklevel=2)
-        self._source: str | Mix = pack if is_mix(pack) else os.path.realpath(pack)
+        self._source: str | Mix = pack if is_mix(pack) else url_of(pack) or os.path.realpath(pack)
         self._opened_by = os.getpid()
         self._pass = 0
 
     def _open(self, pack: Source, given: Mapping[str, Any]) -> None:
         options, split = ReaderOptions(given), self._split
-        parts = (
-            pack._describe(split) if is_mix(pack) else ([(os.fsencode(pack), split)], False, None)
-        )
+        parts = pack._describe(split) if is_mix(pack) else ([(folder_of(pack), split)], False, None)
         self._handle, self._options = _native.reader_open(parts, options.native), options
         sizes = _native.reader_sizes(self._handle)
         self._length, self.too_short, self._items, self._batch_size = sizes
