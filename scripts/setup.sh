@@ -3,23 +3,21 @@
 
 # Debian's names, each with the pkg-config module that shows it to be there, from any source.
 BUILD_PACKAGES=(build-essential meson ninja-build pkg-config libpng-dev:libpng zlib1g-dev:zlib
-    libyaml-dev:yaml-0.1 libzimg-dev:zimg libjpeg-dev:libjpeg libdeflate-dev)
-TEST_PACKAGES=(libcmocka-dev:cmocka python3-venv python3-dev)
+    libyaml-dev:yaml-0.1 libzimg-dev:zimg libjpeg-dev:libjpeg libdeflate-dev libcjson-dev:libcjson
+    libutf8proc-dev:libutf8proc libxxhash-dev:libxxhash)
+TEST_PACKAGES=(libcmocka-dev:cmocka python3-venv python3-dev locales)
 
+SYSTEM_PYTHON=$(command -v python3 || echo python3)
 VENV=build/venv PYTHON=build/venv/bin/python
 HEAVY_ENV=build/venv-all HEAVY_PYTHON=build/venv-all/bin/python
 PIP=(-m pip --quiet --disable-pip-version-check)
+PINS=requirements/pins.txt
 export PIP_ROOT_USER_ACTION=ignore
 
 say() { printf '\n== %s\n' "$*"; }
 die() { echo "dev: $*" >&2 && exit 1; }
 have() { hash "$@" 2>/dev/null; }
-
-# Without apt, Meson builds these three from subprojects/, and the tests of locales are skipped.
-if have apt-get; then
-    BUILD_PACKAGES+=(libcjson-dev:libcjson libutf8proc-dev:libutf8proc libxxhash-dev:libxxhash)
-    TEST_PACKAGES+=(locales)
-fi
+can_install() { ((EUID == 0)) && have apt-get; }
 
 have_package() {
     case $1 in
@@ -28,26 +26,39 @@ have_package() {
     libdeflate-dev) pkg-config --exists libdeflate || "${CC:-cc}" -E - <<<'#include <libdeflate.h>' ;;
     libclang-rt-dev) clang -fsanitize=fuzzer,address -x c -o /dev/null - <<<'int LLVMFuzzerTestOneInput;' ;;
     locales) [[ -f /usr/share/i18n/locales/de_DE ]] ;;
-    python3-venv) python3 -c 'import ensurepip, venv' ;;
-    python3-dev) [[ -f $(python3 -c 'import sysconfig as s; print(s.get_path("include"))')/Python.h ]] ;;
+    python3-venv) "$SYSTEM_PYTHON" -c 'import ensurepip, venv' ;;
+    python3-dev) [[ -f $("$SYSTEM_PYTHON" -c 'import sysconfig as s; print(s.get_path("include"))')/Python.h ]] ;;
+    g++-aarch64-linux-gnu) have aarch64-linux-gnu-g++ ;;
+    qemu-user) have qemu-aarch64 ;;
     *) have "${1%-build}" ;;
     esac >/dev/null 2>&1
 }
 
-# need_packages PACKAGE...: installs those that are missing, or stops and names them.
+# need_packages PACKAGE...: root installs those that are missing with apt. Anyone else gets the
+# tools from pip and the libraries from their sources, and is told of the rest.
 need_packages() {
-    local package missing=() as_root=(env DEBIAN_FRONTEND=noninteractive)
+    local package missing=()
+    if ! can_install; then
+        need_python "$VENV" build
+        PATH=$PWD/$VENV/bin:$PATH
+    fi
     for package; do have_package "$package" || missing+=("${package%:*}"); done
     ((${#missing[@]})) || return 0
-    have apt-get || die "install your system's equivalents of these Debian packages: ${missing[*]}"
-    if ((EUID != 0)); then
-        have sudo || die "there is no sudo here; as root, run: apt-get install ${missing[*]}"
-        as_root=(sudo "${as_root[@]}")
+    if can_install; then
+        say "Installing with apt-get: ${missing[*]}"
+        # One unreachable repository fails the update, though the others may have all that is needed.
+        apt-get update -qq || echo "dev: going on with the package lists at hand" >&2
+        DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "${missing[@]}"
+        return
     fi
-    say "Installing with apt-get: ${missing[*]}"
-    # One unreachable repository fails the update, though the others may have all that is needed.
-    "${as_root[@]}" apt-get update -qq || echo "dev: going on with the package lists at hand" >&2
-    "${as_root[@]}" apt-get install -qq --yes --no-install-recommends "${missing[@]}"
+    for package in "${missing[@]}"; do
+        case $package in
+        locales) ;; # their tests are skipped
+        libclang-*) die "install clang's libFuzzer" ;;
+        *lib*-dev) need_sources ;;
+        *) die "install what Debian calls $package, or your system's equivalent" ;;
+        esac
+    done
 }
 
 # once STAMP TEXT COMMAND...: runs COMMAND unless the file STAMP says that it ran for TEXT.
@@ -66,26 +77,28 @@ make_environment() {
         rm -rf "$1"
         [[ $1 == "$HEAVY_ENV" ]] && have "$conda" &&
             "$conda" create --quiet --yes --prefix "$PWD/$1" --override-channels -c conda-forge \
-                "python=$(python3 -V | grep -o '3\.[0-9]*')" pip pytorch-cpu 'torchvision=*=cpu*' &&
+                "python=$("$SYSTEM_PYTHON" -V | grep -o '3\.[0-9]*')" pip \
+                "pytorch-cpu=$(pin_of torch)" "torchvision=$(pin_of torchvision)=cpu*" &&
             return
     done
-    python3 -m venv --clear "$1"
+    "$SYSTEM_PYTHON" -m venv --clear "$1" || die "this needs Python 3.10 or later, with its venv module"
 }
 
-# need_python ENV REQUIREMENTS...: makes ENV, with the packages of those files.
+pin_of() { sed -n "s/^$1==\([^ ]*\).*/\1/p" "$PINS"; }
+
+# need_python ENV NAME...: makes ENV, with the packages of each requirements/NAME.txt.
 need_python() {
-    local file options
-    once "$1/origin.stamp" "$PWD $(python3 -VV)" make_environment "$1"
-    for file in "${@:2}"; do
-        options=(-r "$file")
-        if [[ $file == *-no-deps.txt ]]; then options+=(--no-deps); fi
-        once "$1/${file//\//-}.stamp" "$(<"$file")" "$1/bin/python" "${PIP[@]}" install "${options[@]}"
+    local name options
+    once "$1/origin.stamp" "$PWD $("$SYSTEM_PYTHON" -VV)" make_environment "$1"
+    for name in "${@:2}"; do
+        options=(-r "requirements/$name.txt" -c "$PINS")
+        if [[ $name == *-no-deps ]]; then options+=(--no-deps); fi
+        once "$1/$name.stamp" "$(cat "requirements/$name.txt" "$PINS")" \
+            "$1/bin/python" "${PIP[@]}" install "${options[@]}"
     done
 }
 
-need_heavy_python() {
-    need_python "$HEAVY_ENV" tests/requirements.txt tests/python/heavy/requirements{,-no-deps}.txt
-}
+need_heavy_python() { need_python "$HEAVY_ENV" test heavy heavy-no-deps; }
 
 # The Python package needs a later Meson than the system may have.
 with_new_meson() { PATH=$PWD/$VENV/bin:$PATH "$@"; }
@@ -94,7 +107,7 @@ with_new_meson() { PATH=$PWD/$VENV/bin:$PATH "$@"; }
 # changed compiled again, and installs it in FOLDER. Its ABI is stable, so it suits any Python.
 install_navpack() {
     local options=("${@:3}")
-    need_python "$VENV" tests/python/requirements.txt
+    need_python "$VENV" build
     with_new_meson "$PYTHON" "${PIP[@]}" wheel . --no-deps --no-build-isolation -w "$1/wheel" \
         --config-settings=build-dir="$1/python" "${options[@]/#/--config-settings=setup-args=}"
     if [[ -x $2/bin/python ]]; then

@@ -5,6 +5,8 @@ import os
 import re
 import shlex
 import shutil
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -106,6 +108,19 @@ def test_the_example_links_through_pkg_config_and_learns(
     losses = [float(loss) for loss in re.findall(r"(?m)^epoch \d+: loss ([\d.]+)", report)]
     assert len(losses) == 3
     assert losses[-1] < losses[0]
+
+
+def test_the_example_builds_with_cmake_from_a_prefix_that_has_moved(staged, sample_pack, tmp_path):
+    cmake, (program, *flags) = Path(sys.executable).with_name("cmake"), compiler()
+    settings = {
+        "PREFIX_PATH": installed(staged, "navpack").parents[1],
+        "C_COMPILER": program,
+        "C_FLAGS": shlex.join(flags),
+    }
+    definitions = [f"-DCMAKE_{name}={value}" for name, value in settings.items()]
+    execute(cmake, "-S", ROOT / "examples" / "c", "-B", tmp_path, *definitions)
+    execute(cmake, "--build", tmp_path)
+    assert "epoch 1: loss" in execute(tmp_path / "train", sample_pack, 2).stdout
 
 
 @pytest.mark.parametrize("language", ["c", "c++"])

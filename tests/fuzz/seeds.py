@@ -69,7 +69,11 @@ def records():
         {"instruction": "", "path": [[-1e30, 4], [1, 1]], "bounds": [0, 9, 9, 0], "x": np.nan},
         {"instruction": "a", "path": [[0, 0]], "tags": ["a", 1], "meta": {"b": [None], "a": {}}},
         {"instruction": "b", "start": [3, 4], "layers": {"b": "layer.png", "a": "./layer.png"}},
-        {"instruction": "c", "path": [[1, 1]], "arrays": {"clip": [[0.5, None], [1, True]], "n": 3}},
+        {
+            "instruction": "c",
+            "path": [[1, 1]],
+            "arrays": {"clip": [[0.5, None], [1, True]], "n": 3},
+        },
     ]
     lines = "\n".join(json.dumps(entry) for entry in entries)
     yield from (json.dumps(entry, ensure_ascii=False).encode() for entry in entries)

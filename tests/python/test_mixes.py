@@ -149,7 +149,9 @@ def owner(position, count, ranks, size, even):
 
 
 def test_even_batches_have_one_size_and_keep_the_order(packs):
-    readers = [light(packs[1], rank=r, world_size=3, batch_size=3, even_batches=True) for r in (0, 2)]
+    readers = [
+        light(packs[1], rank=r, world_size=3, batch_size=3, even_batches=True) for r in (0, 2)
+    ]
     (first,), (last,) = readers
     assert first["index"].tolist() == [0, 1, 2] and first["valid"].all()
     assert (last["index"].tolist(), last["valid"].tolist()) == ([6, 0, 0], [True, False, False])
@@ -253,5 +255,7 @@ def test_a_state_of_another_selection_is_refused(packs):
 def test_turn_words_leaves_compass_words_alone(packs):
     options = {"augment": ["rotate", "flip"], "fields": "instruction", "indices": range(1, 23, 3)}
     (batch,) = Reader(packs[0], turn_words=False, **options)
-    assert batch["instruction"] == [f"go {'right' if f else 'left'} north" for f in batch["flipped"]]
+    assert batch["instruction"] == [
+        f"go {'right' if f else 'left'} north" for f in batch["flipped"]
+    ]
     assert batch["rotation"].any() and batch["flipped"].any()

@@ -37,7 +37,9 @@ def test_rows_give_what_a_file_of_them_does(tmp_path, out):
     assert navpack.Pack(out).table("dev")["id"] == ["7_0", "7_1"]
 
 
-@pytest.mark.parametrize("path", ["[[1, 2], [30, 4]]", " [(1, 2), (30, 4)]", np.array(ROUTE["path"])])
+@pytest.mark.parametrize(
+    "path", ["[[1, 2], [30, 4]]", " [(1, 2), (30, 4)]", np.array(ROUTE["path"])]
+)
 def test_a_path_may_be_text_or_an_array(path, tmp_path, out):
     navpack.build({"train": [ROUTE | {"path": path, "heading": np.nan, "tags": None}]}, out)
     navpack.build([ROUTE], tmp_path / "p")

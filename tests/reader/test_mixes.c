@@ -49,11 +49,15 @@ TEST(a_mix_that_cannot_be_opened_leaves_no_reader)
 {
     navpack_reader *reader;
     navpack_error error;
-    const char *const others[] = {RAW_PACK, FIXTURES "/pack-v2"}, *const unnamed[] = {"train", NULL};
-    assert_status(navpack_reader_open_mix(&reader, others, splits, NULL, 2, NULL, &error), NAVPACK_ERROR_USAGE);
+    const char *const others[] = {RAW_PACK, FIXTURES "/pack-v2"}, *const unnamed[] = {"train",
+                                                                                      NULL};
+    assert_status(navpack_reader_open_mix(&reader, others, splits, NULL, 2, NULL, &error),
+                  NAVPACK_ERROR_USAGE);
     assert_mentions(&error, "cannot be mixed");
-    assert_status(navpack_reader_open_mix(&reader, packs, unnamed, NULL, 2, NULL, &error), NAVPACK_ERROR_USAGE);
-    assert_status(navpack_reader_open_mix(&reader, NULL, NULL, NULL, 0, NULL, &error), NAVPACK_ERROR_USAGE);
+    assert_status(navpack_reader_open_mix(&reader, packs, unnamed, NULL, 2, NULL, &error),
+                  NAVPACK_ERROR_USAGE);
+    assert_status(navpack_reader_open_mix(&reader, NULL, NULL, NULL, 0, NULL, &error),
+                  NAVPACK_ERROR_USAGE);
     assert_null(reader);
 }
 

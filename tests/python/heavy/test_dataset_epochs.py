@@ -37,7 +37,9 @@ def test_persistent_workers_follow_set_epoch(pack, epochs, context):
         assert turns(loader) == epochs[epoch]
 
 
-@pytest.mark.parametrize("clone", [copy.copy, copy.deepcopy, lambda d: pickle.loads(pickle.dumps(d))])
+@pytest.mark.parametrize(
+    "clone", [copy.copy, copy.deepcopy, lambda d: pickle.loads(pickle.dumps(d))]
+)
 def test_a_copy_keeps_the_epoch_and_then_has_its_own(pack, epochs, clone):
     first = Dataset(pack, **OPTIONS)
     first.set_epoch(1)
@@ -49,7 +51,9 @@ def test_a_copy_keeps_the_epoch_and_then_has_its_own(pack, epochs, clone):
 @pytest.mark.parametrize("workers", [0, 1])
 def test_a_stateful_dataloader_restores_the_epoch(pack, epochs, workers):
     def make():
-        return StatefulDataLoader(Dataset(pack, **OPTIONS), 5, collate_fn=collate, num_workers=workers)
+        return StatefulDataLoader(
+            Dataset(pack, **OPTIONS), 5, collate_fn=collate, num_workers=workers
+        )
 
     first, second = make(), make()
     first.dataset.set_epoch(1)

@@ -133,7 +133,9 @@ def test_other_ways_to_fit_resume_with_the_rest(pack, tmp_path, steps, kind):
         bare = kind == "a bare loader"
         module = Recorder() if bare else Scheduled()
         data = Loader(pack, shuffle=True) if bare else DataModule(pack)
-        trainer(callbacks=[saver]).fit(module, data, ckpt_path=resume and tmp_path / "None" / resume)
+        trainer(callbacks=[saver]).fit(
+            module, data, ckpt_path=resume and tmp_path / "None" / resume
+        )
         return module.trained
 
     assert run(None) == steps

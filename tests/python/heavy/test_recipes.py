@@ -78,7 +78,9 @@ def test_a_tokenizer_sees_the_words_of_a_mirrored_sample(folder, monkeypatch):
     monkeypatch.chdir(folder)
     pairs = tokenizers.ByteLevelBPETokenizer()
     pairs.train_from_iterator(["Go left. Go right."] * 9, special_tokens=["<s>", "<pad>", "</s>"])
-    made = transformers.PreTrainedTokenizerFast(tokenizer_object=pairs._tokenizer, pad_token="<pad>")
+    made = transformers.PreTrainedTokenizerFast(
+        tokenizer_object=pairs._tokenizer, pad_token="<pad>"
+    )
     made.save_pretrained("FacebookAI/roberta-base")
     names = {}
     exec(recipe("A Hugging Face tokenizer"), names)

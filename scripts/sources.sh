@@ -1,0 +1,47 @@
+# Sourced by ./dev: the sources of the libraries that navpack needs, in subprojects/.
+# shellcheck shell=bash
+
+folder_of_wrap() { echo "subprojects/$(sed -n 's/^directory = //p' "subprojects/$1.wrap")"; }
+
+# debian_source NAME FOLDER: for a machine that reaches only its package mirror. It needs no root.
+# The version is this system's, and not always the wrap's.
+debian_source() {
+    local work=$PWD/build/apt
+    local apt=(apt-get -qq -o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=-
+        -o "Dir::State::Lists=$work" -o "Dir::Cache=$work" -o APT::Sandbox::User="$(id -un)")
+    have apt-get dpkg-source || die "cannot download $1: put the archive that subprojects/$1.wrap" \
+        "names in subprojects/packagecache/"
+    if [[ ! -f $work/sources.list ]]; then
+        mkdir -p "$work/partial"
+        # shellcheck disable=SC2016,SC1091
+        apt-get indextargets --no-release-info --format 'deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)' \
+            'Created-By: Packages' "Release: $(. /etc/os-release && echo "$VERSION_CODENAME")" |
+            sort -u >"$work/sources.list"
+    fi
+    once "$work/update.stamp" "$(date +%F)" "${apt[@]}" update
+    rm -rf "$work/source" && mkdir "$work/source"
+    (cd "$work/source" && "${apt[@]}" source --download-only "${1/libpng/libpng-dev}" >/dev/null)
+    dpkg-source -q --no-copy --extract "$work"/source/*.dsc "$work/source/tree" >/dev/null 2>&1
+    echo "dev: $1 is this system's source package, $(basename "$work"/source/*.dsc .dsc)" >&2
+    rm -rf "$work"/source/tree/{debian,.pc}
+    mv "$work/source/tree" "$2"
+}
+
+need_sources() {
+    local wrap name absent=()
+    for wrap in subprojects/*.wrap; do
+        name=$(basename "$wrap" .wrap)
+        [[ -d $(folder_of_wrap "$name") ]] || absent+=("$name")
+    done
+    if ((${#absent[@]})); then
+        say "Getting the sources of ${absent[*]}"
+        need_python "$VENV" build
+        "$VENV/bin/meson" subprojects download -j "${#absent[@]}" "${absent[@]}" \
+            >build/download.log 2>&1 || echo "dev: a download failed; see build/download.log" >&2
+    fi
+    for wrap in subprojects/*.wrap; do
+        name=$(basename "$wrap" .wrap)
+        [[ -d $(folder_of_wrap "$name") ]] || debian_source "$name" "$(folder_of_wrap "$name")"
+        cp -u "subprojects/packagefiles/$name/meson.build" "$(folder_of_wrap "$name")"
+    done
+}
