@@ -1,16 +1,14 @@
 # Sourced by ./dev: the sources of the libraries that navpack needs, in subprojects/.
 # shellcheck shell=bash
 
-folder_of_wrap() { echo "subprojects/$(sed -n 's/^directory = //p' "subprojects/$1.wrap")"; }
-
 # debian_source NAME FOLDER: for a machine that reaches only its package mirror. It needs no root.
 # The version is this system's, and not always the wrap's.
 debian_source() {
     local work=$PWD/build/apt
     local apt=(apt-get -qq -o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=-
         -o "Dir::State::Lists=$work" -o "Dir::Cache=$work" -o APT::Sandbox::User="$(id -un)")
-    have apt-get dpkg-source || die "cannot download $1: put the archive that subprojects/$1.wrap" \
-        "names in subprojects/packagecache/"
+    have apt-get dpkg-source || die "cannot download $1 (see build/download.log); put the archive" \
+        "that each of subprojects/*.wrap names in subprojects/packagecache/"
     if [[ ! -f $work/sources.list ]]; then
         mkdir -p "$work/partial"
         # shellcheck disable=SC2016,SC1091
@@ -28,20 +26,17 @@ debian_source() {
 }
 
 need_sources() {
-    local wrap name absent=()
+    local wrap name folder online=true
     for wrap in subprojects/*.wrap; do
         name=$(basename "$wrap" .wrap)
-        [[ -d $(folder_of_wrap "$name") ]] || absent+=("$name")
-    done
-    if ((${#absent[@]})); then
-        say "Getting the sources of ${absent[*]}"
-        need_python "$VENV" build
-        "$VENV/bin/meson" subprojects download -j "${#absent[@]}" "${absent[@]}" \
-            >build/download.log 2>&1 || echo "dev: a download failed; see build/download.log" >&2
-    fi
-    for wrap in subprojects/*.wrap; do
-        name=$(basename "$wrap" .wrap)
-        [[ -d $(folder_of_wrap "$name") ]] || debian_source "$name" "$(folder_of_wrap "$name")"
-        cp -u "subprojects/packagefiles/$name/meson.build" "$(folder_of_wrap "$name")"
+        folder=subprojects/$(sed -n 's/^directory = //p' "$wrap")
+        # Meson takes half a minute to give up, so one failure ends its turn.
+        if [[ ! -d $folder ]] && $online; then
+            need_python "$VENV" build
+            say "Downloading $name"
+            "$VENV/bin/meson" subprojects download "$name" >build/download.log 2>&1 || online=false
+        fi
+        [[ -d $folder ]] || debian_source "$name" "$folder"
+        cp -u "subprojects/packagefiles/$name/meson.build" "$folder"
     done
 }

@@ -6,6 +6,7 @@ import shutil
 import numpy as np
 import pytest
 from fixtures.make_pack_v2 import MAP, OPTIONS, ROOMS, write_corpus
+from fixtures.make_pack_v2_routes import BUILDS
 from PIL import Image
 
 from support.command import FIXTURES, navpack, refusal, snapshot
@@ -79,8 +80,15 @@ def test_the_committed_packs_are_intact_and_hold_their_values(name):
 
 
 def test_the_same_corpus_still_gives_the_same_tiles(tmp_path, out):
-    pack, committed = build(write_corpus(tmp_path), out, **OPTIONS), Pack(FIXTURES / "pack-v2")
-    assert snapshot(pack.data / "tiles") == snapshot(committed.data / "tiles")
+    build(write_corpus(tmp_path), out, **OPTIONS)
+    assert snapshot(out) == snapshot(FIXTURES / "pack-v2")
+
+
+@pytest.mark.parametrize("name", BUILDS)
+def test_graphs_padding_and_arrays_still_give_the_same_bytes(tmp_path, out, name):
+    navpack("verify", FIXTURES / name)
+    BUILDS[name](tmp_path, out)
+    assert snapshot(out) == snapshot(FIXTURES / name)
 
 
 @pytest.mark.parametrize("name", ["pack-v2", "pack-v2-png"])

@@ -153,7 +153,7 @@ def _latest(home: Path) -> tuple[Path | None, str | None]:
     """The newest pack in the cache, and the version that the server gave for it."""
     try:
         noted = json.loads((home / "latest.json").read_bytes())
-    except (FileNotFoundError, ValueError):
+    except (OSError, ValueError):
         return None, None
     folder = home / noted["id"]
     return (folder, noted["version"]) if folder.exists() else (None, None)

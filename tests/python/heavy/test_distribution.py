@@ -1,69 +1,106 @@
-"""Installing the last commit as a user would, in a new environment outside the checkout."""
+"""Installing the last commit as a user would, in new environments outside the checkout."""
 
 import os
+import re
+import shutil
 import subprocess
 import sys
 import tarfile
 import zipfile
+from configparser import ConfigParser
 
 import pytest
+from pack.test_released_ids import DATA_SAMPLES
 
 from support.command import ROOT, execute
 
 pytestmark = pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this is no git checkout")
 
 ENV = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-READ = "import navpack; print(*(i for batch in navpack.Reader('pack') for i in batch['id']))"
+CONDA = next(filter(shutil.which, ["micromamba", "mamba", "conda"]), None)
+SYSTEM_LIBRARIES = re.compile(r"lib(c|m|dl|rt|pthread)\.so\.\d|ld-linux.*")
 
 
-def run(*command, cwd):
+def run(*command, cwd, **settings):
     """With no time limit, since these compile."""
-    subprocess.run([str(part) for part in command], cwd=cwd, env=ENV, check=True)
+    subprocess.run([str(part) for part in command], cwd=cwd, env=ENV | settings, check=True)
+
+
+def bundled():
+    """The folder of each library that the package needs."""
+    folders = {}
+    for file in (ROOT / "subprojects").glob("*.wrap"):
+        wrap = ConfigParser()
+        wrap.read(file)
+        folders[file.stem] = wrap["wrap-file"]["directory"]
+    del folders["cmocka"]
+    return folders
 
 
 @pytest.fixture(scope="module")
-def clone(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("clone")
-    run("git", "clone", "--quiet", ROOT, ".", cwd=folder)
-    return folder
+def dist(tmp_path_factory):
+    """An sdist, and the wheel that was built from it."""
+    folder = tmp_path_factory.mktemp("dist")
+    run("./dev", "dist", folder, cwd=ROOT)
+    return next(folder.glob("*.tar.gz")), next(folder.glob("*.whl"))
 
 
-@pytest.fixture(scope="module")
-def dist(clone):
-    """An sdist, and the wheel that `build` makes from it."""
-    (clone / "src" / "python" / "navpack" / "stray.py").touch()
-    run(sys.executable, "-m", "build", cwd=clone)
-    return clone / "dist"
+def do_the_main_job(programs, folder):
+    """The README's first commands and code, with no other program in reach."""
+    readme, bare = (ROOT / "README.md").read_text(), {"PATH": str(programs)}
+    (folder / "data_samples").symlink_to(ROOT / "data_samples")
+    commands = re.findall(r"(?m)^navpack .*data_samples.*|^navpack show .*", readme)
+    execute("/bin/sh", "-ec", "\n".join(commands), cwd=folder, env=bare)
+    assert (folder / "report.html").stat().st_size > 0
+    code = re.search(r"(?s)```python\n(.*?)```", readme)[1] + "print(batch['path_state'].any())"
+    assert execute("python", "-c", code, cwd=folder, env=bare).stdout.split()[-1] == "True"
+
+    for options, frozen in DATA_SAMPLES.items():
+        execute("navpack", "build", "data_samples", frozen, *options.split(), cwd=folder, env=bare)
+        assert (folder / frozen / f"data-{frozen}").is_dir(), options
 
 
-def ids_after_installing(requirement, source, folder):
-    programs = folder / "venv" / "bin"
-    run(sys.executable, "-m", "venv", "venv", cwd=folder)
-    run(programs / "pip", "install", "--quiet", "--no-cache-dir", requirement, cwd=folder)
-    run(programs / "navpack", "build", source.root, "pack", "--image-size=64", cwd=folder)
-    return execute(programs / "python", "-c", READ, cwd=folder, env=ENV).stdout.split()
-
-
-def test_the_sdist_holds_only_committed_files(clone, dist):
-    (sdist,) = dist.glob("*.tar.gz")
-    with tarfile.open(sdist) as archive:
+def test_the_sdist_holds_the_committed_files_and_the_dependencies(dist):
+    with tarfile.open(dist[0]) as archive:
         names = {member.name.split("/", 1)[1] for member in archive if member.isfile()}
-    assert names == {"PKG-INFO", *execute("git", "ls-files", cwd=clone).stdout.splitlines()}
+    committed = execute("git", "ls-tree", "-r", "--name-only", "HEAD", cwd=ROOT).stdout.splitlines()
+    assert names >= set(committed)
+    others = {"/".join(name.split("/")[:2]) for name in names - set(committed)}
+    assert others == {"PKG-INFO", *(f"subprojects/{folder}" for folder in bundled().values())}
 
 
-def test_the_wheel_has_the_stable_abi_and_type_hints(dist):
-    (wheel,) = dist.glob("*.whl")
-    with zipfile.ZipFile(wheel) as archive:
-        names = set(archive.namelist())
-    assert "-abi3-" in wheel.name
-    assert {"navpack/_native.abi3.so", "navpack/_native.pyi", "navpack/py.typed"} <= names
+def test_the_wheel_is_self_contained_and_has_the_notices(dist, tmp_path):
+    assert "-cp310-abi3-manylinux_2_28_" in dist[1].name
+    with zipfile.ZipFile(dist[1]) as archive:
+        archive.extractall(tmp_path)
+    package = tmp_path / "navpack"
+    assert (package / "py.typed").exists() and (package / "_native.pyi").exists()
+    assert {file.parent.name for file in package.glob("licenses/*/*")} == {*bundled(), "runtime"}
+    assert "The navpack authors" in next(tmp_path.glob("*.dist-info/licenses/LICENSE")).read_text()
+    for binary in package / "_native.abi3.so", next(tmp_path.glob("*.data/scripts/navpack")):
+        listing = execute("readelf", "--dynamic", "--version-info", binary).stdout
+        needed = re.findall(r"Shared library: \[(.*)\]", listing)
+        assert needed and all(map(SYSTEM_LIBRARIES.fullmatch, needed))
+        assert max(map(int, re.findall(r"GLIBC_2\.(\d+)", listing))) <= 28
 
 
-def test_the_wheel_from_the_sdist_builds_and_reads(dist, source, samples, tmp_path):
-    (wheel,) = dist.glob("*.whl")
-    assert ids_after_installing(wheel, source, tmp_path) == [sample["id"] for sample in samples]
+@pytest.mark.parametrize("python", ["python=3.10", "python"], ids=["oldest", "newest"])
+@pytest.mark.skipif(not CONDA, reason="other Pythons come from conda")
+def test_the_wheel_does_the_main_job(dist, python, tmp_path):
+    channel = ["--override-channels", "-c", "conda-forge"]
+    run(CONDA, "create", "-qy", "-p", tmp_path / "env", *channel, python, "pip", cwd=tmp_path)
+    programs = tmp_path / "env" / "bin"
+    run(programs / "pip", "install", "-q", "--only-binary=:all:", dist[1], cwd=tmp_path)
+    do_the_main_job(programs, tmp_path)
 
 
-def test_an_installation_from_git_builds_and_reads(clone, source, samples, tmp_path):
-    found = ids_after_installing(f"git+{clone.as_uri()}", source, tmp_path)
-    assert found == [sample["id"] for sample in samples]
+def test_an_installation_from_git_builds_its_dependencies_and_does_the_main_job(tmp_path):
+    run(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
+    programs, wraps = tmp_path / "venv" / "bin", "setup-args=--wrap-mode=forcefallback"
+    run(
+        *(programs / "pip", "install", "-q", f"--config-settings={wraps}", f"git+{ROOT.as_uri()}"),
+        cwd=tmp_path,
+        MESON_PACKAGE_CACHE_DIR=str(ROOT / "subprojects"),
+    )
+    assert (next(tmp_path.glob("venv/lib/*/site-packages")) / "navpack/licenses/zimg").is_dir()
+    do_the_main_job(programs, tmp_path)
