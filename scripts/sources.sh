@@ -5,12 +5,12 @@
 # The version is this system's, and not always the wrap's.
 debian_source() {
     local work=$PWD/build/apt
-    local apt=(apt-get -qq -o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=-
-        -o "Dir::State::Lists=$work" -o "Dir::Cache=$work" -o APT::Sandbox::User="$(id -un)")
+    local apt=(apt-get -qq -o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=/dev/null
+        -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work" -o APT::Sandbox::User="$(id -un)")
     have apt-get dpkg-source || die "cannot download $1 (see build/download.log); put the archive" \
         "that each of subprojects/*.wrap names in subprojects/packagecache/"
     if [[ ! -f $work/sources.list ]]; then
-        mkdir -p "$work/partial"
+        mkdir -p "$work/lists/partial"
         # shellcheck disable=SC2016,SC1091
         apt-get indextargets --no-release-info --format 'deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)' \
             'Created-By: Packages' "Release: $(. /etc/os-release && echo "$VERSION_CODENAME")" |

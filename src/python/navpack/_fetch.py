@@ -124,7 +124,7 @@ def _complete(remote: _Remote, folder: Path, data: str, size: int) -> None:
         desc=remote.url, total=size, initial=there, unit="B", unit_scale=True, disable=None
     ) as bar:
         while missing := _missing_files(remote, folder, data):
-            remote.copy_all(missing, folder, size, bar)
+            remote.copy_all(list(dict.fromkeys(missing)), folder, size, bar)
 
 
 def _download(remote: _Remote, home: Path) -> str:
