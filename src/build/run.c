@@ -2,7 +2,8 @@
 
 #include "os/clock.h"
 
-enum { TICK_MILLISECONDS = 100, GRACE_MILLISECONDS = 400 };
+enum { TICK_MILLISECONDS = 100 };
+#define GRACE_SECONDS 0.4
 
 navpack_status run_check(const build_run *run, navpack_error *error)
 {
@@ -16,7 +17,7 @@ static void report(build_run *run, double fraction)
     const double now = run->callback ? monotonic_seconds() : 0;
     if (!run->callback || run->cancelled_at > 0 || now < run->next_report)
         return;
-    run->next_report = now + TICK_MILLISECONDS / 1000.0;
+    run->next_report = now + (double)TICK_MILLISECONDS / 1000;
     run->progress.fraction = CLAMP(fraction, 0, 1);
     if (!run->callback(&run->progress, run->context))
         run->cancelled_at = monotonic_seconds();
@@ -33,7 +34,7 @@ navpack_status run_may_delete(const char *path, void *context, navpack_error *er
     build_run *run = context;
     (void)path;
     report(run, run->progress.fraction);
-    const bool in_grace = monotonic_seconds() < run->cancelled_at + GRACE_MILLISECONDS / 1000.0;
+    const bool in_grace = monotonic_seconds() < run->cancelled_at + GRACE_SECONDS;
     return in_grace ? NAVPACK_OK : run_check(run, error);
 }
 

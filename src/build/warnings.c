@@ -185,7 +185,7 @@ static void warn_of_paths(judge *all)
     const double spread = MAX(pixels[0].high - pixels[0].low, pixels[1].high - pixels[1].low);
     const bool empty = 2 * result->odd[ODD_EMPTY_MASK] > seen->paths;
     if (empty ||
-        (spread > 0 && spread * CROWDED_DIVISOR < (double)run->options.source.image_size)) {
+        (spread > 0 && spread * (double)CROWDED_DIVISOR < (double)run->options.source.image_size)) {
         buffer_clear(&all->scratch);
         run->kind->advise_on_units(MAX(units[0].high, units[1].high), &run->options.source,
                                    &all->scratch);

@@ -20,7 +20,7 @@ static void draw(const navpack_progress *progress, double elapsed)
     char cells[BAR_CELLS + 1] = "", count[NUMBER_TEXT_SIZE], rate[64] = "", left[32] = "",
                            line[256];
     for (int i = 0; i < BAR_CELLS; i++)
-        cells[i] = i < progress->fraction * BAR_CELLS ? '#' : '.';
+        cells[i] = i < progress->fraction * (double)BAR_CELLS ? '#' : '.';
     if (strcmp(progress->phase, "collect") == 0) {
         char per_second[NUMBER_TEXT_SIZE];
         number_format_count(per_second, (uint64_t)((double)progress->samples / elapsed));

@@ -206,7 +206,7 @@ static long double extended_value(uint64_t significand, uint16_t top)
 {
     const int exponent = top & 0x7fff;
     const bool unusable = exponent == 0x7fff || (exponent != 0 && significand >> 63 == 0);
-    const long double size = unusable ? NAN : ldexpl(significand, exponent - 16383 - 63);
+    const long double size = unusable ? NAN : ldexpl((long double)significand, exponent - 16383 - 63);
     return top & 0x8000 ? -size : size;
 }
 
@@ -220,9 +220,9 @@ long double ndarray_number(const ndarray *array, size_t index)
     ndarray_copy_item(array, index, &item);
     const int unused_bits = 64 - 8 * (int)array->item_bytes;
     if (array->kind == 'i')
-        return (int64_t)(item.words[0] << unused_bits) >> unused_bits;
+        return (long double)((int64_t)(item.words[0] << unused_bits) >> unused_bits);
     if (array->kind != 'f')
-        return item.words[0];
+        return (long double)item.words[0];
     switch (array->item_bytes) {
     case sizeof(uint16_t): return dtype_half_to_float((uint16_t)item.words[0]);
     case sizeof(float): return item.single;
@@ -234,8 +234,14 @@ long double ndarray_number(const ndarray *array, size_t index)
 static value number_of(const ndarray *scalar)
 {
     const long double number = ndarray_number(scalar, 0);
-    const bool integral = scalar->kind != 'f' && number <= INT64_MAX;
-    value result = integral ? value_from_integer((int64_t)number) : value_from_real((double)number);
+    /* Not every long double holds 64 bits. */
+    int64_t whole = 0;
+    if (scalar->kind != 'f' && scalar->item_bytes == sizeof whole)
+        ndarray_copy_item(scalar, 0, &whole);
+    else if (scalar->kind != 'f')
+        whole = (int64_t)number;
+    const bool integral = scalar->kind != 'f' && (whole < 0) == (number < 0);
+    value result = integral ? value_from_integer(whole) : value_from_real((double)number);
     if (scalar->kind == 'b')
         result.kind = VALUE_BOOL;
     if (scalar->kind == 'f' && scalar->item_bytes < sizeof(double))

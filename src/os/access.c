@@ -3,10 +3,10 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 #ifdef __linux__
+#include <sys/xattr.h>
 #define ACL_ATTRIBUTE "system.posix_acl_access"
 #define PATH_HAS_ACL(path) (getxattr(path, ACL_ATTRIBUTE, NULL, 0) > 0)
 #define FILE_HAS_ACL(fd) (fgetxattr(fd, ACL_ATTRIBUTE, NULL, 0) > 0)

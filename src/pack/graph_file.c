@@ -61,7 +61,7 @@ static navpack_status parse(span file, arena *memory, nav_graph *out, navpack_er
 {
     const value *header;
     uint64_t header_bytes;
-    graph_tables tables;
+    graph_tables tables = {0};
     span flag;
     TRY(safetensors_parse_header(file, memory, &header, &header_bytes, error));
     const span body = {(const char *)file.data + header_bytes, file.size - header_bytes};

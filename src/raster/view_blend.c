@@ -30,7 +30,7 @@ static int choose_level(const image *source, double down, double across)
     int level = 0;
     while (level + 1 < pyramid_level_count(source) &&
            (ldexp(MIN(down, across), -level) >= 2 - NEARLY ||
-            ldexp(MAX(down, across), -level) > MOST_TAPS))
+            ldexp(MAX(down, across), -level) > (double)MOST_TAPS))
         level++;
     return level;
 }

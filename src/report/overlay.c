@@ -51,7 +51,7 @@ static affine choose_frame(const painter *brush, const uint8_t *prediction)
     }
     const double length = MAX(all.high.row - all.low.row, all.high.column - all.low.column);
     const double side = MAX(2 * length + 6 * brush->settings->mask.width,
-                            MAX((double)size / CLOSEST_DIVISOR, SMALLEST_FRAME));
+                            MAX(size / (double)CLOSEST_DIVISOR, (double)SMALLEST_FRAME));
     if (path.size == 0 || 2 * side > size || MIN(all.low.row, all.low.column) < 0 ||
         MAX(all.high.row, all.high.column) > size)
         return affine_scaling(1, 1);
