@@ -56,7 +56,7 @@ def measure(context: Context, layout: str, folder: Path) -> list[Target]:
         raise BenchError(f"navpack gives {found}, and NetworkX {expected}")
 
     # The rival's own line of JSON must not be taken for the figures.
-    timed = [context.program("time_command"), "sh", "-c", 'exec "$@" >/dev/null', "sh"]
+    timed: Command = [context.program("time_command"), "sh", "-c", 'exec "$@" >/dev/null', "sh"]
     entries = [
         Entry("navpack score", lambda: Fresh([*timed, *own])),
         Entry("NetworkX", lambda: Fresh([*timed, *rival])),

@@ -43,7 +43,7 @@ class Walkers:
 
     def __init__(self, world: World, batch: Batch) -> None:
         self.world = world
-        self.trail = batch["path_nodes"][:, :1]
+        self.trail: torch.Tensor = batch["path_nodes"][:, :1]
         self.stopped = torch.zeros(len(self.trail), dtype=torch.bool)
         angle = batch["start_heading"].nan_to_num()
         ahead = torch.stack([angle.cos(), angle.sin()], 1)

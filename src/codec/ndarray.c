@@ -206,7 +206,8 @@ static long double extended_value(uint64_t significand, uint16_t top)
 {
     const int exponent = top & 0x7fff;
     const bool unusable = exponent == 0x7fff || (exponent != 0 && significand >> 63 == 0);
-    const long double size = unusable ? NAN : ldexpl((long double)significand, exponent - 16383 - 63);
+    const long double size =
+        unusable ? NAN : ldexpl((long double)significand, exponent - 16383 - 63);
     return top & 0x8000 ? -size : size;
 }
 

@@ -175,7 +175,7 @@ def test_a_plain_web_server_will_do(cache):
 
 
 def test_what_cannot_be_opened_says_why(server, cache):
-    with pytest.raises(navpack.Error, match="nowhere://pack: .*Protocol not known"):
+    with pytest.raises(navpack.Error, match=r"nowhere://pack: .*Protocol not known"):
         navpack.Pack("nowhere://pack")
     url = server.upload(FIXTURES / "pack-v1")
     assert "only Python opens a URL" in refusal("info", url)

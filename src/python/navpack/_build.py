@@ -80,7 +80,8 @@ def build(
         from navpack._rows import build_rows  # it builds on this module
 
         return build_rows(source, out, progress, options)
-    encoded = encode_options("build()", with_paths(options, data_dir=source, out_path=out))
+    path = None if source is None else os.fsdecode(source)
+    encoded = encode_options("build()", with_paths(options, data_dir=path, out_path=out))
     return decode_summary(_native.build(encoded, progress))
 
 

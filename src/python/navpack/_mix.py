@@ -90,7 +90,7 @@ class Mix:
         return self._first.decode(ids)
 
     def table(self, split: str = "train") -> dict[str, list[Any]]:
-        """The parts' tables in turn, with `source` and `index`. Its rows are what `indices` counts."""
+        """The parts' tables in turn, with `source` and `index`. `indices` counts its rows."""
         whole: dict[str, list[Any]] = {}
         for source, (pack, own) in enumerate(self.parts):
             table = pack.table(own or split)

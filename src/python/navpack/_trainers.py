@@ -40,7 +40,7 @@ class EpochsInOrder(Epochs, SequentialSampler):
 
 class Steps:
     """`loader.batch_sampler`. Accelerate skips batches by making a new DataLoader of this, of
-    `loader.dataset` and of `loader.collate_fn`. Each step is then a ticket for the loader's batch."""
+    `loader.dataset` and of `loader.collate_fn`. A step is then a ticket for a batch."""
 
     def __init__(self, loader: Loader) -> None:
         self._loader = loader
@@ -77,8 +77,8 @@ def only_batch(batches: Sequence[Batch]) -> Batch:
 
 
 def class_for(loader: Loader, caller: FrameType) -> type:
-    """Fabric wraps only a DataLoader, and leaves it as it is. Other trainers would take one apart to
-    build their own, and so are told the truth."""
+    """Fabric wraps only a DataLoader, and leaves it as it is. Other trainers would take one apart
+    to build their own, and so are told the truth."""
     if caller.f_globals.get("__name__", "").endswith("fabric.fabric"):
         return DataLoader
     if caller.f_code.co_name == "_get_dataloader_init_args_and_kwargs":

@@ -70,9 +70,8 @@ class DataModule(LightningDataModule):
         check_keywords("DataModule", options, [*KEYWORDS, "device", "transform"])
         self.pack = opened(pack)
         first = self.pack._first if isinstance(self.pack, Mix) else self.pack
-        self.batch_size: int = options.get("batch_size", None)
-        if self.batch_size is None:
-            self.batch_size = first.options["batch_size"]
+        size = options.get("batch_size")
+        self.batch_size: int = first.options["batch_size"] if size is None else size
         self._splits = train_split, val_split, test_split, predict_split
         self._options, self._eval_transform = options, eval_transform
         self._resumed: dict[str, Any] | None = None
@@ -107,8 +106,9 @@ class DataModule(LightningDataModule):
 
     def train_dataloader(self) -> Loader:
         options = self._with_ranks({"shuffle": True} | self._options)
-        if self.trainer is not None and self.trainer.overfit_batches:
-            return _RepeatingLoader(self.pack, self._splits[0], **options | {"shuffle": False})
+        if getattr(self.trainer, "overfit_batches", 0):
+            options["shuffle"] = False
+            return _RepeatingLoader(self.pack, self._splits[0], **options)
         loader = Loader(self.pack, self._splits[0], **options)
         if self._resumed:
             loader.load_state_dict(self._resumed)

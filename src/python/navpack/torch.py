@@ -1,4 +1,4 @@
-"""Batches as PyTorch tensors: `Loader` for speed; `Dataset`, `Sampler` and `collate` for a DataLoader."""
+"""Batches as PyTorch tensors: `Loader` for speed, and `Dataset` and its kin for a DataLoader."""
 
 import os
 import sys
