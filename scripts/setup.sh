@@ -40,6 +40,7 @@ need_packages() {
     local package missing=()
     if ! can_install; then
         need_python "$VENV" build
+        have pkg-config || need_python "$VENV" pkgconf
         PATH=$PWD/$VENV/bin:$PATH
     fi
     for package; do have_package "$package" || missing+=("${package%:*}"); done

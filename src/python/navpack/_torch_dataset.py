@@ -177,9 +177,9 @@ class Sampler(DistributedSampler[int]):
         """The process group may have come since it was made."""
         share = _ranks.share({})
         self.rank, self.num_replicas = share.get("rank", 0), share.get("world_size", 1)
-        self.num_samples: int = -(-len(self.dataset) // self.num_replicas)
+        self.num_samples = -(-len(self.dataset) // self.num_replicas)
         self.total_size = self.num_samples * self.num_replicas
-        return self.num_samples
+        return int(self.num_samples)
 
     def __iter__(self) -> Iterator[int]:
         count = len(self)
