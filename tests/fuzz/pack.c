@@ -22,6 +22,7 @@ static const char *const names[] = {
     DATA "vocab.json",
     DATA "word_counts.json",
     DATA "skipped.jsonl",
+    DATA "graph.safetensors",
     DATA "train-00000.safetensors",
     DATA "dev-00000.safetensors",
     DATA "maps/00/" ZEROS ".safetensors",

@@ -85,14 +85,14 @@ def records():
 
 def packs():
     """In the form that pack.c describes."""
-    names = ["vocab.json", "word_counts.json", "skipped.jsonl"]
+    names = ["vocab.json", "word_counts.json", "skipped.jsonl", "graph.safetensors"]
     names += ["train-00000.safetensors", "dev-00000.safetensors"]
     for folder in sorted(filter(Path.is_dir, FIXTURES.glob("pack-*"))):
         (data,) = folder.glob("data-*")
         maps = sorted(data.glob("maps/*/*"))
         tiles = sorted(data.glob("tiles/*/*"))
         files = [folder / "manifest.json", *(data / name for name in names), *maps[:1], *tiles]
-        joined = b"<next file>".join(file.read_bytes() for file in files if file.exists())
+        joined = b"<next file>".join(file.read_bytes() if file.exists() else b"" for file in files)
         for file in maps:
             joined = joined.replace(bytes.fromhex(file.stem), bytes(16))
         for number, file in enumerate(tiles):
