@@ -1,6 +1,6 @@
 """What programs written against a release rely on.
 
-The values come from release 6af9e61. Add to them, and never regenerate them.
+The values come from the first release that had each feature. Add to them, and never regenerate them.
 """
 
 import json
@@ -14,6 +14,7 @@ from support.demonstrations import episode, flat
 from support.workspace import noise
 
 MAPS, STEPS = FIXTURES / "pack-v1", FIXTURES / "pack-v1-steps"
+PARTS = [MAPS, (FIXTURES / "pack-v1-png", "dev")]
 
 
 # A pack, a reader's options, its state in the middle of an epoch, and the rest of that epoch.
@@ -60,6 +61,34 @@ STATES = {
         """{"epoch": 2, "position": 1, "pack": "5f1397a5c69614cbd1d0fa89eda2eeed", "split": "train",
         "shuffle": true, "seed": 3, "selection": "1acc661cbb16b7d6c033cbb4d883b4cb"}""",
         {"index": [1], "first_step": [0]},
+    ),
+    "version 2": (
+        FIXTURES / "pack-v2-graph",
+        {"shuffle": True, "seed": 5},
+        """{"epoch": 2, "position": 1, "pack": "dfc887a5253a975a0f05ce04f93839a6", "split": "train",
+        "shuffle": true, "seed": 5, "selection": "bb6f4149b62a32b6e619cdeae4a4a0f4"}""",
+        {"index": [2, 1]},
+    ),
+    "indices": (
+        MAPS,
+        {"shuffle": True, "seed": 5, "indices": [9, 2, 2, 7, 0, 5]},
+        """{"epoch": 2, "position": 2, "pack": "0430ab45d8f995757b71157a1bc06cad", "split": "train",
+        "shuffle": true, "seed": 5, "selection": "13b5f67220dd63748e2be46bc4de543d"}""",
+        {"index": [2, 9, 5, 2]},
+    ),
+    "a mix": (
+        navpack.Mix(PARTS),
+        {"shuffle": True, "seed": 5},
+        """{"epoch": 2, "position": 4, "pack": "21646309d96c69829c5ee011a19107df", "split": "train",
+        "shuffle": true, "seed": 5, "selection": "fe804b9befe1cd65c5b1d0a67df6312b"}""",
+        {"index": [8, 2, 9, 7, 6, 5, 4, 0, 3], "source": [0] * 9},
+    ),
+    "a mix with weights": (
+        navpack.Mix(PARTS, weights=[1, 2]),
+        {"shuffle": True, "seed": 5},
+        """{"epoch": 2, "position": 4, "pack": "21646309d96c69829c5ee011a19107df", "split": "train",
+        "shuffle": true, "seed": 5, "selection": "cbf2648aa29ea9a046a4133cf0d7c70d"}""",
+        {"index": [1, 1, 3, 0, 2, 0, 0, 1, 1], "source": [1, 1, 0, 1, 0, 1, 0, 1, 1]},
     ),
 }
 
