@@ -9,6 +9,7 @@ test_support = declare_dependency(
   compile_args: [
     '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures'),
     '-DDATA_SAMPLES="@0@"'.format(meson.project_source_root() / 'data_samples'),
+    '-DEMULATED=@0@'.format(meson.is_cross_build().to_int()),
   ],
   dependencies: [cmocka, system_dependencies, wraps['cjson'], wraps['libpng'], wraps['zlib']],
 )

@@ -4,9 +4,9 @@
 
 #include "support/fixture.h"
 
-/* ThreadSanitizer stops a forked child that starts threads. That test is left out and not skipped,
- * since Meson takes the line that cmocka 1.1 prints for a skip as a failure. */
-#if defined(__SANITIZE_THREAD__)
+/* ThreadSanitizer and qemu stop a forked child that starts threads. That test is left out and not
+ * skipped, since Meson takes the line that cmocka 1.1 prints for a skip as a failure. */
+#if defined(__SANITIZE_THREAD__) || EMULATED
 #define CHILD_MAY_START_THREADS false
 #elif defined(__has_feature)
 #define CHILD_MAY_START_THREADS (!__has_feature(thread_sanitizer))
