@@ -23,7 +23,8 @@ def columns(batches: Iterable[Mapping[str, Any]], fields: Sequence[str]) -> Sour
     return Source(lambda: ([batch[field] for field in fields] for batch in batches), AHEAD)
 
 
-def shuffled(pack: Path | navpack.Mix, **options: Any) -> navpack.Reader:
+def shuffled(pack: "Path | navpack.Mix", **options: Any) -> navpack.Reader:
+    """An earlier release runs this too, and has no Mix."""
     return navpack.Reader(pack, "train", batch_size=BATCH_SIZE, shuffle=True, **options)
 
 
