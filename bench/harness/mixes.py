@@ -23,24 +23,27 @@ def with_maps(context: Context) -> Target:
     return Target("A mix against one pack", ratio(two, one, "rate"), "≥", 0.9)
 
 
-def verify_order(count: int, delivered: Checksums) -> None:
-    """Require each sample of two parts once, shuffled."""
-    expected = [(source, index) for source in range(2) for index in range(count)]
-    if Counter(delivered) != Counter(expected) or list(delivered) == expected:
-        raise BenchError("its epoch is not a shuffle of both parts")
+def verify_order(shuffle: bool, delivered: Checksums) -> None:
+    """Require each sample of two parts once."""
+    expected = [(source, index) for source in range(2) for index in range(LARGEST)]
+    if Counter(delivered) != Counter(expected) or (list(delivered) != expected) != shuffle:
+        raise BenchError("its epoch is not both parts in the order asked for")
 
 
 def order_alone(context: Context) -> Target:
-    entries = []
-    for count in small.FEWEST, LARGEST:
-        _, pack = small.source_and_pack(context, count, tagged=False)
-        command = worker("readers.open_order", pack=pack)
-        entries.append(single(f"{2 * count:,} samples", command, partial(verify_order, count)))
-    few, many = results = compete(entries, context.few_runs)
-    columns = {"peak_mib": "peak, MiB", "added_mib": "beyond the imports", **RATE}
-    print_results("An epoch of a mix's order alone", results, columns, few)
-    name = f"Memory of a mix's order, with {LARGEST // small.FEWEST} times the samples"
-    return Target(name, ratio(many, few, "peak_mib"), "≤", 1.05)
+    """Reading the parts in turn needs no order, and keeps the same indexes of batch files."""
+    _, pack = small.source_and_pack(context, LARGEST, tagged=False)
+    entries = [
+        single(name, worker("readers.open_order", pack=pack, shuffle=on), partial(verify_order, on))
+        for name, on in [("the parts in turn", False), ("shuffled, with weights", True)]
+    ]
+    plain, mixed = results = compete(entries, context.few_runs)
+    columns = {"added_mib": "MiB beyond the imports", **RATE}
+    print_results(f"An epoch of a mix's order alone, of {2 * LARGEST:,}", results, columns, plain)
+    # A table of the order, at even one byte a sample, would miss this.
+    return Target(
+        "Memory of a mix with an order, and without", ratio(mixed, plain, "added_mib"), "≤", 1.05
+    )
 
 
 def mixes(context: Context) -> list[Target]:

@@ -89,10 +89,11 @@ def open_mix(first: Path, second: Path) -> Source:
     return replace(columns(reader, fields), checksums=checksums)
 
 
-def open_order(pack: Path) -> Source:
+def open_order(pack: Path, shuffle: bool) -> Source:
     fields = ["source", "index"]
+    mix = navpack.Mix([pack, pack], [1, 1] if shuffle else None)
     return replace(
-        columns(shuffled(navpack.Mix([pack, pack], [1, 1]), fields=fields), fields),
+        columns(navpack.Reader(mix, batch_size=BATCH_SIZE, shuffle=shuffle, fields=fields), fields),
         checksums=lambda batches: (pair for batch in batches for pair in zip(*batch, strict=True)),
     )
 

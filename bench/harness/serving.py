@@ -85,12 +85,14 @@ class Stream:
 def serve(open_source: Callable[[], Source]) -> None:
     imported_mib, start = peak_mib(), time.perf_counter()
     source = open_source()
-    arrivals = [(time.perf_counter() - start, len(batch[0])) for batch in source.epoch()]
+    sizes = (len(batch[0]) for batch in source.epoch())
+    samples, first_seconds = next(sizes), time.perf_counter() - start
+    samples += sum(sizes)
     elapsed = time.perf_counter() - start
     report(
         {
-            "first_rate": sum(samples for _, samples in arrivals) / elapsed,
-            "first_batch_ms": 1000 * arrivals[0][0],
+            "first_rate": samples / elapsed,
+            "first_batch_ms": 1000 * first_seconds,
             "peak_mib": peak_mib(),
             "added_mib": peak_mib() - imported_mib,
         }
