@@ -71,6 +71,9 @@ navpack_status builder_lock(build_run *run, bool exclusive, navpack_error *error
 {
     if (!run->options.out_path || !*run->options.out_path)
         return FAIL_USAGE(error, "no output folder was given: name OUT, or set --out-path");
+    if (file_is_url(run->options.out_path))
+        return FAIL_USAGE(error, "%s: a build cannot write to a URL; build a folder, and upload it",
+                          run->options.out_path);
     TRY(output_folder_open(&run->out, run->options.out_path, exclusive, run_may_delete, run,
                            error));
     return run_check(run, error);

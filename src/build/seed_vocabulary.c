@@ -88,7 +88,7 @@ static navpack_status adopt_pack(build_run *run, const manifest *other, navpack_
 static navpack_status read_fixed(build_run *run, const char *path, buffer *text,
                                  navpack_error *error)
 {
-    if (file_kind_of(path) == FILE_FOLDER) {
+    if (file_kind_of(path) == FILE_FOLDER || file_is_url(path)) {
         manifest *other;
         TRY(manifest_load(&other, path, error));
         const navpack_status status = adopt_pack(run, other, error);

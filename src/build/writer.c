@@ -72,7 +72,7 @@ static navpack_status anchor_output(navpack_writer *to, navpack_error *error)
 {
     file_path here = {""};
     const char *out = to->run.options.out_path;
-    if (!out || !*out)
+    if (!out || !*out || file_is_url(out))
         return NAVPACK_OK;
     if (*out != '/')
         TRY(file_path_resolve(&here, "", error));

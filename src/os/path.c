@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "base/number.h"
 #include "os/system_error.h"
@@ -37,6 +38,11 @@ bool file_has_suffix(const char *path, const char *suffix)
 {
     const size_t length = strlen(path), tail = strlen(suffix);
     return length >= tail && strcasecmp_l(path + length - tail, suffix, number_locale()) == 0;
+}
+
+bool file_is_url(const char *path)
+{
+    return strstr(path, "://") && access(path, F_OK) != 0;
 }
 
 navpack_status file_path_resolve(file_path *out, const char *path, navpack_error *error)

@@ -21,6 +21,9 @@ const char *file_base_name(const char *path);
 /* In any letter case. */
 bool file_has_suffix(const char *path, const char *suffix);
 
+/* Whether it looks like one, and names no file. */
+bool file_is_url(const char *path);
+
 /* The absolute path, with no links, of something that exists. "" is the working directory. */
 MUST_USE navpack_status file_path_resolve(file_path *out, const char *path, navpack_error *error);
 

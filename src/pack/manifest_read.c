@@ -306,9 +306,10 @@ static navpack_status load(manifest *pack, const char *folder, buffer *text, nav
 {
     file_path path, absolute;
     TRY(file_path_join(&path, folder, MANIFEST_NAME, error));
-    if (file_kind_of(path.text) == FILE_ABSENT && strstr(folder, "://"))
+    if (file_is_url(folder))
         return FAIL(error, NAVPACK_ERROR_NOT_FOUND,
-                    "%s: only Python opens a URL; navpack.Pack(URL).path is the folder of its copy",
+                    "%s: this takes a folder, and no URL; in Python, navpack.Pack(URL).path is "
+                    "that of a copy",
                     folder);
     if (file_kind_of(path.text) == FILE_ABSENT)
         return FAIL(error, NAVPACK_ERROR_NOT_FOUND,

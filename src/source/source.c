@@ -11,6 +11,9 @@ navpack_status source_open(source *corpus, const char *path, const source_option
                            navpack_error *error)
 {
     *corpus = (source){.options = *options};
+    if (file_is_url(path))
+        return FAIL(error, NAVPACK_ERROR_NOT_FOUND, "%s: a build cannot read a URL; download it",
+                    path);
     if (file_kind_of(path) == FILE_ABSENT)
         return FAIL(error, NAVPACK_ERROR_NOT_FOUND, "%s: no such file or folder", path);
     const size_t number = registry_recognize(path);

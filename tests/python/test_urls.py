@@ -20,7 +20,7 @@ import xxhash
 
 import navpack
 from support import s3
-from support.command import FIXTURES, HANG_SECONDS, refusal, snapshot
+from support.command import FIXTURES, HANG_SECONDS, ROOT, refusal, snapshot
 
 READ = "import navpack, sys; print(*(i for b in navpack.Reader(sys.argv[1]) for i in b['id']))"
 
@@ -178,7 +178,23 @@ def test_what_cannot_be_opened_says_why(server, cache):
     with pytest.raises(navpack.Error, match=r"nowhere://pack: .*Protocol not known"):
         navpack.Pack("nowhere://pack")
     url = server.upload(FIXTURES / "pack-v1")
-    assert "only Python opens a URL" in refusal("info", url)
+    assert "takes a folder, and no URL" in refusal("info", url)
     cache.touch()
     with pytest.raises(navpack.Error, match="NAVPACK_CACHE"):
         navpack.Pack(url)
+
+
+def test_a_build_refuses_urls_and_makes_no_folder_of_one(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    url, corpus = "s3://bucket/pack", ROOT / "data_samples"
+    for attempt, cause in [
+        (lambda: navpack.build(corpus, url), "cannot write to a URL"),
+        (lambda: navpack.build(corpus, url, shard="0/2"), "cannot write to a URL"),
+        (lambda: navpack.build([{"instruction": "Go."}], url), "cannot write to a URL"),
+        (lambda: navpack.Writer(url), "cannot write to a URL"),
+        (lambda: navpack.build(url, "pack"), "cannot read a URL"),
+        (lambda: navpack.build(corpus, "pack", vocab=url), "takes a folder, and no URL"),
+    ]:
+        with pytest.raises(navpack.Error, match=f"^{url}: .*{cause}"):
+            attempt()
+    assert not (tmp_path / "s3:").exists()

@@ -53,7 +53,7 @@ class _Remote:
         except ImportError:
             raise
         except FileNotFoundError as error:
-            raise Error(f"{url}: no such file, or no leave to read it") from error
+            raise Error(f"{url}: no such file, or no permission to read it") from error
         except Exception as error:  # each file system has its own
             raise Error(f"{url}: cannot fetch: {error or type(error).__name__}") from error
 
