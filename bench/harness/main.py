@@ -91,6 +91,8 @@ def parse_arguments(build: Path) -> argparse.Namespace:
     for file in args.records, args.reference:
         if file and not file.is_file():
             parser.error(f"{file} is not a file")
+    if args.touchdown and not (args.touchdown / "graph/links.txt").is_file():
+        parser.error(f"{args.touchdown} has no graph/links.txt; NetworkX needs the files unzipped")
     if args.release and not (args.release / "navpack/__init__.py").is_file():
         parser.error(f"{args.release} holds no navpack package")
     if args.workspace and not environments(args.workspace, "train"):

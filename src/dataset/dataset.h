@@ -7,6 +7,7 @@
 #include "base/checksum.h"
 #include "pack/schema.h"
 #include "pack/settings.h"
+#include "raster/pixels.h"
 #include "raster/tiles.h"
 
 /* A kind of dataset has this as the first member of its own struct. */
@@ -67,7 +68,7 @@ typedef struct dataset_type {
                                   arena *memory, span *cells, navpack_error *error);
     navpack_status (*read_steps)(dataset_cursor *at, uint64_t number, size_t id, step_range steps,
                                  void *out, navpack_error *error);
-    navpack_status (*read_map)(dataset_cursor *at, uint64_t number, uint8_t *pixels,
+    navpack_status (*read_map)(dataset_cursor *at, uint64_t number, pixel_target to,
                                navpack_error *error);
     navpack_status (*read_tiles)(dataset_cursor *at, const tiled *raster, tile_run run,
                                  uint8_t *out, navpack_error *error);
@@ -159,10 +160,10 @@ MUST_USE static inline navpack_status dataset_read_steps(dataset_cursor *at, uin
 
 /* Fills an image of settings_map_shape with the sample's map. The schema must have maps. */
 MUST_USE static inline navpack_status dataset_read_map(dataset_cursor *at, uint64_t number,
-                                                       uint8_t *pixels, navpack_error *error)
+                                                       pixel_target to, navpack_error *error)
 {
     assert(number < at->samples->length && schema_has(at->samples->schema, FIELD_MAP));
-    return at->samples->type->read_map(at, number, pixels, error);
+    return at->samples->type->read_map(at, number, to, error);
 }
 
 /* Reads tiles of a map or a layer that the sample last read by this cursor names. */

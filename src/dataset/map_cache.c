@@ -140,8 +140,8 @@ static navpack_status fill(map_cache *cache, map_entry *entry, const map_request
         return NAVPACK_OK;
     entry->state = MAP_LOADING;
     mutex_unlock(&cache->lock);
-    const navpack_status status =
-        dataset_read_map(request->cursor, request->sample, entry->pixels, error);
+    const navpack_status status = dataset_read_map(request->cursor, request->sample,
+                                                   (pixel_target){entry->pixels, NULL}, error);
     mutex_lock(&cache->lock);
     entry->state = status == NAVPACK_OK ? MAP_READY : MAP_EMPTY;
     condition_wake_all(&cache->loaded);
@@ -168,15 +168,15 @@ navpack_status map_cache_borrow(map_cache *cache, const map_request *request, ma
     map_entry *entry = find(cache, request->name);
     if (!entry)
         entry = add_kept(cache, request->name);
-    if (!entry && !request->destination)
+    if (!entry && !request->destination.pixels)
         entry = add_borrowed(cache, request->name);
     const navpack_status status = entry ? lend(cache, entry, request, out, error) : NAVPACK_OK;
     mutex_unlock(&cache->lock);
     if (entry)
         return status;
-    if (!request->destination)
+    if (!request->destination.pixels)
         return FAIL_MEMORY(error);
-    out->pixels = request->destination;
+    out->pixels = request->destination.pixels;
     return dataset_read_map(request->cursor, request->sample, request->destination, error);
 }
 

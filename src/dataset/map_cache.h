@@ -22,7 +22,7 @@ typedef struct map_request {
     uint64_t sample;
     digest name; /* the sample's cell of FIELD_MAP */
     /* Optional. A map that is neither held nor to be kept is read straight into this. */
-    uint8_t *destination;
+    pixel_target destination;
 } map_request;
 
 /* Zeroed, it is no loan. */

@@ -174,11 +174,11 @@ static navpack_status read_steps(dataset_cursor *reading, uint64_t number, size_
     return dataset_read_steps(at, number, id, steps, out, error);
 }
 
-static navpack_status read_map(dataset_cursor *reading, uint64_t number, uint8_t *pixels,
+static navpack_status read_map(dataset_cursor *reading, uint64_t number, pixel_target to,
                                navpack_error *error)
 {
     dataset_cursor *at = turn_to(reading, &number);
-    return dataset_read_map(at, number, pixels, error);
+    return dataset_read_map(at, number, to, error);
 }
 
 static navpack_status read_tiles(dataset_cursor *reading, const tiled *raster, tile_run run,

@@ -147,7 +147,7 @@ static navpack_status read_steps(dataset_cursor *reading, uint64_t number, size_
     return steps_read(at, id, steps.length, (row_range){steps.first, steps.count}, out, error);
 }
 
-static navpack_status read_map(dataset_cursor *reading, uint64_t number, uint8_t *pixels,
+static navpack_status read_map(dataset_cursor *reading, uint64_t number, pixel_target to,
                                navpack_error *error)
 {
     const split_dataset *self = dataset_of(reading);
@@ -155,7 +155,7 @@ static navpack_status read_map(dataset_cursor *reading, uint64_t number, uint8_t
     digest name;
     TRY(seek(reading, number, &at, error));
     TRY(cursor_read(at, FIELD_MAP, (row_range){at->sample, 1}, &name, error));
-    return map_file_read(self->pack, self->verified, name, &((split_cursor *)reading)->map, pixels,
+    return map_file_read(self->pack, self->verified, name, &((split_cursor *)reading)->map, to,
                          error);
 }
 

@@ -110,10 +110,10 @@ static navpack_status read_steps(dataset_cursor *reading, uint64_t number, size_
     return dataset_read_steps(inner(reading), place_of(reading, number), id, steps, out, error);
 }
 
-static navpack_status read_map(dataset_cursor *reading, uint64_t number, uint8_t *pixels,
+static navpack_status read_map(dataset_cursor *reading, uint64_t number, pixel_target to,
                                navpack_error *error)
 {
-    return dataset_read_map(inner(reading), place_of(reading, number), pixels, error);
+    return dataset_read_map(inner(reading), place_of(reading, number), to, error);
 }
 
 static navpack_status read_tiles(dataset_cursor *reading, const tiled *raster, tile_run run,

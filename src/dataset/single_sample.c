@@ -67,12 +67,12 @@ static navpack_status read_steps(dataset_cursor *at, uint64_t number, size_t id,
     return NAVPACK_OK;
 }
 
-static navpack_status read_map(dataset_cursor *at, uint64_t number, uint8_t *pixels,
+static navpack_status read_map(dataset_cursor *at, uint64_t number, pixel_target to,
                                navpack_error *error)
 {
     const span map = ((const single_sample *)at->samples)->cells[FIELD_MAP];
     (void)number, (void)error;
-    memcpy(pixels, map.data, map.size);
+    memcpy(to.pixels, map.data, map.size);
     return NAVPACK_OK;
 }
 

@@ -8,6 +8,9 @@
 /* Every map file's header has this size, so its pixels start aligned and need no parsing. */
 enum { HEADER_BYTES = 128 };
 
+/* So much stays in a core's own cache, between the kernel's copy and ours. */
+#define PIECE_BYTES (192 * KIB)
+
 static navpack_status describe(const tensor_entry *tensor, span payload, buffer *header,
                                map_contents *out, navpack_error *error)
 {
@@ -52,8 +55,27 @@ static navpack_status check_parts(const span *parts, size_t count, digest name,
     return NAVPACK_OK;
 }
 
+/* Two copies are faster than the kernel's one, which first fetches what it is about to overwrite.
+ */
+static navpack_status stream_pixels(int fd, const image *out, const pixel_kernels *kernels,
+                                    buffer *piece, navpack_error *error)
+{
+    buffer_clear(piece);
+    if (!buffer_extend(piece, PIECE_BYTES + CACHE_LINE))
+        return FAIL_MEMORY(error);
+    uint8_t *start = BUFFER_ITEMS(piece, uint8_t);
+    start += -(uintptr_t)start % CACHE_LINE;
+    for (size_t done = 0; done < image_bytes(out); done += PIECE_BYTES) {
+        const size_t count = MIN(image_bytes(out) - done, PIECE_BYTES);
+        TRY(file_read_at(fd, NULL, HEADER_BYTES + done, start, count, error));
+        kernels->copy_out(out->pixels + done, start, count);
+    }
+    return NAVPACK_OK;
+}
+
 static navpack_status read_pixels(int fd, uint64_t size, verified_cache *verified, digest name,
-                                  const image *out, navpack_error *error)
+                                  const image *out, const pixel_kernels *streaming, buffer *piece,
+                                  navpack_error *error)
 {
     const size_t bytes = image_bytes(out);
     if (size != HEADER_BYTES + bytes)
@@ -61,8 +83,10 @@ static navpack_status read_pixels(int fd, uint64_t size, verified_cache *verifie
                          size < HEADER_BYTES + bytes ? "cut short" : "damaged", size,
                          HEADER_BYTES + bytes);
     const uint64_t before = verified ? verified_cache_fingerprint(fd, name) : 0;
-    TRY(file_read_at(fd, NULL, HEADER_BYTES, out->pixels, bytes, error));
-    if (verified_cache_has(verified, before) && verified_cache_fingerprint(fd, name) == before)
+    const bool checked = verified_cache_has(verified, before);
+    TRY(checked && streaming ? stream_pixels(fd, out, streaming, piece, error)
+                             : file_read_at(fd, NULL, HEADER_BYTES, out->pixels, bytes, error));
+    if (checked && verified_cache_fingerprint(fd, name) == before)
         return NAVPACK_OK;
 
     char header[HEADER_BYTES];
@@ -90,11 +114,11 @@ static navpack_status decode_png(span file, digest name, buffer *scratch, const 
 }
 
 navpack_status map_file_read(const manifest *pack, verified_cache *verified, digest name,
-                             map_scratch *scratch, uint8_t *pixels, navpack_error *error)
+                             map_scratch *scratch, pixel_target to, navpack_error *error)
 {
     file_path path;
     image out = settings_map_shape(&pack->settings);
-    out.pixels = pixels;
+    out.pixels = to.pixels;
     TRY(named_file_path(&path, pack->data_folder, MAPS_FOLDER, name, error));
     navpack_status status;
     if (pack->png_maps) {
@@ -104,7 +128,7 @@ navpack_status map_file_read(const manifest *pack, verified_cache *verified, dig
         int fd;
         uint64_t size;
         TRY(file_open(path.text, &fd, &size, error));
-        status = read_pixels(fd, size, verified, name, &out, error);
+        status = read_pixels(fd, size, verified, name, &out, to.streaming, &scratch->file, error);
         file_close(&fd);
     }
     if (status != NAVPACK_OK)

@@ -5,6 +5,7 @@
 #include "codec/image.h"
 #include "pack/manifest.h"
 #include "pack/verified_cache.h"
+#include "raster/pixels.h"
 
 #define MAPS_FOLDER "maps"
 #define TENSOR_FILE_SUFFIX ".safetensors"
@@ -32,8 +33,8 @@ typedef struct map_scratch {
 
 void map_scratch_free(map_scratch *scratch);
 
-/* Reads a map into `pixels`. With no `verified`, it is checked every time. */
+/* With no `verified`, it is checked every time. */
 MUST_USE navpack_status map_file_read(const manifest *pack, verified_cache *verified, digest name,
-                                      map_scratch *scratch, uint8_t *pixels, navpack_error *error);
+                                      map_scratch *scratch, pixel_target to, navpack_error *error);
 
 #endif

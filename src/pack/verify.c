@@ -178,7 +178,7 @@ static navpack_status check_file(const verifier *check, map_checker *own, size_t
     if (!pixels)
         return FAIL_MEMORY(error);
     return map_file_read(check->pack, NULL, BUFFER_ITEMS(&check->maps, digest)[number],
-                         &own->scratch, pixels, error);
+                         &own->scratch, (pixel_target){pixels, NULL}, error);
 }
 
 static navpack_status check_map(void *context, size_t task, int thread, navpack_error *error)

@@ -28,6 +28,13 @@ typedef struct pixel_kernels {
 /* The portable kernels, less those that `level` improves on. */
 pixel_kernels pixels_kernels(cpu_level level);
 
+/* Where an image is to be read to. */
+typedef struct pixel_target {
+    uint8_t *pixels;
+    /* Optional, for pixels that are not read soon: these may write them past the CPU's cache. */
+    const pixel_kernels *streaming;
+} pixel_target;
+
 /* `dtype` is NAVPACK_UINT8 or a float type. */
 void pixels_convert(const pixel_kernels *kernels, void *out, navpack_dtype dtype,
                     bool channels_first, const image *in);

@@ -195,12 +195,13 @@ static navpack_status write_run(const batch_job *job, map_run *run, thread_scrat
 {
     const reader_config *config = job->context->config;
     const batch_row *first = run->rows[0];
-    map_request request = {scratch->cursor, first->item.sample,
-                           *(const digest *)first->cells[FIELD_MAP].data, NULL};
+    map_request request = {
+        scratch->cursor, first->item.sample, *(const digest *)first->cells[FIELD_MAP].data, {0}};
     const bool as_stored = !config->crops && config->divisor == 1 && !converts(config) &&
                            orientation_is_identity(first->change);
     if (as_stored && run->count == 1 && run->group->group_runs == 1)
-        request.destination = place_of(job, first);
+        request.destination =
+            (pixel_target){place_of(job, first), job->streams ? &config->kernels : NULL};
     TRY(map_cache_borrow(job->context->maps, &request, &run->loan, error));
 
     image map = settings_map_shape(config->samples->settings);

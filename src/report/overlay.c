@@ -103,7 +103,7 @@ static navpack_status paint_map(painter *brush, uint64_t sample, navpack_error *
         TRY(view_blend(&kernels, &source.base, &to_source, &shown, &brush->view, error));
     } else {
         TRY(make_image(brush, shown.channels, &whole, error));
-        TRY(dataset_read_map(brush->at, sample, whole.pixels, error));
+        TRY(dataset_read_map(brush->at, sample, (pixel_target){whole.pixels, NULL}, error));
         const view_source source = view_source_in_memory(&whole);
         TRY(view_blend(&kernels, &source, &brush->frame, &shown, &brush->view, error));
     }

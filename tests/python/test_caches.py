@@ -1,6 +1,7 @@
 """The reader's caches change what is read from files, and never a value."""
 
 import shutil
+import time
 
 import pytest
 
@@ -8,6 +9,7 @@ import navpack
 from batches import assert_same, run_script
 from support import records
 from support.packs import Pack
+from support.workspace import noise
 
 MAPS, SIZE = 8, 256
 MAP_BYTES = SIZE * SIZE * 3
@@ -70,6 +72,22 @@ def test_values_do_not_depend_on_the_cache(shared_maps, options, threads):
         images = [image for batch in found for image in batch["input_image"]]
         for image, single in zip(images, alone, strict=True):
             assert (image == single["input_image"][0]).all()
+
+
+def test_a_large_batch_of_uncached_maps_is_right_and_stays_checked(out):
+    """Once checked, such maps come in pieces. These end within one, and lie unaligned."""
+    maps = noise(0, 32, 301, 301, 3)
+    with navpack.Writer(out, image_size=301, batch_size=32) as writer:
+        for one in maps:
+            writer.add(image=one)
+    time.sleep(0.03)  # Only the check of a file that is older than this is remembered.
+    reader = navpack.Reader(out, cache_bytes=0)
+    for _ in range(3):
+        assert (reader.take(range(32))["input_image"] == maps).all()
+    file = Pack(out).map_files()[0]
+    file.write_bytes(file.read_bytes()[:-8] + bytes(8))
+    with pytest.raises(navpack.Error, match=file.name):
+        reader.take(range(32))
 
 
 def test_a_cached_map_is_read_once(shared_maps):
