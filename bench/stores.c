@@ -41,9 +41,13 @@ static void clear_streaming_sse2(uint8_t *out, size_t size)
 #if HAVE_AVX2
 #define AVX2 __attribute__((target("avx2")))
 
+enum { PAGE_BYTES = 4096 };
+
 AVX2 static void copy_streaming_avx2(uint8_t *out, const uint8_t *in, size_t size)
 {
     for (size_t i = 0; i < size; i += CACHE_LINE) {
+        if (i + PAGE_BYTES < size)
+            __builtin_prefetch(in + i + PAGE_BYTES, 0, 2);
         const __m256i low = _mm256_load_si256((const __m256i *)(in + i));
         const __m256i high = _mm256_load_si256((const __m256i *)(in + i) + 1);
         _mm256_stream_si256((__m256i *)(out + i), low);
