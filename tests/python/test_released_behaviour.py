@@ -1,6 +1,6 @@
 """What programs written against a release rely on.
 
-The values come from the first release that had each feature. Add to them, and never regenerate them.
+The values come from the first release with each feature. Add to them, and never regenerate them.
 """
 
 import json
