@@ -226,6 +226,8 @@ static navpack_status check_count(verifier *check, const char *files, uint64_t c
 static navpack_status report_map(verifier *check, size_t number, const navpack_error *fault,
                                  navpack_error *error)
 {
+    if (fault->code == NAVPACK_OK)
+        return NAVPACK_OK;
     file_path path;
     const char *folder = check->pack->data_folder;
     const size_t maps = BUFFER_COUNT(&check->maps, digest);
