@@ -41,13 +41,16 @@ def encode_options(caller: str, options: Mapping[str, object]) -> list[tuple[str
     ]
 
 
-def with_paths(options: Mapping[str, object], **paths: StrPath | None) -> dict[str, object]:
+def with_paths(options: Mapping[str, object], **paths: StrPath | bytes | None) -> dict[str, object]:
     """The options and the paths that were given as arguments. The two may not disagree."""
     given = {name: path for name, path in paths.items() if path is not None}
     for name, path in given.items():
         other: Any = options.get(name)
-        if other is not None and os.path.abspath(os.fsdecode(other)) != os.path.abspath(path):
-            raise UsageError(f"{name} is {other}, but the argument in its place is {path}")
+        if other is None:
+            continue
+        text = os.fsdecode(path)
+        if os.path.abspath(os.fsdecode(other)) != os.path.abspath(text):
+            raise UsageError(f"{name} is {other}, but the argument in its place is {text}")
     return {**options, **given}
 
 
@@ -80,8 +83,7 @@ def build(
         from navpack._rows import build_rows  # it builds on this module
 
         return build_rows(source, out, progress, options)
-    path = None if source is None else os.fsdecode(source)
-    encoded = encode_options("build()", with_paths(options, data_dir=path, out_path=out))
+    encoded = encode_options("build()", with_paths(options, data_dir=source, out_path=out))
     return decode_summary(_native.build(encoded, progress))
 
 
