@@ -163,11 +163,10 @@ static navpack_status try_lock(output_folder *to, const char *lock, navpack_erro
 {
     TRY(folder_make(to->work.text, error));
     access_grant(to->work.text, to->access.folders);
-    const navpack_status status = file_lock_try(&to->lock, lock, to->exclusive, error);
     /* Whoever may write in the folder has to open the lock for writing. */
     file_access writable = to->access.folders;
     writable.mode &= READ_AND_WRITE;
-    access_grant(lock, writable);
+    const navpack_status status = file_lock_try(&to->lock, lock, to->exclusive, writable, error);
     if (status != NAVPACK_ERROR_CONFLICT)
         return status;
     if (!to->lock.claim.in_doubt)

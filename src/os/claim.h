@@ -7,7 +7,7 @@
 
 typedef struct claim {
     bool exclusive;
-    uint64_t locked_inode; /* of the file on which the holder has the kernel's lock too, or 0 */
+    uint64_t locked_inode; /* of the file on which the holder has an fcntl lock too, or 0 */
     file_path path;        /* absolute; set by claim_stake */
     bool in_doubt;         /* set by a conflict with a holder that may be dead */
 } claim;

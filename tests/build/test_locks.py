@@ -1,6 +1,7 @@
-"""Builds where flock fails, on all machines or on some."""
+"""Builds where locks fail or hold only within a machine, on all machines or on some."""
 
 import errno
+import fcntl
 import os
 import re
 import signal
@@ -12,6 +13,7 @@ from support.command import build, build_arguments, only_error, snapshot
 from support.faults import Injector, finished
 
 WORKS, FAILS = 0, errno.ENOSYS
+ALWAYS_GRANTED = -1  # as GPFS's flock is to each machine
 
 
 @pytest.fixture(scope="module")
@@ -127,8 +129,45 @@ def test_the_error_counts_the_other_claims(injector, corpus, out):
     assert "2 more" in refusal(injector, ["merge", out])
 
 
-def test_flock_proves_a_build_dead_wherever_it_ran(injector, corpus, out):
+def test_the_kernels_locks_prove_a_build_dead_wherever_it_ran(injector, corpus, out):
     kill(injector, build_arguments(corpus, out), WORKS)
     rewrite_claims(out, place="1", host="node7")
     succeed(injector, build_arguments(corpus, out), WORKS)
     assert not (out / ".navpack").exists()
+
+
+@pytest.mark.parametrize("shard", [False, "0/2"])
+def test_on_gpfs_a_build_on_another_machine_is_kept_out(injector, corpus, out, shard):
+    first = build_arguments(corpus, out, shard=shard)
+    with injector.paused(first, flock=ALWAYS_GRANTED, call="write", at=1):
+        rewrite_claims(out, place="1", host="node7")
+        for other in (build_arguments(corpus, out), ["merge", out]):
+            assert "another build is writing" in refusal(injector, other, ALWAYS_GRANTED)
+
+
+def test_on_gpfs_shards_run_side_by_side_and_a_killed_one_is_cleared(injector, corpus, out, whole):
+    shards = [build_arguments(corpus, out, shard=f"{i}/2") for i in range(2)]
+    kill(injector, shards[1], ALWAYS_GRANTED)
+    rewrite_claims(out, place="1", host="node7")
+    with injector.paused(shards[0], flock=ALWAYS_GRANTED, call="write", at=1):
+        succeed(injector, shards[1], ALWAYS_GRANTED)
+    succeed(injector, ["merge", out], ALWAYS_GRANTED)
+    assert snapshot(out) == whole and not (out / ".navpack").exists()
+
+
+def test_flock_alone_does_not_prove_a_build_on_another_machine_dead(injector, corpus, out):
+    command, locks = build_arguments(corpus, out), {"flock": ALWAYS_GRANTED, "fcntl": errno.EINVAL}
+    with injector.paused(command, call="write", at=1, **locks):
+        rewrite_claims(out, place="1", host="node7")
+        assert "another build may be writing" in only_error(injector.run(command, **locks))
+
+
+def test_a_build_and_an_earlier_releases_flock_keep_each_other_out(injector, corpus, out):
+    command, lock = build_arguments(corpus, out), out / ".navpack/lock"
+    with injector.paused(command, call="write", at=1), lock.open("a") as file:
+        with pytest.raises(BlockingIOError):
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    lock.parent.mkdir()
+    with lock.open("a") as file:
+        fcntl.flock(file, fcntl.LOCK_SH)
+        assert "another build is writing" in refusal(injector, command, WORKS)

@@ -5,7 +5,8 @@
  *   FAULT_AT       which of them, from 1; 0 is every one
  *   FAULT_ERRNO    it fails with this, or
  *   FAULT_SIGNAL   this is raised before it
- *   FAULT_FLOCK    besides, every flock fails with this */
+ *   FAULT_FLOCK    besides, every flock fails with this; if it is -1, every flock is granted
+ *   FAULT_FCNTL    and every fcntl lock fails with this */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -29,6 +30,7 @@ int faulty_link(const char *from, const char *to) __asm__("link");
 int faulty_mkdir(const char *path, mode_t mode) __asm__("mkdir");
 int faulty_unlink(const char *path) __asm__("unlink");
 int faulty_flock(int fd, int operation) __asm__("flock");
+int faulty_fcntl(int fd, int command, ...) __asm__("fcntl64");
 
 static atomic_int seen;
 
@@ -124,7 +126,21 @@ int faulty_unlink(const char *path)
 int faulty_flock(int fd, int operation)
 {
     const int number = setting("FAULT_FLOCK");
+    if (number < 0)
+        return 0;
     if (number)
         errno = number;
     return number ? -1 : (int)syscall(SYS_flock, fd, operation);
+}
+
+int faulty_fcntl(int fd, int command, ...)
+{
+    va_list arguments;
+    va_start(arguments, command);
+    void *argument = va_arg(arguments, void *);
+    va_end(arguments);
+    const int number = command == F_OFD_SETLK ? setting("FAULT_FCNTL") : 0;
+    if (number)
+        errno = number;
+    return number ? -1 : (int)syscall(SYS_fcntl, fd, command, argument);
 }

@@ -29,7 +29,7 @@ class Injector:
         compile_library(Path(__file__).with_name("faults.c"), self.library, "-D_GNU_SOURCE")
 
     def start(self, arguments, stderr=subprocess.PIPE, **fault):
-        """`fault` has the settings of faults.c: `call`, `at`, `errno` or `signal`, `flock`."""
+        """`fault` has the settings of faults.c, such as `call`, `at` and `errno`."""
         self.log.write_text("")
         env = os.environ | {
             "LD_PRELOAD": str(self.library),
