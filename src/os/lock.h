@@ -22,9 +22,9 @@ typedef struct file_lock {
 } file_lock;
 
 /* Creates the files if need be, with `access`, and does not wait for another holder: that is
- * NAVPACK_ERROR_CONFLICT. The names of all of them start with `path`. An exclusive holder may delete
- * them, or their folder, as it leaves; whoever meets that gets NAVPACK_TIMEOUT, and should try
- * again. */
+ * NAVPACK_ERROR_CONFLICT. The names of all of them start with `path`. An exclusive holder may
+ * delete them, or their folder, as it leaves; whoever meets that gets NAVPACK_TIMEOUT, and should
+ * try again. */
 MUST_USE navpack_status file_lock_try(file_lock *lock, const char *path, bool exclusive,
                                       file_access access, navpack_error *error);
 

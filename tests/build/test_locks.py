@@ -164,9 +164,9 @@ def test_flock_alone_does_not_prove_a_build_on_another_machine_dead(injector, co
 
 def test_a_build_and_an_earlier_releases_flock_keep_each_other_out(injector, corpus, out):
     command, lock = build_arguments(corpus, out), out / ".navpack/lock"
-    with injector.paused(command, call="write", at=1), lock.open("a") as file:
-        with pytest.raises(BlockingIOError):
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    paused = injector.paused(command, call="write", at=1)
+    with paused, lock.open("a") as file, pytest.raises(BlockingIOError):
+        fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
     lock.parent.mkdir()
     with lock.open("a") as file:
         fcntl.flock(file, fcntl.LOCK_SH)
