@@ -7,6 +7,7 @@
 #include "os/file.h"
 
 enum { FINGERPRINT_SIZE = 64 };
+enum { BASE_CORPUS = 'c', BASE_WORKING = 'w' };
 
 static const char *fingerprint_of(const char *path, char out[FINGERPRINT_SIZE])
 {
@@ -20,37 +21,42 @@ static const char *fingerprint_of(const char *path, char out[FINGERPRINT_SIZE])
 void fingerprints_add(buffer *list, const char *path, const char *name)
 {
     char fingerprint[FINGERPRINT_SIZE];
-    buffer_format(list, "%s%s", fingerprint_of(path, fingerprint), name);
+    const bool from_working = *path != '/' && strcmp(name, path) == 0;
+    buffer_format(list, "%s%c %s", fingerprint_of(path, fingerprint),
+                  from_working ? BASE_WORKING : BASE_CORPUS, name);
     buffer_put_char(list, '\0');
 }
 
-static navpack_status locate(file_path *out, const char *root, const char *entry,
+/* NAVPACK_END if the entry is to be skipped. */
+static navpack_status locate(file_path *out, input_folders inputs, const char *entry,
                              navpack_error *error)
 {
-    const char *time = strchr(entry, ' '), *name = time ? strchr(time + 1, ' ') : NULL;
-    if (!name)
+    const char *time = strchr(entry, ' '), *base = time ? strchr(time + 1, ' ') : NULL;
+    if (!base || !base[1] || base[2] != ' ')
         return FAIL(error, NAVPACK_ERROR_CONFLICT, "its list of inputs is damaged");
-    return file_path_join(out, name[1] == '/' ? "" : root, name + 1, error);
+    const char *name = base + 3;
+    const char *folder = base[1] == BASE_WORKING ? inputs.working : inputs.corpus;
+    return folder ? file_path_join(out, *name == '/' ? "" : folder, name, error) : NAVPACK_END;
 }
 
-static navpack_status check_unchanged(const char *entry, const char *root, navpack_error *error)
+static navpack_status check_unchanged(const char *entry, input_folders inputs, navpack_error *error)
 {
     file_path path;
     char storage[FINGERPRINT_SIZE];
-    TRY(locate(&path, root, entry, error));
+    TRY(locate(&path, inputs, entry, error));
     const char *fingerprint = fingerprint_of(path.text, storage);
     if (strncmp(entry, fingerprint, strlen(fingerprint)) != 0)
         return FAIL(error, NAVPACK_ERROR_CONFLICT, "%s has changed since", path.text);
     return NAVPACK_OK;
 }
 
-static navpack_status check_alike(const char *entry, const char *const roots[2], buffer contents[2],
-                                  navpack_error *error)
+static navpack_status check_alike(const char *entry, const input_folders copies[2],
+                                  buffer contents[2], navpack_error *error)
 {
     file_path paths[2];
     navpack_status found[2];
     for (size_t i = 0; i < 2; i++) {
-        TRY(locate(&paths[i], roots[i], entry, error));
+        TRY(locate(&paths[i], copies[i], entry, error));
         buffer_clear(&contents[i]);
         found[i] = file_read(paths[i].text, &contents[i], NULL);
     }
@@ -62,7 +68,7 @@ static navpack_status check_alike(const char *entry, const char *const roots[2],
 }
 
 /* `work` holds the entry at hand, and then two files' contents. */
-static navpack_status check_entries(stream *in, const char *const roots[2], buffer work[3],
+static navpack_status check_entries(stream *in, const input_folders copies[2], buffer work[3],
                                     navpack_error *error)
 {
     for (uint64_t byte; stream_remaining(in) > 0;) {
@@ -73,15 +79,17 @@ static navpack_status check_entries(stream *in, const char *const roots[2], buff
         }
         TRY(buffer_status(&work[0], error));
         const char *entry = buffer_text(&work[0]);
-        TRY(roots[1] ? check_alike(entry, roots, work + 1, error)
-                     : check_unchanged(entry, roots[0], error));
+        const navpack_status status = copies[1].corpus ? check_alike(entry, copies, work + 1, error)
+                                                       : check_unchanged(entry, copies[0], error);
+        if (status != NAVPACK_END)
+            TRY(status);
         buffer_clear(&work[0]);
     }
     return NAVPACK_OK;
 }
 
-navpack_status fingerprints_compare(const char *folder, const char *root, const char *other_root,
-                                    navpack_error *error)
+static navpack_status check_list(const char *folder, const input_folders copies[2],
+                                 navpack_error *error)
 {
     file_path path;
     stream in;
@@ -89,14 +97,23 @@ navpack_status fingerprints_compare(const char *folder, const char *root, const 
     TRY(file_path_join(&path, folder, FINGERPRINTS_NAME, error));
     navpack_status status = stream_open(&in, path.text, error);
     if (status == NAVPACK_OK)
-        status = check_entries(&in, (const char *[]){root, other_root}, work, error);
+        status = check_entries(&in, copies, work, error);
     stream_close(&in);
     for (size_t i = 0; i < COUNT_OF(work); i++)
         buffer_free(&work[i]);
     return status;
 }
 
-navpack_status fingerprints_check(const char *folder, const char *root, navpack_error *error)
+navpack_status fingerprints_check(const char *folder, input_folders inputs, navpack_error *error)
 {
-    return fingerprints_compare(folder, root, NULL, error);
+    return check_list(folder, (input_folders[]){inputs, {0}}, error);
+}
+
+navpack_status fingerprints_compare(const char *folder, input_folders inputs,
+                                    const char *other_corpus, navpack_error *error)
+{
+    /* A shard that ran in the corpus's folder names the corpus's files from there. */
+    const bool ran_in_corpus = inputs.working && strcmp(inputs.working, inputs.corpus) == 0;
+    const input_folders other = {other_corpus, ran_in_corpus ? other_corpus : NULL};
+    return check_list(folder, (input_folders[]){inputs, other}, error);
 }

@@ -5,12 +5,17 @@
 #include "build/finalize.h"
 #include "build/fingerprints.h"
 #include "build/shard.h"
-#include "build/spool.h"
 #include "codec/json_write.h"
 #include "os/folder.h"
 #include "text/words.h"
 
-enum { MOST_MISSING_NAMED = 32 };
+enum { MOST_SHARDS_NAMED = 32 };
+
+/* Shards for a message to name. */
+typedef struct shard_list {
+    int64_t count;
+    buffer names;
+} shard_list;
 
 typedef struct merger {
     build_run *run;
@@ -20,9 +25,20 @@ typedef struct merger {
     int64_t latest; /* when that shard was made */
     const char **folders;
     shard_label first;
+    shard_list missing, other_compressors;
     arena memory;
     buffer texts[2];
 } merger;
+
+static void list_shard(shard_list *list, int64_t index, int64_t shards)
+{
+    if (list->count < MOST_SHARDS_NAMED)
+        buffer_format(&list->names, "%s%" PRId64 "/%" PRId64, list->count ? ", " : "", index,
+                      shards);
+    else if (list->count == MOST_SHARDS_NAMED)
+        buffer_format(&list->names, " and more");
+    list->count++;
+}
 
 /* Shards left by an earlier try with another N are not part of this build. */
 static navpack_status note_shard(const char *path, void *context, navpack_error *error)
@@ -44,7 +60,6 @@ static navpack_status note_shard(const char *path, void *context, navpack_error 
 static navpack_status find_shards(merger *all, navpack_error *error)
 {
     const output_folder *to = &all->run->out;
-    int64_t missing = 0;
     all->folders = ARENA_NEW(&all->memory, const char *, (size_t)all->count);
     for (int64_t i = 0; all->folders && i < all->count; i++) {
         file_path path;
@@ -52,15 +67,13 @@ static navpack_status find_shards(merger *all, navpack_error *error)
         all->folders[i] = arena_string(&all->memory, path.text);
         if (!all->folders[i])
             return FAIL_MEMORY(error);
-        if (file_kind_of(path.text) == FILE_ABSENT && missing++ < MOST_MISSING_NAMED)
-            buffer_format(&all->texts[0], "%s%" PRId64 "/%" PRId64, missing > 1 ? ", " : "", i,
-                          all->count);
+        if (file_kind_of(path.text) == FILE_ABSENT)
+            list_shard(&all->missing, i, all->count);
     }
-    if (missing > 0)
+    if (all->missing.count > 0)
         return FAIL(error, NAVPACK_ERROR_NOT_FOUND,
-                    "%s: %" PRId64 " of %" PRId64 " shards are missing: %s%s", to->out.text,
-                    missing, all->count, buffer_text(&all->texts[0]),
-                    missing > MOST_MISSING_NAMED ? " and more" : "");
+                    "%s: %" PRId64 " of %" PRId64 " shards are missing: %s", to->out.text,
+                    all->missing.count, all->count, buffer_text(&all->missing.names));
     return all->folders ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
@@ -84,38 +97,49 @@ static navpack_status check_same(merger *all, const value *found, const value *w
     return NAVPACK_OK;
 }
 
-/* The corpus need not be within reach of the machine that merges. Where it is, it must agree. */
-static navpack_status check_shard(merger *all, const char *folder, navpack_error *error)
+/* The inputs need not be within reach of the machine that merges. Where they are, they must agree.
+ */
+static navpack_status check_inputs(const merger *all, const char *folder, const shard_label *label,
+                                   navpack_error *error)
+{
+    if (file_kind_of(label->root) != FILE_FOLDER)
+        return NAVPACK_OK;
+    const input_folders inputs = {
+        label->root, file_kind_of(label->working) == FILE_FOLDER ? label->working : NULL};
+    TRY(fingerprints_check(folder, inputs, error));
+    const bool elsewhere =
+        strcmp(label->root, all->first.root) != 0 && file_kind_of(all->first.root) == FILE_FOLDER;
+    return elsewhere ? fingerprints_compare(folder, inputs, all->first.root, error) : NAVPACK_OK;
+}
+
+static navpack_status check_shard(merger *all, int64_t index, navpack_error *error)
 {
     shard_label label;
-    TRY(shard_read_label(folder, &all->memory, &label, error));
+    TRY(shard_read_label(all->folders[index], &all->memory, &label, error));
+    if (index == 0)
+        all->first = label;
     TRY(check_same(all, label.shared, all->first.shared, error));
     all->run->options.overwrite |= label.overwrite;
-    if (file_kind_of(label.root) != FILE_FOLDER)
-        return NAVPACK_OK;
-    TRY(fingerprints_check(folder, label.root, error));
-    const bool elsewhere =
-        strcmp(label.root, all->first.root) != 0 && file_kind_of(all->first.root) == FILE_FOLDER;
-    return elsewhere ? fingerprints_compare(folder, label.root, all->first.root, error)
-                     : NAVPACK_OK;
+    if (strcmp(label.compressors, all->first.compressors) != 0)
+        list_shard(&all->other_compressors, index, all->count);
+    return check_inputs(all, all->folders[index], &label, error);
 }
 
 static navpack_status check_shards(merger *all, navpack_error *error)
 {
-    TRY(shard_read_label(all->folders[0], &all->memory, &all->first, error));
-    const value *release = value_find(all->first.shared, "release");
-    const value *spool = value_find(all->first.shared, "spool");
-    if (!value_is(release, VALUE_TEXT) || strcmp(release->text, navpack_version()) != 0 ||
-        !value_is(spool, VALUE_NUMBER) || spool->integer != SPOOL_VERSION)
-        return FAIL(error, NAVPACK_ERROR_CONFLICT,
-                    "%s: the shards come from another release than navpack %s; run them again",
-                    all->run->out.out.text, navpack_version());
+    const char *out = all->run->out.out.text;
     for (int64_t i = 0; i < all->count; i++) {
         TRY(run_tick(all->run, 0, error));
-        TRY_AT(check_shard(all, all->folders[i], error), error,
-               "%s: shard %" PRId64 "/%" PRId64 " must be run again", all->run->out.out.text, i,
-               all->count);
+        TRY_AT(check_shard(all, i, error), error,
+               "%s: shard %" PRId64 "/%" PRId64 " must be run again", out, i, all->count);
     }
+    if (all->other_compressors.count > 0)
+        summary_warn(all->run->result,
+                     "%s: these shards used another compressor (zlib or libdeflate) than shard "
+                     "0/%" PRId64 ": %s. Every pixel is the same, but the pack's ID may differ "
+                     "from a single build's; for a repeatable ID, run all shards with the same "
+                     "libraries",
+                     out, all->count, buffer_text(&all->other_compressors.names));
     return NAVPACK_OK;
 }
 
@@ -211,6 +235,8 @@ navpack_status navpack_builder_merge(navpack_builder *builder, const char *out,
     builder_begin(builder, &run, NULL, out);
     const navpack_status status = builder_end(builder, &run, merge(&all, error), error);
     options_free(&all.adopted);
+    buffer_free(&all.missing.names);
+    buffer_free(&all.other_compressors.names);
     buffer_free(&all.texts[0]);
     buffer_free(&all.texts[1]);
     arena_free(&all.memory);

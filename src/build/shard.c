@@ -9,16 +9,22 @@
 #include "build/spool.h"
 #include "build/sync_tree.h"
 #include "codec/json_write.h"
+#include "codec/png_libpng.h"
 #include "os/folder.h"
 #include "os/process.h"
+#include "pack/tile_file.h"
 #include "text/words.h"
 
-enum { PLACING_ATTEMPTS = 16 };
+enum { PLACING_ATTEMPTS = 16, TEST_IMAGE_SIDE = 256 };
+
+/* Raise this when the layout of the label or of the list of inputs changes. */
+enum { LABEL_VERSION = 2 };
 
 typedef struct shard_maker {
     build_run *run;
     source *corpus;
-    file_path root, shards, scratch, home;
+    file_path root, working, shards, scratch, home;
+    char given_paths[DIGEST_TEXT_SIZE], compressors[DIGEST_TEXT_SIZE];
     buffer words;  /* as JSON, if they are fixed */
     buffer shared; /* as JSON */
     buffer text;
@@ -49,6 +55,28 @@ static navpack_status measure_spool(const char *folder, file_path *path, uint64_
     return NAVPACK_OK;
 }
 
+static bool has_number(const value *shared, const char *key, int64_t expected)
+{
+    int64_t found;
+    return value_integer(value_find(shared, key), &found, NULL) == NAVPACK_OK && found == expected;
+}
+
+/* Every release's label has "shared" and "release". The other keys vary, so this check is first. */
+static navpack_status check_release(const value *shared, navpack_error *error)
+{
+    const char *release;
+    if (!read_text(shared, "release", &release))
+        return NAVPACK_OK;
+    if (strcmp(release, navpack_version()) != 0)
+        return FAIL(error, NAVPACK_ERROR_CONFLICT,
+                    "it comes from another release of navpack: %.40s, not %s", release,
+                    navpack_version());
+    if (!has_number(shared, "spool", SPOOL_VERSION) || !has_number(shared, "label", LABEL_VERSION))
+        return FAIL(error, NAVPACK_ERROR_CONFLICT,
+                    "it comes from another release of navpack, whose shards have another format");
+    return NAVPACK_OK;
+}
+
 /* Also checks the spool's size: its entries have checksums, but those cannot show that it was cut.
  */
 navpack_status shard_read_label(const char *folder, arena *memory, shard_label *out,
@@ -64,7 +92,11 @@ navpack_status shard_read_label(const char *folder, arena *memory, shard_label *
                          .warnings = value_find(label, "warnings"),
                          .suggestions = value_find(label, "suggestions"),
                          .overwrite = value_find(label, "overwrite") != NULL};
-    if (!value_is(out->shared, VALUE_DICT) || !read_text(label, "root", &out->root) ||
+    TRY(check_release(out->shared, error));
+    if (!value_is(value_find(out->shared, "release"), VALUE_TEXT) ||
+        !read_text(label, "root", &out->root) || !read_text(label, "working", &out->working) ||
+        !read_text(label, "given_paths", &out->given_paths) ||
+        !read_text(label, "compressors", &out->compressors) ||
         !read_text(label, "corpus", &out->corpus) ||
         !read_text(label, "search_hint", &out->search_hint) ||
         !value_is(out->warnings, VALUE_LIST) || !value_is(out->suggestions, VALUE_LIST) ||
@@ -94,6 +126,73 @@ static navpack_status digest_entries(build_run *run, source *corpus, digest *out
     }
 }
 
+/* A pack does not record options such as --maps, but a shard is out of date once one of them names
+ * another folder. */
+static digest digest_given_paths(const build_options *options)
+{
+    digest all = {0};
+    for (const option *entry = build_option_table(); entry->name; entry++) {
+        if (!entry->only_for || entry->kind != OPTION_TEXT || entry->traits & OPTION_RECORDED)
+            continue;
+        const void *member = (const char *)options + entry->offset;
+        const char *path = *(const char *const *)member;
+        file_path resolved;
+        if (!path)
+            continue;
+        if (file_path_resolve(&resolved, path, NULL) == NAVPACK_OK)
+            path = resolved.text;
+        all = digest_of_parts((span[]){{&all, sizeof all}, span_of(entry->name), span_of(path)}, 3);
+    }
+    return all;
+}
+
+/* From the top: a flat band, bands of steps with ever more noise, and a band of pure noise. */
+static void draw_test_image(const image *picture)
+{
+    static const unsigned noise_levels[] = {1, 1, 1, 2, 4, 16, 256, 256};
+    for (size_t i = 0; i < image_bytes(picture); i++) {
+        const size_t row = i / (size_t)(picture->width * picture->channels);
+        const size_t band = row * COUNT_OF(noise_levels) / (size_t)picture->height;
+        const size_t steps = band < 2 ? 0 : i / (3 + row % 61);
+        picture->pixels[i] = (uint8_t)(steps + checksum_block(&i, sizeof i) % noise_levels[band]);
+    }
+}
+
+/* Compresses a test image in both ways that maps are compressed, and digests the results. Version
+ * numbers would not do: one version can be built or patched to give other bytes, and two versions
+ * often give the same. Some differ only on flat or tiny tiles, so all levels are compressed. */
+static navpack_status digest_compressors(shard_maker *maker, navpack_error *error)
+{
+    image picture = {TEST_IMAGE_SIDE, TEST_IMAGE_SIDE, 3, NULL};
+    const int level_count = pyramid_level_count(&picture);
+    pyramid levels = {0};
+    digest name;
+    picture.pixels = ARENA_NEW(&maker->memory, uint8_t, image_bytes(&picture));
+    if (!picture.pixels)
+        return FAIL_MEMORY(error);
+    draw_test_image(&picture);
+    navpack_status status = pyramid_make(&levels, &picture, level_count, error);
+    if (status == NAVPACK_OK)
+        status = tile_file_make(&levels, level_count, true, &maker->text, &name, error);
+    buffer_free(&levels.smaller);
+    TRY(status);
+    TRY(png_file_encode(&picture, &maker->text, error));
+    digest_format(maker->compressors, digest_of(maker->text.data, maker->text.size));
+    return NAVPACK_OK;
+}
+
+/* What may differ between the shards of one build. */
+static navpack_status describe_machine(shard_maker *maker, navpack_error *error)
+{
+    const build_options *options = &maker->run->options;
+    TRY(file_path_resolve(&maker->root, maker->corpus->root, error));
+    /* A build with absolute paths needs no working directory, so that may have been deleted. */
+    if (file_path_resolve(&maker->working, ".", NULL) != NAVPACK_OK)
+        maker->working = maker->root;
+    digest_format(maker->given_paths, digest_given_paths(options));
+    return options->image_store == STORE_PNG ? digest_compressors(maker, error) : NAVPACK_OK;
+}
+
 static navpack_status describe_build(shard_maker *maker, navpack_error *error)
 {
     build_run *run = maker->run;
@@ -101,7 +200,6 @@ static navpack_status describe_build(shard_maker *maker, navpack_error *error)
     digest entries;
     TRY(digest_entries(run, maker->corpus, &entries, error));
     source_rewind(maker->corpus);
-    TRY(file_path_resolve(&maker->root, maker->corpus->root, error));
     if (run->words_fixed)
         vocabulary_write_json(&run->words, &maker->words);
 
@@ -109,6 +207,7 @@ static navpack_status describe_build(shard_maker *maker, navpack_error *error)
     json_open(&json, NULL, '{');
     json_text(&json, "release", navpack_version());
     json_integer(&json, "spool", SPOOL_VERSION);
+    json_integer(&json, "label", LABEL_VERSION);
     json_raw(&json, "options", run->recorded.data);
     json_bool(&json, "skip_bad", run->options.skip_bad);
     json_text(&json, "vocab",
@@ -127,13 +226,16 @@ static navpack_status describe_build(shard_maker *maker, navpack_error *error)
 /* Whether the shard at `home` is what this run would make. If so, marks it as the latest. */
 static bool is_up_to_date(shard_maker *maker)
 {
+    const input_folders inputs = {maker->root.text, maker->working.text};
     shard_label label;
     if (shard_read_label(maker->home.text, &maker->memory, &label, NULL) != NAVPACK_OK)
         return false;
     if (strcmp(json_to_text(label.shared, &maker->text), maker->shared.data) != 0 ||
         strcmp(label.root, maker->root.text) != 0 ||
+        strcmp(label.given_paths, maker->given_paths) != 0 ||
+        strcmp(label.compressors, maker->compressors) != 0 ||
         label.overwrite != maker->run->options.overwrite ||
-        fingerprints_check(maker->home.text, label.root, NULL) != NAVPACK_OK)
+        fingerprints_check(maker->home.text, inputs, NULL) != NAVPACK_OK)
         return false;
     maker->run->progress.samples = (uint64_t)label.samples;
     file_touch(maker->home.text);
@@ -161,6 +263,9 @@ static navpack_status write_label(shard_maker *maker, navpack_error *error)
     json_raw(&json, "shared", maker->shared.data);
     json_text(&json, "root", maker->root.text);
     json_text(&json, "corpus", run->options.data_dir);
+    json_text(&json, "working", maker->working.text);
+    json_text(&json, "given_paths", maker->given_paths);
+    json_text(&json, "compressors", maker->compressors);
     json_text(&json, "search_hint", maker->corpus->search_hint);
     words_write_json(&json, "warnings", buffer_span(&maker->corpus->warnings));
     words_write_json(&json, "suggestions", buffer_span(&maker->corpus->suggestions));
@@ -220,6 +325,7 @@ static navpack_status make(shard_maker *maker, navpack_error *error)
     TRY(file_path_join(&maker->shards, run->out.work.text, SHARDS_FOLDER, error));
     TRY(shard_path(&maker->home, &run->out, shard.index, shard.count, error));
     TRY(describe_build(maker, error));
+    TRY(describe_machine(maker, error));
     run->result->unchanged = is_up_to_date(maker);
     if (!run->result->unchanged)
         TRY(make_anew(maker, error));

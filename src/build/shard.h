@@ -17,9 +17,12 @@ MUST_USE navpack_status shard_path(file_path *out, const output_folder *to, int6
 
 /* What a shard says of itself. */
 typedef struct shard_label {
-    const value *shared; /* all that the shards of one build must have in common */
-    const char *root;    /* the corpus's folder, absolute */
-    const char *corpus;  /* and its path as it was given */
+    const value *shared;     /* all that the shards of one build must have in common */
+    const char *root;        /* the corpus's folder, absolute */
+    const char *corpus;      /* and its path as it was given */
+    const char *working;     /* the working directory, absolute */
+    const char *given_paths; /* a digest of the paths that --maps and the like named */
+    const char *compressors; /* a digest that tells compressors apart; "" if maps are stored raw */
     const char *search_hint;
     const value *warnings; /* these two are lists */
     const value *suggestions;
@@ -27,6 +30,7 @@ typedef struct shard_label {
     bool overwrite;
 } shard_label;
 
+/* NAVPACK_ERROR_CONFLICT if another release made the shard. */
 MUST_USE navpack_status shard_read_label(const char *folder, arena *memory, shard_label *out,
                                          navpack_error *error);
 
