@@ -3,6 +3,7 @@
 #include "build/sync_tree.h"
 #include "codec/json.h"
 #include "codec/json_write.h"
+#include "pack/side_file.h"
 #include "pack/verify.h"
 
 #define USE_OVERWRITE "; --overwrite replaces it"
@@ -73,6 +74,43 @@ static navpack_status confirm_same(build_run *run, const manifest *old, digest i
     return file_sync(run->out.out.text, error);
 }
 
+static void compare_words(build_run *run, const vocabulary *old, int64_t old_first_id)
+{
+    const char *example = NULL;
+    size_t changed = 0;
+    for (size_t i = 0; i < vocabulary_size(old); i++) {
+        const char *word = vocabulary_at(old, i)->word;
+        const int64_t index = vocabulary_find(&run->words, span_of(word));
+        const bool kept =
+            index >= 0 && index + run->rules.first_word_id == (int64_t)i + old_first_id;
+        if (!kept && changed++ == 0)
+            example = word;
+    }
+    if (changed == 0)
+        return;
+    summary_warn(
+        run->result,
+        "%s: the vocabulary has changed: %zu of the old pack's %zu words, such as \"%s\", "
+        "have another id or none, so a model trained on the old pack will misread this "
+        "one. For such a model, build again with --vocab set to its word list or to a "
+        "copy of the old pack%s",
+        run->out.out.text, changed, vocabulary_size(old), example,
+        run->words_fixed ? "" : ". In future, set --vocab to the output folder to keep its ids");
+}
+
+/* A pack that is absent or too damaged to read has no ids to keep. */
+static void warn_of_renumbered_words(build_run *run)
+{
+    manifest *old;
+    vocabulary words = {0};
+    if (manifest_load(&old, run->out.out.text, NULL) != NAVPACK_OK)
+        return;
+    if (side_file_read_vocabulary(old, &words, NULL) == NAVPACK_OK)
+        compare_words(run, &words, old->settings.tokenizer.first_word_id);
+    vocabulary_free(&words);
+    manifest_free(old);
+}
+
 navpack_status publish(build_run *run, const char *staged, span manifest_text, digest id,
                        navpack_error *error)
 {
@@ -83,6 +121,7 @@ navpack_status publish(build_run *run, const char *staged, span manifest_text, d
         manifest_free(old);
         return status;
     }
+    warn_of_renumbered_words(run);
     TRY(output_folder_share(&run->out, staged, error));
     TRY(sync_tree(run, staged, error));
     run->next_report = 0;
