@@ -2,6 +2,7 @@
 
 An id is a checksum of all of a pack's bytes. These come from release 6af9e61, and are never
 regenerated: where one differs, a user's rebuild is refused and their saved states do not restore.
+No pack here may hold bytes from zlib's or libdeflate's compressor, since those vary by version.
 """
 
 import pytest
