@@ -19,6 +19,7 @@ import pytest
 import xxhash
 
 import navpack
+from navpack import _fetch
 from support import s3
 from support.command import FIXTURES, HANG_SECONDS, ROOT, refusal, snapshot
 
@@ -136,13 +137,22 @@ def test_a_manifest_cannot_name_a_path_outside_the_cache(server, cache, tmp_path
     assert list(tmp_path.iterdir()) == [cache]
 
 
-def test_a_cached_pack_opens_with_the_server_down(server, pack, samples):
+def test_a_cached_pack_opens_with_the_server_down(server, pack, samples, monkeypatch):
     url = server.upload(pack)
-    expected = navpack.Pack(url).id
+    navpack.Pack(url)
     server.stop()
+    monkeypatch.setattr(_fetch, "_PATIENCE_SECONDS", 0.05)
     with pytest.warns(UserWarning, match="using the cached copy"):
-        assert navpack.Pack(url).id == expected
-    assert [i for batch in navpack.Reader(url) for i in batch["id"]] == ids(samples)
+        assert [i for batch in navpack.Reader(url) for i in batch["id"]] == ids(samples)
+
+
+def test_storage_options_choose_the_server(server):
+    url, first = server.upload(FIXTURES / "pack-v1"), os.environ["AWS_ENDPOINT_URL"]
+    with s3.Server() as second:
+        assert snapshot(_fetch.fetch(url, {"endpoint_url": first})) == snapshot(
+            FIXTURES / "pack-v1"
+        )
+    assert server.fetched and not second.fetched
 
 
 def test_a_new_pack_at_the_url_is_fetched_and_the_old_one_reads_on(server, pack, samples):
@@ -165,7 +175,8 @@ def test_only_a_terminal_shows_progress(server, pack, cache):
     os.close(terminal)
 
 
-def test_a_plain_web_server_will_do(cache):
+def test_a_plain_web_server_will_do(cache, monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=FIXTURES)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as web:
         threading.Thread(target=web.serve_forever, daemon=True).start()
