@@ -173,6 +173,16 @@ def test_a_query_is_sent_as_it_was_spelled(server, end):
     assert {request.query for request in server.requests} == {query}
 
 
+def test_a_query_may_hold_the_packs_path(server):
+    server.contents = lambda request: OLD.get(request.query.removeprefix("path=pack/"))
+    url = f"{server.address}/get?path=pack"
+    assert snapshot(fetch(url)) == OLD
+    server.meddle = FAULTS["busy"]
+    with pytest.warns(UserWarning, match="cached copy") as caught:
+        assert snapshot(navpack.Pack(url).path) == OLD
+    assert caught[0].filename == __file__
+
+
 @pytest.mark.parametrize("name", ["sig", "X-Amz-Signature", "token"])
 def test_a_renewed_token_downloads_no_data(server, name):
     first = fetch(f"{server.url}?{name}=1")

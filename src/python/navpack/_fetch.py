@@ -15,7 +15,7 @@ from typing import Any
 
 from navpack import _cache
 from navpack._errors import Error, needs_extra
-from navpack._remote import MANIFEST, Remote
+from navpack._remote import MANIFEST, MissingFileError, Remote
 
 with needs_extra("url"):
     import platformdirs
@@ -121,29 +121,9 @@ def _update(
         return folder
 
 
-def _split_query(url: str, cache: Path) -> tuple[str, str]:
-    """The URL of the pack's folder, and the query to put after each file's name."""
-    whole = url.removesuffix(f"/{MANIFEST}").rstrip("/")
-    # Earlier releases put names after the query, which suits a URL such as /get?path=pack.
-    if not re.match(r"(\w+::)*https?://", url) or (cache / _digest(whole) / "latest.json").exists():
-        return whole, ""
-    folder, _, query = url.partition("?")
-    return folder.removesuffix(f"/{MANIFEST}").rstrip("/"), query
-
-
-def fetch(url: str, storage_options: Mapping[str, Any] | None = None) -> Path:
-    """The folder of a checked copy of the pack at `url`.
-
-    Args:
-        url: The pack's folder or its manifest, in any form that fsspec knows.
-        storage_options: Keywords for the URL's fsspec file system, such as credentials.
-    """
-    cache = Path(os.environ.get("NAVPACK_CACHE") or platformdirs.user_cache_dir("navpack"))
-    cache = cache.expanduser().resolve()
-    url, query = _split_query(url, cache)
+def _fetch_into(cache: Path, url: str, query: str, options: Mapping[str, Any]) -> Path:
     home = cache / _digest(url)
-    remote = Remote(url, query, storage_options or {})
-    latest = _Latest(home, query, storage_options or {})
+    remote, latest = Remote(url, query, options), _Latest(home, query, options)
     cached, known = latest.read()
     try:
         try:
@@ -154,5 +134,31 @@ def fetch(url: str, storage_options: Mapping[str, Any] | None = None) -> Path:
     except Error as error:
         if not cached:
             raise
-        warnings.warn(f"{error}; using the cached copy, which may be out of date", stacklevel=4)
+        warnings.warn(f"{error}; using the cached copy, which may be out of date", stacklevel=5)
         return cached
+
+
+def _folder_url(url: str) -> str:
+    return url.removesuffix(f"/{MANIFEST}").rstrip("/")
+
+
+def fetch(url: str, storage_options: Mapping[str, Any] | None = None) -> Path:
+    """The folder of a checked copy of the pack at `url`.
+
+    Args:
+        url: The pack's folder or its manifest, in any form that fsspec knows.
+        storage_options: Keywords for the URL's fsspec file system, such as credentials.
+    """
+    cache = Path(os.environ.get("NAVPACK_CACHE") or platformdirs.user_cache_dir("navpack"))
+    cache, options = cache.expanduser().resolve(), storage_options or {}
+    whole, (folder, _, query) = _folder_url(url), url.partition("?")
+    is_http = re.match(r"(\w+::)*https?://", url)
+    if not is_http or "?" not in url or any((cache / _digest(whole)).glob("latest*.json")):
+        return _fetch_into(cache, whole, "", options)
+    try:
+        return _fetch_into(cache, _folder_url(folder), query, options)
+    except MissingFileError:
+        # In a URL such as /get?path=pack, the files' names belong after the query.
+        with suppress(Error):
+            return _fetch_into(cache, whole, "", options)
+        raise

@@ -41,6 +41,10 @@ _TRANSIENT_CLASSES = {
 _Result = TypeVar("_Result")
 
 
+class MissingFileError(Error):
+    """The server has no such file, or hides it."""
+
+
 class _TransientError(Error):
     """A failure that may not happen again."""
 
@@ -64,7 +68,7 @@ def _explain(url: str, error: BaseException) -> Error:
     response = getattr(error, "response", None)  # httpx; aiohttp has `status` on the error
     status = getattr(error, "status", None) or getattr(response, "status_code", None)
     if isinstance(error, FileNotFoundError) or status == 404:
-        return Error(f"{url}: no such file, or no permission to read it")
+        return MissingFileError(f"{url}: no such file, or no permission to read it")
 
     classes = {base.__name__ for base in type(error).__mro__}
     if isinstance(status, int) and status >= 400:
