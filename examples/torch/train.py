@@ -34,7 +34,7 @@ Batch = dict[str, Any]
 
 INPUT_FIELDS = ["input_image", "token_ids", "length", "start_position"]
 TRAIN_FIELDS = [*INPUT_FIELDS, "path_patches", "goal_position", "valid"]
-DEV_FIELDS = [*TRAIN_FIELDS, "path_state", "transform"]
+DEV_FIELDS = [*TRAIN_FIELDS, "path_state", "path", "transform"]
 
 PATH_WEIGHT = 3.0  # of a patch on the path, against 1 for the many that are off it
 GOAL_WEIGHT = 0.1

@@ -81,7 +81,8 @@ typedef struct navpack_indices {
 /* Memory of the caller's, such as pinned memory, for a batch's large tensors: maps, layers, masks,
  * patches and steps. The reader's threads write straight into it. The reader reuses none of it, so
  * that is for the allocator to do, once a transfer has ended. Neither function runs on the reader's
- * own threads: only within calls on the reader, and within navpack_batch_release. */
+ * own threads: only within calls on the reader, and within navpack_batch_release. Neither may use
+ * the reader; asking it for a batch fails with NAVPACK_ERROR_USAGE. */
 typedef struct navpack_allocator {
     /* Returns memory aligned to 8 bytes, or better to 64; or NULL, which fails that batch. */
     void *(*allocate)(void *context, size_t bytes);
@@ -202,8 +203,8 @@ NAVPACK_API int64_t navpack_reader_length(const navpack_reader *reader);
 /* How many samples are left out because they have too few steps for one window. */
 NAVPACK_API int64_t navpack_reader_too_short(const navpack_reader *reader);
 
-/* What opening found suspect, such as a tag that no sample has: line number `index`, or NULL past
- * the last. The reader owns the text. */
+/* Warning number `index`, or NULL past the last. They are those from opening the reader, such as a
+ * tag that no sample has, and then any from the last restore. The reader owns the text. */
 NAVPACK_API const char *navpack_reader_warning(const navpack_reader *reader, size_t index);
 
 /* Moves to the start of `epoch`. A position just restored within that epoch is kept. */
@@ -214,7 +215,8 @@ NAVPACK_API void navpack_reader_set_epoch(navpack_reader *reader, uint64_t epoch
 NAVPACK_API const char *navpack_reader_state(navpack_reader *reader);
 
 /* Moves to a saved state. The batch size, ranks and threads may differ from those that saved it;
- * another pack, split, seed or selection is refused with NAVPACK_ERROR_USAGE. */
+ * another split, seed or selection is refused with NAVPACK_ERROR_USAGE. So is another pack, unless
+ * it has the same samples in the same order: that resumes, and adds a warning. */
 NAVPACK_API navpack_status navpack_reader_restore(navpack_reader *reader, const char *state,
                                                   navpack_error *error);
 

@@ -39,9 +39,14 @@ void suggestion_offer(suggestion *best, const char *candidate)
     }
 }
 
+bool suggestion_is_near(const suggestion *best)
+{
+    return best->nearest && 2 * best->distance <= strlen(best->typed);
+}
+
 void suggestion_advise(const suggestion *best, navpack_error *error)
 {
-    if (best->nearest && 2 * best->distance <= strlen(best->typed))
+    if (suggestion_is_near(best))
         error_append(error, "; the nearest is --%s", best->nearest);
     else
         error_append(error, "; --help lists the options");

@@ -13,6 +13,9 @@ typedef struct suggestion {
 
 void suggestion_offer(suggestion *best, const char *candidate);
 
+/* Whether `nearest` is so close to the typed name that the user probably meant it. */
+bool suggestion_is_near(const suggestion *best);
+
 /* Ends the error for an unknown option: with the nearest, if that is near enough to have been
  * meant. */
 void suggestion_advise(const suggestion *best, navpack_error *error);

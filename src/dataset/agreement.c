@@ -5,97 +5,144 @@ static bool same_digest(const digest *a, const digest *b)
     return memcmp(a, b, sizeof *a) == 0;
 }
 
-/* In all of these, errors speak of `part` as "it". */
+/* How a part differs from the first part. Both messages speak of that part as "it". */
+typedef struct differences {
+    navpack_error problems;
+    navpack_error options; /* the build options that would mend some of them */
+} differences;
 
-static navpack_status check_tokens(const dataset *first, const dataset *part, navpack_error *error)
+/* Returns the message to which the caller appends one more problem. */
+static navpack_error *next_problem(differences *all)
+{
+    if (*all->problems.message)
+        error_append(&all->problems, "; ");
+    return &all->problems;
+}
+
+static void compare_tokens(const dataset *first, const dataset *part, differences *all)
 {
     const tokenizer *wanted = &first->settings->tokenizer, *found = &part->settings->tokenizer;
     if (found->kind == wanted->kind && found->cased == wanted->cased &&
         found->compat == wanted->compat && found->special_tokens == wanted->special_tokens &&
         same_digest(&first->words, &part->words))
-        return NAVPACK_OK;
-    return FAIL_USAGE(
-        error, "its token ids mean other words; build it with --vocab %s --tokenizer %s%s%s%s",
-        first->name, tokenizer_names[wanted->kind], wanted->cased ? " --cased" : "",
-        wanted->compat ? " --compat" : "",
-        wanted->kind == TOKENIZER_WORDPIECE && !wanted->special_tokens ? " --no-special-tokens"
-                                                                       : "");
+        return;
+    error_append(next_problem(all), "its token ids mean other words");
+    error_append(&all->options, " --vocab %s --tokenizer %s", first->name,
+                 tokenizer_names[wanted->kind]);
+    const struct {
+        const char *flag;
+        bool wanted, found;
+    } flags[] = {
+        {"--cased", wanted->cased, found->cased},
+        {"--compat", wanted->compat, found->compat},
+        {"--no-special-tokens", wanted->kind == TOKENIZER_WORDPIECE && !wanted->special_tokens,
+         found->kind == TOKENIZER_WORDPIECE && !found->special_tokens},
+    };
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        if (flags[i].wanted)
+            error_append(&all->options, " %s", flags[i].flag);
+        else if (flags[i].found)
+            error_append(next_problem(all), "it must be built without %s", flags[i].flag);
+    }
 }
 
-static navpack_status check_canvas(const pack_settings *wanted, const pack_settings *found,
-                                   navpack_error *error)
+static void compare_canvas(const pack_settings *wanted, const pack_settings *found,
+                           differences *all)
 {
-    if (found->mask.size != wanted->mask.size)
-        return FAIL_USAGE(error, "its image size is %d; build it with --image-size %d",
-                          found->mask.size, wanted->mask.size);
-    if (found->channels != wanted->channels)
-        return FAIL_USAGE(error, "its maps have %d channels; build it with --channels %d",
-                          found->channels, wanted->channels);
-    if (found->fit != wanted->fit)
-        return FAIL_USAGE(error, "its maps are fitted otherwise; build it with --fit %s",
-                          MAP_FIT_NAMES[wanted->fit]);
-    return NAVPACK_OK;
+    if (found->mask.size != wanted->mask.size) {
+        error_append(next_problem(all), "its image size is %d", found->mask.size);
+        error_append(&all->options, " --image-size %d", wanted->mask.size);
+    }
+    if (found->channels != wanted->channels) {
+        error_append(next_problem(all), "its maps have %d channels", found->channels);
+        error_append(&all->options, " --channels %d", wanted->channels);
+    }
+    if (found->fit != wanted->fit) {
+        error_append(next_problem(all), "its maps have the fit %s", MAP_FIT_NAMES[found->fit]);
+        error_append(&all->options, " --fit %s", MAP_FIT_NAMES[wanted->fit]);
+    }
 }
 
-static navpack_status fail_field(const char *name, bool has, navpack_error *error)
+static void add_missing_field(const char *name, bool part_has_it, differences *all)
 {
-    return FAIL_USAGE(error, "it %s \"%s\"; give that to all parts or to none",
-                      has ? "alone has" : "lacks", name);
+    error_append(next_problem(all), "it %s \"%s\", which all parts must have or none",
+                 part_has_it ? "alone has" : "lacks", name);
 }
 
-static navpack_status check_standard_fields(const schema *wanted, const schema *found,
-                                            navpack_error *error)
+static void compare_standard_fields(const schema *wanted, const schema *found, differences *all)
 {
+    /* These fields come with the instruction or the path, and would only repeat its problem. */
+    static const bool derived[STANDARD_FIELDS] = {
+        [FIELD_COMMAND] = true, [FIELD_TOKEN_IDS] = true, [FIELD_MASK_RUNS] = true,
+        [FIELD_START] = true,   [FIELD_GOAL] = true,      [FIELD_TRANSFORM] = true,
+        [FIELD_HEADING] = true, [FIELD_HAS_PATH] = true};
+    bool differs = false;
     for (size_t id = 0; id < STANDARD_FIELDS; id++) {
         const field *column = &standard_fields[id];
         const char *key = column->record_key  ? column->record_key
                           : column->batch_key ? column->batch_key
                                               : column->name;
-        if (column->traits & TRAIT_BATCHED && schema_offers(wanted, id) != schema_offers(found, id))
-            return fail_field(key, schema_offers(found, id), error);
+        const bool matters = column->traits & TRAIT_BATCHED || id == FIELD_PATH;
+        if (matters && schema_offers(wanted, id) != schema_offers(found, id) &&
+            !(derived[id] && differs)) {
+            add_missing_field(key, schema_offers(found, id), all);
+            differs = true;
+        }
     }
     if (found->layer_count != wanted->layer_count ||
         memcmp(found->layers, wanted->layers, found->layer_count * sizeof *found->layers) != 0)
-        return FAIL_USAGE(error,
-                          "its layers have other names, types or shapes; give all parts the same");
-    return NAVPACK_OK;
+        error_append(next_problem(all), "its layers have other names, types or shapes");
 }
 
-/* Both lists are in order of name, so the lesser of two names is the one that the other lacks. */
-static navpack_status check_own_fields(const schema *wanted, const schema *found,
-                                       navpack_error *error)
+/* Step fields and arrays. */
+static void compare_own_fields(const schema *wanted, const schema *found, differences *all)
 {
-    for (size_t id = STANDARD_FIELDS; id < MAX(wanted->count, found->count); id++) {
-        const field *a = &wanted->fields[id], *b = &found->fields[id];
-        const int order = id >= found->count    ? 1
-                          : id >= wanted->count ? -1
-                                                : strcmp(b->name, a->name);
-        if (order != 0)
-            return fail_field((order < 0 ? b : a)->name, order < 0, error);
-        if (field_same_form(a, b))
-            continue;
-        error_format(error, NAVPACK_ERROR_USAGE, "its \"%s\" is ", b->name);
-        field_describe(b, error);
-        error_append(error, "; make that ");
-        field_describe(a, error);
-        return NAVPACK_ERROR_USAGE;
+    size_t match;
+    for (size_t id = STANDARD_FIELDS; id < wanted->count; id++) {
+        const field *column = &wanted->fields[id];
+        if (!schema_find(found, column->name, &match)) {
+            add_missing_field(column->name, false, all);
+        } else if (!field_same_form(column, &found->fields[match])) {
+            error_append(next_problem(all), "its \"%s\" is ", column->name);
+            field_describe(&found->fields[match], &all->problems);
+            error_append(&all->problems, "; make that ");
+            field_describe(column, &all->problems);
+        }
     }
-    return NAVPACK_OK;
+    for (size_t id = STANDARD_FIELDS; id < found->count; id++) {
+        if (!schema_find(wanted, found->fields[id].name, &match))
+            add_missing_field(found->fields[id].name, true, all);
+    }
 }
 
+static bool both_have(const dataset *a, const dataset *b, field_id id)
+{
+    return schema_has(a->schema, id) && schema_has(b->schema, id);
+}
+
+static bool has_canvas(const schema *columns)
+{
+    return schema_has(columns, FIELD_MAP) || schema_has(columns, FIELD_PATH) ||
+           columns->layer_count > 0;
+}
+
+/* The error names every difference, so that one rebuild mends them all. */
 static navpack_status check_part(const dataset *first, const dataset *part, navpack_error *error)
 {
-    TRY(check_standard_fields(first->schema, part->schema, error));
-    TRY(check_own_fields(first->schema, part->schema, error));
-    if (schema_has(first->schema, FIELD_TOKEN_IDS))
-        TRY(check_tokens(first, part, error));
-    if (schema_has(first->schema, FIELD_NODES) && schema_has(part->schema, FIELD_NODES) &&
-        !same_digest(&first->nodes, &part->nodes))
-        return FAIL_USAGE(error,
-                          "its nodes are of another graph; build both with the same --graphs");
-    const bool has_canvas = schema_has(first->schema, FIELD_MAP) ||
-                            schema_has(first->schema, FIELD_PATH) || first->schema->layer_count > 0;
-    return has_canvas ? check_canvas(first->settings, part->settings, error) : NAVPACK_OK;
+    differences all = {0};
+    if (both_have(first, part, FIELD_TOKEN_IDS))
+        compare_tokens(first, part, &all);
+    if (has_canvas(first->schema) && has_canvas(part->schema))
+        compare_canvas(first->settings, part->settings, &all);
+    if (both_have(first, part, FIELD_NODES) && !same_digest(&first->nodes, &part->nodes))
+        error_append(next_problem(&all),
+                     "its nodes are of another graph, and both need the same --graphs");
+    compare_standard_fields(first->schema, part->schema, &all);
+    compare_own_fields(first->schema, part->schema, &all);
+    if (!*all.problems.message)
+        return NAVPACK_OK;
+    return FAIL_USAGE(error, "%s%s%s", all.problems.message,
+                      *all.options.message ? "; build it with" : "", all.options.message);
 }
 
 navpack_status agreement_reach(dataset *const *parts, size_t count, schema *columns,

@@ -18,12 +18,17 @@ typedef struct dataset {
     const pack_settings *settings;
     const char *name; /* for messages, such as a pack's folder */
     const char *split;
-    digest id;     /* with `split`, tells these samples from any others */
-    digest choice; /* tells a selection of them, or their weights, from any other; else zero */
-    digest words, nodes;   /* the same for datasets whose token ids, or nodes, mean the same */
-    size_t part_count;     /* of a mix, else 0 */
-    const double *weights; /* of those parts, or NULL; with these, samples come part by part */
-    bool masks_vary;       /* some were drawn in another style than the settings' */
+    digest id;           /* together with `split`, identifies these samples */
+    digest words, nodes; /* equal for datasets whose token ids, or node indices, mean the same */
+
+    /* Only a mix has parts. Its samples are those of each part in turn. */
+    struct dataset *const *parts;
+    size_t part_count;
+    /* The parts' weights as fractions of the largest, or NULL. Equal ratios give equal `weights`.
+     * `unrounded_weights` still have the caller's rounding errors, as in old reader states. */
+    const double *weights, *unrounded_weights;
+    bool masks_vary; /* some parts' masks were drawn in another style than `settings` gives */
+
     /* The most to keep of its samples. Change it only while it has no cursor. */
     uint64_t cache_bytes;
 } dataset;
@@ -40,25 +45,19 @@ typedef struct step_range {
     uint64_t count;
 } step_range;
 
-/* Where a sample of a selection or of a mix comes from. */
+/* Where a sample of a mix comes from. A dataset that is not a mix is its own part 0. */
 typedef struct sample_origin {
-    uint64_t number; /* before any selection */
     size_t part;
-    uint64_t place; /* within the part's split */
+    uint64_t index; /* within the part's split */
 } sample_origin;
 
 /* The functions below state the contract of each. */
 typedef struct dataset_type {
     void (*close)(dataset *samples);
-    const char *(*split_name)(const dataset *samples, size_t place);
     navpack_status (*open_split)(const dataset *samples, const char *split, dataset **out,
                                  navpack_error *error);
     navpack_status (*read_vocabulary)(const dataset *samples, vocabulary *words,
                                       navpack_error *error);
-
-    /* Optional: without them, each sample is where it comes from. */
-    sample_origin (*origin)(const dataset *samples, uint64_t number);
-    bool (*find)(const dataset *samples, uint64_t original, uint64_t *number);
 
     dataset_cursor *(*new_cursor)(dataset *samples);
     void (*rest_cursor)(dataset_cursor *at);
@@ -81,12 +80,6 @@ static inline void dataset_close(dataset *samples)
         samples->type->close(samples);
 }
 
-/* The names of all splits of the same data, in turn, and then NULL. */
-static inline const char *dataset_split_name(const dataset *samples, size_t place)
-{
-    return samples->type->split_name(samples, place);
-}
-
 /* Opens another split of the same data, which must be closed before this one is. */
 MUST_USE static inline navpack_status dataset_open_split(const dataset *samples, const char *split,
                                                          dataset **out, navpack_error *error)
@@ -104,17 +97,15 @@ dataset_read_vocabulary(const dataset *samples, vocabulary *words, navpack_error
 static inline sample_origin dataset_origin(const dataset *samples, uint64_t number)
 {
     assert(number < samples->length);
-    return samples->type->origin ? samples->type->origin(samples, number)
-                                 : (sample_origin){number, 0, number};
+    sample_origin origin = {0, number};
+    while (origin.part < samples->part_count && origin.index >= samples->parts[origin.part]->length)
+        origin.index -= samples->parts[origin.part++]->length;
+    return origin;
 }
 
-/* A sample whose origin has that number. False if there is none. */
-MUST_USE static inline bool dataset_find(const dataset *samples, uint64_t original,
-                                         uint64_t *number)
+static inline const dataset *dataset_part(const dataset *samples, size_t part)
 {
-    *number = original;
-    return samples->type->find ? samples->type->find(samples, original, number)
-                               : original < samples->length;
+    return samples->parts ? samples->parts[part] : samples;
 }
 
 /* NULL if memory runs out. Cursors are made on one thread, and may then read side by side. A forked

@@ -11,8 +11,7 @@ typedef struct mix {
     schema columns;
     pack_settings settings;
     dataset *parts[LIMIT_MIX_PARTS];
-    uint64_t starts[LIMIT_MIX_PARTS];
-    double weights[LIMIT_MIX_PARTS];
+    double weights[LIMIT_MIX_PARTS], unrounded_weights[LIMIT_MIX_PARTS];
 } mix;
 
 typedef struct mix_cursor {
@@ -40,7 +39,6 @@ static void add_part(mix *self, dataset *part)
     const span identity[] = {
         {&self->base.id, sizeof(digest)}, {&part->id, sizeof(digest)}, span_of(part->split)};
     self->base.id = digest_of_parts(identity, COUNT_OF(identity));
-    self->starts[self->base.part_count] = self->base.length;
     self->parts[self->base.part_count++] = part;
     self->base.length += part->length;
 }
@@ -57,6 +55,7 @@ static navpack_status finish(mix *self, navpack_status status, dataset **out, na
         close_mix(all);
         return status;
     }
+    all->parts = self->parts;
     all->schema = &self->columns;
     all->settings = &self->settings;
     all->name = "the mix";
@@ -68,11 +67,6 @@ static navpack_status finish(mix *self, navpack_status status, dataset **out, na
     }
     *out = all;
     return NAVPACK_OK;
-}
-
-static const char *split_name(const dataset *samples, size_t place)
-{
-    return dataset_split_name(mix_of(samples)->parts[0], place);
 }
 
 static bool repeats_a_pack(const mix *self, size_t part)
@@ -111,15 +105,6 @@ static navpack_status read_vocabulary(const dataset *samples, vocabulary *words,
     return dataset_read_vocabulary(mix_of(samples)->parts[0], words, error);
 }
 
-static sample_origin origin(const dataset *samples, uint64_t number)
-{
-    const uint64_t *starts = mix_of(samples)->starts;
-    size_t part = samples->part_count - 1;
-    while (starts[part] > number)
-        part--;
-    return (sample_origin){number, part, number - starts[part]};
-}
-
 static void rest_cursor(dataset_cursor *reading)
 {
     for (size_t i = 0; i < reading->samples->part_count; i++)
@@ -151,12 +136,12 @@ static dataset_cursor *new_cursor(dataset *samples)
     return &own->base;
 }
 
-/* The cursor of a sample's part. `*number` becomes its place there. */
+/* The cursor of a sample's part. `*number` becomes its index within that part. */
 static dataset_cursor *turn_to(dataset_cursor *reading, uint64_t *number)
 {
     mix_cursor *own = (mix_cursor *)reading;
-    const sample_origin from = origin(reading->samples, *number);
-    *number = from.place;
+    const sample_origin from = dataset_origin(reading->samples, *number);
+    *number = from.index;
     return own->last = own->parts[from.part];
 }
 
@@ -189,10 +174,8 @@ static navpack_status read_tiles(dataset_cursor *reading, const tiled *raster, t
 
 static const dataset_type mix_type = {
     .close = close_mix,
-    .split_name = split_name,
     .open_split = open_split,
     .read_vocabulary = read_vocabulary,
-    .origin = origin,
     .new_cursor = new_cursor,
     .rest_cursor = rest_cursor,
     .free_cursor = free_cursor,
@@ -202,7 +185,28 @@ static const dataset_type mix_type = {
     .read_tiles = read_tiles,
 };
 
-/* They are kept as fractions of the largest, so that their sum is finite. */
+/* Returns the simplest fraction that equals `ratio` but for rounding errors, so that the weights
+ * 0.1 and 0.3 give exactly what 1 and 3 give. The candidates are the convergents of the ratio's
+ * continued fraction. A small denominator is also recognised in weights that were float32. */
+static double simplest_fraction(double ratio)
+{
+    double top[2] = {1, 0}, bottom[2] = {0, 1}; /* the convergent before this one, and this one */
+    for (double rest = ratio; rest > 0 && bottom[1] < 1e12;) {
+        const double term = floor(1 / rest);
+        const double next_top = term * top[1] + top[0], next_bottom = term * bottom[1] + bottom[0];
+        const double tolerance = next_bottom <= 100 ? 2e-7 : 1e-13;
+        if (fabs(next_top / next_bottom - ratio) <= tolerance * ratio)
+            return next_top / next_bottom;
+        rest = 1 / rest - term;
+        top[0] = top[1];
+        bottom[0] = bottom[1];
+        top[1] = next_top;
+        bottom[1] = next_bottom;
+    }
+    return ratio;
+}
+
+/* Weights are kept as fractions of the largest, so that their sum is finite. */
 static navpack_status take_weights(mix *self, const double *weights, size_t count,
                                    navpack_error *error)
 {
@@ -216,10 +220,12 @@ static navpack_status take_weights(mix *self, const double *weights, size_t coun
     }
     if (largest == 0)
         return FAIL_USAGE(error, "a mix's weights are all zero; give some part a weight above 0");
-    for (size_t i = 0; i < count; i++)
-        self->weights[i] = weights[i] / largest;
+    for (size_t i = 0; i < count; i++) {
+        self->unrounded_weights[i] = weights[i] / largest;
+        self->weights[i] = simplest_fraction(self->unrounded_weights[i]);
+    }
     self->base.weights = self->weights;
-    self->base.choice = digest_of(self->weights, count * sizeof *weights);
+    self->base.unrounded_weights = self->unrounded_weights;
     return NAVPACK_OK;
 }
 

@@ -49,12 +49,6 @@ static void close_split(dataset *samples)
     free(self);
 }
 
-static const char *split_name(const dataset *samples, size_t place)
-{
-    const manifest *pack = ((const split_dataset *)samples)->pack;
-    return place < pack->split_count ? pack->splits[place].name : NULL;
-}
-
 static navpack_status open_split(const dataset *samples, const char *split, dataset **out,
                                  navpack_error *error)
 {
@@ -168,7 +162,6 @@ static navpack_status read_tiles(dataset_cursor *reading, const tiled *raster, t
 
 static const dataset_type split_type = {
     .close = close_split,
-    .split_name = split_name,
     .open_split = open_split,
     .read_vocabulary = read_vocabulary,
     .new_cursor = new_cursor,

@@ -1,202 +1,133 @@
 #include "dataset/selection.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
-typedef struct selection {
-    dataset base;
-    dataset *all;
-    uint64_t *places;
-    uint64_t *sorted; /* the numbers of the samples, in order of their places */
-} selection;
+#include "base/suggest.h"
+#include "codec/utf8.h"
+#include "text/unicode.h"
+#include "text/words.h"
 
-typedef struct selection_cursor {
-    dataset_cursor base;
-    dataset_cursor *at;
-} selection_cursor;
+enum { MOST_TAGS_SHOWN = 5, MOST_TAGS_SUGGESTED = 4096 };
 
-static const selection *selection_of(const dataset *samples)
+typedef struct tag_filter {
+    vocabulary wanted; /* each tag counts the samples that have it */
+    vocabulary others; /* tags that were seen and not wanted, to suggest for a mistyped one */
+} tag_filter;
+
+/* A pack stores tags trimmed and in Unicode's composed form. */
+static navpack_status want_tag(tag_filter *filter, const char *tag, navpack_error *error)
 {
-    return (const selection *)samples;
+    if (utf8_check(span_of(tag), NULL) != NAVPACK_OK)
+        return FAIL_USAGE(error, "a tag is not UTF-8 text");
+    buffer stored = {0};
+    unicode_put_composed(&stored, utf8_trim(span_of(tag)));
+    const navpack_status status =
+        stored.failed ? FAIL_MEMORY(error)
+                      : vocabulary_add(&filter->wanted, buffer_span(&stored), 0, error);
+    buffer_free(&stored);
+    return status;
 }
 
-static dataset_cursor *inner(const dataset_cursor *reading)
+static navpack_status match_tags(tag_filter *filter, span tags, bool *matches, navpack_error *error)
 {
-    return ((const selection_cursor *)reading)->at;
-}
-
-static uint64_t place_of(const dataset_cursor *reading, uint64_t number)
-{
-    return selection_of(reading->samples)->places[number];
-}
-
-static void close_selection(dataset *samples)
-{
-    selection *self = (selection *)samples;
-    dataset_close(self->all);
-    free(self->places);
-    free(self->sorted);
-    free(self);
-}
-
-static const char *split_name(const dataset *samples, size_t place)
-{
-    return dataset_split_name(selection_of(samples)->all, place);
-}
-
-static navpack_status open_split(const dataset *samples, const char *split, dataset **out,
-                                 navpack_error *error)
-{
-    return dataset_open_split(selection_of(samples)->all, split, out, error);
-}
-
-static navpack_status read_vocabulary(const dataset *samples, vocabulary *words,
-                                      navpack_error *error)
-{
-    return dataset_read_vocabulary(selection_of(samples)->all, words, error);
-}
-
-static sample_origin origin(const dataset *samples, uint64_t number)
-{
-    return dataset_origin(selection_of(samples)->all, selection_of(samples)->places[number]);
-}
-
-static bool find(const dataset *samples, uint64_t original, uint64_t *number)
-{
-    const selection *self = selection_of(samples);
-    const uint64_t *found = self->sorted;
-    for (uint64_t count = samples->length; count > 1; count -= count / 2) {
-        if (self->places[found[count / 2]] <= original)
-            found += count / 2;
+    *matches = false;
+    FOR_EACH_WORD (tag, tags) {
+        const int64_t index = vocabulary_find(&filter->wanted, span_of(tag));
+        if (index >= 0) {
+            vocabulary_at(&filter->wanted, (size_t)index)->count++;
+            *matches = true;
+        } else if (vocabulary_size(&filter->others) < MOST_TAGS_SUGGESTED) {
+            TRY(vocabulary_add(&filter->others, span_of(tag), 0, error));
+        }
     }
-    *number = *found;
-    return samples->length > 0 && self->places[*found] == original;
+    return NAVPACK_OK;
 }
 
-static dataset_cursor *new_cursor(dataset *samples)
+static navpack_status warn_of_unused_tags(const tag_filter *filter, const dataset *samples,
+                                          buffer *warnings, navpack_error *error)
 {
-    dataset *all = selection_of(samples)->all;
-    all->cache_bytes = samples->cache_bytes;
-    selection_cursor *own = malloc(sizeof *own);
-    if (own && (own->at = dataset_new_cursor(all))) {
-        own->base.samples = samples;
-        return &own->base;
+    navpack_error warning;
+    suggestion best = {0};
+    size_t unused = 0;
+    error_format(&warning, NAVPACK_OK, "%s: no sample of %s has the tag", samples->name,
+                 samples->split);
+    for (size_t i = 0; i < vocabulary_size(&filter->wanted); i++) {
+        const vocabulary_entry *tag = vocabulary_at(&filter->wanted, i);
+        if (tag->count > 0 || unused++ >= MOST_TAGS_SHOWN)
+            continue;
+        error_append(&warning, "%s\"%.80s\"", best.typed ? " or " : " ", tag->word);
+        best.typed = best.typed ? best.typed : tag->word;
     }
-    free(own);
-    return NULL;
+    if (unused == 0)
+        return NAVPACK_OK;
+    if (unused > MOST_TAGS_SHOWN)
+        error_append(&warning, " or %zu more", unused - MOST_TAGS_SHOWN);
+
+    for (size_t i = 0; i < vocabulary_size(&filter->others); i++)
+        suggestion_offer(&best, vocabulary_at(&filter->others, i)->word);
+    if (suggestion_is_near(&best))
+        error_append(&warning, "; the nearest is \"%.80s\"", best.nearest);
+    words_add(warnings, span_of(warning.message));
+    return buffer_status(warnings, error);
 }
 
-static void rest_cursor(dataset_cursor *reading)
+static navpack_status visit_all(dataset_cursor *at, const selection *chosen,
+                                const sample_walk *walk, tag_filter *filter, arena *memory,
+                                navpack_error *error)
 {
-    dataset_rest_cursor(inner(reading));
-}
+    bool wanted[MOST_FIELDS];
+    memcpy(wanted, walk->wanted, sizeof wanted);
+    wanted[FIELD_TAGS] |= chosen->tags != NULL;
+    for (const char *const *tag = chosen->tags; tag && *tag; tag++)
+        TRY(want_tag(filter, *tag, error));
 
-static void free_cursor(dataset_cursor *reading)
-{
-    dataset_free_cursor(inner(reading));
-    free(reading);
-}
-
-static navpack_status read_sample(dataset_cursor *reading, uint64_t number, const bool *wanted,
-                                  arena *memory, span *cells, navpack_error *error)
-{
-    return dataset_read_sample(inner(reading), place_of(reading, number), wanted, memory, cells,
-                               error);
-}
-
-static navpack_status read_steps(dataset_cursor *reading, uint64_t number, size_t id,
-                                 step_range steps, void *out, navpack_error *error)
-{
-    return dataset_read_steps(inner(reading), place_of(reading, number), id, steps, out, error);
-}
-
-static navpack_status read_map(dataset_cursor *reading, uint64_t number, pixel_target to,
-                               navpack_error *error)
-{
-    return dataset_read_map(inner(reading), place_of(reading, number), to, error);
-}
-
-static navpack_status read_tiles(dataset_cursor *reading, const tiled *raster, tile_run run,
-                                 uint8_t *out, navpack_error *error)
-{
-    return dataset_read_tiles(inner(reading), raster, run, out, error);
-}
-
-static const dataset_type selection_type = {
-    .close = close_selection,
-    .split_name = split_name,
-    .open_split = open_split,
-    .read_vocabulary = read_vocabulary,
-    .origin = origin,
-    .find = find,
-    .new_cursor = new_cursor,
-    .rest_cursor = rest_cursor,
-    .free_cursor = free_cursor,
-    .read_sample = read_sample,
-    .read_steps = read_steps,
-    .read_map = read_map,
-    .read_tiles = read_tiles,
-};
-
-typedef struct keyed {
-    uint64_t key, number;
-} keyed;
-
-static int by_key(const void *a, const void *b)
-{
-    const keyed *first = a, *second = b;
-    return first->key != second->key
-               ? (first->key > second->key) - (first->key < second->key)
-               : (first->number > second->number) - (first->number < second->number);
-}
-
-static void arrange(selection *self, const int64_t *places, keyed *order)
-{
-    const size_t count = self->base.length;
-    for (size_t i = 0; i < count; i++)
-        order[i] = (keyed){dataset_origin(self->all, (uint64_t)places[i]).part, i};
-    if (self->base.weights)
-        qsort(order, count, sizeof *order, by_key);
-    for (size_t i = 0; i < count; i++) {
-        self->places[i] = (uint64_t)places[order[i].number];
-        order[i] = (keyed){self->places[i], i};
+    const uint64_t candidates = chosen->numbers ? chosen->count : at->samples->length;
+    for (uint64_t i = 0; i < candidates; i++) {
+        span cells[MOST_FIELDS];
+        const selected_sample sample = {chosen->numbers ? chosen->numbers[i] : i, i, cells, at};
+        bool matches = true;
+        arena_reset(memory);
+        TRY(dataset_read_sample(at, sample.number, wanted, memory, cells, error));
+        if (chosen->tags)
+            TRY(match_tags(filter, cells[FIELD_TAGS], &matches, error));
+        if (matches && walk->visit)
+            TRY(walk->visit(&sample, walk->context, error));
     }
-    qsort(order, count, sizeof *order, by_key);
-    for (size_t i = 0; i < count; i++)
-        self->sorted[i] = order[i].number;
-    const span parts[] = {{&self->all->choice, sizeof(digest)},
-                          {self->places, count * sizeof *self->places}};
-    self->base.choice = digest_of_parts(parts, COUNT_OF(parts));
+    return walk->warnings ? warn_of_unused_tags(filter, at->samples, walk->warnings, error)
+                          : NAVPACK_OK;
 }
 
-navpack_status selection_wrap(dataset **samples, const int64_t *places, size_t count,
+navpack_status selection_walk(dataset *samples, const selection *chosen, const sample_walk *walk,
                               navpack_error *error)
 {
-    dataset *all = *samples;
-    for (size_t i = 0; i < count; i++) {
-        if ((uint64_t)places[i] >= all->length)
-            return FAIL_USAGE(error,
-                              "%s: indices has %" PRId64
-                              ", which is out of range: \"%s\" has %" PRIu64
-                              " samples, counted from 0",
-                              all->name, places[i], all->split, all->length);
-    }
-    selection *self = malloc(sizeof *self);
-    if (!self)
+    tag_filter filter = {0};
+    arena memory = {0};
+    dataset_cursor *at = dataset_new_cursor(samples);
+    const navpack_status status =
+        at ? visit_all(at, chosen, walk, &filter, &memory, error) : FAIL_MEMORY(error);
+    dataset_free_cursor(at);
+    arena_free(&memory);
+    vocabulary_free(&filter.wanted);
+    vocabulary_free(&filter.others);
+    return status;
+}
+
+navpack_status selection_spot_check(dataset *samples, uint64_t run_length, const sample_walk *walk,
+                                    navpack_error *error)
+{
+    const uint64_t count = SPOT_CHECK_RUNS * run_length;
+    if (samples->length <= count)
+        return selection_walk(samples, &(selection){0}, walk, error);
+
+    uint64_t *numbers = malloc(count * sizeof *numbers);
+    if (!numbers)
         return FAIL_MEMORY(error);
-    *self = (selection){*all, NULL, calloc(count + 1, sizeof *self->places),
-                        calloc(count + 1, sizeof *self->sorted)};
-    self->base.type = &selection_type;
-    self->base.length = count;
-    keyed *order = calloc(count + 1, sizeof *order);
-    const bool complete = order && self->places && self->sorted;
-    if (complete) {
-        self->all = all;
-        arrange(self, places, order);
-        *samples = &self->base;
-    } else {
-        close_selection(&self->base);
-    }
-    free(order);
-    return complete ? NAVPACK_OK : FAIL_MEMORY(error);
+    /* The first run starts at the first sample, and the last run ends at the last one. */
+    const uint64_t last_start = samples->length - run_length;
+    for (uint64_t i = 0; i < count; i++)
+        numbers[i] = i / run_length * last_start / (SPOT_CHECK_RUNS - 1) + i % run_length;
+    const navpack_status status =
+        selection_walk(samples, &(selection){.numbers = numbers, .count = count}, walk, error);
+    free(numbers);
+    return status;
 }

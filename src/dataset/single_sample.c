@@ -5,12 +5,6 @@ static void do_nothing(dataset *samples)
     (void)samples;
 }
 
-static const char *split_name(const dataset *samples, size_t place)
-{
-    (void)samples, (void)place;
-    return NULL;
-}
-
 static navpack_status open_split(const dataset *samples, const char *split, dataset **out,
                                  navpack_error *error)
 {
@@ -87,7 +81,6 @@ static navpack_status read_tiles(dataset_cursor *at, const tiled *raster, tile_r
 
 static const dataset_type single_type = {
     .close = do_nothing,
-    .split_name = split_name,
     .open_split = open_split,
     .read_vocabulary = read_vocabulary,
     .new_cursor = new_cursor,

@@ -4,24 +4,45 @@
 
 struct native_allocator {
     PyObject *callable;
-    PyObject *loans;      /* a dict from addresses to their objects */
+    PyObject *loans; /* a dict from each address in use to the pair of its object and its end */
     PyObject *failure[3]; /* an exception of the callable's that has yet to be raised */
     size_t users;         /* the loans, and the reader while it lives */
 };
 
+static bool overlaps_a_loan(const native_allocator *self, const char *start, const char *end)
+{
+    PyObject *address, *loan;
+    for (Py_ssize_t at = 0; PyDict_Next(self->loans, &at, &address, &loan);) {
+        if ((uintptr_t)PyLong_AsVoidPtr(address) < (uintptr_t)end &&
+            (uintptr_t)start < (uintptr_t)PyLong_AsVoidPtr(PyTuple_GetItem(loan, 1)))
+            return true;
+    }
+    return false;
+}
+
+static void *record_loan(native_allocator *self, PyObject *owner, PyObject *address, size_t bytes)
+{
+    char *data = PyLong_AsVoidPtr(address);
+    if (overlaps_a_loan(self, data, data + bytes)) {
+        native_raise(&(navpack_error){NAVPACK_ERROR_USAGE,
+                                      "the allocator gave memory that a batch still uses"});
+        return NULL;
+    }
+    PyObject *loan = Py_BuildValue("ON", owner, PyLong_FromVoidPtr(data + bytes));
+    const bool recorded = loan && PyDict_SetItem(self->loans, address, loan) == 0;
+    Py_XDECREF(loan);
+    self->users += recorded;
+    return recorded ? data : NULL;
+}
+
 static void *try_to_allocate(native_allocator *self, size_t bytes)
 {
-    PyObject *pair = PyObject_CallFunction(self->callable, "n", (Py_ssize_t)bytes), *owner,
-             *address;
-    void *data = NULL;
-    if (pair && PyArg_ParseTuple(pair, "OO", &owner, &address)) {
-        if (PyDict_GetItem(self->loans, address))
-            PyErr_SetString(PyExc_ValueError, "the allocator gave memory that a batch still uses");
-        else if (PyDict_SetItem(self->loans, address, owner) == 0)
-            data = PyLong_AsVoidPtr(address);
-    }
+    PyObject *owner, *address;
+    PyObject *pair = PyObject_CallFunction(self->callable, "n", (Py_ssize_t)bytes);
+    void *data = pair && PyArg_ParseTuple(pair, "OO", &owner, &address)
+                     ? record_loan(self, owner, address, bytes)
+                     : NULL;
     Py_XDECREF(pair);
-    self->users += data != NULL;
     return data;
 }
 
@@ -91,6 +112,6 @@ bool native_allocator_raise(native_allocator *self)
 PyObject *native_allocator_owner(const navpack_allocator *allocator, PyObject *address)
 {
     const native_allocator *self = allocator->release == release ? allocator->context : NULL;
-    PyObject *owner = self && address ? PyDict_GetItem(self->loans, address) : NULL;
-    return owner ? owner : Py_None;
+    PyObject *loan = self && address ? PyDict_GetItem(self->loans, address) : NULL;
+    return loan ? PyTuple_GetItem(loan, 0) : Py_None;
 }

@@ -1,5 +1,7 @@
 #include "python/native.h"
 
+#include <pythread.h>
+
 #include "os/clock.h"
 #include "os/process.h"
 #include "reader/reader.h"
@@ -9,8 +11,9 @@
 enum { SIGNAL_CHECK_MILLISECONDS = 50, TURN_CHECK_MICROSECONDS = 200 };
 
 typedef struct handle {
-    navpack_reader *reader; /* NULL once closed */
-    int64_t busy_in;        /* the process in which a thread is using it without the GIL, or 0 */
+    navpack_reader *reader;    /* NULL once closed */
+    int64_t busy_in;           /* the process in which a thread is using it without the GIL, or 0 */
+    unsigned long busy_thread; /* that thread */
     native_allocator *allocator;
 } handle;
 
@@ -19,6 +22,11 @@ static int to_idle_handle(PyObject *capsule, void *out)
 {
     handle *held = *(handle **)out = PyCapsule_GetPointer(capsule, READER_CAPSULE);
     while (held && held->busy_in == process_id()) {
+        if (held->busy_thread == PyThread_get_thread_ident()) {
+            native_raise(&(navpack_error){
+                NAVPACK_ERROR_USAGE, "an allocator cannot use the reader that it allocates for"});
+            return 0;
+        }
         PyThreadState *thread = PyEval_SaveThread();
         sleep_microseconds(TURN_CHECK_MICROSECONDS);
         PyEval_RestoreThread(thread);
@@ -42,6 +50,7 @@ static int to_handle(PyObject *capsule, void *out)
 static PyThreadState *leave_python(handle *held)
 {
     held->busy_in = process_id();
+    held->busy_thread = PyThread_get_thread_ident();
     return PyEval_SaveThread();
 }
 
@@ -119,6 +128,15 @@ static PyObject *reader_close(PyObject *module, PyObject *capsule)
     return Py_NewRef(Py_None);
 }
 
+/* An exception from the allocator says more than the C library's "out of memory". */
+static PyObject *batch_or_exception(const handle *held, navpack_status status, navpack_batch *batch,
+                                    const navpack_error *error)
+{
+    if (status == NAVPACK_OK)
+        return native_from_batch(batch);
+    return native_allocator_raise(held->allocator) ? NULL : native_raise(error);
+}
+
 static PyObject *reader_next(PyObject *module, PyObject *capsule)
 {
     handle *held;
@@ -137,54 +155,23 @@ static PyObject *reader_next(PyObject *module, PyObject *capsule)
     } while (status == NAVPACK_TIMEOUT);
     if (status == NAVPACK_END)
         return Py_NewRef(Py_None);
-    if (status == NAVPACK_OK)
-        return native_from_batch(batch);
-    return native_allocator_raise(held->allocator) ? NULL : native_raise(&error);
+    return batch_or_exception(held, status, batch, &error);
 }
 
-/* From each tensor that is padded to its items' own widths, as int64 bytes. */
-static PyObject *dict_of_widths(const output_list *outputs, const fetch_request *request)
-{
-    PyObject *dict = PyDict_New();
-    for (size_t i = 0; dict && i < outputs->count; i++) {
-        const int64_t *widths = request->widths + i * request->count;
-        if (*widths < 0)
-            continue;
-        PyObject *bytes = PyBytes_FromStringAndSize((const char *)widths,
-                                                    (Py_ssize_t)(request->count * sizeof *widths));
-        if (!bytes || PyDict_SetItemString(dict, outputs->items[i].name, bytes) != 0)
-            Py_CLEAR(dict);
-        Py_XDECREF(bytes);
-    }
-    return dict;
-}
-
-/* Takes positions of the epoch as uint64 bytes. Gives their batch, and its widths. */
-static PyObject *reader_fetch_items(PyObject *module, PyObject *arguments)
+/* The batch of the one item at a position of the present epoch. */
+static PyObject *reader_item(PyObject *module, PyObject *arguments)
 {
     handle *held;
-    const char *items;
-    Py_ssize_t size;
+    uint64_t position;
     navpack_batch *batch;
     navpack_error error;
     (void)module;
-    if (!PyArg_ParseTuple(arguments, "O&y#", to_handle, &held, &items, &size))
+    if (!PyArg_ParseTuple(arguments, "O&K", to_handle, &held, &position))
         return NULL;
-    const output_list *outputs = &held->reader->config.outputs;
-    fetch_request request = {
-        .items = (const void *)items, .count = (size_t)size / sizeof(uint64_t), .as_drawn = true};
-    request.widths = calloc(outputs->count * request.count + 1, sizeof *request.widths);
-    if (!request.widths)
-        return PyErr_NoMemory();
     PyThreadState *thread = leave_python(held);
-    const navpack_status status = reader_fetch(held->reader, &request, &batch, &error);
+    const navpack_status status = reader_take_at(held->reader, position, &batch, &error);
     enter_python(held, thread);
-    PyObject *widths = status == NAVPACK_OK ? dict_of_widths(outputs, &request) : NULL;
-    free(request.widths);
-    if (widths)
-        return Py_BuildValue("NN", native_from_batch(batch), widths);
-    navpack_batch_release(batch);
-    return native_allocator_raise(held->allocator) ? NULL : native_raise(&error);
+    return batch_or_exception(held, status, batch, &error);
 }
 
 /* Takes the addresses of int64 indices, and of float64 positions and headings. */
@@ -204,20 +191,17 @@ static PyObject *reader_take(PyObject *module, PyObject *arguments)
     const navpack_status status = navpack_reader_take(held->reader, indices, (size_t)count,
                                                       positions, headings, &batch, &error);
     enter_python(held, thread);
-    if (status == NAVPACK_OK)
-        return native_from_batch(batch);
-    return native_allocator_raise(held->allocator) ? NULL : native_raise(&error);
+    return batch_or_exception(held, status, batch, &error);
 }
 
-/* Says how many worker processes have a copy of the reader, before this one reads. */
-static PyObject *reader_share(PyObject *module, PyObject *arguments)
+static PyObject *set_workers(PyObject *module, PyObject *arguments)
 {
     handle *held;
     int workers;
     (void)module;
     if (!PyArg_ParseTuple(arguments, "O&i", to_handle, &held, &workers))
         return NULL;
-    held->reader->config.workers = MAX(workers, 1);
+    reader_set_workers(held->reader, workers);
     return Py_NewRef(Py_None);
 }
 
@@ -231,43 +215,38 @@ static PyObject *reader_begin(PyObject *module, PyObject *capsule)
     return Py_NewRef(Py_None);
 }
 
-/* Moves on to a position of the present epoch, unless the reader is past it. Gives the size of the
- * next step. */
-static PyObject *reader_advance(PyObject *module, PyObject *arguments)
+static PyObject *skip_to(PyObject *module, PyObject *arguments)
 {
     handle *held;
-    unsigned long long position;
+    uint64_t position;
     (void)module;
     if (!PyArg_ParseTuple(arguments, "O&K", to_handle, &held, &position))
         return NULL;
-    navpack_reader *reader = held->reader;
-    reader->at.position = CLAMP(position, reader->at.position, reader->index.items);
-    return PyLong_FromUnsignedLongLong(sampler_step_size(&reader->order, reader->at.position));
+    reader_skip_to(held->reader, position);
+    return Py_NewRef(Py_None);
 }
 
-/* Puts a reader where another of the same samples is. */
-static PyObject *reader_follow(PyObject *module, PyObject *arguments)
+static PyObject *copy_position(PyObject *module, PyObject *arguments)
 {
     handle *held, *other;
     (void)module;
     if (!PyArg_ParseTuple(arguments, "O&O&", to_handle, &held, to_handle, &other))
         return NULL;
-    held->reader->at = other->reader->at;
-    held->reader->begun = other->reader->begun;
-    held->reader->ended = other->reader->ended;
-    held->reader->restored = other->reader->restored;
+    reader_copy_position(held->reader, other->reader);
     return Py_NewRef(Py_None);
 }
 
-static PyObject *reader_sizes(PyObject *module, PyObject *capsule)
+/* Returns the members of _reader.py's Sizes. */
+static PyObject *get_sizes(PyObject *module, PyObject *capsule)
 {
     handle *held;
     (void)module;
     if (!to_handle(capsule, &held))
         return NULL;
-    const navpack_reader *reader = held->reader;
-    return Py_BuildValue("LLKL", navpack_reader_length(reader), navpack_reader_too_short(reader),
-                         reader->index.items, reader->config.options.batch_size);
+    const reader_sizes sizes = reader_get_sizes(held->reader);
+    return Py_BuildValue("LLKKK", navpack_reader_length(held->reader),
+                         navpack_reader_too_short(held->reader), sizes.items, sizes.batch_size,
+                         sizes.next_step);
 }
 
 static PyObject *reader_warnings(PyObject *module, PyObject *capsule)
@@ -321,13 +300,13 @@ PyMethodDef native_reader_functions[] = {
     {"reader_open", reader_open, METH_VARARGS, NULL},
     {"reader_close", reader_close, METH_O, NULL},
     {"reader_next", reader_next, METH_O, NULL},
-    {"reader_fetch", reader_fetch_items, METH_VARARGS, NULL},
+    {"reader_item", reader_item, METH_VARARGS, NULL},
     {"reader_take", reader_take, METH_VARARGS, NULL},
-    {"reader_share", reader_share, METH_VARARGS, NULL},
+    {"reader_set_workers", set_workers, METH_VARARGS, NULL},
     {"reader_begin", reader_begin, METH_O, NULL},
-    {"reader_advance", reader_advance, METH_VARARGS, NULL},
-    {"reader_follow", reader_follow, METH_VARARGS, NULL},
-    {"reader_sizes", reader_sizes, METH_O, NULL},
+    {"reader_skip_to", skip_to, METH_VARARGS, NULL},
+    {"reader_copy_position", copy_position, METH_VARARGS, NULL},
+    {"reader_sizes", get_sizes, METH_O, NULL},
     {"reader_warnings", reader_warnings, METH_O, NULL},
     {"reader_set_epoch", reader_set_epoch, METH_VARARGS, NULL},
     {"reader_state", reader_state, METH_O, NULL},

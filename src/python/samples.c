@@ -2,6 +2,7 @@
  * arrive as addresses, and the caller keeps them alive. */
 #include "python/native.h"
 
+#include "dataset/degrees.h"
 #include "dataset/pack_split.h"
 #include "pack/pack.h"
 #include "reader/step_stats.h"
@@ -127,10 +128,22 @@ static PyObject *pack_table(PyObject *module, PyObject *arguments)
     return rows;
 }
 
+/* Takes a sample's "transform" as a sequence, and the side of its canvas. */
+static PyObject *is_in_degrees(PyObject *module, PyObject *arguments)
+{
+    affine map;
+    int size;
+    (void)module;
+    if (!PyArg_ParseTuple(arguments, "(dddddd)i", &map.row[0], &map.row[1], &map.row[2],
+                          &map.column[0], &map.column[1], &map.column[2], &size))
+        return NULL;
+    return PyBool_FromLong(affine_is_from_degrees(&map, size));
+}
+
 PyMethodDef native_sample_functions[] = {
+    {"is_in_degrees", is_in_degrees, METH_VARARGS, NULL},
     {"pack_table", pack_table, METH_VARARGS, NULL},
     {"pack_prepare", pack_prepare, METH_VARARGS, NULL},
-
     {"pack_stats", pack_stats, METH_VARARGS, NULL},
     {0},
 };

@@ -109,7 +109,7 @@ navpack_status batch_job_add_large(batch_job *job, const output *tensor, navpack
     const reader_config *config = job->context->config;
     const navpack_allocator *allocator = &config->options.allocator;
     /* An epoch's short last batch takes the memory of a full one, which can then be reused. */
-    const int64_t usual_rows = MIN(config->options.batch_size, (int64_t)config->samples->length);
+    const int64_t usual_rows = MIN(config->options.batch_size, (int64_t)config->candidates);
     const size_t bytes = batch_tensor_bytes(&form, output_is_steps(tensor) ? 0 : usual_rows);
     tensor_buffer *memory = allocator->allocate ? tensor_buffer_borrow(allocator, bytes)
                                                 : tensor_buffer_take(job->context->buffers, bytes);

@@ -173,7 +173,7 @@ static bool collate_points(const batch_job *job, const output *tensor)
 static int64_t integer_of(const batch_job *job, const output *tensor, size_t row)
 {
     switch (tensor->kind) {
-    case OUTPUT_INDEX: return (int64_t)job->rows[row].origin.place;
+    case OUTPUT_INDEX: return (int64_t)job->rows[row].origin.index;
     case OUTPUT_SOURCE: return (int64_t)job->rows[row].origin.part;
     case OUTPUT_FIRST_STEP: return job->rows[row].item.first_step;
     case OUTPUT_PATH_INDEX: return job->rows[row].path_index;
@@ -229,22 +229,4 @@ navpack_status collate(const batch_job *job, navpack_error *error)
             return FAIL_MEMORY(error);
     }
     return NAVPACK_OK;
-}
-
-int64_t collate_width(const batch_job *job, const output *tensor, size_t row)
-{
-    const batch_job alone = {.context = job->context, .rows = &job->rows[row], .row_count = 1};
-    switch (tensor->kind) {
-    case OUTPUT_TOKENS:
-    case OUTPUT_ATTENTION_MASK: return (int64_t)token_width(&alone);
-    case OUTPUT_WORDS: return (int64_t)word_width(&alone, tensor);
-    case OUTPUT_NUMBERS:
-    case OUTPUT_POINTS:
-        return field_of(job, tensor)->layout == LAYOUT_FIXED
-                   ? -1
-                   : (int64_t)most_rows(&alone, tensor->field);
-    case OUTPUT_STEPS:
-        return job->context->config->window_size ? -1 : (int64_t)alone.rows->item.steps;
-    default: return -1;
-    }
 }

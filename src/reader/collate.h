@@ -6,8 +6,4 @@
 
 MUST_USE navpack_status collate(const batch_job *job, navpack_error *error);
 
-/* How far a tensor's second dimension would reach if the row were alone in its batch; -1 if that
- * does not depend on the row. */
-int64_t collate_width(const batch_job *job, const output *tensor, size_t row);
-
 #endif

@@ -65,7 +65,7 @@ static uint64_t batch_bytes(const reader_config *config)
         if (tensor->kind == OUTPUT_LAYER)
             bytes += (uint64_t)layer_pixel_bytes(&config->samples->schema->layers[tensor->layer]);
     }
-    return MIN((uint64_t)config->options.batch_size, config->samples->length) * pixels * bytes;
+    return MIN((uint64_t)config->options.batch_size, config->candidates) * pixels * bytes;
 }
 
 /* The system would grant the memory, and kill the process as the batches filled it. */
@@ -139,6 +139,7 @@ navpack_status config_make(reader_config *out, dataset *samples,
     *out = (reader_config){.samples = samples, .workers = 1};
     TRY(reader_options_complete(&out->options, options, samples->settings, error));
     TRY(check_together(&out->options, samples, error));
+    out->candidates = out->options.indices.places ? out->options.indices.count : samples->length;
     const navpack_window *window = &out->options.window;
     out->window_size = window->seq_length ? window->frame_stack - 1 + window->seq_length : 0;
     choose_canvas(out);
@@ -149,11 +150,18 @@ navpack_status config_make(reader_config *out, dataset *samples,
     TRY(check_memory(out, error));
     if (samples->masks_vary && out->outputs.has_masks &&
         !(options && options->path_width && options->connect))
-        words_add(&out->warnings,
-                  span_of("the parts of the mix differ in path_width or connect, so all masks are "
-                          "drawn with the first's; give the reader both to choose"));
+        config_warn(out, "the parts of the mix differ in path_width or connect, so all masks are "
+                         "drawn with the first's; give the reader both to choose");
     TRY(buffer_status(&out->warnings, error));
     return prepare_augmentation(out, error);
+}
+
+void config_warn(reader_config *config, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    words_add_message(&config->warnings, format, arguments);
+    va_end(arguments);
 }
 
 void config_free(reader_config *config)

@@ -9,6 +9,7 @@
 typedef struct reader_config {
     dataset *samples;
     navpack_reader_options options; /* its pointers are valid only while the reader opens */
+    uint64_t candidates; /* the samples that `indices` names, or else all of the dataset's */
     output_list outputs;
     bool reads[MOST_FIELDS]; /* the cells that those outputs take */
 
@@ -34,6 +35,9 @@ typedef struct reader_config {
 MUST_USE navpack_status config_make(reader_config *out, dataset *samples,
                                     const navpack_reader_options *options, navpack_error *error);
 void config_free(reader_config *config);
+
+/* Adds a line to the config's warnings. */
+void config_warn(reader_config *config, const char *format, ...) PRINTF_LIKE(2);
 
 /* Works out what is read and redrawn again, after outputs were dropped. */
 void config_choose_reads(reader_config *config);

@@ -2,8 +2,7 @@
 
 #include <inttypes.h>
 
-#include "reader/tag_filter.h"
-#include "text/words.h"
+#include "dataset/selection.h"
 
 #define STATS_SPLIT "train"
 
@@ -55,25 +54,24 @@ static navpack_status measure(reader_config *config, size_t id, scaling_rule rul
     if (stats.steps == 0)
         return FAIL_USAGE(error, "normalize: the " STATS_SPLIT
                                  " split has no steps to take statistics from");
-    if (stats.left_out > 0) {
-        navpack_error warning;
-        error_format(&warning, NAVPACK_OK,
-                     "%s: the statistics of \"%s\" leave out %" PRIu64
-                     " values that are not finite, first in sample %" PRIu64 " of " STATS_SPLIT,
-                     config->samples->name, config->samples->schema->fields[id].name,
-                     stats.left_out, stats.first_left_out);
-        words_add(&config->warnings, span_of(warning.message));
-    }
+    if (stats.left_out > 0)
+        config_warn(config,
+                    "%s: the statistics of \"%s\" leave out %" PRIu64
+                    " values that are not finite, first in sample %" PRIu64 " of " STATS_SPLIT,
+                    config->samples->name, config->samples->schema->fields[id].name, stats.left_out,
+                    stats.first_left_out);
     *out = stats_scaling(&stats, rule);
     return buffer_status(&config->warnings, error);
 }
 
+/* Warns of each of `normalize_tags` that no sample has. */
 static navpack_status check_tags(reader_config *config, navpack_error *error)
 {
     dataset *train;
     TRY(dataset_open_split(config->samples, STATS_SPLIT, &train, error));
+    const selection tagged = {.tags = config->options.normalize_tags};
     const navpack_status status =
-        tag_filter_check(train, config->options.normalize_tags, &config->warnings, error);
+        selection_walk(train, &tagged, &(sample_walk){.warnings = &config->warnings}, error);
     dataset_close(train);
     return status;
 }

@@ -120,10 +120,3 @@ navpack_status reader_options_complete(navpack_reader_options *out,
     memcpy(out, given, given->struct_size);
     return complete_all(reader_option_table, out, pack, error);
 }
-
-navpack_indices reader_options_indices(const navpack_reader_options *given)
-{
-    const bool has = given && given->struct_size > offsetof(navpack_reader_options, indices) &&
-                     given->struct_size <= sizeof *given;
-    return (has ? given : &initial)->indices;
-}

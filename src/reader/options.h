@@ -65,9 +65,6 @@ MUST_USE navpack_status reader_options_complete(navpack_reader_options *out,
                                                 const navpack_reader_options *given,
                                                 const pack_settings *pack, navpack_error *error);
 
-/* The caller's `indices`, which are needed before there is a dataset to check the rest against. */
-navpack_indices reader_options_indices(const navpack_reader_options *given);
-
 /* For limits that depend on the pack or on another option. */
 MUST_USE navpack_status reader_option_check_range(const char *name, int64_t number, int64_t least,
                                                   int64_t most, navpack_error *error);

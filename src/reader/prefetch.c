@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "reader/batch_job.h"
-#include "reader/collate.h"
 
 typedef struct pending {
     sampler_position at;
@@ -67,7 +66,7 @@ static void aim_row(const prefetcher *ahead, batch_row *row, sampler_draw drawn,
     row->origin = dataset_origin(ahead->context.config->samples, row->item.sample);
     row->valid = valid;
     row->is_random = true;
-    row->chance = sampler_chance(ahead->order, drawn.round, row->origin.number);
+    row->chance = sampler_chance(ahead->order, drawn.round, row->item.sample);
     row->change = (orientation){augment & NAVPACK_AUGMENT_ROTATE ? (int)(row->chance % 4) : 0,
                                 augment & NAVPACK_AUGMENT_FLIP && row->chance / 4 % 2};
     row->pose = (row_pose){0};
@@ -177,9 +176,6 @@ navpack_status prefetcher_fetch(prefetcher *ahead, uint64_t epoch, const fetch_r
         pool_submit(ahead->threads, &job->tasks);
         TRY(pool_wait(ahead->threads, &job->tasks, -1, error));
     }
-    for (size_t i = 0; request->widths && i < config->outputs.count * request->count; i++)
-        request->widths[i] =
-            collate_width(job, &config->outputs.items[i / request->count], i % request->count);
     *batch = batch_job_take(job);
     return NAVPACK_OK;
 }

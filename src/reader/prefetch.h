@@ -23,10 +23,7 @@ MUST_USE navpack_status prefetcher_take(prefetcher *ahead, sampler_position at, 
 
 typedef struct fetch_request {
     const uint64_t *items;
-    size_t count; /* at least 1 */
-    /* Optional. For each of the config's outputs in turn, gets what collate_width gives each item.
-     */
-    int64_t *widths;
+    size_t count;                       /* at least 1 */
     const double *positions, *headings; /* optional, as navpack_reader_take has them */
     bool as_drawn;                      /* `items` are positions in the epoch's order */
 } fetch_request;

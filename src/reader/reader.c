@@ -1,22 +1,22 @@
-#include "reader/reader.h"
+#include "reader/reader_private.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "dataset/mix.h"
 #include "dataset/pack_split.h"
-#include "dataset/selection.h"
 #include "os/process.h"
 #include "reader/normalize.h"
-#include "reader/options.h"
 #include "reader/shares.h"
 #include "reader/tag_filter.h"
 #include "text/words.h"
 
-/* Threads do not survive a fork, and any of them may have held a lock. So in a new process the
- * inherited prefetcher is left untouched, and another takes its place. */
-static navpack_status own_prefetcher(navpack_reader *reader, navpack_error *error)
+/* Threads do not survive a fork, and any of them may have held a lock. So a forked child leaves
+ * the inherited prefetcher untouched, and opens one of its own. */
+navpack_status reader_need_prefetcher(navpack_reader *reader, navpack_error *error)
 {
+    if (reader->reading && reader->process == process_id())
+        return FAIL_USAGE(error, "an allocator cannot use the reader that it allocates for");
+    reader->reading = false;
     if (reader->ahead && reader->process == process_id())
         return NAVPACK_OK;
     reader->process = process_id();
@@ -26,15 +26,10 @@ static navpack_status own_prefetcher(navpack_reader *reader, navpack_error *erro
 static navpack_status set_up(navpack_reader *reader, const navpack_reader_options *given,
                              navpack_error *error)
 {
-    const navpack_indices chosen = reader_options_indices(given);
-    if (chosen.places)
-        TRY(selection_wrap(&reader->samples, chosen.places, chosen.count, error));
     TRY(config_make(&reader->config, reader->samples, given, error));
     TRY(normalize_outputs(&reader->config, error));
-    if (reader->config.options.tags)
-        TRY(tag_filter_check(reader->samples, reader->config.options.tags, &reader->config.warnings,
-                             error));
     TRY(sample_index_make(&reader->index, &reader->config, error));
+    TRY(warnings_check_samples(&reader->config, error));
     const navpack_reader_options *options = &reader->config.options;
     reader->order = (sampler){
         .items = reader->index.items,
@@ -124,10 +119,14 @@ navpack_status navpack_reader_next_within(navpack_reader *reader, navpack_batch 
         reader->ended = true;
         return NAVPACK_END;
     }
-    TRY(own_prefetcher(reader, error));
-    TRY(prefetcher_take(reader->ahead, reader->at, milliseconds, batch, error));
-    reader->at.position += step_size;
-    return NAVPACK_OK;
+    TRY(reader_need_prefetcher(reader, error));
+    const sampler_position at = reader->at;
+    reader->reading = true;
+    const navpack_status status = prefetcher_take(reader->ahead, at, milliseconds, batch, error);
+    reader->reading = false;
+    if (status == NAVPACK_OK)
+        reader->at = (sampler_position){at.epoch, at.position + step_size};
+    return status;
 }
 
 navpack_status navpack_reader_next(navpack_reader *reader, navpack_batch **batch,
@@ -148,8 +147,12 @@ int64_t navpack_reader_too_short(const navpack_reader *reader)
 
 const char *navpack_reader_warning(const navpack_reader *reader, size_t index)
 {
-    const size_t before = words_first(buffer_span(&reader->config.warnings), index).size;
-    return before < reader->config.warnings.size ? reader->config.warnings.data + before : NULL;
+    const span warnings = buffer_span(&reader->config.warnings);
+    const size_t count = words_count(warnings);
+    if (index < count)
+        return (const char *)warnings.data + words_first(warnings, index).size;
+    const char *last = reader->restore_warning.message;
+    return index == count && *last ? last : NULL;
 }
 
 void navpack_reader_set_epoch(navpack_reader *reader, uint64_t epoch)
@@ -160,16 +163,26 @@ void navpack_reader_set_epoch(navpack_reader *reader, uint64_t epoch)
     reader->begun = reader->ended = false;
 }
 
-navpack_status reader_fetch(navpack_reader *reader, const fetch_request *request,
-                            navpack_batch **batch, navpack_error *error)
+void reader_skip_to(navpack_reader *reader, uint64_t position)
 {
-    *batch = NULL;
-    TRY(reader_check_batch_size(request->count, error));
-    for (const uint64_t *item = request->items; item < request->items + request->count; item++) {
-        if (*item >= reader->index.items)
-            return FAIL_USAGE(error, "there is no sample %" PRIu64 ": \"%s\" has %" PRIu64, *item,
-                              reader->samples->split, reader->index.items);
-    }
-    TRY(own_prefetcher(reader, error));
-    return prefetcher_fetch(reader->ahead, reader->at.epoch, request, batch, error);
+    reader->at.position = CLAMP(position, reader->at.position, reader->index.items);
+}
+
+void reader_copy_position(navpack_reader *reader, const navpack_reader *other)
+{
+    reader->at = other->at;
+    reader->begun = other->begun;
+    reader->ended = other->ended;
+    reader->restored = other->restored;
+}
+
+void reader_set_workers(navpack_reader *reader, int workers)
+{
+    reader->config.workers = MAX(workers, 1);
+}
+
+reader_sizes reader_get_sizes(const navpack_reader *reader)
+{
+    return (reader_sizes){reader->index.items, reader->order.batch_size,
+                          sampler_step_size(&reader->order, reader->at.position)};
 }

@@ -1,38 +1,35 @@
-/* The reader's insides, and what the Python package needs beyond the public API. */
+/* What the Python package needs of a reader, beyond the public API. */
 #ifndef READER_READER_H
 #define READER_READER_H
 
-#include "reader/prefetch.h"
+#include <navpack/reader.h>
 
-struct navpack_reader {
-    dataset *samples;
-    reader_config config;
-    sample_index index;
-    sampler order;
+#include "base/common.h"
 
-    sampler_position at; /* after the last batch handed out */
-    bool begun;          /* the epoch of `at` has been entered, so a new pass takes the next */
-    bool ended;          /* NAVPACK_END has been returned for it */
-    bool restored;       /* `at` comes from a saved state, and nothing has been read since */
-    buffer state;
-
-    prefetcher *ahead;
-    int64_t process; /* that `ahead` belongs to */
-};
-
-/* What Python's iter() does: moves to the next epoch, unless the present one is yet to begin, or
- * was restored and has not been read. */
+/* Starts a loop, as Python's iter() does. The reader moves to the next epoch, unless the present
+ * one has not begun yet, or was restored and has not been read since. */
 void reader_begin_pass(navpack_reader *reader);
 
-MUST_USE static inline navpack_status reader_check_batch_size(size_t count, navpack_error *error)
-{
-    if (count < 1 || count > LIMIT_BATCH_SIZE)
-        return FAIL_USAGE(error, "a batch has 1 to %d samples, not %zu", LIMIT_BATCH_SIZE, count);
-    return NAVPACK_OK;
-}
+/* A batch of the one item at this position of the present epoch. The reader does not move. */
+MUST_USE navpack_status reader_take_at(navpack_reader *reader, uint64_t position,
+                                       navpack_batch **batch, navpack_error *error);
 
-/* A batch of any items of the index. The reader's position stays. */
-MUST_USE navpack_status reader_fetch(navpack_reader *reader, const fetch_request *request,
-                                     navpack_batch **batch, navpack_error *error);
+/* Moves forward to a position of the present epoch. A reader that is past it stays where it is. */
+void reader_skip_to(navpack_reader *reader, uint64_t position);
+
+/* Puts `reader` where `other` is. Both must read the same items. */
+void reader_copy_position(navpack_reader *reader, const navpack_reader *other);
+
+/* Says how many worker processes have a copy of the reader, so that they divide the default cache
+ * size among them. It must be called before this copy reads. */
+void reader_set_workers(navpack_reader *reader, int workers);
+
+typedef struct reader_sizes {
+    uint64_t items;      /* samples or windows in an epoch, on all ranks together */
+    uint64_t batch_size; /* on each rank */
+    uint64_t next_step;  /* items in the next step on all ranks together; 0 at an epoch's end */
+} reader_sizes;
+
+reader_sizes reader_get_sizes(const navpack_reader *reader);
 
 #endif

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/dtype.h"
-#include "reader/tag_filter.h"
+#include "dataset/selection.h"
 
 /* robomimic's constants. */
 #define DEVIATION_MARGIN 1e-3
@@ -46,10 +46,11 @@ static void add_step(gatherer *all, uint64_t sample, const void *row, navpack_dt
     }
 }
 
-static navpack_status add_sample(dataset_cursor *at, uint64_t number, uint64_t steps, void *context,
-                                 navpack_error *error)
+static navpack_status add_sample(const selected_sample *sample, void *context, navpack_error *error)
 {
     gatherer *all = context;
+    dataset_cursor *at = sample->at;
+    const uint64_t number = sample->number, steps = selected_steps(sample);
     const field *column = &at->samples->schema->fields[all->id];
     const size_t row_bytes = field_row_bytes(column);
     buffer_clear(&all->rows);
@@ -77,7 +78,8 @@ navpack_status stats_gather(dataset *samples, const char *const *tags, size_t id
                         .deviation = all + elements,
                         .minimum = all + 2 * elements,
                         .maximum = all + 3 * elements};
-    const navpack_status status = tag_filter_visit(samples, tags, add_sample, &state, error);
+    const sample_walk walk = {{[FIELD_STEP_LENGTH] = true}, add_sample, &state, NULL};
+    const navpack_status status = selection_walk(samples, &(selection){.tags = tags}, &walk, error);
     buffer_free(&state.rows);
     for (size_t i = 0; i < elements; i++) {
         if (state.counts[i] > 0)

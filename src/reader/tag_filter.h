@@ -1,21 +1,11 @@
-/* Walks the samples that have certain tags. */
+/* Warns of options that are valid, but that will not do what the user expects on these samples. */
 #ifndef READER_TAG_FILTER_H
 #define READER_TAG_FILTER_H
 
-#include "dataset/dataset.h"
+#include "reader/config.h"
 
-/* `steps` is how many the sample has. The visitor may read more through `at`. */
-typedef navpack_status (*sample_visitor)(dataset_cursor *at, uint64_t number, uint64_t steps,
-                                         void *context, navpack_error *error);
-
-/* Visits, in order, each sample that has any of `tags`, which end in NULL. If `tags` is NULL
- * itself, visits them all. */
-MUST_USE navpack_status tag_filter_visit(dataset *samples, const char *const *tags,
-                                         sample_visitor visit, void *context, navpack_error *error);
-
-/* Looks for mistyped tags. It is an error if the pack has none of them in any split. Any other tag
- * that this split lacks adds a line to `warnings`, as text/words.h has them. */
-MUST_USE navpack_status tag_filter_check(dataset *samples, const char *const *tags,
-                                         buffer *warnings, navpack_error *error);
+/* Adds to the config's warnings. It reads a bounded number of samples, and only if an option calls
+ * for it. It fails only if memory runs out: damage is reported when a batch needs the sample. */
+MUST_USE navpack_status warnings_check_samples(reader_config *config, navpack_error *error);
 
 #endif

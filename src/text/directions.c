@@ -146,3 +146,49 @@ void directions_rewrite(span text, span pairs, bool with_compass, bool flipped, 
         buffer_append(out, start, (size_t)(at - start));
     }
 }
+
+static const char *end_of_word(const char *at, const char *end)
+{
+    for (const char *next = at; at < end && is_word_character(utf8_next(&next, end));)
+        at = next;
+    return at;
+}
+
+/* Such as "33rd". */
+static bool is_ordinal(const char *word, const char *end)
+{
+    const char *suffix = word;
+    while (suffix < end && *suffix >= '0' && *suffix <= '9')
+        suffix++;
+    return suffix > word && (after_whole(suffix, end, "st") || after_whole(suffix, end, "nd") ||
+                             after_whole(suffix, end, "rd") || after_whole(suffix, end, "th"));
+}
+
+/* Such as "Houston", but not "HOUSTON": text in capitals does not mark its names. */
+static bool is_capitalised(const char *word, const char *end)
+{
+    return word < end && utf8proc_category(utf8_next(&word, end)) == UTF8PROC_CATEGORY_LU &&
+           word < end && utf8proc_category(utf8_next(&word, end)) == UTF8PROC_CATEGORY_LL;
+}
+
+span directions_find_street(span text)
+{
+    const char *end = (const char *)text.data + text.size;
+    for (const char *word = text.data; word < end;) {
+        int point;
+        const char *word_end = end_of_word(word, end);
+        if (word_end == word) {
+            utf8_next(&word, end);
+            continue;
+        }
+        if (after_point(word, end, &point) == word_end && word_end < end && *word_end == ' ') {
+            const char *next = word_end + 1;
+            const bool is_name = is_capitalised(word, end) && is_capitalised(next, end) &&
+                                 after_point(next, end, &point) != end_of_word(next, end);
+            if (is_name || is_ordinal(next, end))
+                return (span){word, (size_t)(end_of_word(next, end) - word)};
+        }
+        word = word_end;
+    }
+    return span_of("");
+}

@@ -13,4 +13,8 @@ extern const span directions_usual_pairs;
 void directions_rewrite(span text, span pairs, bool with_compass, bool flipped, int turns,
                         buffer *out);
 
+/* Finds the first street name that has a compass word, such as "West 33rd" or "East Houston".
+ * Returns its two words, or an empty span. */
+span directions_find_street(span text);
+
 #endif

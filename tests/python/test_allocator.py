@@ -1,6 +1,8 @@
 """A caller's allocator supplies the memory of a batch's large tensors."""
 
+import ctypes
 import gc
+import itertools
 import threading
 import weakref
 
@@ -57,7 +59,7 @@ def test_any_writable_buffer_will_do(pack, samples, allocator):
     assert_same(batch, expected_batch(samples, range(4)))
 
 
-ONE_BUFFER = np.empty(2**20, np.uint8)
+ONE_BUFFER, OFFSETS = np.empty(2**20, np.uint8), itertools.count()
 
 
 @pytest.mark.parametrize(
@@ -69,6 +71,11 @@ ONE_BUFFER = np.empty(2**20, np.uint8)
         (lambda size: np.empty(2 * size, np.uint8)[::2], "without gaps"),
         (lambda size: np.empty(size + 1, np.uint8)[1:], "aligned"),
         (lambda size: ONE_BUFFER, "still uses"),
+        (lambda size: ONE_BUFFER[8 * next(OFFSETS) :], "still uses"),
+        (lambda size: np.empty(size, object), "Python objects"),
+        (lambda size: np.empty(size, [("a", "u8"), ("b", object)]), "Python objects"),
+        (lambda size: memoryview(np.empty(size, object)), "Python objects"),
+        (lambda size: (ctypes.py_object * size)(), "Python objects"),
     ],
 )
 def test_unusable_memory_is_refused(pack, allocator, cause):
@@ -97,3 +104,21 @@ def test_an_allocators_exception_reaches_the_caller_and_loses_no_batch(pack, sam
         except RuntimeError:
             failures += 1
     assert (found, failures) == (list(range(len(samples))), 1)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [navpack.Reader.state_dict, navpack.Reader.close, list, lambda reader: reader.take([0])],
+)
+def test_an_allocator_that_uses_its_own_reader_gets_an_error(pack, samples, call):
+    calls = [call]
+
+    def allocator(size):
+        if calls:
+            calls.pop()(reader)
+        return bytearray(size)
+
+    reader = navpack.Reader(pack, allocator=allocator)
+    with pytest.raises(navpack.UsageError, match="allocator cannot use the reader"):
+        list(reader)
+    assert_same(reader.take(range(4)), expected_batch(samples, range(4)))

@@ -97,9 +97,9 @@ def test_a_cached_map_is_read_once(shared_maps):
 
 def test_a_map_is_read_once_for_a_batch_without_a_cache(shared_maps):
     reader = navpack.Reader(shared_maps, batch_size=8 * MAPS, cache_bytes=0, threads=8)
-    reader._fetch(range(8 * MAPS))  # From here on, the batch file is in its own cache.
+    reader.take(range(8 * MAPS))  # From here on, the batch file is in its own cache.
     before = bytes_read()
-    reader._fetch(range(8 * MAPS))
+    reader.take(range(8 * MAPS))
     assert (bytes_read() - before) // MAP_BYTES == MAPS
 
 

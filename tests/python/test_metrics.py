@@ -49,12 +49,52 @@ def test_stop_distance_is_in_the_units_of_the_corpus():
     assert stops.compute() == {"stop_distance": (5 + 0 + 7 + 12) / 4, "success_rate": 1 / 2}
 
 
-@pytest.mark.parametrize("options", [{}, {"augment": ["rotate", "flip"]}, {"image_size": 32}])
+VIEWS = [
+    {},
+    {"augment": ["rotate", "flip"]},
+    {"image_size": 32},
+    {"crop": navpack.Crop(9, spin=40)},
+]
+
+
+@pytest.mark.parametrize("options", VIEWS)
 def test_a_miss_of_one_metre_measures_one_metre(pack, options):
-    stops, metre = StopDistance(), 100 * options.get("image_size", 64) / 512
-    for batch in navpack.Reader(pack, **options):
-        stops.update(batch["goal_position"] + np.array([0.6, 0.8]) * metre, batch)
-    assert stops.compute() == pytest.approx({"stop_distance": 1, "success_rate": 0})
+    stops = StopDistance()
+    for batch in navpack.Reader(pack, fields=["path", "transform"], **options):
+        goals = batch["path"][np.arange(len(batch["path"])), batch["path_length"] - 1]
+        metre = np.hypot(*batch["transform"][:, :2].T)[:, None]
+        stops.update(goals + np.array([0.6, 0.8]) * metre, batch)
+    assert stops.compute() == pytest.approx({"stop_distance": 1, "success_rate": 0}, abs=1e-5)
+
+
+@pytest.fixture
+def city(out):
+    """Routes on a canvas with 10 units in a pixel, and a stop near each goal."""
+    random = np.random.default_rng(3)
+    routes = random.uniform(-600, 5000, (200, 2, 2))
+    rows = [{"instruction": "go", "path": r, "bounds": [0, 0, 5120, 5120]} for r in routes.tolist()]
+    navpack.build(rows, out, batch_size=200)
+    return routes, routes[:, 1] + random.normal(0, 5, (200, 2))
+
+
+def test_stop_distance_agrees_with_score(city, out):
+    routes, ends = city
+    misses, stops = np.linalg.norm(ends - routes[:, 1], axis=1), StopDistance(radius=5)
+    (batch,) = navpack.Reader(out, fields=["path", "transform"])
+    stops.update(ends[:, ::-1] / 10, batch)
+    expected = {"stop_distance": misses.mean(), "success_rate": (misses <= 5).mean()}
+    assert stops.compute() == pytest.approx(expected, rel=1e-4)
+    walks = {str(n): [routes[n, 0], ends[n]] for n in range(len(ends))}
+    assert navpack.score(out, "train", walks, radius=5)["success_rate"] == expected["success_rate"]
+
+
+def test_without_the_path_the_goal_is_the_centre_of_its_pixel_and_a_close_call_warns(city, out):
+    goals, stops = city[0][:, 1, ::-1] / 10, StopDistance(radius=5)
+    with pytest.warns(UserWarning, match='add "path"'):
+        stops.update(goals, next(iter(navpack.Reader(out))))
+    centres = np.trunc(goals) + np.copysign(0.5, np.trunc(goals) + 0.1)
+    expected = 10 * np.linalg.norm(goals - centres, axis=1).mean()
+    assert stops.compute()["stop_distance"] == pytest.approx(expected)
 
 
 def test_a_batch_in_which_nothing_counts_adds_nothing(pack):

@@ -16,9 +16,9 @@ def tagged(tmp_path_factory):
     return folder / "pack"
 
 
-def test_a_tag_that_no_split_has_is_an_error(tagged):
-    with pytest.raises(navpack.UsageError, match=r'"indors" or "x".*nearest is "indoor"'):
-        navpack.Reader(tagged, tags=["indors", "x"])
+def test_a_mistyped_tag_gives_no_batches_and_a_warning_with_the_nearest(tagged):
+    with pytest.warns(UserWarning, match=r'"indors" or "x".*nearest is "indoor"'):
+        assert list(navpack.Reader(tagged, tags=["indors", "x"])) == []
 
 
 @pytest.mark.parametrize(("tags", "count"), [(["street"], 0), (["indoor", "street"], 1)])

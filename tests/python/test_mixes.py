@@ -9,6 +9,7 @@ import pytest
 
 import navpack
 from navpack import Mix, Reader
+from navpack.metrics import RouteScores
 from support.corpora import house, save, viewpoints
 from support.workspace import noise
 
@@ -259,3 +260,81 @@ def test_turn_words_leaves_compass_words_alone(packs):
         f"go {'right' if f else 'left'} north" for f in batch["flipped"]
     ]
     assert batch["rotation"].any() and batch["flipped"].any()
+
+
+def sources(mix, **options):
+    return [part for batch in Reader(mix, fields="source", **options) for part in batch["source"]]
+
+
+def test_a_dict_gives_the_parts_their_weights(packs):
+    mix = Mix({packs[1]: 3, (packs[0], "train"): 2})
+    assert mix.weights == [3, 2]
+    assert Counter(sources(mix)) == {0: 18, 1: 12}
+    assert Mix(dict.fromkeys(packs)).weights is None
+    with pytest.warns(UserWarning, match="ignores the values"):
+        assert Mix({packs[0]: 3, packs[1]: 1}, [1, 2]).weights == [1, 2]
+
+
+def test_a_set_is_sorted_and_cannot_be_paired_with_weights(packs):
+    assert [pack.path for pack, _ in Mix(set(packs)).parts] == sorted(packs)
+    with pytest.raises(navpack.UsageError, match="a set has no order"):
+        Mix(set(packs), [1, 2, 3])
+    with pytest.raises(TypeError, match="weights must be a list"):
+        Mix(packs, {1, 2, 3})
+
+
+def test_weights_with_equal_ratios_give_the_same_order_and_state(packs):
+    chooser = random.Random(1)
+    for _ in range(40):
+        whole = np.array([chooser.randint(1, chooser.choice([9, 50_000])) for _ in packs])
+        scaled = [whole / whole.sum(), whole * 0.1, whole * 1e-7]
+        scaled += [np.float32(whole / 10)] * int(whole.max() < 10)
+        expected = Mix(packs, whole)
+        for weights in scaled:
+            assert Reader(Mix(packs, weights)).state_dict() == Reader(expected).state_dict()
+            assert sources(Mix(packs, weights)) == sources(expected)
+    with pytest.raises(navpack.UsageError, match="another selection"):
+        Reader(Mix(packs, [1, 3, 1.0001])).load_state_dict(
+            Reader(Mix(packs, [1, 3, 1])).state_dict()
+        )
+
+
+@pytest.mark.parametrize("max_len", [None, 4, 1])
+def test_an_augmented_part_keeps_its_own_max_len(tmp_path, max_len):
+    rows = [{"instruction": "left north c d e f g", "path": [[1, 1]]}] * 16
+    for length in 2, 6:
+        navpack.build(rows, tmp_path / str(length), image_size=8, max_len=length, batch_size=32)
+    mix = Mix([tmp_path / "2", tmp_path / "6"])
+    (batch,) = Reader(mix, augment=["flip", "rotate"], max_len=max_len)
+    expected = [min(length, max_len or 6) for length in [2] * 16 + [6] * 16]
+    assert batch["length"].tolist() == expected
+    assert [sum(word != "<PAD>" for word in words) for words in batch["command"]] == expected
+
+
+def test_a_refusal_names_every_difference_and_its_remedy_works(packs, tmp_path):
+    other = write(tmp_path / "other", 2, image_size=8, channels=1, fit="pad", cased=True)
+    with pytest.raises(navpack.UsageError, match="without --cased") as caught:
+        Mix([packs[0], other])
+    words = str(caught.value).partition("build it with ")[2].split()
+    remedy = {
+        flag[2:].replace("-", "_"): value for flag, value in zip(*[iter(words)] * 2, strict=True)
+    }
+    assert remedy.keys() == {"vocab", "tokenizer", "image_size", "channels", "fit"}
+    assert Mix([packs[0], write(tmp_path / "mended", 2, **remedy)]).splits["train"] == 25
+
+
+def test_route_scores_judge_each_sample_by_its_own_part(tmp_path):
+    routes = [[[2, 2], [12, 2]], [[2, 2], [2, 12]]]
+    for number, (route, split) in enumerate(zip(routes, ["train", "dev"], strict=True)):
+        rows = [{"instruction": "go", "path": route, "split": split}] * (3 - 2 * number)
+        navpack.build(
+            rows, tmp_path / split, image_size=16, vocab=tmp_path / "train" if number else None
+        )
+    mix = Mix([tmp_path / "train", (tmp_path / "dev", "dev")])
+    (batch,) = Reader(mix, fields="index")
+    scores = pickle.loads(pickle.dumps(RouteScores(mix, "train", radius=1)))
+    scores.update([routes[0]] * 4, batch)
+    found = scores.compute()
+    assert (found["success_rate"], found["nav_error"]) == pytest.approx((3 / 4, 200**0.5 / 4))
+    with pytest.raises(navpack.UsageError, match="give RouteScores the Mix"):
+        RouteScores(tmp_path / "train", "train", radius=1).update([routes[0]] * 4, batch)

@@ -63,6 +63,11 @@ def map_values(batch: Mapping[str, Any], convert: Callable[[Any], Any]) -> Batch
     }
 
 
+def map_arrays(batch: Mapping[str, Any], convert: Callable[[Any], Any]) -> Batch:
+    """Convert each array of a batch, and leave its lists of strings as they are."""
+    return map_values(batch, lambda v: convert(v) if isinstance(v, np.ndarray) else v)
+
+
 def to_world(batch: Mapping[str, Any], points: Any) -> _arrays.Array:
     """Rows and columns of a batch's pixels, of shape (B, ..., 2), in the corpus's units and order.
 

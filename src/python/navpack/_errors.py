@@ -1,6 +1,7 @@
 """Exceptions, and the wording that several of them share."""
 
 import difflib
+import warnings
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 
@@ -17,6 +18,14 @@ class UsageError(Error, ValueError):
     """An argument or option has a value that cannot be used."""
 
     __module__ = "navpack"
+
+
+def warn(message: str) -> None:
+    """For a warning that may be raised at any depth below the user's call.
+
+    The message names the pack, so it need not point at the user's line.
+    """
+    warnings.warn(message, stacklevel=2)
 
 
 def check_keywords(caller: str, given: Iterable[str], known: Collection[str]) -> None:

@@ -1,40 +1,60 @@
 """Several packs as one."""
 
 import os
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Mapping, ValuesView
 from typing import Any
 
 from navpack import _arrays, _native
-from navpack._build import StrPath
+from navpack._errors import UsageError
 from navpack._graph import Graph
+from navpack._locate import OpenSource, Source, StorageOptions
 from navpack._options import split_name
 from navpack._pack import Pack
 
+Part = tuple[Pack, str | None]
 
-def as_pack(pack: StrPath) -> Pack:
-    if isinstance(pack, Mix):
+
+def as_pack(pack: Source, storage_options: StorageOptions = None) -> Pack:
+    if isinstance(pack, Pack):
+        return pack
+    if isinstance(pack, OpenSource):
         raise TypeError("this takes one pack, and not a mix; a mix's are in its `parts`")
-    return pack if isinstance(pack, Pack) else Pack(pack)
+    return Pack(pack, storage_options)
 
 
-def _part(part: Any) -> tuple[Pack, str | None]:
+def _open_part(part: Any) -> Part:
     if isinstance(part, tuple | list) and len(part) == 2:
         return as_pack(part[0]), split_name(part[1])
     return as_pack(part), None
 
 
-class Mix:
-    """Stands where a pack does for reading. Batches gain `source`, the number of a sample's part.
+def _weights_in(parts: Mapping[Any, Any], weights: Any) -> Any:
+    """The weights of a mix whose parts are a dict's keys."""
+    values = list(parts.values())
+    if all(value is None for value in values):
+        return weights
+    if weights is None:
+        return values
+    warnings.warn("the mix takes `weights`, and ignores the values of its dict", stacklevel=3)
+    return weights
 
-    An epoch has as many samples as all parts together. Without weights each comes once. With them
-    each part has its share, spread through the epoch, and goes evenly through its samples.
+
+class Mix(OpenSource):
+    """Several packs, read as one. Pass it to `Reader`, `Loader` or `Dataset` in place of a pack.
+
+    Batches gain `source`, the number of each sample's part. An epoch has as many samples as all
+    parts together. Without weights, each sample comes once. With weights, each part gets its quota
+    of the epoch, and all of its samples come equally often over the epochs.
 
     Args:
-        parts: Each is a pack, which gives the split that the reader names, or `(pack, split)`.
+        parts: A list of parts, or a dict from each part to its weight. A part is a pack, which
+            gives the split that the reader names, or `(pack, split)`.
         weights: A number for each part. Only their ratios count.
 
     Attributes:
-        parts: Each as a `Pack`, and its split or None.
+        parts: Each part as a `Pack`, and its own split or None.
+        weights: The weights as a list, or None.
     """
 
     __module__ = "navpack"
@@ -42,14 +62,32 @@ class Mix:
     def __init__(self, parts: Iterable[Any], weights: Any = None) -> None:
         if _arrays.is_path(parts):
             raise TypeError(f"parts must be a list of packs, found {parts!r}")
-        self.parts = [_part(part) for part in parts]
-        numbers = _arrays.numbers("weights", weights, len(self.parts))
+        if isinstance(parts, Mapping):
+            weights = _weights_in(parts, weights)
+        if isinstance(weights, Mapping | set | frozenset):
+            raise TypeError("weights must be a list; or give the parts as {part: weight}")
+        self.parts = [_open_part(part) for part in parts]
+        listed = list(weights) if isinstance(weights, ValuesView) else weights
+        numbers = _arrays.numbers("weights", listed, len(self.parts))
         self.weights: list[float] | None = None if numbers is None else numbers.tolist()
         self._weights = None if numbers is None else numbers.tobytes()
-        _native.mix_check(self._describe("train"))
+        if isinstance(parts, set | frozenset):
+            if len(set(self.weights or ())) > 1:
+                raise UsageError(
+                    "a set has no order, so its parts cannot be paired with the weights; give a "
+                    "list, or {part: weight}"
+                )
+            # A set's order differs from one process to the next, and all ranks need the same.
+            self.parts.sort(key=lambda part: (part[0].path, part[1] or ""))
+        self._follow_rebuild()
+        _native.mix_check(self._parts("train"))
 
-    def _describe(self, split: str) -> "_native.Parts":
+    def _parts(self, split: str) -> "_native.Parts":
         return [(os.fsencode(pack), own or split) for pack, own in self.parts], True, self._weights
+
+    def _follow_rebuild(self) -> None:
+        for pack, _ in self.parts:
+            pack._follow_rebuild()
 
     @property
     def _first(self) -> Pack:
@@ -64,29 +102,35 @@ class Mix:
 
     @property
     def vocab(self) -> list[str]:
-        """This, and what follows, are as for a `Pack`."""
+        """The words, which all parts share."""
         return self._first.vocab
 
     @property
     def token_count(self) -> int:
+        """The number of token ids: the rows that an embedding table needs."""
         return self._first.token_count
 
     @property
     def padding_id(self) -> int:
+        """The id that pads `token_ids`."""
         return self._first.padding_id
 
     @property
     def nodes(self) -> list[str]:
+        """The ids of the nodes of the graph, which all parts share."""
         return self._first.nodes
 
     @property
     def graph(self) -> Graph:
+        """The graph, which all parts share."""
         return self._first.graph
 
     def encode(self, text: str) -> list[int]:
+        """The token ids of a text, as the first part would have them."""
         return self._first.encode(text)
 
     def decode(self, ids: Any) -> str:
+        """The text of one sample's token ids."""
         return self._first.decode(ids)
 
     def table(self, split: str = "train") -> dict[str, list[Any]]:
@@ -94,10 +138,9 @@ class Mix:
         whole: dict[str, list[Any]] = {}
         for source, (pack, own) in enumerate(self.parts):
             table = pack.table(own or split)
-            places = list(range(len(table["id"])))
-            for name, column in (
-                table | {"source": [source] * len(places), "index": places}
-            ).items():
+            count = len(table["id"])
+            table |= {"source": [source] * count, "index": list(range(count))}
+            for name, column in table.items():
                 whole.setdefault(name, []).extend(column)
         return whole
 
@@ -106,8 +149,5 @@ class Mix:
         return f"navpack.Mix({parts}" + (f", {self.weights})" if self.weights else ")")
 
 
-Source = StrPath | Mix
-
-
-def opened(source: Source) -> Pack | Mix:
-    return source if isinstance(source, Mix) else as_pack(source)
+def opened(source: Source, storage_options: StorageOptions = None) -> Pack | Mix:
+    return source if isinstance(source, Mix) else as_pack(source, storage_options)

@@ -13,10 +13,10 @@ import numpy as np
 from navpack import _arrays, _native
 from navpack._batch import Batch, adopt
 from navpack._build import StrPath
-from navpack._errors import UsageError, check_keywords
+from navpack._errors import UsageError, check_keywords, warn
 from navpack._graph import Graph
 from navpack._layers import Layers
-from navpack._locate import folder_of, url_of
+from navpack._locate import OpenSource, StorageOptions, folder_of, remote_of
 from navpack._options import ReaderOptions, keywords_for, name_list, split_name
 from navpack._reader import Reader
 
@@ -24,8 +24,15 @@ _STATISTICS = ("mean", "std", "min", "max")
 _COLUMNS = ("id", "instruction", "length", "path_length", "tags", "image_name", "meta")
 
 
-class Pack:
-    """A pack's splits, vocabulary and options. It serves wherever a pack's path does.
+class Pack(OpenSource):
+    """A pack's splits, vocabulary and options. You can pass it wherever a pack's path is taken.
+
+    It describes the pack as it was when opened. If the folder is rebuilt and you then open a reader
+    of this object, it is updated to the new pack, with a warning.
+
+    Args:
+        path: The pack's folder or URL.
+        storage_options: For a URL, the options of its fsspec file system, such as credentials.
 
     Attributes:
         path: The pack's folder, absolute. For a URL, that of its copy in the cache.
@@ -36,9 +43,13 @@ class Pack:
 
     __module__ = "navpack"
 
-    def __init__(self, path: StrPath) -> None:
-        self._handle, text, data_folder = _native.pack_open(folder_of(path))
-        self._url = url_of(path)
+    def __init__(self, path: StrPath, storage_options: StorageOptions = None) -> None:
+        self._remote = remote_of(path, storage_options)
+        self._open(folder_of(path, storage_options))
+
+    def _open(self, folder: bytes) -> None:
+        self._handle, text, data_folder = _native.pack_open(folder)
+        self._manifest_bytes = text.encode()
         self._manifest: dict[str, Any] = json.loads(text)
         self._data_folder = Path(os.fsdecode(data_folder))
         self.path = self._data_folder.parent
@@ -46,6 +57,23 @@ class Pack:
         self.splits: dict[str, int] = self._manifest["splits"]
         self.options: dict[str, Any] = self._manifest["options"]
         self._transforms: dict[tuple[str, int | None], Reader] = {}
+
+    def _parts(self, split: str) -> "_native.Parts":
+        return [(os.fsencode(self), split)], False, None
+
+    def _follow_rebuild(self) -> None:
+        if (self.path / "manifest.json").read_bytes() == self._manifest_bytes:
+            return
+        old_words = self.vocab
+        for cached in "vocab", "graph":
+            vars(self).pop(cached, None)
+        self._open(os.fsencode(self))
+        renumbered = self.vocab[: len(old_words)] != old_words
+        warn(
+            f"{self.path} was rebuilt after this Pack was opened, so the Pack now describes the "
+            "new pack; anything that you took from it earlier, such as vocab, nodes or graph, is "
+            "of the old one" + (", whose token ids mean other words" if renumbered else "")
+        )
 
     @functools.cached_property
     def vocab(self) -> list[str]:
@@ -130,6 +158,8 @@ class Pack:
             _arrays.numbers("heading", heading, 1),
         ]
         native = ReaderOptions(options).native
+        if heading is None and options.get("crop") and options["crop"].heading_up:
+            warn("prepare() was given no heading, so the crop's heading_up does not turn the view")
         rasters = Layers(layers)
         start_at, bounds_at, heading_at = map(_arrays.address, numbers)
         described = _arrays.describe(pixels)
@@ -160,7 +190,9 @@ class Pack:
             raise UsageError(f"points must have the shape (..., 2), found {pixels.shape}")
         key = split_name(split), image_size
         if key not in self._transforms:
-            self._transforms[key] = Reader(self, split, fields="transform", image_size=image_size)
+            # Opening the reader may update this object, which replaces `_transforms`.
+            reader = Reader(self, split, fields="transform", image_size=image_size)
+            self._transforms[key] = reader
         return _arrays.to_world(self._transforms[key]._item(index)["transform"][0], pixels)
 
     def stats(
@@ -193,14 +225,17 @@ class Pack:
         return result
 
     def _size(self, split: str) -> int:
-        """By any spelling of the split's name."""
+        """The number of samples in a split, by any spelling of its name."""
         return Reader(self, split, fields="index")._items
 
     def __fspath__(self) -> str:
         return str(self.path)
 
-    def __reduce__(self) -> tuple[type["Pack"], tuple[StrPath]]:
-        return type(self), (self._url or self.path,)
+    def __reduce__(self) -> tuple[type["Pack"], tuple[Any, ...]]:
+        remote = self._remote
+        if remote and remote.storage_options:
+            return type(self), tuple(remote)
+        return type(self), (remote.url if remote else self.path,)
 
     def __repr__(self) -> str:
         splits = ", ".join(f"{name} {count:,}" for name, count in self.splits.items())

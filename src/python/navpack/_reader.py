@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-import array
 import json
 import os
 import sys
 import threading
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NoReturn
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 from navpack import _arrays, _native
 from navpack._batch import Batch, adopt
 from navpack._errors import UsageError, check_keywords
-from navpack._locate import folder_of, url_of
+from navpack._locate import OpenSource, Source, StorageOptions, parts_of, remote_of
 from navpack._options import KEYWORDS, ReaderOptions, places_of, split_name, whole_number
 
 if TYPE_CHECKING:
-    from typing_extensions import Self, TypeIs
-
-    from navpack._mix import Mix, Source
+    from typing_extensions import Self
 
 _USE_DATASET = (
     "A reader has threads of its own, so iterate over it or over navpack.torch.Loader directly; "
@@ -28,8 +25,14 @@ _USE_DATASET = (
 )
 
 
-def is_mix(source: object) -> TypeIs[Mix]:
-    return hasattr(source, "_describe")
+class Sizes(NamedTuple):
+    """A reader's sizes, as the C library reports them."""
+
+    batches: int  # in a whole epoch
+    too_short: int
+    items: int  # samples or windows in an epoch, on all ranks together
+    batch_size: int
+    next_step: int  # items in the next step on all ranks together; 0 at the end of an epoch
 
 
 class Reader:
@@ -41,6 +44,7 @@ class Reader:
     Args:
         pack: The pack's folder or URL, a `Pack` or a `Mix`.
         split: The split's name.
+        storage_options: For a URL, the options of its fsspec file system, such as credentials.
 
     Keyword Args:
         batch_size: Samples for each rank; by default the pack's.
@@ -80,22 +84,42 @@ class Reader:
 
     __module__ = "navpack"
 
-    def __init__(self, pack: Source, split: str = "train", **options: Any) -> None:
-        check_keywords("Reader", options, KEYWORDS)
+    def __init__(
+        self,
+        pack: Source,
+        split: str = "train",
+        *,
+        storage_options: StorageOptions = None,
+        **options: Any,
+    ) -> None:
+        check_keywords("Reader", options, [*KEYWORDS, "storage_options"])
         self._split = split_name(split)
-        self._open(pack, options)
-        for warning in _native.reader_warnings(self._handle):
-            warnings.warn(warning, stacklevel=2)
-        self._source: str | Mix = pack if is_mix(pack) else url_of(pack) or os.path.realpath(pack)
+        self._parts = parts_of(pack, split, storage_options)
+        self._open(options)
+        if isinstance(pack, OpenSource):
+            pack._follow_rebuild()
+        self._warn_from(0)
+
+        # What a pickle of this reader opens again: a mix, a URL or a folder.
+        ((folder, _), *_), is_mix, _ = self._parts
+        remote = remote_of(pack, storage_options)
+        self._source: Source = pack if is_mix else remote.url if remote else os.fsdecode(folder)
+        self._storage_options = remote.storage_options if remote else None
         self._opened_by = os.getpid()
         self._pass = 0
 
-    def _open(self, pack: Source, given: Mapping[str, Any]) -> None:
-        options, split = ReaderOptions(given), self._split
-        parts = pack._describe(split) if is_mix(pack) else ([(folder_of(pack), split)], False, None)
-        self._handle, self._options = _native.reader_open(parts, options.native), options
-        sizes = _native.reader_sizes(self._handle)
-        self._length, self.too_short, self._items, self._batch_size = sizes
+    def _open(self, given: Mapping[str, Any]) -> None:
+        options = ReaderOptions(given)
+        self._handle, self._options = _native.reader_open(self._parts, options.native), options
+        self._length, self.too_short, self._items, self._batch_size, _ = self._sizes()
+        self._opening_warnings = len(_native.reader_warnings(self._handle))
+
+    def _sizes(self) -> Sizes:
+        return Sizes(*_native.reader_sizes(self._handle))
+
+    def _warn_from(self, first: int) -> None:
+        for warning in _native.reader_warnings(self._handle)[first:]:
+            warnings.warn(warning, stacklevel=3)
 
     def __iter__(self) -> Iterator[Batch]:
         """Start the next epoch, or the one just opened, set or restored."""
@@ -137,8 +161,12 @@ class Reader:
         return state
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
-        """Resume from a state, with any batch size or number of ranks."""
+        """Resume from a state, with any batch size or number of ranks.
+
+        A state of another pack is refused, unless that pack has the same samples in the same order.
+        """
         _native.reader_restore(self._handle, json.dumps(dict(state)))
+        self._warn_from(self._opening_warnings)
 
     def close(self) -> None:
         """Stop the threads. Batches already handed out stay valid."""
@@ -151,11 +179,12 @@ class Reader:
         self.close()
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self._source, self._split, self._options.changed, self.state_dict(), self._opened_by
+        options = self._options.changed | {"storage_options": self._storage_options}
+        return self._source, self._split, options, self.state_dict(), self._opened_by
 
     def __setstate__(self, saved: tuple[Any, ...]) -> None:
-        path, split, options, state, opened_by = saved
-        Reader.__init__(self, path, split, **options)
+        source, split, options, state, opened_by = saved
+        Reader.__init__(self, source, split, **options)
         self.load_state_dict(state)
         self._opened_by = opened_by
 
@@ -171,17 +200,10 @@ class Reader:
         def __getitem__(self, index: object) -> NoReturn:
             raise TypeError(f"a reader cannot be indexed. {_USE_DATASET}")
 
-    def _fetch(self, indices: Sequence[int]) -> tuple[Batch, dict[str, list[int]]]:
-        """A batch of those items, and each one's own width in the tensors that are padded.
-
-        The reader's position stays.
-        """
-        items = array.array("Q", (whole_number("index", i, 0, 2**63 - 1) for i in indices))
-        raw, widths = _native.reader_fetch(self._handle, items.tobytes())
-        return adopt(raw), {name: array.array("q", own).tolist() for name, own in widths.items()}
-
-    def _item(self, index: int) -> Batch:
-        return self._fetch([index])[0]
+    def _item(self, position: int) -> Batch:
+        """A batch of the one item at this position of the epoch. The reader does not move."""
+        checked = whole_number("index", position, 0, 2**63 - 1)
+        return adopt(_native.reader_item(self._handle, checked))
 
     def _present(self, batch: Batch) -> Batch:
         """What a subclass makes of each batch."""
@@ -192,7 +214,7 @@ class Reader:
         data = sys.modules.get("torch.utils.data")
         worker = data.get_worker_info() if data else None
         if worker is not None:
-            _native.reader_share(self._handle, worker.num_workers)
+            _native.reader_set_workers(self._handle, worker.num_workers)
         return worker
 
     def _begin(self) -> None:
@@ -202,7 +224,8 @@ class Reader:
 
     @property
     def _is_weighted(self) -> bool:
-        return is_mix(self._source) and self._source.weights is not None
+        _, _, weights = self._parts
+        return weights is not None
 
     @property
     def _varies(self) -> bool:
@@ -248,3 +271,6 @@ class Pass(Iterator[Batch]):
 
     def _read(self) -> dict[str, Any] | None:
         return _native.reader_next(self._reader._handle)
+
+
+_Pass = Pass  # The first release's pickles of rllib.InputReader use this name.

@@ -8,63 +8,79 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch.utils.data import DistributedSampler, get_worker_info
+from torch.utils.data import DistributedSampler, default_collate, get_worker_info
 
 from navpack import _ranks
-from navpack._batch import Batch, map_values
+from navpack._batch import Batch, map_arrays, map_values
 from navpack._errors import UsageError, check_keywords
-from navpack._mix import Source, opened
+from navpack._locate import Source, StorageOptions
+from navpack._mix import opened
 from navpack._options import KEYWORDS, keywords_for, whole_number
 from navpack._reader import Reader
-from navpack._samples import Samples
 
 _PADDING_WORD, _PADDING_ID = "<PAD>", 1
 
 
-def map_arrays(batch: Mapping[str, Any], convert: Callable[[Any], Any]) -> Batch:
-    return map_values(batch, lambda v: convert(v) if isinstance(v, np.ndarray) else v)
-
-
 class _Epoch:
-    """A dataset's epoch and how many samples it has served, in memory that its workers share."""
+    """A dataset's epoch, in memory that it shares with a DataLoader's workers.
+
+    Attributes:
+        counters: One record. `number` is the epoch, and `served` counts the samples read in it.
+            `last_read` is 1 more than the epoch in which a sample was last read, or 0.
+    """
+
+    _COUNTERS = np.dtype([("number", "u8"), ("served", "u8"), ("last_read", "u8")])
 
     def __init__(self, number: int, shared: bool) -> None:
-        self._cells = torch.from_numpy(np.array([number, 0], np.uint64).view(np.int64))
+        self._cells = torch.from_numpy(np.array([number, 0, 0], np.uint64).view(np.int64))
         self._owner, self._shared = os.getpid(), shared
         self._share()
 
     def _share(self) -> None:
         if self._shared:
             self._cells.share_memory_()  # type: ignore[no-untyped-call]
+        self.counters: Any = self._cells.numpy().view(self._COUNTERS)[0]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "counters"}
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         vars(self).update(saved)
+        if len(self._cells) == 2:  # pickled before there was `last_read`
+            self._cells = torch.nn.functional.pad(self._cells, (0, 1))
         self._share()
 
     @property
-    def cells(self) -> Any:
-        return self._cells.numpy().view(np.uint64)
+    def number(self) -> int:
+        return int(self.counters["number"])
 
-    def own(self) -> "_Epoch":
-        """A rank that was forked or spawned must not move the epoch of the others."""
+    def for_this_process(self) -> "_Epoch":
+        """A rank that was forked or spawned gets a copy, so as not to move the others' epoch."""
         is_own = self._owner == os.getpid() or get_worker_info() is not None
-        return self if is_own else _Epoch(int(self.cells[0]), self._shared)
+        return self if is_own else _Epoch(self.number, self._shared)
 
 
-class _StandIn(int):
-    """The index of a sample that only fills up a rank's share."""
+class _PaddingIndex(int):
+    """The index of a sample that is repeated only to make the ranks' shards equally long."""
+
+
+_StandIn = _PaddingIndex  # A StatefulDataLoader's saved state may refer to it by this name.
 
 
 class Dataset(torch.utils.data.Dataset[Batch]):
     """One split as a map-style dataset, for your own sampler and transforms.
 
-    A sample has a batch's keys, less the batch dimension. Give the DataLoader
+    A sample has a batch's keys, without the batch dimension. Give the DataLoader
     `collate_fn=navpack.torch.collate`. It takes the reader's options that choose or shape a sample,
-    such as `indices` and `patch_size`; maps are float32 from 0 to 1 unless asked otherwise.
+    such as `indices` and `patch_size`. Maps are float32 from 0 to 1 unless you ask otherwise.
 
     Args:
-        transform: Is given each sample, and returns the sample to hand out.
+        transform: A function that takes each sample, and returns the sample to use.
+        storage_options: For a URL, the options of its fsspec file system, such as credentials.
     """
+
+    # This class must not have `__getitems__`. A DataLoader would find it through any wrapper that
+    # forwards `__getattr__`, and would then bypass the wrapper's own `__getitem__`.
 
     __module__ = "navpack.torch"
     _transform: Callable[[Batch], Batch] | None = None
@@ -75,82 +91,90 @@ class Dataset(torch.utils.data.Dataset[Batch]):
         split: str = "train",
         *,
         transform: Callable[[Batch], Batch] | None = None,
+        storage_options: StorageOptions = None,
         **options: Any,
     ) -> None:
-        check_keywords("Dataset", options, {*KEYWORDS, "transform"} - keywords_for("batching"))
+        known = {*KEYWORDS, "transform", "storage_options"} - keywords_for("batching")
+        check_keywords("Dataset", options, known)
         options.setdefault("image_dtype", "float32")
-        self._reader = Reader(pack, split, batch_size=1, **options)
-        self._padding_id = opened(pack).padding_id
+        source = opened(pack, storage_options)
+        self._reader = Reader(source, split, batch_size=1, **options)
+        self._padding_id = source.padding_id
         self._transform = transform
         self._epoch = _Epoch(0, self._reader._varies)
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         vars(self).update(saved)
-        if "_epoch" not in saved:  # as the first release pickled it
+        if "_epoch" not in saved:  # the first release kept the epoch in the reader
             self._epoch = _Epoch(self._reader.state_dict()["epoch"], self._reader._varies)
 
     def __copy__(self) -> "Dataset":
         copy = object.__new__(type(self))
-        vars(copy).update(vars(self), _epoch=_Epoch(self._epoch.cells[0], self._reader._varies))
+        vars(copy).update(vars(self), _epoch=_Epoch(self._epoch.number, self._reader._varies))
         return copy
 
     def set_epoch(self, epoch: int) -> None:
         """Call this before each epoch, or use a `Sampler`. It reaches persistent workers too."""
-        self._epoch = self._epoch.own()
-        self._epoch.cells[:] = whole_number("epoch", epoch, 0, 2**64 - 1), 0
+        self._epoch = self._epoch.for_this_process()
+        self._epoch.counters["number"] = whole_number("epoch", epoch, 0, 2**64 - 1)
+        self._epoch.counters["served"] = 0
 
     def state_dict(self) -> dict[str, Any]:
-        """The epoch, for torchdata's StatefulDataLoader."""
-        return {"epoch": int(self._epoch.cells[0])}
+        """The epoch, and `started` once it has been read from. StatefulDataLoader saves this."""
+        started = {"started": True} if self._epoch.counters["served"] else {}
+        return {"epoch": self._epoch.number, **started}
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
-        """A later epoch that has been set stays, since a DataLoader loads its state only after."""
-        self.set_epoch(max(state["epoch"], int(self._epoch.cells[0])))
+        """Go to a state's epoch, whether that is earlier or later than the present one."""
+        if not self._is_resuming_after(state):
+            self.set_epoch(state["epoch"])
+            self._epoch.counters["served"] = bool(state.get("started"))
+
+    def _is_resuming_after(self, state: Mapping[str, Any]) -> bool:
+        """Whether another run read the state's epoch, and this run has just set the next one.
+
+        StatefulDataLoader loads its dataset's state only when a loop starts, which is after the
+        trainer has called `set_epoch`. A state from the end of an epoch must not undo that call.
+        """
+        counters, following = self._epoch.counters, state["epoch"] + 1
+        just_set = self._epoch.number == following and not counters["served"]
+        return bool(state.get("started") and just_set and counters["last_read"] != following)
 
     def __len__(self) -> int:
-        self._epoch = self._epoch.own()
+        self._epoch = self._epoch.for_this_process()
         return len(self._reader)
 
     def __getitem__(self, index: int) -> Batch:
-        return self._samples([index])[0]
+        number, length = operator.index(index), len(self._reader)
+        if not -length <= number < length:
+            raise IndexError(f"there is no sample {number}: the dataset has {length}")
+        self._count_sample()
+        self._reader._join_workers()
+        self._reader.set_epoch(self._epoch.number)
+        batch = self._reader._item(number % length)
+        if isinstance(index, _PaddingIndex) and "valid" in batch:
+            batch["valid"][0] = False
+        sample = map_values(map_arrays(batch, torch.from_numpy), operator.itemgetter(0))
+        if self._padding_id != _PADDING_ID and "token_ids" in sample:
+            # `collate` needs this id. The attribute survives Hugging Face's Trainer, which drops
+            # the keys that its model does not name; the key survives a transform of the tensor.
+            sample["token_ids"].padding_id = self._padding_id
+            sample.setdefault("padding_id", self._padding_id)
+        return self._transform(sample) if self._transform else sample
 
-    def __getitems__(self, indices: Sequence[int]) -> list[Batch]:
-        """What a DataLoader calls: the samples are views of one batch, for `collate`."""
-        self._count(len(indices))
-        if type(self).__getitem__ is not Dataset.__getitem__ or len(indices) == 0:
-            return [self[index] for index in indices]
-        return self._samples(indices)
-
-    def _count(self, served: int) -> None:
-        cells, dist = self._epoch.cells, _ranks.group()
-        share = len(self._reader) / (dist.get_world_size() if dist else 1)
-        before, cells[1] = int(cells[1]), int(cells[1]) + served
-        if self._reader._varies and before <= 2 * share + served < before + served:
+    def _count_sample(self) -> None:
+        """Warns once if an augmented dataset has been read twice over in one epoch."""
+        counters, dist = self._epoch.counters, _ranks.group()
+        served = int(counters["served"]) + 1
+        counters["served"], counters["last_read"] = served, (self._epoch.number + 1) % 2**64
+        shard = -(-len(self._reader) // (dist.get_world_size() if dist else 1))
+        if served == 2 * shard + 2 and self._reader._varies:
             warnings.warn(
                 "the dataset's epoch is not moving, so each sample is augmented alike every time; "
                 "call its set_epoch, give the DataLoader a navpack.torch.Sampler, or use "
                 "navpack.torch.Loader",
-                stacklevel=2,
+                stacklevel=3,
             )
-
-    def _samples(self, indices: Sequence[int]) -> list[Batch]:
-        numbers, length = [operator.index(index) for index in indices], len(self._reader)
-        for number in numbers:
-            if not -length <= number < length:
-                raise IndexError(f"there is no sample {number}: the dataset has {length}")
-        self._reader._join_workers()
-        self._reader.set_epoch(int(self._epoch.cells[0]))
-        batch, widths = self._reader._fetch([number % length for number in numbers])
-        if "valid" in batch:
-            batch["valid"][:] = [not isinstance(index, _StandIn) for index in indices]
-        extra = {}
-        if self._padding_id != _PADDING_ID and "token_ids" in batch:
-            extra["padding_id"] = self._padding_id  # for `collate`, which takes it out again
-        samples = Samples(map_arrays(batch, torch.from_numpy), widths, len(numbers), extra)
-        for sample in samples if extra else ():
-            # Hugging Face's Trainer drops the keys that its model does not name.
-            sample["token_ids"].padding_id = self._padding_id
-        return [self._transform(sample) for sample in samples] if self._transform else samples
 
     def __repr__(self) -> str:
         source, split = self._reader._source, self._reader._split
@@ -160,7 +184,7 @@ class Dataset(torch.utils.data.Dataset[Batch]):
 class Sampler(DistributedSampler[int]):
     """A DistributedSampler, for one rank or many, whose `set_epoch` reaches the dataset.
 
-    The samples that it repeats to keep the ranks even are not `valid`.
+    It repeats samples to give all ranks equally many. Those have `valid` false.
     """
 
     __module__ = "navpack.torch"
@@ -174,9 +198,9 @@ class Sampler(DistributedSampler[int]):
         self.dataset.set_epoch(epoch)
 
     def __len__(self) -> int:
-        """The process group may have come since it was made."""
-        share = _ranks.share({})
-        self.rank, self.num_replicas = share.get("rank", 0), share.get("world_size", 1)
+        # The process group may have been created after this sampler.
+        shard = _ranks.shard({})
+        self.rank, self.num_replicas = shard.get("rank", 0), shard.get("world_size", 1)
         self.num_samples = -(-len(self.dataset) // self.num_replicas)
         self.total_size = self.num_samples * self.num_replicas
         return int(self.num_samples)
@@ -184,31 +208,44 @@ class Sampler(DistributedSampler[int]):
     def __iter__(self) -> Iterator[int]:
         count = len(self)
         real = len(range(self.rank, len(self.dataset), self.num_replicas))
-        indices = list(super().__iter__())
-        return iter(indices[:real] + [_StandIn(index) for index in indices[real:count]])
+        with torch.device("cpu"):  # its generator is the CPU's, whatever the default device is
+            indices = list(super().__iter__())
+        return iter(indices[:real] + [_PaddingIndex(index) for index in indices[real:count]])
 
 
-def _join(name: str, values: list[Any], padding_id: int) -> Any:
-    if isinstance(values[0], Mapping) and name != "meta":
-        return collate(values)
-    if name == "command":
-        width = max(map(len, values))
-        return [words + [_PADDING_WORD] * (width - len(words)) for words in values]
-    if isinstance(values[0], torch.Tensor) and values[0].ndim > 0:
-        if all(value.shape == values[0].shape for value in values):
-            return torch.utils.data.default_collate(values)
-        padding = {"token_ids": padding_id, "path_nodes": -1}.get(name, 0)
+def _stack(values: list[Any], padding: int = 0) -> Any:
+    """Stacks values, padding tensors of unequal length. Dicts are stacked key by key."""
+    first = values[0]
+    if isinstance(first, Mapping):
+        return {name: _stack([value[name] for value in values]) for name in first}
+    if isinstance(first, torch.Tensor) and any(value.shape != first.shape for value in values):
         return torch.nn.utils.rnn.pad_sequence(values, batch_first=True, padding_value=padding)
-    return values if name == "meta" else torch.utils.data.default_collate(values)
+    return default_collate(values)
 
 
 def collate(samples: Sequence[Mapping[str, Any]]) -> Batch:
     """Pad and stack samples of a `Dataset` into the batch that a `Loader` would give."""
     if not samples:
         raise UsageError("a batch needs at least one sample")
-    if isinstance(samples, Samples) and (batch := samples.unchanged_batch()) is not None:
-        return batch
-    marked = getattr(samples[0].get("token_ids"), "padding_id", _PADDING_ID)
-    padding_id = samples[0].get("padding_id", marked)
-    names = [name for name in samples[0] if name != "padding_id"]
-    return {name: _join(name, [sample[name] for sample in samples], padding_id) for name in names}
+    first = dict(samples[0])
+    padding = {"token_ids": getattr(first.get("token_ids"), "padding_id", _PADDING_ID)}
+    if isinstance(first.get("padding_id"), int):
+        padding["token_ids"] = first.pop("padding_id")
+    # Step fields are padded with zeros, whatever their names: "obs/token_ids" is not the sample's
+    # token ids. In a sample without steps, a nested dict may be a whole sample, from a wrapper.
+    has_steps = "step_length" in first
+    padding["path_nodes"] = 0 if has_steps else -1
+
+    batch: Batch = {}
+    for name, value in first.items():
+        values = [sample[name] for sample in samples]
+        if name == "meta" and not isinstance(value, torch.Tensor):
+            batch[name] = values
+        elif name == "command" and isinstance(value, list):
+            width = max(map(len, values))
+            batch[name] = [words + [_PADDING_WORD] * (width - len(words)) for words in values]
+        elif isinstance(value, Mapping) and not has_steps:
+            batch[name] = collate(values)
+        else:
+            batch[name] = _stack(values, padding.get(name, 0))
+    return batch

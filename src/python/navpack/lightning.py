@@ -6,12 +6,16 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from navpack._batch import Batch
+from navpack._batch import Batch, map_values
 from navpack._errors import check_keywords, needs_extra
-from navpack._mix import Mix, Source, opened
+from navpack._locate import Source, StorageOptions
+from navpack._mix import Mix, opened
 from navpack._options import KEYWORDS, Crop, keywords_for, name_list
 
 with needs_extra("lightning"):
+    import torch
+
+    from navpack import _devices
     from navpack.torch import Loader
 
     # Lightning comes under two names, and a trainer of one refuses a data module of the other.
@@ -30,12 +34,15 @@ Splits = str | Sequence[str]
 class _RepeatingLoader(Loader):
     """Gives the same batches in every epoch."""
 
-    def __iter__(self) -> Iterator[Batch]:
+    def __iter__(self) -> Iterator[Batch]:  # type: ignore[override]
         self.set_epoch(0)
         return super().__iter__()
 
-    def _follow_trainer(self, epoch: int) -> None:
+    def _follow_trainer(self, count: int) -> None:
         pass
+
+
+_TrainingLoader = Loader  # The first release's pickles use this name.
 
 
 class DataModule(LightningDataModule):
@@ -49,6 +56,7 @@ class DataModule(LightningDataModule):
         val_split, test_split, predict_split: A split, or several for a loader each. Predicting
             takes the test split by default, or the validation split if that is empty.
         eval_transform: The `transform` of every loader but training's.
+        storage_options: For a URL, the options of its fsspec file system, such as credentials.
 
     Attributes:
         pack: The `navpack.Pack` or `navpack.Mix`, for its vocabulary and sizes.
@@ -64,29 +72,42 @@ class DataModule(LightningDataModule):
         test_split: Splits = "test",
         predict_split: Splits | None = None,
         eval_transform: Callable[[Batch], Batch] | None = None,
+        storage_options: StorageOptions = None,
         **options: Any,
     ) -> None:
         super().__init__()
-        check_keywords("DataModule", options, [*KEYWORDS, "device", "transform"])
-        self.pack = opened(pack)
-        first = self.pack._first if isinstance(self.pack, Mix) else self.pack
-        size = options.get("batch_size")
-        self.batch_size: int = first.options["batch_size"] if size is None else size
-        self._splits = train_split, val_split, test_split, predict_split
+        check_keywords("DataModule", options, [*KEYWORDS, "device", "transform", "storage_options"])
+        self.pack = opened(pack, storage_options)
+        self._splits: tuple[Any, ...] = train_split, val_split, test_split, predict_split
         self._options, self._eval_transform = options, eval_transform
         self._resumed: dict[str, Any] | None = None
+        self.batch_size = self._given_batch_size()
+
+    def _given_batch_size(self) -> int:
+        first = self.pack._first if isinstance(self.pack, Mix) else self.pack
+        size = self._options.get("batch_size")
+        return int(first.options["batch_size"] if size is None else size)
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        vars(self).update(saved)
+        if len(self._splits) == 3:  # as the first release pickled it
+            self._splits, self._eval_transform, self._resumed = (*self._splits, None), None, None
+            vars(self).setdefault("batch_size", self._given_batch_size())
 
     def _with_ranks(self, options: Mapping[str, Any]) -> dict[str, Any]:
-        share = {}
+        shard = {}
         if self.trainer is not None:
-            # A strategy that splits the model has several processes for each share of the data.
+            # A strategy that splits the model has several processes for each shard of the data.
             given = self.trainer.distributed_sampler_kwargs or {}
-            share["rank"] = given.get("rank", self.trainer.global_rank)
-            share["world_size"] = given.get("num_replicas", self.trainer.world_size)
-        return {**share, **options, "batch_size": self.batch_size}
+            shard["rank"] = given.get("rank", self.trainer.global_rank)
+            shard["world_size"] = given.get("num_replicas", self.trainer.world_size)
+        return {**shard, **options, "batch_size": self.batch_size}
 
-    def _held_out(self, split: str) -> Source:
-        """Each of a mix's packs that has the split, once."""
+    def held_out(self, split: str) -> Source:
+        """What is evaluated for a split. Give this to `navpack.metrics.RouteScores`.
+
+        For a mix, it is an unweighted mix of each of the packs that have the split, once.
+        """
         if not isinstance(self.pack, Mix):
             return self.pack
         packs = {pack.id: pack for pack, _ in self.pack.parts}.values()
@@ -97,9 +118,7 @@ class DataModule(LightningDataModule):
         if isinstance(crop := options.get("crop"), Crop):
             options["crop"] = dataclasses.replace(crop, center="start", shift=0, spin=0)
         options = self._with_ranks(options) | {"transform": self._eval_transform}
-        loaders = [
-            Loader(self._held_out(name), name, **options) for name in name_list(splits) or ()
-        ]
+        loaders = [Loader(self.held_out(name), name, **options) for name in name_list(splits) or ()]
         if isinstance(splits, str):
             return loaders[0] if len(loaders[0]) else []
         return loaders
@@ -129,6 +148,20 @@ class DataModule(LightningDataModule):
         if self._splits[3] is not None:
             return self._evaluation_loaders(self._splits[3])
         return self.test_dataloader() or self.val_dataloader()
+
+    def transfer_batch_to_device(
+        self, batch: Any, device: torch.device, dataloader_idx: int
+    ) -> Any:
+        """As Lightning's own, but on MPS the float64 tensors stay on the CPU."""
+        transfer = super().transfer_batch_to_device
+        if _devices.can_hold(device, torch.float64) or not isinstance(batch, dict):
+            return transfer(batch, device, dataloader_idx)
+
+        def move(value: Any) -> Any:
+            fits = _devices.can_hold(device, getattr(value, "dtype", None))
+            return transfer(value, device, dataloader_idx) if fits else value
+
+        return map_values(batch, move)
 
     # Lightning keeps the loader's state too, but never restores it to a loader that was made early,
     # as it is for `estimated_stepping_batches`.

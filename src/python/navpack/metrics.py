@@ -16,10 +16,11 @@ from typing import Any
 import numpy as np
 
 from navpack import _arrays, _native, _ranks
-from navpack._build import StrPath
 from navpack._errors import UsageError
-from navpack._mix import as_pack
+from navpack._locate import Source
+from navpack._mix import Mix, opened
 from navpack._options import split_name, whole_number
+from navpack._pack import Pack
 from navpack._score import as_json, native_radius
 
 __all__ = ["PatchScores", "PixelScores", "RouteScores", "StopDistance"]
@@ -37,6 +38,20 @@ def _counted(batch: Mapping[str, Any], size: int) -> _arrays.Array:
         if key in batch:
             counted &= _arrays.as_array(key, batch[key], bool)
     return counted
+
+
+def _pixel_centres(pixels: _arrays.Array) -> _arrays.Array:
+    """A point's pixel is its coordinates cut toward zero, also outside the canvas."""
+    return np.where(pixels < 0, pixels - 0.5, pixels + 0.5)
+
+
+def _goals_of(batch: Mapping[str, Any]) -> _arrays.Array:
+    if "path" not in batch:
+        return _pixel_centres(_take(batch, "goal_position"))
+    paths, lengths = _take(batch, "path"), _take(batch, "path_length")
+    if paths.shape[1] == 0:  # no sample has a path
+        return np.zeros((len(paths), 2))
+    return np.asarray(paths[np.arange(len(paths)), lengths - 1], np.float64)
 
 
 def _ratio(part: float, whole: float, empty: float = 0.0) -> float:
@@ -68,7 +83,8 @@ class _Sums:
 
     def _on_own_gpu(self, dist: Any) -> AbstractContextManager[Any]:
         """NCCL sends objects through the current device, which must be this rank's own."""
-        if dist.get_backend() != "nccl":
+        # get_backend() would not name NCCL if PyTorch chose it by default.
+        if "nccl" not in dist.get_backend_config():
             return nullcontext()
         cuda = sys.modules["torch"].cuda
         known = getattr(dist.group.WORLD, "bound_device_id", None) or self._device
@@ -141,13 +157,23 @@ class StopDistance(_Sums):
         super().__init__(4)
         self._radius = radius
 
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        vars(self).update(saved)
+        if len(self._sums) == 3:  # the first release measured every sample that it counted
+            self._sums = self._sums[[0, 0, 1, 2]]
+
     def update(self, stops: Any, batch: Mapping[str, Any]) -> None:
-        """`stops` is (B, 2): a row and a column in the batch's pixels, like `goal_position`.
+        """`stops` is (B, 2): a row and a column in the batch's pixels.
+
+        If the batch has `path`, distances are to its last point, exactly as `navpack.score` has
+        them. Otherwise they are to the centre of the goal's pixel, and stops that are all whole
+        numbers stand for the centres of their pixels too.
 
         A stop that is not finite is a failure, and is left out of the mean distance.
         """
         self._note_device(stops)
-        goals, points = _take(batch, "goal_position"), _arrays.as_array("stops", stops, np.float64)
+        points = _arrays.as_array("stops", stops, np.float64)
+        goals = _goals_of(batch)
         if points.shape != goals.shape:
             raise UsageError(f"stops must have the shape {goals.shape}, found {points.shape}")
         counted = _counted(batch, len(goals))
@@ -158,12 +184,37 @@ class StopDistance(_Sums):
                 "stop_distance",
                 stacklevel=2,
             )
-        transform = _take(batch, "transform")[measured]
-        misses = _arrays.to_world(transform, points[measured])
-        misses -= _arrays.to_world(transform, goals[measured])
+        points, transforms = points[measured], _take(batch, "transform")[measured]
+        if "path" not in batch and (points == np.trunc(points)).all():
+            points = _pixel_centres(points)
+        misses = _arrays.to_world(transforms, points) - _arrays.to_world(
+            transforms, goals[measured]
+        )
         distances = np.linalg.norm(misses, axis=-1)
         successes = (distances <= self._radius).sum()
         self._sums += (counted.sum(), len(distances), distances.sum(), successes)
+        self._warn_of_doubts(transforms, distances, is_exact="path" in batch)
+
+    def _warn_of_doubts(
+        self, transforms: _arrays.Array, distances: _arrays.Array, is_exact: bool
+    ) -> None:
+        # A batch need not say how large its canvas is, and a typical size is near enough.
+        if any(_native.is_in_degrees(transform, 200) for transform in transforms.tolist()):
+            warnings.warn(
+                "the pack's units look like degrees of longitude and latitude, so the radius and "
+                "stop_distance are in degrees, which are shorter east to west; project the paths "
+                "and bounds to metres, and build again",
+                stacklevel=3,
+            )
+        if is_exact:
+            return
+        corner, centre = (_arrays.to_world(transforms, np.full(2, at)) for at in (0.0, 0.5))
+        if (abs(distances - self._radius) < np.linalg.norm(centre - corner, axis=-1)).any():
+            warnings.warn(
+                "a stop's success depends on where in its pixel the goal lies, which the batch "
+                'does not say; add "path" to the reader\'s `fields` to agree with navpack.score',
+                stacklevel=3,
+            )
 
     def compute(self, *, all_ranks: bool = True) -> dict[str, float]:
         """`stop_distance` (the mean) and `success_rate`; NaN if no sample counted."""
@@ -174,18 +225,17 @@ class StopDistance(_Sums):
         }
 
 
-class RouteScores(_Sums):
-    """What `navpack.score` gives, over the samples seen so far."""
+class _SplitScorer:
+    """Scores the samples of one split of one pack."""
 
-    def __init__(self, pack: StrPath, split: str, radius: float | None = None) -> None:
-        """`radius` is for a pack with no rule of its own: how near the goal a success is."""
-        self._pack, self._split, self._radius = as_pack(pack), split_name(split), radius
-        self._scorer, self._names, self._on_graph = _native.open_scorer(
-            self._pack._handle, split, native_radius(radius)
+    def __init__(self, pack: Pack, split: str, radius: float | None) -> None:
+        self.pack, self.pack_id = pack, pack.id
+        self._handle, self.names, self._on_graph = _native.open_scorer(
+            pack._handle, split, native_radius(radius)
         )
-        super().__init__(1 + len(self._names))
 
     def _steps(self, path: Any) -> Any:
+        """A path as plain values, without its padding, and with nodes by their ids."""
         steps = json.loads(as_json(path))
         if not isinstance(steps, list):
             return steps
@@ -193,30 +243,76 @@ class RouteScores(_Sums):
             while steps and isinstance(steps[-1], list) and all(x != x for x in steps[-1]):
                 steps.pop()
         elif all(type(step) is int for step in steps):
-            nodes = self._pack.nodes
+            nodes = self.pack.nodes
             while steps and steps[-1] == -1:
                 steps.pop()
             return [nodes[whole_number("a node", step, 0, len(nodes) - 1)] for step in steps]
         return steps
 
+    def score(self, index: int, sample_id: str | None, path: Any) -> _arrays.Array | None:
+        """Each metric, or None if the official scorer does not count the sample."""
+        found = _native.score_sample(self._handle, index, sample_id, json.dumps(self._steps(path)))
+        return np.frombuffer(found) if found else None
+
+
+class RouteScores(_Sums):
+    """What `navpack.score` gives, over the samples seen so far.
+
+    Args:
+        pack: The pack or the `Mix` that the batches come from.
+        split: The split that their reader was given.
+        radius: For a pack with no rule of its own: how near the goal a success is.
+    """
+
+    def __init__(self, pack: Source, split: str, radius: float | None = None) -> None:
+        self._source, self._split, self._radius = opened(pack), split_name(split), radius
+        self._parts = (
+            self._source.parts if isinstance(self._source, Mix) else [(self._source, None)]
+        )
+        self._scorers: dict[int, _SplitScorer] = {}
+        self._lone_source: int | None = None
+        # A part of a mix may have no samples in this split.
+        sizes = [part._size(own or split) for part, own in self._parts]
+        self._names = self._scorer(sizes.index(max(sizes))).names
+        super().__init__(1 + len(self._names))
+
+    def _scorer(self, number: int) -> _SplitScorer:
+        pack, own = self._parts[whole_number("source", number, 0, len(self._parts) - 1)]
+        if number not in self._scorers or self._scorers[number].pack_id != pack.id:
+            self._scorers[number] = _SplitScorer(pack, own or self._split, self._radius)
+        return self._scorers[number]
+
+    def _part_numbers(self, batch: Mapping[str, Any], count: int) -> list[int]:
+        if isinstance(self._source, Mix):
+            return list(_take(batch, "source", "read it from the same Mix").tolist())
+        if "source" in batch and "source" not in self._source._manifest["fields"]:
+            sources = set(_take(batch, "source").tolist()) | {self._lone_source} - {None}
+            advice = "give RouteScores the Mix, so that it judges each sample by its own pack"
+            if len(sources) > 1:
+                raise UsageError(f"these samples are from several parts of a mix; {advice}")
+            if self._lone_source is None:
+                warnings.warn(f"these samples are from a mix; {advice}", stacklevel=3)
+            (self._lone_source,) = sources
+        return [0] * count
+
     def update(self, paths: Any, batch: Mapping[str, Any]) -> None:
         """`paths` has each sample's steps from its start on.
 
-        A step is a node's id, its place in `pack.nodes`, or a point in the corpus's units. An array
-        of places is padded with -1, and one of points with NaN.
+        A step is a node's id, its index in `pack.nodes`, or a point in the corpus's units. An array
+        of indices is padded with -1, and an array of points with NaN.
         """
         self._note_device(paths)
-        places = _take(batch, "index")
-        if len(paths) != len(places):
-            raise UsageError(f"the batch has {len(places)} samples, and {len(paths)} paths came")
+        indices = _take(batch, "index").tolist()
+        if len(paths) != len(indices):
+            raise UsageError(f"the batch has {len(indices)} samples, and {len(paths)} paths came")
         if "path_index" in batch and _take(batch, "path_index").any():
             raise UsageError('these samples start along their routes; crop with center="start"')
-        sums = np.zeros_like(self._sums)
-        for row in np.flatnonzero(_counted(batch, len(places))).tolist():
-            name = batch["id"][row] if "id" in batch else None
-            steps = json.dumps(self._steps(paths[row]))
-            if found := _native.score_sample(self._scorer, int(places[row]), name, steps):
-                sums += (1, *np.frombuffer(found))
+        parts, sums = self._part_numbers(batch, len(indices)), np.zeros_like(self._sums)
+        for row in np.flatnonzero(_counted(batch, len(indices))).tolist():
+            sample_id = batch["id"][row] if "id" in batch else None
+            found = self._scorer(parts[row]).score(indices[row], sample_id, paths[row])
+            if found is not None:
+                sums += (1, *found)
         self._sums += sums
 
     def compute(self, *, all_ranks: bool = True) -> dict[str, float]:
@@ -227,4 +323,4 @@ class RouteScores(_Sums):
         return {"samples": int(samples), **means}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._pack, self._split, self._radius), {"_sums": self._sums.copy()}
+        return type(self), (self._source, self._split, self._radius), {"_sums": self._sums.copy()}

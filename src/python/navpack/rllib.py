@@ -7,9 +7,9 @@ import numpy as np
 
 from navpack._batch import map_values
 from navpack._errors import UsageError, check_keywords, needs_extra
-from navpack._mix import Mix, Source
+from navpack._locate import Source
+from navpack._mix import Mix, opened
 from navpack._options import KEYWORDS, Window, name_list
-from navpack._pack import Pack
 from navpack._reader import Reader
 
 with needs_extra("rllib"):
@@ -34,21 +34,31 @@ class InputReader(input_reader.InputReader):
     """
 
     def __init__(self, pack: Source, split: str = "train", **options: Any) -> None:
-        check_keywords("InputReader", options, set(KEYWORDS) - {"window"})
-        known = (pack._first if isinstance(pack, Mix) else Pack(pack))._manifest["fields"]
+        check_keywords("InputReader", options, {*KEYWORDS, "storage_options"} - {"window"})
+        source = opened(pack, options.pop("storage_options", None))
+        source._follow_rebuild()
+        known = (source._first if isinstance(source, Mix) else source)._manifest["fields"]
         self._groups = {name.split("/")[0] for name in known if known[name]["per"] == "step"}
         if not self._groups:
             raise UsageError(f"{pack}: the pack has no steps")
         fields = name_list(options.pop("fields", None)) or sorted(self._groups)
+        options.setdefault("shuffle", True)
         self.reader = Reader(
-            pack,
+            source,
             split,
             window=Window(next_obs="next_obs" in self._groups),
             fields=[*fields, "index", "first_step", "valid"],
-            **{"shuffle": True} | options,
+            **options,
         )
         if len(self.reader) == 0:
             raise UsageError(f"there are too few steps for a batch in {self.reader!r}")
+        self._batches = iter(self.reader)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_batches"}
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        vars(self).update(saved)
         self._batches = iter(self.reader)
 
     def next(self) -> SampleBatch:

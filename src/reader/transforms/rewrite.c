@@ -5,8 +5,10 @@
 static navpack_status retokenize(const reader_config *config, batch_row *row, span text,
                                  tokenized *scratch, navpack_error *error)
 {
-    TRY(tokenizer_run(&config->samples->settings->tokenizer, &config->words, text,
-                      (size_t)config->options.max_len, scratch, error));
+    /* In a mix, a part may have been cut to fewer tokens than the reader gives. */
+    const pack_settings *part = dataset_part(config->samples, row->origin.part)->settings;
+    const size_t max_len = (size_t)MIN(config->options.max_len, part->max_len);
+    TRY(tokenizer_run(&part->tokenizer, &config->words, text, max_len, scratch, error));
     TRY(row_replace_cell(row, FIELD_INSTRUCTION, &scratch->instruction, error));
     TRY(row_replace_cell(row, FIELD_COMMAND, &scratch->words, error));
     return row_replace_cell(row, FIELD_TOKEN_IDS, &scratch->ids, error);

@@ -1,15 +1,12 @@
-"""A DataLoader takes whole batches from a Dataset, which must behave as separate samples."""
+"""A Dataset's samples on their way through wrappers and `collate`."""
 
-import pickle
-
+import numpy as np
 import pytest
 import torch
 from torch.utils.data import DataLoader, Subset
 
-from navpack.torch import Dataset, collate
-
-CHOSEN = [5, 0, -1, 5, 2]
-EVERYTHING = ["input_image", "path_state", "token_ids", "command", "path", "meta", "id"]
+import navpack
+from navpack.torch import Dataset, Loader, Sampler, collate
 
 
 def assert_equal(found, expected):
@@ -24,67 +21,52 @@ def assert_equal(found, expected):
         assert found == expected
 
 
-@pytest.mark.parametrize(
-    "options", [{}, {"fields": EVERYTHING}, {"augment": ["rotate"], "patch_size": 8}]
-)
-def test_samples_taken_together_are_those_taken_alone(pack, options):
-    dataset = Dataset(pack, **options)
-    alone, together = [dataset[index] for index in CHOSEN], dataset.__getitems__(CHOSEN)
-    for found, expected in zip(together, alone, strict=True):
-        assert_equal(found, expected)
-    assert_equal(collate(pickle.loads(pickle.dumps(together))), collate(alone))
-    batch = collate(together)
-    assert_equal(batch, collate(alone))
-    assert batch["input_image"].data_ptr() == together[0]["input_image"].data_ptr()
+class Lengths(Dataset):
+    def __getitem__(self, index):
+        return super().__getitem__(index)["length"]
 
 
-def replace_a_value(samples):
-    samples[1]["input_image"] = samples[1]["input_image"] * 0
+class WrappedLengths:
+    def __init__(self, pack):
+        self.inner = Dataset(pack)
+
+    def __getitem__(self, index):
+        return self.inner[index]["length"]
+
+    def __getattr__(self, name):
+        return getattr(self.inner, name)
 
 
-def add_a_key(samples):
-    for sample in samples:
-        sample["weight"] = 2.0
+@pytest.mark.parametrize("kind", [Lengths, WrappedLengths])
+def test_a_subclass_or_a_wrapper_keeps_its_own_getitem(pack, samples, kind):
+    expected = [len(samples[index]["command"]) for index in (3, 1)]
+    for loader in (
+        DataLoader(kind(pack), 2, sampler=[3, 1]),
+        DataLoader(Subset(kind(pack), [3, 1]), 2),
+    ):
+        assert next(iter(loader)).tolist() == expected
 
 
-def change_a_word(samples):
-    samples[0]["command"][0] = "hop"
+@pytest.mark.parametrize("wordpiece", [False, True])
+def test_step_fields_may_have_the_names_of_other_keys(tmp_path, out, wordpiece):
+    (tmp_path / "vocab.txt").write_text("[PAD]\n[UNK]\n[CLS]\n[SEP]\ngo\n")
+    options = {"tokenizer": "wordpiece", "vocab": tmp_path / "vocab.txt"} if wordpiece else {}
+    names = [f"obs/{name}" for name in ("command", "meta", "token_ids", "path_nodes", "padding_id")]
+    with navpack.Writer(out, **options) as writer:
+        for length in 3, 1:
+            steps = {name: np.full(length, 7) for name in [*names, "path_nodes", "padding_id"]}
+            writer.add(instruction="go " * length, steps=steps, arrays={"command": [length]})
+    batch = collate(list(Dataset(out)))
+    assert_equal(batch, next(iter(Loader(out))))
+    assert batch["obs"]["command"].tolist() == [[7, 7, 7], [7, 0, 0]]
 
 
-def write_in_place(samples):
-    samples[0]["path_state"].fill_(7)
-    samples[3]["token_ids"][0] = 0
+def test_whole_samples_within_a_dict_are_padded_as_samples(pack):
+    samples = [Dataset(pack)[index] for index in range(4)]
+    assert_equal(collate([{"anchor": sample} for sample in samples])["anchor"], collate(samples))
 
 
-def reshape_in_place(samples):
-    for sample in samples:
-        sample["input_image"].unsqueeze_(0)
-
-
-@pytest.mark.parametrize(
-    "change",
-    [
-        list.reverse,
-        list.pop,
-        replace_a_value,
-        add_a_key,
-        change_a_word,
-        write_in_place,
-        reshape_in_place,
-    ],
-)
-def test_collate_sees_what_a_collate_fn_has_changed(pack, change):
-    dataset = Dataset(pack)
-    alone, together = [dataset[index] for index in CHOSEN], dataset.__getitems__(CHOSEN)
-    change(alone)
-    change(together)
-    assert_equal(collate(together), collate(alone))
-
-
-def test_a_subclass_keeps_its_own_getitem(pack):
-    class Lengths(Dataset):
-        def __getitem__(self, index):
-            return super().__getitem__(index)["length"]
-
-    lengths = next(iter(DataLoader(Subset(Lengths(pack), [3, 1]), 2)))
-    assert lengths.tolist() == [Dataset(pack)[index]["length"] for index in (3, 1)]
+def test_a_sampler_shuffles_whatever_the_default_device_is(pack, samples):
+    sampler = Sampler(Dataset(pack))
+    with torch.device("meta"):
+        assert sorted(sampler) == list(range(len(samples)))

@@ -64,6 +64,33 @@ def test_a_stateful_dataloader_restores_the_epoch(pack, epochs, workers):
     assert turns(second) == epochs[2]
 
 
+@pytest.mark.parametrize("reads", [(False, False), (True, False), (False, True), (True, True)])
+def test_an_earlier_state_goes_back(pack, epochs, reads):
+    dataset, states = Dataset(pack, **OPTIONS), []
+    for epoch, read in zip((1, 2), reads, strict=True):
+        dataset.set_epoch(epoch)
+        if read:
+            list(dataset)
+        states.append(dataset.state_dict())
+    dataset.load_state_dict(states[0])
+    assert dataset.state_dict() == states[0]
+    assert turns([collate(list(dataset))]) == epochs[1]
+
+
+@pytest.mark.parametrize("workers", [0, 1])
+def test_a_stateful_dataloader_from_an_epochs_end_keeps_the_next_epoch(pack, epochs, workers):
+    first, second = (
+        StatefulDataLoader(Dataset(pack, **OPTIONS), 5, collate_fn=collate, num_workers=workers)
+        for _ in range(2)
+    )
+    first.dataset.set_epoch(1)
+    list(first)
+    second.dataset.load_state_dict(first.dataset.state_dict())
+    second.load_state_dict(first.state_dict())
+    second.dataset.set_epoch(2)
+    assert turns(second) == epochs[2]
+
+
 def test_an_epoch_that_never_moves_is_warned_of(pack):
     loader = DataLoader(Dataset(pack, **OPTIONS), 5, collate_fn=collate)
     with pytest.warns(UserWarning, match="epoch is not moving") as caught:
@@ -98,7 +125,7 @@ def test_metrics_gather_over_nccl_on_the_ranks_own_gpu(monkeypatch, current, exp
     used = []
     dist = SimpleNamespace(
         get_world_size=lambda: 1,
-        get_backend=lambda: "nccl",
+        get_backend_config=lambda: "cuda:nccl",
         group=SimpleNamespace(WORLD=None),
         all_gather_object=lambda parts, own: parts.__setitem__(0, own),
     )

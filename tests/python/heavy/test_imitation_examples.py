@@ -58,5 +58,5 @@ def test_lightning_learns_from_drif_steps_and_validates_each_type(train, out):
     assert printed.count("dev/straight") == printed.count("dev/curved") == 6
     printed, _ = train("lightning/train_cloning.py", out, "--epochs=1", "--types", "curved")
     assert "dev/curved" in printed and "dev/straight" not in printed
-    with pytest.raises(SystemExit, match='no sample of any split has the tag "looped"'):
+    with pytest.raises(SystemExit, match="no sample of dev is tagged looped"):
         train("lightning/train_cloning.py", out, "--types", "curved", "looped")

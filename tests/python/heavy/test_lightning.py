@@ -3,6 +3,7 @@
 import lightning.pytorch as lightning
 import pytest
 import torch
+from devices import FakeMps
 
 import navpack
 from batches import chunks, shuffled
@@ -153,12 +154,41 @@ def test_a_bare_loader_that_is_reloaded_follows_the_trainers_epoch(pack, steps):
     assert module.trained == steps
 
 
-def test_overfitting_repeats_the_same_batches_or_says_what_to_use(pack):
-    for data in DataModule(pack, augment="flip"), Loader(pack):
+def test_overfitting_repeats_the_same_batches(pack):
+    for data in DataModule(pack, augment="flip"), Loader(pack), Loader(pack, shuffle=True):
         trainer(overfit_batches=2).fit(module := Recorder(), data)
         assert [step for _, step in module.trained] == chunks(range(8)) * EPOCHS
-    with pytest.raises(navpack.UsageError, match="shuffle=False"):
-        trainer(overfit_batches=2).fit(Recorder(), Loader(pack, shuffle=True))
+
+
+def test_a_loader_that_lightning_makes_anew_keeps_its_options(pack, samples):
+    options = {"batch_size": 3, "indices": range(7), "transform": lambda b: {"id": b["id"][::-1]}}
+
+    class WithHook(Recorder):
+        def predict_dataloader(self):
+            return Loader(pack, **options)
+
+    expected = [[samples[index]["id"] for index in step][::-1] for step in chunks(range(7), 3)]
+    assert trainer().predict(Recorder(), Loader(pack, **options)) == expected
+    assert trainer().predict(WithHook()) == expected
+
+
+def test_a_second_fit_goes_back_to_its_checkpoint(pack, tmp_path, steps):
+    saver = lightning.callbacks.ModelCheckpoint(
+        tmp_path, "{step}", save_top_k=-1, every_n_train_steps=1
+    )
+    loader = Loader(pack, shuffle=True)
+    trainer(callbacks=[saver]).fit(Recorder(), loader)
+    for done in 2, len(steps) // EPOCHS:
+        trainer().fit(module := Recorder(), loader, ckpt_path=tmp_path / f"step={done}.ckpt")
+        assert module.trained == steps[done:]
+
+
+def test_on_mps_float64_stays_on_the_cpu(pack):
+    batch = next(iter(Loader(pack)))
+    with FakeMps() as mps:
+        moved = DataModule(pack).transfer_batch_to_device(batch, torch.device("mps"), 0)
+    assert moved["transform"] is batch["transform"]
+    assert any(tensor is batch["input_image"] for tensor in mps.sent)
 
 
 def test_predicting_takes_the_splits_that_are_named(pack, source):

@@ -12,8 +12,8 @@ import navpack
 COUNT = 21
 
 PRELUDE = """
-import json, os, pickle, torch, torch.distributed as dist
-import navpack, navpack._ranks
+import json, os, pickle, time, warnings, torch, torch.distributed as dist
+import navpack, navpack._rank_check as check
 from navpack.metrics import StopDistance
 from navpack.torch import Dataset, Loader, Sampler, collate
 
@@ -30,7 +30,13 @@ pickled, begun = pickle.dumps(early), iter(Loader("pack", shuffle=True))
 dataset = Dataset("pack")
 sampled = torch.utils.data.DataLoader(dataset, 4, sampler=Sampler(dataset), collate_fn=collate)
 dist.init_process_group("gloo")
-navpack._ranks.WAIT_SECONDS = 60
+check.WAIT_SECONDS = 60
+
+def warnings_of(call):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        call()
+    return [str(warning.message) for warning in caught]
 """
 
 COVERING = {
@@ -39,6 +45,7 @@ COVERING = {
     "begun early": "loader = begun",
     "a sampler made early": "loader = sampled",
     "unshuffled, with other seeds": "loader = Loader('pack', seed=rank)",
+    "of the same samples under two IDs": "loader = Loader(['pack', 'larger'][rank])",
     "with ranks reversed": "loader = Loader('pack', rank=1 - rank)",
     "looked at by one, and then set": """
         loader = Loader("pack", shuffle=True)
@@ -58,22 +65,27 @@ FAULTY = {
         loader.load_state_dict(loader.state_dict() | {"position": 8 * rank})
     """,
 }
+LATE = """
+dist.barrier()
+time.sleep(rank)
+results["late"] = read(Loader("pack", shuffle=True, seed=5 + rank))
+"""
 ALONE = """
 def look_alone(loader):
     if rank == 0:
-        navpack._ranks.WAIT_SECONDS = 0.1
         next(iter(loader))
-        navpack._ranks.WAIT_SECONDS = 60
 
+results["too many"] = warnings_of(lambda: Loader("pack", world_size=4))
 if rank == 0:
     scores = StopDistance()
     for batch in Loader("pack", world_size=1):
         scores.update(batch["goal_position"], batch)
     results["alone"] = [read(Loader("pack", world_size=1)), scores.compute(all_ranks=False)]
-try:
-    Loader("pack", world_size=4)
-except navpack.UsageError as error:
-    results["too many"] = str(error)
+    check.WAIT_SECONDS = 0.1
+    results["half"] = [warnings_of(lambda: read(Loader("pack", batch_size=n))) for n in (5, 5, 64)]
+    check.WAIT_SECONDS = 60
+dist.barrier()
+results["together"] = warnings_of(lambda: [read(Loader("pack", batch_size=n)) for n in (5, 6, 5)])
 """
 ACCELERATE = """
 import accelerate
@@ -91,14 +103,21 @@ dist.barrier()
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
     folder = tmp_path_factory.mktemp("ranks")
-    for name in "pack", "other":
-        rows = [{"instruction": name, "path": [[1, 2]]}] * COUNT
-        navpack.build(rows, folder / name, image_size=8, batch_size=4)
-    cases = [
-        f"{textwrap.dedent(code)}\nresults[{name!r}] = read(loader)"
-        for name, code in (COVERING | FAULTY).items()
-    ]
-    printed = on_two_ranks(folder, "\n".join([PRELUDE, ALONE, *cases, ACCELERATE]))
+    for name, text, size in ("pack", "go", 8), ("larger", "go", 16), ("other", "stop", 8):
+        rows = [{"instruction": text, "path": [[1, 2]]}] * COUNT
+        navpack.build(rows, folder / name, image_size=size, batch_size=4)
+
+    def cases(table):
+        return [
+            f"dist.barrier()\n{textwrap.dedent(code)}\nresults[{name!r}] = read(loader)"
+            for name, code in table.items()
+        ]
+
+    # A difference is reported once the wait for the other rank has ended.
+    faulty = ["check.WAIT_SECONDS = 0.5", *cases(FAULTY), LATE, "check.WAIT_SECONDS = 60"]
+    printed = on_two_ranks(
+        folder, "\n".join([PRELUDE, ALONE, *cases(COVERING), *faulty, ACCELERATE])
+    )
     return [json.loads(re.search("results (.*)", text)[1]) for text in printed]
 
 
@@ -116,11 +135,21 @@ def test_one_rank_evaluates_alone(results):
     assert results[0]["alone"] == [list(range(COUNT)), {"stop_distance": 0, "success_rate": 1}]
 
 
-def test_a_world_size_that_is_not_the_groups_needs_a_rank(results):
-    assert all("the process group has 2 ranks" in result["too many"] for result in results)
+def test_a_rank_that_reads_its_shard_alone_is_warned_each_time(results):
+    for (warning,) in results[0]["half"]:
+        assert re.search(r"only its own 1/2 of the split 'train'.*world_size=1", warning)
+    assert [result["together"] for result in results] == [[], []]
 
 
-def test_accelerate_skips_and_gathers_in_order_without_stand_ins(results):
+def test_a_rank_that_comes_late_still_finds_a_difference(results):
+    assert "differ in seed" in results[1]["late"]
+
+
+def test_a_world_size_that_is_not_the_groups_gets_a_warning(results):
+    assert all("the process group has 2 ranks" in result["too many"][0] for result in results)
+
+
+def test_accelerate_skips_and_gathers_in_order_without_padding_samples(results):
     for result in results:
         assert result["gathered"] == [list(range(8, 16)), list(range(16, COUNT))]
     assert [result["after"] for result in results] == [[18, 11], [18, 10]]

@@ -82,8 +82,8 @@ def test_demos_come_in_numeric_order_and_masks_become_tags(file, out):
     assert_episodes(navpack.Reader(out), DEMOS.values())
     for tag, names in {"train": ["demo_2", "demo_11"], "best": ["demo_11"]}.items():
         assert [name for batch in navpack.Reader(out, tags=tag) for name in batch["id"]] == names
-    with pytest.raises(navpack.UsageError, match='no sample of any split has the tag "none"'):
-        navpack.Reader(out, tags="none")
+    with pytest.warns(UserWarning, match='no sample of train has the tag "none"'):
+        assert len(navpack.Reader(out, tags="none")) == 0
 
 
 def test_fields_narrows_the_import(file, out):

@@ -1,10 +1,12 @@
 """navpack.torch: Loader, Dataset and collate."""
 
 import pickle
+import weakref
 
 import numpy as np
 import pytest
 import torch
+from devices import FakeCuda, FakeMps
 from torch.utils.data import DataLoader, IterableDataset
 
 import navpack
@@ -58,38 +60,52 @@ def test_every_tensor_reaches_the_device_also_after_pickling(pack, dtype):
     assert (batch["input_image"].dtype, batch["path_state"].dtype) == (dtype, torch.uint8)
 
 
-class FakeCuda(torch.overrides.TorchFunctionMode):
-    """Keeps tensors on the CPU, and records what would have been sent to a GPU."""
-
-    def __init__(self):
-        super().__init__()
-        self.pinned, self.sent = [], []
-
-    def __torch_function__(self, function, types, arguments=(), keywords=None):
-        keywords = dict(keywords or {})
-        if function is torch.Tensor.pin_memory:
-            self.pinned.append(arguments[0].clone())
-            return self.pinned[-1]
-        if keywords.pop("pin_memory", False):
-            self.pinned.append(function(*arguments, **keywords))
-            return self.pinned[-1]
-        if function is torch.Tensor.to and isinstance(arguments[1], torch.device):
-            self.sent.append(arguments[0])
-            return arguments[0]
-        keywords.pop("device", None)
-        return function(*arguments, **keywords)
-
-
 @pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])
 def test_maps_go_to_cuda_as_pinned_bytes_and_get_the_same_values(pack, samples, dtype):
     loader = Loader(pack, device="cuda", image_dtype=dtype)
-    with FakeCuda() as cuda:
+    with FakeCuda() as cuda, torch.device("cuda"):
         batch = next(iter(loader))
     assert_tensors(batch, expected_batch(samples, range(4), image_dtype=dtype))
     blocks = {tensor.untyped_storage()._cdata for tensor in cuda.pinned}
     assert all(tensor.untyped_storage()._cdata in blocks for tensor in cuda.sent)
     assert not any(tensor.ndim > 2 for tensor in cuda.pinned), "a map or mask was copied"
     assert [tensor.dtype for tensor in cuda.sent if tensor.ndim == 4] == [torch.uint8]
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_on_mps_only_float64_stays_on_the_cpu(pack, samples, dtype):
+    with FakeMps() as mps:
+        batch = next(iter(Loader(pack, device="mps", image_dtype=dtype)))
+    assert_tensors(batch, expected_batch(samples, range(4), image_dtype=dtype))
+    assert len(mps.sent) == sum(
+        torch.is_tensor(v) and v.dtype != torch.float64 for v in batch.values()
+    )
+
+
+def test_a_loader_is_a_data_loader_that_is_freed_without_a_collection(pack, samples):
+    loader = Loader(pack)
+    assert isinstance(loader, DataLoader) and isinstance(loader, navpack.Reader)
+    assert (len(loader.dataset), loader.batch_size) == (len(samples), BATCH_SIZE)
+    assert len(loader.batch_sampler) == len(list(loader))
+    reference = weakref.ref(loader)
+    del loader
+    assert reference() is None
+
+
+@pytest.mark.parametrize("name", ["sampler", "batch_sampler", "dataset"])
+def test_a_program_may_give_a_loader_its_own_attributes(pack, name):
+    loader = Loader(pack)
+    setattr(loader, name, loader)
+    getattr(loader, name).set_epoch(3)
+    assert loader.state_dict()["epoch"] == 3
+
+
+def test_an_allocators_tensor_cannot_be_resized_under_the_reader(pack):
+    given = []
+    reader = iter(Loader(pack, allocator=lambda n: given.append(torch.empty(n)) or given[-1]))
+    next(reader)
+    with pytest.raises(RuntimeError, match="not resizable"):
+        given[-1].resize_(2 * len(given[-1]))
 
 
 @pytest.mark.parametrize("context", [None, "fork", "spawn"])
