@@ -23,6 +23,7 @@ reader_sources = files(
   'os/resources.c',
   'os/system_error.c',
   'os/thread_pool.c',
+  'codec/gzip.c',
   'codec/image.c',
   'codec/json.c',
   'codec/json_stream.c',

@@ -5,9 +5,9 @@
 #include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
-#include <zlib.h>
 
 #include "base/limits.h"
+#include "codec/gzip.h"
 #include "codec/signature.h"
 #include "os/file.h"
 
@@ -18,8 +18,7 @@
 
 struct text_file {
     file_path path;
-    gzFile source; /* zlib passes a plain file through as it is */
-    uint64_t size;
+    gzip_reader source;
     uint64_t chunk_start, chunk_end; /* in the file as it is on the disk */
     const char *signature;
     char line_end;
@@ -34,18 +33,13 @@ struct text_file {
 
 static navpack_status read_raw(text_file *file, size_t *size, navpack_error *error)
 {
-    const int got =
-        gzread(file->source, file->raw + file->carried, (unsigned)(CHUNK_BYTES - file->carried));
-    int code;
-    gzerror(file->source, &code);
-    if (code == Z_ERRNO)
-        return FAIL_SYSTEM(error, "read", file->path.text);
-    if (got < 0 || code != Z_OK)
-        return FAIL_DATA(error, "%s: the gzipped data is %s", file->path.text,
-                         code == Z_BUF_ERROR ? "cut short" : "damaged");
+    size_t got;
+    TRY_AT(gzip_read(&file->source, file->raw + file->carried, CHUNK_BYTES - file->carried, &got,
+                     error),
+           error, "%s", file->path.text);
     file->chunk_start = file->chunk_end;
-    file->chunk_end = (uint64_t)gzoffset(file->source);
-    *size = file->carried + (size_t)got;
+    file->chunk_end = file->source.file.position;
+    *size = file->carried + got;
     return NAVPACK_OK;
 }
 
@@ -98,14 +92,8 @@ static navpack_status fail_as(const char *path, const char *found, navpack_error
 
 static navpack_status start_reading(text_file *file, const char *path, navpack_error *error)
 {
-    int fd;
+    TRY(gzip_open(&file->source, path, error));
     TRY(file_path_format(&file->path, error, "%s", path));
-    TRY(file_open(path, &fd, &file->size, error));
-    file->source = gzdopen(fd, "rb");
-    if (!file->source) {
-        file_close(&fd);
-        return FAIL_MEMORY(error);
-    }
     size_t size;
     TRY(read_raw(file, &size, error));
     /* No reader of text takes a NUL, and a pointer only stands for a file that is elsewhere. */
@@ -145,8 +133,7 @@ void text_file_close(text_file *file)
 {
     if (!file)
         return;
-    if (file->source)
-        gzclose(file->source);
+    gzip_close(&file->source);
     if (file->is_utf16)
         iconv_close(file->converter);
     free(file);
@@ -197,7 +184,8 @@ double text_file_fraction(const text_file *file)
     const double within = file->chunk.size ? (double)file->passed / (double)file->chunk.size : 1;
     const double offset =
         (double)file->chunk_start + within * (double)(file->chunk_end - file->chunk_start);
-    return file->size ? MIN(offset / (double)file->size, 1) : 1;
+    const uint64_t size = file->source.file.size;
+    return size ? MIN(offset / (double)size, 1) : 1;
 }
 
 static navpack_status read_rest(text_file *file, buffer *out, navpack_error *error)
@@ -205,7 +193,7 @@ static navpack_status read_rest(text_file *file, buffer *out, navpack_error *err
     span next;
     do {
         TRY(text_file_peek(file, &next, error));
-        if (file->size > LIMIT_FILE_BYTES || out->size + next.size > LIMIT_FILE_BYTES)
+        if (file->source.file.size > LIMIT_FILE_BYTES || out->size + next.size > LIMIT_FILE_BYTES)
             return FAIL_DATA(error, "%s: the file is larger than the limit of %zu bytes",
                              file->path.text, LIMIT_FILE_BYTES);
         buffer_append(out, next.data, next.size);
