@@ -134,6 +134,7 @@ builder_sources = files(
   'codec/npy.c',
   'codec/pickle.c',
   'codec/pickle_string.c',
+  'codec/pnm.c',
   'raster/fit.c',
   'raster/frame.c',
   'raster/map_bounds.c',

@@ -12,15 +12,15 @@ extern "C" {
 /* A raster of labels or measures that covers the same ground as the map. */
 typedef struct navpack_layer {
     const char *name;
-    const char *path;            /* a grey or palette PNG, or a .npy file; or NULL, */
-    const navpack_tensor *array; /* and then (H, W) or (H, W, C) bools, integers or float32 */
+    const char *path;            /* a PNG, PGM, PPM or .npy file; or NULL, */
+    const navpack_tensor *array; /* and then (H, W) or (H, W, C) bools, integers or floats */
 } navpack_layer;
 
 /* Start from NAVPACK_INPUT_INIT. What stays NULL is left out of the batch. Later releases add
  * members at the end. */
 typedef struct navpack_input {
     uint64_t struct_size;
-    const char *image_path; /* a PNG or JPEG file, */
+    const char *image_path; /* a PNG, JPEG, PGM or PPM file, */
     const uint8_t *pixels;  /* or `height` rows of `width` pixels, with no gaps */
     int64_t width;
     int64_t height;

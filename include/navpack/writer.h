@@ -19,7 +19,7 @@ typedef struct navpack_sample {
     const char *split; /* "train" if NULL */
     const char *id;    /* the sample's number if NULL */
     const char *instruction;
-    const char *image_path;      /* a PNG or JPEG file, */
+    const char *image_path;      /* a PNG, JPEG, PGM or PPM file, */
     const navpack_tensor *image; /* or (H, W) or (H, W, 1, 3 or 4) NAVPACK_UINT8 */
     const navpack_layer *layers; /* ending in one with no name */
     const double *path;          /* x and y of each point, in the image's pixels or in `bounds` */

@@ -121,11 +121,7 @@ static navpack_status decode_png(const map_job *job, image *original, bool *as_i
 {
     const build_options *options = job->store->options;
     png_file png;
-    const navpack_status status = png_file_inspect(buffer_span(&job->own->file), &png, job->error);
-    /* A skipped input's message is part of a pack, and so cannot grow. */
-    if (status != NAVPACK_OK && png.width == 0 && !options->skip_bad)
-        error_append(job->error, "; a map is PNG or JPEG");
-    TRY(status);
+    TRY(fit_inspect_png(buffer_span(&job->own->file), &png, job->error));
     *original = (image){png.width, png.height, original->channels, NULL};
     job->out->loss = flatness_of_png(&png, original->channels, job->own->flatness);
     *as_it_is =
@@ -136,14 +132,24 @@ static navpack_status decode_png(const map_job *job, image *original, bool *as_i
     return fit_decode_png(&png, &job->own->fitting, original, job->error);
 }
 
-static navpack_status take_map_file(const map_job *job)
+static navpack_status decode_file(const map_job *job, image *original, bool *as_it_is)
 {
     const span file = buffer_span(&job->own->file);
+    pnm_file pnm;
+    if (jpeg_file_is(file))
+        return fit_decode(file, &job->own->fitting, original, job->error);
+    if (!pnm_file_is(file))
+        return decode_png(job, original, as_it_is);
+    TRY(pnm_file_inspect(file, &pnm, job->error));
+    job->out->loss = flatness_of_pnm(&pnm);
+    return fit_decode_pnm(&pnm, &job->own->fitting, original, job->error);
+}
+
+static navpack_status take_map_file(const map_job *job)
+{
     image original = {.channels = (int)job->store->options->channels};
     bool as_it_is = false;
-    TRY_AT(jpeg_file_is(file) ? fit_decode(file, &job->own->fitting, &original, job->error)
-                              : decode_png(job, &original, &as_it_is),
-           job->error, "%s", job->path);
+    TRY_AT(decode_file(job, &original, &as_it_is), job->error, "%s", job->path);
     return store_map(job, &original, as_it_is);
 }
 

@@ -79,6 +79,7 @@ static navpack_status check_layers(const schema_check *checker, span cell, navpa
             layer_form_describe(&found[i], error);
             error_append(error, ", but in %s ", checker->model);
             layer_form_describe(&wanted[i], error);
+            error_append(error, "; give it one type and number of channels in all samples");
             return NAVPACK_ERROR_DATA;
         }
     }

@@ -4,6 +4,10 @@
 
 #include "base/error.h"
 
+/* What to do about an image file in a format that navpack does not read. */
+#define IMAGE_FORMAT_REMEDY                                                                        \
+    "convert it, or from Python give a Pillow image, PIL.Image.open(file), in its place"
+
 /* Rows of 8-bit pixels with no gaps: grey, RGB or RGBA. For a layer, `channels` counts the bytes of
  * one pixel's values. */
 typedef struct image {

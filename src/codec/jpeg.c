@@ -12,13 +12,17 @@
 /* Each scan of a progressive file is a pass over the whole image. Real ones have about ten. */
 enum { MOST_SCANS = 100, RGB = 3, CMYK = 4 };
 
+/* libjpeg reads up to 8 bytes ahead, and the pixels' own last two may look like the padding. */
+enum { READ_AHEAD_BYTES = 10, SHORTEST_FILL = 4 };
+
 typedef struct decoder {
     struct jpeg_decompress_struct info;
     struct jpeg_error_mgr faults;
     struct jpeg_progress_mgr progress;
     jmp_buf way_out;
     navpack_error fault;
-    bool in_pixels;
+    span file;
+    const uint8_t *unchecked; /* where the search for padding goes on; NULL within the header */
 } decoder;
 
 static void on_error(j_common_ptr info)
@@ -35,13 +39,44 @@ static void on_error(j_common_ptr info)
     longjmp(self->way_out, 1);
 }
 
+/* The length of the padding that ends at `marker`: zeros, or another byte that is repeated. */
+static size_t padding_before(const uint8_t *marker, const uint8_t *start)
+{
+    const uint8_t *first = marker;
+    while (first > start && first[-1] == marker[-1])
+        first--;
+    const size_t length = (size_t)(marker - first);
+    return length >= SHORTEST_FILL || (length > 0 && *first == 0) ? length : 0;
+}
+
+/* libjpeg has skipped bytes after a scan's pixels. Damage causes that too, by ending a scan early.
+ * So the skipped bytes must all be padding, and the decoder must not have taken padding for pixels,
+ * as it does where a file's end was overwritten with zeros. */
+static bool skipped_only_padding(decoder *self)
+{
+    const uint8_t *end = (const uint8_t *)self->file.data + self->file.size;
+    const uint8_t *start = self->unchecked, *here = self->info.src->next_input_byte;
+    const size_t skipped = (size_t)self->faults.msg_parm.i[0];
+    size_t total = 0, last = 0;
+    /* The count includes what was left over before earlier restart markers. */
+    for (const uint8_t *at = start; at <= here && at + 1 < end; at++) {
+        if (at[0] == 0xff && at[1] != 0 && at[-1] != 0xff) {
+            last = padding_before(at, start);
+            total += last;
+        }
+    }
+    self->unchecked = here + 1;
+    return skipped <= total && last <= skipped + READ_AHEAD_BYTES;
+}
+
 /* A level below 0 is a warning. Only these few, which some cameras earn, leave the pixels right. */
 static void on_message(j_common_ptr info, int level)
 {
+    decoder *self = (decoder *)info;
     const int code = info->err->msg_code;
-    const bool harmless = code == JWRN_JFIF_MAJOR || code == JWRN_NOT_SEQUENTIAL ||
-                          (code == JWRN_EXTRANEOUS_DATA && !((decoder *)info)->in_pixels);
-    if (level < 0 && !harmless)
+    if (level >= 0 || code == JWRN_JFIF_MAJOR || code == JWRN_NOT_SEQUENTIAL)
+        return;
+    if (code != JWRN_EXTRANEOUS_DATA || (self->unchecked && !skipped_only_padding(self)))
         on_error(info);
 }
 
@@ -122,7 +157,7 @@ static navpack_status decode(decoder *self, span bytes, image *out, buffer *memo
     out->width = (int)(orientation >= 5 ? info->image_height : info->image_width);
     out->height = (int)(orientation >= 5 ? info->image_width : info->image_height);
     info->out_color_space = info->num_components == CMYK ? JCS_CMYK : JCS_RGB;
-    self->in_pixels = true;
+    self->unchecked = info->src->next_input_byte;
     jpeg_start_decompress(info);
     if (lacks_scans(info))
         return FAIL_DATA(&self->fault, "the JPEG is cut short: its last scans are missing");
@@ -152,7 +187,7 @@ static navpack_status guarded(decoder *self, span bytes, image *out, buffer *mem
 
 navpack_status jpeg_file_decode(span bytes, image *out, buffer *memory, navpack_error *error)
 {
-    decoder self = {.progress.progress_monitor = on_progress};
+    decoder self = {.progress.progress_monitor = on_progress, .file = bytes};
     self.info.err = jpeg_std_error(&self.faults);
     self.faults.error_exit = on_error;
     self.faults.emit_message = on_message;

@@ -7,6 +7,7 @@
 #include "codec/npy.h"
 #include "codec/png_chunk.h"
 #include "codec/png_libpng.h"
+#include "codec/pnm.h"
 #include "codec/signature.h"
 
 static navpack_status check_shape(const navpack_tensor *array, navpack_error *error)
@@ -34,11 +35,10 @@ static navpack_status check_shape(const navpack_tensor *array, navpack_error *er
 navpack_status layer_of_array(const navpack_tensor *array, layer *out, navpack_error *error)
 {
     const navpack_dtype dtype = array->dtype;
-    if (dtype > NAVPACK_INT64 && dtype != NAVPACK_FLOAT32 && dtype != NAVPACK_BOOL)
-        return FAIL_DATA(error,
-                         "a layer holds bools, integers or float32; found %s, so convert it, "
-                         "as with .astype(\"float32\")",
-                         dtype < NAVPACK_STRING ? dtype_name(dtype) : "another type");
+    if ((unsigned)dtype >= NAVPACK_STRING)
+        return FAIL_DATA(
+            error, "a layer holds bools, integers, float16, float32 or float64; found another "
+                   "type, so convert it, as with .astype(\"float32\")");
     TRY(check_shape(array, error));
     const int depth = array->ndim == 3 ? (int)array->shape[2] : 0;
     *out = (layer){dtype,
@@ -62,24 +62,45 @@ static navpack_status decode_npy(span file, arena *memory, layer *out, navpack_e
     return out->values.pixels ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
+/* Makes room for an image's values. One channel gives the shape (H, W). */
+static navpack_status allocate(navpack_dtype dtype, int width, int height, int channels,
+                               arena *memory, layer *out, navpack_error *error)
+{
+    *out = (layer){dtype,
+                   channels > 1 ? channels : 0,
+                   {width, height, channels * (int)dtype_size(dtype), NULL}};
+    out->values.pixels = arena_alloc(memory, image_bytes(&out->values), 1);
+    return out->values.pixels ? NAVPACK_OK : FAIL_MEMORY(error);
+}
+
+static navpack_status decode_pnm(span file, arena *memory, layer *out, navpack_error *error)
+{
+    pnm_file pnm;
+    TRY(pnm_file_inspect(file, &pnm, error));
+    TRY(allocate(pnm.sample_bytes == 2 ? NAVPACK_UINT16 : NAVPACK_UINT8, pnm.width, pnm.height,
+                 pnm.channels, memory, out, error));
+    pnm_file_decode_values(&pnm, out->values.pixels);
+    return NAVPACK_OK;
+}
+
 static navpack_status decode_png(span file, arena *memory, layer *out, navpack_error *error)
 {
+    static const int channels[] = {[COLOUR_GREY] = 1,
+                                   [COLOUR_PALETTE] = 1,
+                                   [COLOUR_GREY_ALPHA] = 2,
+                                   [COLOUR_RGB] = 3,
+                                   [COLOUR_RGBA] = 4};
     png_file png;
     TRY(png_file_inspect(file, &png, error));
     const bool grey = png.colour_type == COLOUR_GREY;
-    if (!grey && png.colour_type != COLOUR_PALETTE)
-        return FAIL_DATA(error, "a layer's PNG is grey or has a palette, but this one has colours "
-                                "or alpha; save its labels so, or as a .npy array");
     /* Programs disagree on whether such a level of 3 is 3, or is scaled up. */
     if (grey && (png.bit_depth == 2 || png.bit_depth == 4))
         return FAIL_DATA(error, "the PNG has %d bits of grey; save it with 8", png.bit_depth);
     const navpack_dtype dtype = png.bit_depth == 16          ? NAVPACK_UINT16
                                 : grey && png.bit_depth == 1 ? NAVPACK_BOOL
                                                              : NAVPACK_UINT8;
-    *out = (layer){dtype, 0, {png.width, png.height, (int)dtype_size(dtype), NULL}};
-    out->values.pixels = arena_alloc(memory, image_bytes(&out->values), 1);
-    return out->values.pixels ? png_file_decode_values(&png, &out->values, error)
-                              : FAIL_MEMORY(error);
+    TRY(allocate(dtype, png.width, png.height, channels[png.colour_type], memory, out, error));
+    return png_file_decode_values(&png, &out->values, error);
 }
 
 navpack_status layer_decode(span file, arena *memory, layer *out, navpack_error *error)
@@ -88,7 +109,10 @@ navpack_status layer_decode(span file, arena *memory, layer *out, navpack_error 
         return decode_npy(file, memory, out, error);
     if (file.size >= 4 && memcmp(file.data, "\x89PNG", 4) == 0)
         return decode_png(file, memory, out, error);
+    if (pnm_file_is(file))
+        return decode_pnm(file, memory, out, error);
     const char *other = file.size ? signature_describe(file) : "an empty file";
-    return FAIL_DATA(error, "a layer is a PNG image or a .npy array; found %s",
-                     other ? other : "other data");
+    return FAIL_DATA(error, "a layer is a PNG, binary PGM or PPM, or .npy file; found %s%s",
+                     other ? other : "other data",
+                     file.size && !signature_is_pointer(file) ? "; " IMAGE_FORMAT_REMEDY : "");
 }

@@ -17,7 +17,7 @@ typedef struct layer {
 MUST_USE navpack_status layer_of_array(const navpack_tensor *array, layer *out,
                                        navpack_error *error);
 
-/* Takes a grey or palette PNG, or a .npy file. The values are in `memory`, or within `file`. */
+/* Takes a PNG, PGM, PPM or .npy file. The values are in `memory`, or within `file`. */
 MUST_USE navpack_status layer_decode(span file, arena *memory, layer *out, navpack_error *error);
 
 #endif

@@ -12,7 +12,7 @@
 MUST_USE navpack_status png_file_decode_any(const png_file *file, const image *out, buffer *scratch,
                                             navpack_error *error);
 
-/* The numbers that a grey or palette file stores, unscaled: 2 bytes each if it has 16 bits, else 1.
+/* The numbers that a file stores, unscaled: 2 bytes each if it has 16 bits, else 1.
  */
 MUST_USE navpack_status png_file_decode_values(const png_file *file, const image *out,
                                                navpack_error *error);

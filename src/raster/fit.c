@@ -5,6 +5,7 @@
 
 #include "base/limits.h"
 #include "codec/jpeg.h"
+#include "codec/signature.h"
 #include "raster/area.h"
 #include "raster/resize.h"
 
@@ -31,12 +32,37 @@ navpack_status fit_decode_png(const png_file *file, fit_scratch *scratch, image 
     return png_file_decode(file, out, &scratch->decoder, error);
 }
 
+navpack_status fit_decode_pnm(const pnm_file *file, fit_scratch *scratch, image *out,
+                              navpack_error *error)
+{
+    *out = (image){file->width, file->height, out->channels, NULL};
+    TRY(give_pixels(out, &scratch->original, error));
+    pnm_file_decode(file, out);
+    return NAVPACK_OK;
+}
+
+navpack_status fit_inspect_png(span file, png_file *out, navpack_error *error)
+{
+    const navpack_status status = png_file_inspect(file, out, error);
+    const bool is_other = status == NAVPACK_ERROR_DATA && file.size >= 4 &&
+                          memcmp(file.data, "\x89PNG", 4) != 0 && !signature_is_pointer(file);
+    if (is_other)
+        error_append(error,
+                     "; a map is PNG or JPEG, or binary PGM or PPM, so " IMAGE_FORMAT_REMEDY);
+    return status;
+}
+
 navpack_status fit_decode(span file, fit_scratch *scratch, image *out, navpack_error *error)
 {
     png_file png;
+    pnm_file pnm;
     if (jpeg_file_is(file))
         return jpeg_file_decode(file, out, &scratch->original, error);
-    TRY(png_file_inspect(file, &png, error));
+    if (pnm_file_is(file)) {
+        TRY(pnm_file_inspect(file, &pnm, error));
+        return fit_decode_pnm(&pnm, scratch, out, error);
+    }
+    TRY(fit_inspect_png(file, &png, error));
     return fit_decode_png(&png, scratch, out, error);
 }
 

@@ -4,6 +4,7 @@
 
 #include "codec/image.h"
 #include "codec/png_decode.h"
+#include "codec/pnm.h"
 #include "raster/map_fit.h"
 
 /* Zero it to start. */
@@ -16,11 +17,16 @@ typedef struct fit_scratch {
 
 void fit_scratch_free(fit_scratch *scratch);
 
-/* In these three, `out` comes with the channels wanted. It gets the map's own size, and pixels that
- * last until one of them is called again. A file is PNG or JPEG. */
+/* As png_file_inspect, but the error for another format says what a map may be. */
+MUST_USE navpack_status fit_inspect_png(span file, png_file *out, navpack_error *error);
+
+/* In these four, `out` comes with the channels wanted. It gets the map's own size, and pixels that
+ * last until one of them is called again. A file is PNG, JPEG, PGM or PPM. */
 MUST_USE navpack_status fit_decode(span file, fit_scratch *scratch, image *out,
                                    navpack_error *error);
 MUST_USE navpack_status fit_decode_png(const png_file *file, fit_scratch *scratch, image *out,
+                                       navpack_error *error);
+MUST_USE navpack_status fit_decode_pnm(const pnm_file *file, fit_scratch *scratch, image *out,
                                        navpack_error *error);
 MUST_USE navpack_status fit_channels(const image *in, fit_scratch *scratch, image *out,
                                      navpack_error *error);

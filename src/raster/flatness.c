@@ -41,6 +41,12 @@ map_loss flatness_of_pixels(const image *picture, int channels)
     return drops_alpha ? loss_of(ranges_of(picture), channels, false) : LOSS_NONE;
 }
 
+map_loss flatness_of_pnm(const pnm_file *file)
+{
+    const ranges found = {.brightest = (int)(file->brightest >> 8)};
+    return loss_of(found, file->channels, file->white == UINT16_MAX);
+}
+
 static bool measure_rows(const png_file *file, int rows, buffer work[2], ranges *out)
 {
     image rgba = {file->width, rows, RGBA, NULL};

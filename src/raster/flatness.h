@@ -3,6 +3,7 @@
 #define RASTER_FLATNESS_H
 
 #include "codec/png_decode.h"
+#include "codec/pnm.h"
 
 typedef enum map_loss {
     LOSS_NONE,
@@ -19,5 +20,7 @@ map_loss flatness_of_pixels(const image *picture, int channels);
 /* The same. Most files are not decoded for this, or only their top rows. A file that cannot be
  * decoded loses nothing. `work` is two buffers. */
 map_loss flatness_of_png(const png_file *file, int channels, buffer work[2]);
+
+map_loss flatness_of_pnm(const pnm_file *file);
 
 #endif

@@ -46,6 +46,7 @@ static navpack_status load_layer(new_rasters *self, const navpack_layer *given,
         layer_form_describe(&(layer_form){.dtype = found.dtype, found.depth}, error);
         error_append(error, ", but in the pack ");
         layer_form_describe(wanted, error);
+        error_append(error, "; convert it to that");
         return NAVPACK_ERROR_USAGE;
     }
     keep(self, place, &found.values);

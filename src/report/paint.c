@@ -34,8 +34,17 @@ static double value_at(const image *layer, navpack_dtype dtype, size_t pixel)
     return dtype_read(layer->pixels + pixel * (size_t)layer->channels, dtype, 0);
 }
 
+/* From 0 to 1. The range of a float64 layer may itself be too large for a double. */
+static double shade_of(double number, double least, double most)
+{
+    return isfinite(most - least) ? (number - least) / (most - least)
+                                  : (number / 2 - least / 2) / (most / 2 - least / 2);
+}
+
 void paint_layer(const image *canvas, const image *layer, navpack_dtype dtype)
 {
+    const bool is_measure =
+        dtype == NAVPACK_FLOAT16 || dtype == NAVPACK_FLOAT32 || dtype == NAVPACK_FLOAT64;
     double least = INFINITY, most = -INFINITY;
     for (size_t at = 0; at < pixels_in(canvas); at++) {
         const double number = value_at(layer, dtype, at);
@@ -49,10 +58,9 @@ void paint_layer(const image *canvas, const image *layer, navpack_dtype dtype)
         memcpy(&bits, &number, sizeof bits);
         bits = random_mix(bits);
         for (size_t c = 0; c < RGB; c++) {
-            if (dtype == NAVPACK_FLOAT32 && isfinite(number) && least < most)
-                canvas->pixels[at * RGB + c] =
-                    (uint8_t)(60 + 180 * (number - least) / (most - least));
-            else if (dtype != NAVPACK_FLOAT32 && number != 0)
+            if (is_measure && isfinite(number) && least < most)
+                canvas->pixels[at * RGB + c] = (uint8_t)(60 + 180 * shade_of(number, least, most));
+            else if (!is_measure && number != 0)
                 canvas->pixels[at * RGB + c] = (uint8_t)(110 + (bits >> 8 * c) % 128);
         }
     }

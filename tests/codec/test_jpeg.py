@@ -1,6 +1,7 @@
 """JPEG maps, against Pillow."""
 
 import io
+import re
 import struct
 
 import numpy as np
@@ -104,3 +105,40 @@ def test_endless_scans_are_refused(tmp_path, out):
 
 def test_another_kind_of_file_is_told_what_a_map_may_be(tmp_path, out):
     assert "a GIF image; a map is PNG or JPEG" in failed_build(corpus(tmp_path, b"GIF89a"), out)
+
+
+def pixels(contents):
+    return np.asarray(Image.open(io.BytesIO(contents)))
+
+
+@pytest.mark.parametrize("padding", [bytes(1), bytes(9), bytes(5000), b"\xaa" * 40], ids=len)
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"restart_marker_blocks": 1}])
+def test_padding_after_each_scan_and_restart_is_harmless(tmp_path, options, padding):
+    whole = jpeg(**options)
+    scan = whole.index(b"\xff\xda")
+    padded = whole[:scan] + re.sub(
+        rb"\xff[\xc4\xd0-\xd7\xd9]", lambda marker: padding + marker[0], whole[scan:]
+    )
+    assert np.array_equal(pixels(padded), pixels(whole))
+    assert_as_viewers_show(tmp_path, padded)
+
+
+@pytest.mark.parametrize(
+    "damage", ["a zeroed end", "a repeated piece", "both kinds of spare bytes"]
+)
+def test_spare_bytes_that_damage_left_are_refused(tmp_path, out, damage):
+    whole = jpeg(Image.fromarray(noise(3, 64, 64, 3)), quality=100)
+    repeated = whole[:3000] + whole[2000:-2]
+    body = {
+        "a zeroed end": whole[:-1002] + bytes(1000),
+        "a repeated piece": repeated,
+        "both kinds of spare bytes": repeated + bytes(40),
+    }[damage]
+    assert not np.array_equal(pixels(body + whole[-2:]), pixels(whole))
+    assert "extraneous bytes" in failed_build(corpus(tmp_path, body + whole[-2:]), out)
+
+
+@pytest.mark.parametrize("big", [False, True])
+def test_a_tiff_is_named_and_pointed_to_pillow(tmp_path, out, big):
+    message = failed_build(corpus(tmp_path, b"II+\0" if big else b"II*\0"), out)
+    assert "a TIFF image" in message and "a Pillow image" in message

@@ -1,7 +1,8 @@
-/* The input is a JPEG map, or else a layer's file. */
+/* The input is a JPEG map, or else a layer's file. A PGM or PPM is read as both. */
 #include "codec/jpeg.h"
 #include "codec/layer.h"
 #include "harness.h"
+#include "raster/fit.h"
 
 /* Larger images are valid, but only slow. */
 enum { MOST_PIXELS = 1 << 20 };
@@ -22,14 +23,14 @@ static bool may_claim_too_much(span input)
 static navpack_status read_map(span input, navpack_error *error)
 {
     static const int channels[] = {1, 3, 4};
-    buffer memory = {0};
+    fit_scratch memory = {0};
     image map = {.channels = channels[input.size % COUNT_OF(channels)]};
-    if (may_claim_too_much(input))
+    if (jpeg_file_is(input) && may_claim_too_much(input))
         return FAIL_DATA(error, "the image may be large");
-    const navpack_status status = jpeg_file_decode(input, &map, &memory, error);
+    const navpack_status status = fit_decode(input, &memory, &map, error);
     if (status == NAVPACK_OK)
         fuzz_touch((span){map.pixels, image_bytes(&map)});
-    buffer_free(&memory);
+    fit_scratch_free(&memory);
     return status;
 }
 
@@ -37,6 +38,8 @@ navpack_status fuzz_one(span input, navpack_error *error)
 {
     if (jpeg_file_is(input))
         return read_map(input, error);
+    if (pnm_file_is(input))
+        TRY(read_map(input, error));
     arena memory = {0};
     layer found;
     const navpack_status status = layer_decode(input, &memory, &found, error);

@@ -52,10 +52,13 @@ def rasters():
         exif[0x112] = orientation
         picture = Image.fromarray(values).convert(mode)
         yield saved(picture, "JPEG", exif=exif, progressive=orientation % 2, optimize=True)
-    for mode in "1", "L", "P":
+    for mode in "1", "L", "P", "LA", "RGB", "RGBA":
         yield saved(Image.fromarray(values).convert(mode), "PNG")
     yield saved(Image.fromarray(values[..., 0].astype("u2")), "PNG")
-    for array in values, values[..., 0] > 9, np.asfortranarray(values, ">f4"):
+    yield saved(Image.fromarray(values), "JPEG")[:-2] + bytes(20) + b"\xff\xd9"
+    yield b"P5\n# 0.050 m/pix\n8 5\n255\n" + values[..., 0].tobytes()
+    yield b"P6 8 5 1023\r\n" + values.astype(">u2").tobytes()
+    for array in values, values.astype("f2"), values[..., 0] > 9, np.asfortranarray(values, ">f4"):
         for version in (1, 0), (2, 0):
             file = io.BytesIO()
             np.lib.format.write_array(file, array, version)

@@ -23,6 +23,8 @@ LAYERS = {
     "objects": CHANCE.integers(1, 2**16, (650, 1040), np.uint16),
     "ids": CHANCE.integers(-(2**62), 2**62, (50, 80)),
     "height": CHANCE.normal(size=(75, 120, 1)).astype(np.float32),
+    "depth": CHANCE.normal(size=(50, 80)),
+    "cost": CHANCE.normal(size=(25, 40, 2)).astype(np.float16),
     "features": CHANCE.integers(-128, 128, (70, 112, 5), np.int8),
 }
 LAYERS["height"][::3, ::5] = np.nan
@@ -150,14 +152,14 @@ ROOMS = LAYERS["rooms"]
         ({"a": ROOMS, "b": ROOMS}, 'the first sample has no layer "b"'),
         (None, 'the layer "a" is missing'),
         ({"a": ROOMS.T}, "seems transposed"),
-        ({"a": ROOMS / 2}, '"a": .* found float64'),
-        ({"a": ROOMS.astype(str)}, "bools, integers or float32"),
+        ({"a": ROOMS / 2}, '"a" is float64 of shape'),
+        ({"a": ROOMS.astype(str)}, "bools, integers, float16, float32 or float64"),
         ({"a": ROOMS[0]}, "found 1 dimension"),
         ({"a": ROOMS[:0]}, "empty"),
         ({"a": np.stack([ROOMS] * 3)}, "channels last"),
         ({"a": np.zeros((1, 40_000), "u1")}, "the limits are"),
         ({"a": np.ma.masked_less(ROOMS, 9)}, "masked values"),
-        ({"a": Image.fromarray(MAP)}, "grey or have a palette"),
+        ({"a": Image.fromarray(MAP)}, r"uint8 of shape \(H, W, 3\), but"),
         ({"a": "absent.png"}, "absent.png"),
         ({"a/b": ROOMS}, "cannot name a layer"),
         ({str(i): ROOMS for i in range(65)}, "the limit is 64"),
@@ -189,7 +191,7 @@ def test_prepare_gives_the_same_layers(out, crop):
     assert_same(*({k: v.tobytes() for k, v in b["layers"].items()} for b in (made, stored)))
     assert "layers" not in pack.prepare(MAP)
     for layers, message in [
-        ({"rooms": ROOMS}, 'the layer "features" is missing'),
+        ({"rooms": ROOMS}, 'the layer "cost" is missing'),
         (LAYERS | {"other": ROOMS}, 'the pack has no layer "other"'),
         (LAYERS | {"ids": ROOMS}, "it is uint8 .* but in the pack int64"),
     ]:

@@ -124,7 +124,7 @@ def test_a_layer_keeps_the_numbers_that_its_file_stores(tmp_path, out, kind):
 @pytest.mark.parametrize(
     ("contents", "message"),
     [
-        (png.encode(np.dstack([LABELS] * 3), 8, 2), "grey or has a palette"),
+        (b"II*\0", "found a TIFF image; convert it, or from Python give a Pillow image"),
         (png.encode(LABELS[..., None] % 4, 2, 0), "2 bits of grey"),
         (FILES["grey"][0][:-20], "cut short"),
         (b"\xff\xd8\xff\xe0", "found a JPEG image"),
@@ -133,7 +133,6 @@ def test_a_layer_keeps_the_numbers_that_its_file_stores(tmp_path, out, kind):
         (npy(LABELS)[:-1], "cut short"),
         (npy(LABELS)[:30], "cut short"),
         (npy(LABELS) * 2, "too long"),
-        (npy(LABELS / 2), "found float64"),
         (npy(LABELS.astype(object)), "plain numbers"),
         (npy(LABELS.astype("c8")), "plain numbers"),
         (npy(LABELS.T), "transposed"),

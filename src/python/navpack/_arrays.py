@@ -1,5 +1,6 @@
 """Callers' arrays, brought to the form in which the C library reads them."""
 
+import io
 import os
 import sys
 from collections.abc import Callable
@@ -17,6 +18,10 @@ NO_PIXELS = (0, 0, 0, 0)
 _NUMBERS = {bool, int, float}
 _MOST_DIMENSIONS = 64
 _NUMPY_FLOATS = ("torch.float16", "torch.float32", "torch.float64")
+
+
+class DecodingError(Error):
+    """An image cannot be decoded. A build from rows may skip its row."""
 
 
 def as_array(name: str, values: Any, dtype: npt.DTypeLike | None = None) -> Array:
@@ -86,8 +91,32 @@ def of_shape(name: str, values: Any, shape: tuple[int, ...]) -> Array | None:
     return array
 
 
+def is_file_contents(image: object) -> bool:
+    """Whether it is a file's bytes. A path has no NUL, and every image but a PGM or PPM has."""
+    if isinstance(image, bytes):
+        return b"\0" in image or (image[:2] in (b"P5", b"P6") and b"\n" in image)
+    return isinstance(image, bytearray) or (isinstance(image, memoryview) and image.ndim == 1)
+
+
 def is_path(image: object) -> bool:
-    return isinstance(image, str | bytes | os.PathLike)
+    return isinstance(image, str | bytes | os.PathLike) and not is_file_contents(image)
+
+
+def open_contents(name: str, contents: bytes) -> Any:
+    """A file's bytes as a Pillow image or, for a .npy file, as an array."""
+    try:
+        if contents[:6] == b"\x93NUMPY":
+            return np.load(io.BytesIO(contents))
+        from PIL import Image, ImageOps
+
+        image = Image.open(io.BytesIO(contents))
+        image.load()
+        # Of all files, only a JPEG is turned by its EXIF orientation.
+        return ImageOps.exif_transpose(image) if image.format in ("JPEG", "MPO") else image
+    except (OSError, SyntaxError, ValueError, EOFError) as error:
+        known = type(error).__name__ != "UnidentifiedImageError"
+        cause = error if known else f"they start {bytes(contents[:16])!r}, as no image file does"
+        raise DecodingError(f"the bytes of {name} cannot be decoded: {cause}") from None
 
 
 def pixels_of(image: Any, warn: Warn) -> Array:
@@ -95,6 +124,8 @@ def pixels_of(image: Any, warn: Warn) -> Array:
 
     Floats run from 0 to 1, as `plt.imread` gives them.
     """
+    if is_file_contents(image):
+        image = open_contents("the image", image)
     pillow = sys.modules.get("PIL.Image")
     if pillow and isinstance(image, pillow.Image):
         try:

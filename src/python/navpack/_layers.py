@@ -6,15 +6,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from navpack import _arrays
-from navpack._errors import Error, UsageError
+from navpack._errors import Error
 
 
 def _values(name: str, layer: Any) -> _arrays.Array:
+    if _arrays.is_file_contents(layer):
+        layer = _arrays.open_contents(name, layer)
     pillow = sys.modules.get("PIL.Image")
     if not pillow or not isinstance(layer, pillow.Image):
         return _arrays.as_array(name, layer)
-    if len(layer.getbands()) > 1:
-        raise UsageError(f"{name} must be grey or have a palette, found the mode {layer.mode}")
     try:
         layer.load()
     except (OSError, SyntaxError, ValueError) as error:
