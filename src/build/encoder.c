@@ -121,6 +121,7 @@ static navpack_status add(sink *to, const sample *item, navpack_error *error)
     memcpy(cells, item->cells, sizeof item->cells);
     entry.numbered = item->numbered;
     cells[CELL_PLACE] = span_of(own->place);
+    cells[CELL_DETAIL] = item->notes.size ? item->notes : (span){0};
     cells[FIELD_ID] = span_of(item->id);
     cells[FIELD_TAGS] = cells[FIELD_TAGS].size ? cells[FIELD_TAGS] : span_of("");
     cells[FIELD_META] = cells[FIELD_META].size ? cells[FIELD_META] : span_of("{}");
@@ -157,7 +158,8 @@ static navpack_status skip(sink *to, const char *reason, const char *detail, nav
 
 encoder encoder_new(const tokenizer *rules, map_store *maps)
 {
-    return (encoder){.base = {.looks_for = looks_for,
+    return (encoder){.base = {.skips_bad = maps->options->skip_bad,
+                              .looks_for = looks_for,
                               .store_pixels = store_pixels,
                               .store_map = store_map,
                               .store_made = store_made,

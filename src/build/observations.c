@@ -90,10 +90,26 @@ static void observe_lossy_map(observations *seen, const span *cells)
 {
     const unsigned losses = *(const unsigned *)cells[CELL_MAP_LOSSES].data;
     const span name = cells[cells[FIELD_MAP_NAME].size ? FIELD_MAP_NAME : CELL_PLACE];
+    seen->with_bounds += (losses & HINT_HAS_BOUNDS) != 0;
+    seen->with_axes_swapped += (losses & HINT_AXES_SWAPPED) != 0;
     for (map_loss loss = 0; loss < LOSSES; loss++) {
         if (losses >> loss & 1 && seen->lossy_maps[loss]++ == 0)
             seen->first_lossy_map[loss] = arena_copy(&seen->memory, name.data, name.size);
     }
+}
+
+static navpack_status observe_note(observations *seen, const char *text, const char *place,
+                                   navpack_error *error)
+{
+    counted_note *note = seen->notes;
+    while (note < seen->notes + seen->note_count && strcmp(note->text, text) != 0)
+        note++;
+    if (note == seen->notes + MOST_NOTES || note->samples++ > 0)
+        return NAVPACK_OK;
+    note->text = arena_string(&seen->memory, text);
+    note->first_place = arena_string(&seen->memory, place);
+    seen->note_count++;
+    return note->text && note->first_place ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
 static split_observations *count_input(observations *seen, const spool_entry *entry)
@@ -121,6 +137,8 @@ navpack_status observe_sample(observations *seen, build_run *run, const spool_en
         observe_path(seen, run, cells);
     if (cells[CELL_MAP_LOSSES].data)
         observe_lossy_map(seen, cells);
+    FOR_EACH_WORD (note, cells[CELL_DETAIL])
+        TRY(observe_note(seen, note, cells[CELL_PLACE].data, error));
     if (degrees) {
         seen->headings++;
         seen->fractional_degrees |= *degrees != trunc(*degrees);

@@ -13,6 +13,15 @@ typedef struct split_observations {
     const char *first_skip; /* its reason and detail, or NULL */
 } split_observations;
 
+/* A warning that samples came with. */
+typedef struct counted_note {
+    const char *text;
+    const char *first_place;
+    uint64_t samples;
+} counted_note;
+
+enum { MOST_NOTES = 16 };
+
 typedef struct range {
     double low, high;
 } range;
@@ -27,6 +36,8 @@ typedef struct observations {
     range pixels[2]; /* of their rows and columns */
     range units[2];  /* of their points as the corpus gave them */
 
+    uint64_t with_bounds, with_axes_swapped;
+
     uint64_t headings;
     range degrees;
     bool fractional_degrees;
@@ -37,6 +48,8 @@ typedef struct observations {
 
     uint64_t lossy_maps[LOSSES]; /* samples that have one */
     const char *first_lossy_map[LOSSES];
+    counted_note notes[MOST_NOTES];
+    size_t note_count;
     arena memory;
 } observations;
 

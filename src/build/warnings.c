@@ -176,6 +176,29 @@ static void warn_of_headings(const judge *all)
                      all->corpus, all->seen->headings, degrees.low, degrees.high);
 }
 
+static void warn_of_notes(const judge *all)
+{
+    for (size_t i = 0; i < all->seen->note_count; i++) {
+        const counted_note *note = &all->seen->notes[i];
+        summary_warn(all->run->result, "%s: %s (such samples: %" PRIu64 ")", note->first_place,
+                     note->text, note->samples);
+    }
+}
+
+static const char *advise_on_units(judge *all)
+{
+    const observations *seen = all->seen;
+    if (2 * seen->with_axes_swapped > seen->paths)
+        return "they fit their \"bounds\" once swapped, so give each point as [x, y], which is "
+               "longitude before latitude";
+    if (2 * seen->with_bounds > seen->paths)
+        return "check that \"bounds\" is [left, top, right, bottom], in the units of the points";
+    buffer_clear(&all->scratch);
+    all->run->kind->advise_on_units(MAX(seen->units[0].high, seen->units[1].high),
+                                    &all->run->options.source, &all->scratch);
+    return buffer_text(&all->scratch);
+}
+
 static void warn_of_paths(judge *all)
 {
     const observations *seen = all->seen;
@@ -186,13 +209,10 @@ static void warn_of_paths(judge *all)
     const bool empty = 2 * result->odd[ODD_EMPTY_MASK] > seen->paths;
     if (empty ||
         (spread > 0 && spread * (double)CROWDED_DIVISOR < (double)run->options.source.image_size)) {
-        buffer_clear(&all->scratch);
-        run->kind->advise_on_units(MAX(units[0].high, units[1].high), &run->options.source,
-                                   &all->scratch);
         summary_warn(
             result, "the units look wrong: %s; the points run from (%g, %g) to (%g, %g); %s",
             empty ? "most masks are empty" : "all points crowd into a few pixels", units[0].low,
-            units[1].low, units[0].high, units[1].high, buffer_text(&all->scratch));
+            units[1].low, units[0].high, units[1].high, advise_on_units(all));
     }
     if (!run->options.source.compat && is_many(result->odd[ODD_IN_PIECES], seen->paths))
         words_add(&result->suggestions,
@@ -204,6 +224,7 @@ navpack_status warn_of_mistakes(observations *seen, build_run *run, const ingest
 {
     judge all = {.seen = seen, .run = run, .ingested = ingested, .corpus = ingested->corpus};
     const navpack_status status = warn_of_splits(&all, error);
+    warn_of_notes(&all);
     warn_of_text(&all);
     warn_of_maps(&all);
     warn_of_headings(&all);

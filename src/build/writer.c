@@ -33,6 +33,11 @@ struct navpack_writer {
     bool broken; /* a write failed, so the spool cannot be trusted */
 };
 
+/* Ends the error for rows that were all skipped. */
+#define ROWS_HINT                                                                                  \
+    "; a row needs \"instruction\" and \"path\", and the files that it names are looked for in "   \
+    "data_dir"
+
 static const source_kind writer_kind = {.name = "writer",
                                         .advise_on_units = record_advise_on_units};
 
@@ -44,26 +49,32 @@ static navpack_status refuse(sink *to, const char *reason, const char *detail, n
                      detail);
 }
 
-static navpack_status check_options(const build_options *options, bool takes_rows,
-                                    navpack_error *error)
+/* One set of options may serve both a build and a writer, so idle ones are no error. */
+static void warn_of_idle_options(build_run *run)
 {
+    const build_options *options = &run->options;
+    if (options->skip_bad)
+        summary_warn(run->result, "skip_bad has no effect on a writer: catch the error of a sample "
+                                  "that it refuses, and go on");
+    if (options->source.read_limit >= 0)
+        summary_warn(run->result,
+                     "read_limit has no effect on a writer: it takes every sample that is added");
+    /* A trainer's config names its corpus, and may still serve for the other options. */
+    if (options->data_dir && options_typed(options, &options->data_dir))
+        summary_warn(run->result, "data_dir has no effect on a writer: give each image's own path");
+}
+
+static navpack_status check_options(build_run *run, bool takes_rows, navpack_error *error)
+{
+    const build_options *options = &run->options;
     if (takes_rows && (options->shard.count > 0 || options->source.read_limit >= 0))
         return FAIL_USAGE(
             error,
             "shard and read_limit are for files; choose among the rows before you give them");
-    if (takes_rows)
-        return NAVPACK_OK;
     if (options->shard.count > 0)
         return FAIL_USAGE(error, "a writer cannot be a shard");
-    if (options->skip_bad)
-        return FAIL_USAGE(
-            error,
-            "a writer has no skip_bad: catch the error of a sample that it refuses, and go on");
-    if (options->source.read_limit >= 0)
-        return FAIL_USAGE(error, "a writer has no read_limit: it takes every sample that is added");
-    /* A trainer's config names its corpus, and may still serve for the other options. */
-    if (options->data_dir && options_typed(options, &options->data_dir))
-        return FAIL_USAGE(error, "a writer has no data_dir: give each image's own path");
+    if (!takes_rows)
+        warn_of_idle_options(run);
     return NAVPACK_OK;
 }
 
@@ -82,7 +93,7 @@ static navpack_status anchor_output(navpack_writer *to, navpack_error *error)
 
 static navpack_status set_up(navpack_writer *to, navpack_error *error)
 {
-    TRY(check_options(&to->run.options, to->takes_rows, error));
+    TRY(check_options(&to->run, to->takes_rows, error));
     TRY(anchor_output(to, error));
     TRY(builder_lock(&to->run, true, error));
     TRY(builder_prepare(&to->run, &writer_kind, error));
@@ -235,8 +246,8 @@ static navpack_status add(navpack_writer *to, span record, const record_extras *
     samples->split = source_default_split(&no_file);
     samples->label = input.place;
     navpack_status status =
-        record_load(&to->corpus, &input, entry, extras, &to->memory, samples, error);
-    if (status == NAVPACK_ERROR_DATA && to->run.options.skip_bad) {
+        record_load(&to->corpus, &input, entry, extras, NULL, &to->memory, samples, error);
+    if (status == NAVPACK_ERROR_DATA && to->takes_rows && to->run.options.skip_bad) {
         buffer_clear(&to->entry);
         status = samples->skip(samples, SKIP_BAD_INPUT, error->message, error);
     }
@@ -265,7 +276,7 @@ static navpack_status complete(navpack_writer *to, navpack_error *error)
     const ingest_result ingested = {.folders = &(const char *){to->folder.text},
                                     .count = 1,
                                     .corpus = to->run.out.out.text,
-                                    .search_hint = "; none was added"};
+                                    .search_hint = to->count == 0 ? "; none was added" : ROWS_HINT};
     return finalize(&to->run, &ingested, error);
 }
 

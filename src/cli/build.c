@@ -1,6 +1,8 @@
+#include "base/suggest.h"
 #include "cli/arguments.h"
 #include "cli/command.h"
 #include "cli/run_builder.h"
+#include "cli/summary.h"
 #include "source/registry.h"
 
 enum { HELP_COLUMN = 26 };
@@ -42,44 +44,63 @@ static void print_options(void)
     putchar('\n');
 }
 
-/* SOURCE and OUT may each be given by position or by name. Both ways at once must agree. */
-static navpack_status place_folders(navpack_builder *builder, const char *const *given,
-                                    size_t count, navpack_error *error)
+/* The folders that were given without a flag. */
+typedef struct positionals {
+    const char *texts[2];
+    bool flag_follows[2][2]; /* for each of those, whether --data-dir or --out-path came later */
+    size_t count;
+} positionals;
+
+static const char *const folder_flags[] = {"data-dir", "out-path"};
+
+/* SOURCE and OUT may each be given by position or by name. Given both ways, the later one counts.
+ */
+static navpack_status place_folders(navpack_builder *builder, const positionals *given,
+                                    navpack_error *error)
 {
-    static const char *const names[] = {"data-dir", "out-path"};
     const build_options *options = &builder->options;
     const char *const *named[] = {&options->data_dir, &options->out_path};
-    const size_t first =
-        count == 1 && options_typed(options, named[0]) && !options_typed(options, named[1]);
-    for (size_t i = first; i < first + count; i++) {
-        const char *text = given[i - first];
-        if (options_typed(options, named[i]) && *named[i] && strcmp(*named[i], text) != 0)
-            return FAIL_USAGE(error,
-                              "--%s is %s, but the argument in its place is %s; give one of them",
-                              names[i], *named[i], text);
-        TRY(navpack_builder_set(builder, names[i], text, error));
+    /* A lone argument beside --data-dir is OUT, unless it is a file and a --cfg names OUT. */
+    const size_t first = given->count == 1 && options_typed(options, named[0]) &&
+                         !options_typed(options, named[1]) &&
+                         !(options->out_path && file_kind_of(given->texts[0]) == FILE_REGULAR);
+    for (size_t i = first; i < first + given->count; i++) {
+        const char *text = given->texts[i - first];
+        const bool flag_wins = given->flag_follows[i - first][i] && *named[i] && **named[i];
+        if (options_typed(options, named[i]) && *named[i] && strcmp(*named[i], text) != 0) {
+            navpack_error warning;
+            error_format(&warning, NAVPACK_ERROR_USAGE,
+                         "--%s is %s, but the argument in its place is %s; using %s, the later one",
+                         folder_flags[i], *named[i], text, flag_wins ? *named[i] : text);
+            summary_print_warning(warning.message);
+        }
+        if (!flag_wins)
+            TRY(navpack_builder_set(builder, folder_flags[i], text, error));
     }
     return NAVPACK_OK;
 }
 
 static navpack_status parse(navpack_builder *builder, char **arguments, navpack_error *error)
 {
-    const char *positionals[2];
-    size_t count = 0;
+    positionals given = {0};
     for (argument_reader line = {.next = arguments}; arguments_next(&line);) {
         bool takes_value;
-        if (!line.name[0] && count == COUNT_OF(positionals))
+        if (!line.name[0] && given.count == COUNT_OF(given.texts))
             return FAIL_USAGE(error, "unexpected argument \"%s\"", line.text);
         if (!line.name[0]) {
-            positionals[count++] = line.text;
+            given.texts[given.count++] = line.text;
             continue;
         }
         TRY(options_takes_value(line.name, &takes_value, error));
         if (takes_value)
             TRY(arguments_take_value(&line, error));
         TRY(navpack_builder_set(builder, line.name, line.text ? line.text : "true", error));
+        for (size_t i = 0; i < given.count; i++) {
+            for (size_t flag = 0; flag < COUNT_OF(folder_flags); flag++)
+                given.flag_follows[i][flag] |= suggestion_same_name(line.name, folder_flags[flag]);
+        }
     }
-    return place_folders(builder, positionals, count, error);
+    return place_folders(builder, &given, error);
 }
 
 static navpack_status run(char **arguments, navpack_error *error)

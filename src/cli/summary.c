@@ -8,11 +8,16 @@
 
 #define COUNT(number) number_format_count((char[NUMBER_TEXT_SIZE]){0}, number)
 
+void summary_print_warning(const char *warning)
+{
+    fprintf(stderr, "navpack: warning: %s\n", warning);
+}
+
 static void print_warnings(const summary *result)
 {
     const span warnings = buffer_span(&result->warnings);
     FOR_EACH_WORD (warning, warnings)
-        fprintf(stderr, "navpack: warning: %s\n", warning);
+        summary_print_warning(warning);
 }
 
 static void print_skips(const summary *result, const char *out)

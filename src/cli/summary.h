@@ -8,4 +8,6 @@
 /* Warnings go to stderr, and the rest to stdout unless the options say --quiet. */
 void summary_print(const summary *result, const build_options *options);
 
+void summary_print_warning(const char *warning);
+
 #endif

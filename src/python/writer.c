@@ -105,9 +105,10 @@ static PyObject *add_sample(PyObject *module, PyObject *arguments)
     record_extras extras = {0};
     arena memory = {0};
     (void)module;
-    if (PyArg_ParseTuple(arguments, "O&s(O&LLL)KO!O!", to_handle, &held, &record, native_to_address,
-                         &pixels, &height, &width, &channels, &extras.steps.length, &PyList_Type,
-                         &list, &PyList_Type, &layers) &&
+    if (PyArg_ParseTuple(arguments, "O&s(O&LLL)KO!O!|z", to_handle, &held, &record,
+                         native_to_address, &pixels, &height, &width, &channels,
+                         &extras.steps.length, &PyList_Type, &list, &PyList_Type, &layers,
+                         &extras.refusal) &&
         native_layers(layers, &memory, &extras.layers) &&
         read_steps(list, &memory, &extras.steps)) {
         image picture;

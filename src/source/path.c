@@ -173,6 +173,12 @@ navpack_status path_read(const pickle *file, const value *list, double scale, bu
         TRY(add_list(&path, list));
     else if (ndarray_is(list))
         TRY(add_array(&path, list));
+    else if (value_is(list, VALUE_TEXT) && list->text[0] == '[')
+        return FAIL_DATA(error, "expected a list of points, found text that spells one%s",
+                         strstr(list->text, "...")
+                             ? " with \"...\" in place of its middle, as NumPy prints a long "
+                               "array; save it again with .tolist()"
+                             : "; write it as a list of pairs of numbers, without the quotes");
     else
         return FAIL_DATA(error, "expected a list or a NumPy array of points, found %s",
                          value_describe(list));

@@ -40,6 +40,12 @@ typedef struct step_set {
     size_t count;
 } step_set;
 
+/* Bits of a sample's `losses` that only choose the advice for points that miss the canvas. */
+enum {
+    HINT_HAS_BOUNDS = 1 << LOSSES,
+    HINT_AXES_SWAPPED = 2 << LOSSES, /* its start is within its bounds only as (y, x) */
+};
+
 /* All text is valid UTF-8. What is NULL is absent. */
 typedef struct sample {
     const char *id;
@@ -53,7 +59,8 @@ typedef struct sample {
     const char *map_name; /* relative to the corpus */
     layer_set layers;
     point corner;    /* of the map and the layers, on the canvas */
-    unsigned losses; /* a bit for each map_loss but the map's own */
+    unsigned losses; /* a bit for each map_loss but the map's own, and any hints */
+    span notes; /* warnings, as text/words.h has them; equal ones are given once, with a count */
     step_set steps;
     /* Every other field, such as the heading, tags and meta, just as it is to be stored. */
     span cells[STANDARD_FIELDS];
@@ -78,6 +85,8 @@ struct sink {
     /* Of the input at hand. A source sets them as it learns them. */
     const char *split;
     const char *label; /* for skipped.jsonl */
+
+    bool skips_bad; /* an input's error does not stop the build */
 
     /* Told of each file whose presence or contents decide the samples. May be NULL. */
     void (*looks_for)(sink *to, const char *path);

@@ -139,8 +139,6 @@ def test_an_option_that_is_like_none_gets_no_guess(corpus, out, option):
     assert f"unknown option {option}; --help" in message
 
 
-def test_a_folder_that_is_given_twice_must_be_the_same(corpus, out, tmp_path):
-    other = tmp_path / "other"
-    assert "--out-path" in refusal("build", corpus.root, out, "--out-path", other, status=2)
+def test_a_lone_argument_beside_data_dir_is_out(corpus, out):
     navpack("build", "--data-dir", corpus.root, out, "--image-size", 64)
     model.assert_matches(Pack(out), corpus)

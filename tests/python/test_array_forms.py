@@ -141,8 +141,6 @@ SAMPLE = ROUTE | {"image": RGBA, "steps": {"x": np.ones((2, 2))}}
         ({"start": masked([1, 2])}, '"start"'),
         ({"bounds": masked([0, 0, 8, 8])}, '"bounds"'),
         ({"heading": np.ma.masked}, '"heading"'),
-        ({"meta": {"a": [{"b": masked([1, 2])}]}}, '"meta"'),
-        ({"meta": {"a": np.ma.array([(1, 2)], "i4,i4", mask=[(0, 1)])}}, '"meta"'),
     ],
 )
 def test_a_writer_refuses_masked_values_and_goes_on(out, change, name):

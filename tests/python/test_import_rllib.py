@@ -151,20 +151,31 @@ def test_skip_bad_loses_only_the_bad_lines_though_one_is_the_first(pack_lines):
 @pytest.mark.parametrize(
     "name, value",
     [
+        ("fields", []),
+        ("read_limit", 1.5),
+        ("skip_bad", "perhaps"),
+    ],
+)
+def test_an_unusable_option_is_refused(pack_lines, out, name, value):
+    with pytest.raises(navpack.UsageError, match=name):
+        pack_lines(piece(0, 2), **{name: value})
+    assert not out.exists()
+
+
+@pytest.mark.parametrize(
+    "name, value",
+    [
         ("image_size", 84),
         ("connect", True),
         ("max_len", 10),
         ("shuffle", True),
-        ("fields", []),
-        ("read_limit", 1.5),
-        ("skip_bad", "perhaps"),
-        ("out_path", "elsewhere"),
+        ("out_path", "x"),
+        ("data_dir", "x"),
     ],
 )
-def test_an_option_that_cannot_take_effect_is_refused(pack_lines, out, name, value):
-    with pytest.raises(navpack.UsageError, match=name):
-        pack_lines(piece(0, 2), **{name: value})
-    assert not out.exists()
+def test_an_idle_option_gets_a_warning(pack_lines, name, value):
+    episodes, said = pack_lines(piece(0, 2), **{name: value})
+    assert episodes == {"7": [0, 1]} and name in said.replace("-", "_")
 
 
 def test_options_at_their_defaults_ask_for_nothing(pack_lines):

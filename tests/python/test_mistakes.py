@@ -55,20 +55,6 @@ def test_an_option_is_not_replaced_by_another_packs(tmp_path, given):
         navpack.build(source, tmp_path / "new", vocab=tmp_path / "old", **given)
 
 
-def test_a_folder_that_is_given_twice_must_be_the_same(tmp_path, out):
-    source = write(tmp_path / "r.jsonl", [record()])
-    with pytest.raises(navpack.UsageError, match="out_path"):
-        navpack.build(source, out, out_path=tmp_path / "other")
-    assert navpack.build(source, out, out_path=str(out), image_size=32)["samples"] == 1
-
-
-@pytest.mark.parametrize("given", [{"read_limit": 3}, {"skip_bad": True}, {"data_dir": "maps"}])
-def test_a_writer_refuses_what_it_cannot_honour(out, given):
-    with pytest.raises(navpack.UsageError, match=next(iter(given))):
-        navpack.Writer(out, **given)
-    assert not out.exists()
-
-
 def test_a_writer_outlives_unreadable_images_and_a_change_of_folder(tmp_path, monkeypatch):
     Image.new("RGB", (32, 32), "teal").save(tmp_path / "good.png")
     (tmp_path / "loop.png").symlink_to("loop.png")

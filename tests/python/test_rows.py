@@ -51,7 +51,7 @@ def test_a_path_may_be_text_or_an_array(path, tmp_path, out):
     [
         ([ROUTE, {"text": "go", "path": [[1, 1]]}], 'row 1: "instruction" is missing'),
         ([{"instruction": "go"}], 'row 0: "path" is missing'),
-        ([ROUTE | {"path": "[[1 2] [3 4]]"}], 'row 0: "path"'),
+        ([ROUTE | {"path": "[[1 2] [3 4]"}], 'row 0: "path"'),
         ([ROUTE | {"id": 1}] * 2, "row 1: duplicate id"),
         ({"instruction": ["go"], "path": [[[1, 1]]]}, "a record must be a dict"),
         ([], "no samples"),

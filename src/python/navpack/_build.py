@@ -3,11 +3,11 @@
 import json
 import os
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from navpack import _native
-from navpack._errors import UsageError, check_keywords
+from navpack._errors import check_keywords
 
 StrPath = str | os.PathLike[str]
 Progress = Callable[[str, float, int], object]
@@ -41,22 +41,27 @@ def encode_options(caller: str, options: Mapping[str, object]) -> list[tuple[str
     ]
 
 
-def with_paths(options: Mapping[str, object], **paths: StrPath | bytes | None) -> dict[str, object]:
-    """The options and the paths that were given as arguments. The two may not disagree."""
+def with_paths(
+    options: Mapping[str, object], **paths: StrPath | bytes | None
+) -> tuple[dict[str, object], list[str]]:
+    """The options with the paths that were given as arguments, and a warning where they differ."""
     given = {name: path for name, path in paths.items() if path is not None}
+    notes = []
     for name, path in given.items():
-        other: Any = options.get(name)
-        if other is None:
-            continue
-        text = os.fsdecode(path)
-        if os.path.abspath(os.fsdecode(other)) != os.path.abspath(text):
-            raise UsageError(f"{name} is {other}, but the argument in its place is {text}")
-    return {**options, **given}
+        text, other = os.fsdecode(path), options.get(name)
+        other = os.fsdecode(other) if isinstance(other, bytes | os.PathLike) else other
+        if other is not None and os.path.abspath(str(other)) != os.path.abspath(text):
+            notes.append(f"{name}={other} is ignored, since the argument in its place is {text}")
+    return {**options, **given}, notes
 
 
-def decode_summary(text: str) -> dict[str, Any]:
-    """The summary as a dict. Its warnings are raised against the caller's caller."""
+def decode_summary(text: str, notes: Iterable[str] = ()) -> dict[str, Any]:
+    """The summary as a dict, with `notes` among its warnings.
+
+    The warnings are raised against the caller's caller.
+    """
     summary: dict[str, Any] = json.loads(text)
+    summary["warnings"] += notes
     for warning in summary["warnings"]:
         warnings.warn(warning, stacklevel=3)
     return summary
@@ -83,8 +88,8 @@ def build(
         from navpack._rows import build_rows  # it builds on this module
 
         return build_rows(source, out, progress, options)
-    encoded = encode_options("build()", with_paths(options, data_dir=source, out_path=out))
-    return decode_summary(_native.build(encoded, progress))
+    options, notes = with_paths(options, data_dir=source, out_path=out)
+    return decode_summary(_native.build(encode_options("build()", options), progress), notes)
 
 
 def merge(

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from navpack._arrays import Array
-from navpack._build import BUILD_OPTIONS, TRAINER_OPTIONS, StrPath
+from navpack._build import BUILD_OPTIONS, StrPath
 from navpack._errors import Error, UsageError
 from navpack._options import name_list
 from navpack._parser import boolean
@@ -26,7 +26,7 @@ _TEXT_OPTIONS = (
     "vocab",
     "min_count",
 )
-_OPTIONS = {option.keyword: option for option in BUILD_OPTIONS + TRAINER_OPTIONS}
+_OPTIONS = {option.keyword: option for option in BUILD_OPTIONS}
 
 
 @contextmanager
@@ -89,18 +89,21 @@ class Job:
             ) from None
         self.limit = count if count >= 0 else None
         self._skipped: list[str] = []
-        self._refuse(_MAP_OPTIONS, "it is for maps and paths, and steps are kept as they are")
-        self._refuse((option.keyword for option in TRAINER_OPTIONS), "it is a trainer's option")
+        self._notes: list[str] = []
+        self._warn_if_set(_MAP_OPTIONS, "it is for maps and paths, and steps are kept as they are")
 
-    def _refuse(self, names: Iterable[str], reason: str) -> None:
+    def _warn_if_set(self, names: Iterable[str], reason: str) -> None:
         for name in names:
             if name in self._options and not _is_default(name, self._options[name]):
-                raise UsageError(f"{name} would have no effect on this import: {reason}")
+                self._notes.append(f"{name} has no effect on this import: {reason}")
 
     def writer(self, out: StrPath, has_text: bool) -> Writer:
         if not has_text:
-            self._refuse(_TEXT_OPTIONS, "it is for instructions, and there are none")
-        return Writer(out, **self._options)
+            self._warn_if_set(_TEXT_OPTIONS, "it is for instructions, and there are none")
+        writer = Writer(out, **self._options)
+        for note in self._notes:
+            writer._warn(note)
+        return writer
 
     @contextmanager
     def skipping(self) -> Iterator[None]:

@@ -1,28 +1,39 @@
 """Building a pack from records in memory: a DataFrame, a Hugging Face dataset, any iterable."""
 
 import ast
-import io
-import json
 import operator
+import os
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
+from navpack import _arrays, _native, _printed
 from navpack._build import Progress, StrPath
 from navpack._errors import Error, UsageError
-from navpack._writer import Writer
+from navpack._writer import Writer, _to_json
 
-# A table's cell may hold one of these as text: JSON, or Python's spelling as pandas writes it.
+# A table's cell may hold one of these as text.
 _NESTED = {"path", "start", "bounds", "instructions", "tags", "meta", "layers", "arrays"}
 _KEYS = _NESTED | {"split", "id", "instruction", "heading", "image", "steps"}
 _PROGRESS_SECONDS = 0.1
+# For the outline of a column that is not read.
+_OUTLINE_CHARACTERS = 200
+_OUTLINE_ITEMS = 4
+_SMALLEST_MAP = 8
 
 
 class _RowWriter(Writer):
     _takes_rows = True
+
+    def refuse(self, record: Mapping[str, Any], cause: str) -> None:
+        """Treat a row as bad input: it is an error, or with skip_bad it is skipped and listed."""
+        names = {key: record.get(key) for key in ("split", "id")}
+        _native.writer_add(self._handle, _to_json(names), _arrays.NO_PIXELS, 0, [], [], cause)
+        self._count += 1
 
 
 def _records(rows: Any) -> Iterable[Any]:
@@ -63,31 +74,31 @@ def _plain(cell: Any) -> Any:
 def _cell(key: str, cell: Any) -> Any:
     if isinstance(cell, float | np.floating) and np.isnan(cell):
         return None
-    if key in _NESTED and isinstance(cell, str) and cell.lstrip()[:1] in tuple("[({"):
-        for parse in json.loads, ast.literal_eval:
-            with suppress(ValueError, SyntaxError, RecursionError):
-                return parse(cell.strip())
-    return _plain(cell)
+    return _printed.parse(key, cell) if key in _NESTED and isinstance(cell, str) else _plain(cell)
 
 
-def _image(cell: Any) -> Any:
-    """Hugging Face keeps an image that is not decoded as its bytes and its path."""
-    if not isinstance(cell, Mapping) or not cell.get("bytes"):
-        return cell.get("path") if isinstance(cell, Mapping) else cell
-    from PIL import Image
-
-    return Image.open(io.BytesIO(cell["bytes"]))
+def _raster(cell: Any) -> Any:
+    """A map or a layer. Hugging Face keeps one that is not decoded as its bytes and its path."""
+    if isinstance(cell, str) and cell.startswith(("b'", 'b"', "{'bytes':")):  # after a CSV file
+        with suppress(ValueError, SyntaxError):
+            cell = ast.literal_eval(cell)
+    if isinstance(cell, Mapping):
+        cell = bytearray(cell["bytes"]) if cell.get("bytes") else cell.get("path")
+    return None if isinstance(cell, bytes) and not cell else cell
 
 
 def _is_json(cell: Any) -> bool:
     """Whether it is made of Python's own lists, numbers and text, as far as its first items say."""
     while isinstance(cell, list | tuple) and cell:
         cell = cell[0]
-    return not hasattr(cell, "shape") and not hasattr(cell, "getbands")
+    if isinstance(cell, Mapping):
+        return "bytes" not in cell
+    is_file = isinstance(cell, bytes | bytearray | os.PathLike)
+    return not (is_file or hasattr(cell, "shape") or hasattr(cell, "getbands"))
 
 
 def _take_objects(record: dict[str, Any], key: str) -> Mapping[str, Any] | None:
-    """What only a program can give leaves the record. The rest is read as a file's would be."""
+    """Removes and returns this member if it holds arrays or images, which JSON cannot carry."""
     members = record.get(key)
     if isinstance(members, Mapping) and not all(map(_is_json, members.values())):
         del record[key]
@@ -95,16 +106,69 @@ def _take_objects(record: dict[str, Any], key: str) -> Mapping[str, Any] | None:
     return None
 
 
+def _is_image(cell: Any) -> bool:
+    if isinstance(cell, bytes):
+        return cell.startswith((b"\x89PNG", b"\xff\xd8\xff", b"P5", b"P6", b"II*", b"MM\0"))
+    if isinstance(cell, Mapping):
+        return _is_image(cell.get("bytes"))
+    if getattr(cell, "ndim", None) in (2, 3):
+        sides = sorted(cell.shape)
+        has_colours = len(sides) == 3 and sides[0] in (1, 3, 4)
+        has_bytes = str(getattr(cell, "dtype", "")).endswith("uint8")
+        return (has_colours or has_bytes) and sides[-2] >= _SMALLEST_MAP
+    return hasattr(cell, "getbands")
+
+
+def _outline(cell: Any, depth: int = 0) -> Any:
+    """A small JSON value in place of a cell that is not read.
+
+    It is enough for the C library to notice a map or a goal there, as it does in a file.
+    """
+    if cell is None or isinstance(cell, (int, float)):
+        return cell
+    if isinstance(cell, str):
+        text = cell[-_OUTLINE_CHARACTERS:]
+        try:
+            cell = _printed.parse("", text)
+        except Error:
+            return text
+        if isinstance(cell, str):
+            return text
+    if isinstance(cell, (list, tuple)) or getattr(cell, "ndim", None) == 1:
+        return [_outline(item, 1) for item in islice(cell, _OUTLINE_ITEMS) if depth == 0]
+    if isinstance(cell, os.PathLike):
+        return os.fsdecode(cell)
+    if _is_image(cell):
+        return "image.png"
+    if isinstance(cell, Mapping) and depth == 0:
+        items = islice(cell.items(), _OUTLINE_ITEMS)
+        return {str(key): _outline(item, 1) for key, item in items}
+    return float(cell) if isinstance(cell, np.integer | np.floating) else {}
+
+
 def _add(writer: _RowWriter, split: str | None, given: Mapping[Any, Any]) -> None:
     record: dict[str, Any] = {"split": split}
+    refusal = None
     for name, cell in given.items():
         key = str(name).strip().lower()
-        if key in _KEYS and (name == key or key not in given):
-            value = _cell(key, cell)
+        if key not in _KEYS:
+            record[str(name)] = _outline(cell)
+        elif name == key or key not in given:
+            try:
+                value = _cell(key, cell)
+            except Error as error:
+                value, refusal = None, str(error)
             record[key] = record.get(key) if value is None else value
-    image, steps = _image(record.pop("image", None)), record.pop("steps", None)
+    if refusal:
+        writer.refuse(record, refusal)
+        return
+    image, steps = _raster(record.pop("image", None)), record.pop("steps", None)
     layers, arrays = _take_objects(record, "layers"), _take_objects(record, "arrays")
-    writer._add(record, image, layers, steps if isinstance(steps, Mapping) else None, arrays)
+    layers = layers and {name: _raster(layer) for name, layer in layers.items()}
+    try:
+        writer._add(record, image, layers, steps if isinstance(steps, Mapping) else None, arrays)
+    except _arrays.DecodingError as error:
+        writer.refuse(record, str(error))
 
 
 def build_rows(

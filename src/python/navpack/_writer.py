@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 import os
 import threading
-import warnings
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -43,11 +43,15 @@ def _to_json(record: Mapping[str, Any]) -> str:
         def plain(value: Any) -> Any:
             if not hasattr(value, "tolist"):
                 raise TypeError(f"a {type(value).__name__} cannot be stored as JSON")
-            return _arrays.unwrap(f'"{key}"', value).tolist()
+            # In "meta", a masked value becomes null, which says what the mask did.
+            return (value if key == "meta" else _arrays.unwrap(f'"{key}"', value)).tolist()
 
-        return f'"{key}": {json.dumps(record[key], default=plain)}'
+        return f"{json.dumps(key)}: {json.dumps(record[key], default=plain)}"
 
-    return "{" + ", ".join(member(key) for key in record if record[key] is not None) + "}"
+    given = {key: value for key, value in record.items() if value is not None}
+    with suppress(TypeError):  # most records hold no array, and one call is much faster
+        return json.dumps(given)
+    return "{" + ", ".join(map(member, given)) + "}"
 
 
 class Writer:
@@ -56,7 +60,7 @@ class Writer:
         with navpack.Writer("pack") as writer:
             writer.add(instruction="lift the cube", steps={"obs/state": states, "actions": actions})
 
-    It takes the options of `navpack.build`, less those about reading a corpus.
+    It takes the options of `navpack.build`, and warns of those about reading a corpus.
 
     Attributes:
         summary: What `navpack.build` returns, once the pack is published.
@@ -67,11 +71,12 @@ class Writer:
 
     def __init__(self, out: StrPath, **options: object) -> None:
         self._out = os.fspath(out)
-        self._warnings: dict[str, str] = {}
+        options, notes = with_paths(options, out_path=out)
+        self._warnings = dict.fromkeys(notes, "")
         self._count = 0
         self._lock = threading.Lock()
         self._open = True
-        encoded = encode_options("Writer", with_paths(options, out_path=out))
+        encoded = encode_options("Writer", options)
         self._handle = _native.writer_open(encoded, self._takes_rows)
         self.summary: dict[str, Any] | None = None
 
@@ -95,11 +100,11 @@ class Writer:
         """Add a sample. One that is refused raises `navpack.Error`, and leaves the writer usable.
 
         The keywords are a record's keys: points are (x, y) in the image's pixels, or within
-        `bounds`. `image`, and each of the `layers`, is a file's path, a Pillow image, an array or a
-        tensor. `steps` maps names, or nested dicts, to arrays with a row for each step, and
-        `arrays` maps names to numbers of the sample's own. Text, image, layers, path, steps and
-        arrays are each optional, but every sample must have those that the first has, with the
-        same types and row shapes.
+        `bounds`. `image`, and each of the `layers`, is a file's path or its bytes, a Pillow image,
+        an array or a tensor. `steps` maps names, or nested dicts, to arrays with a row for each
+        step, and `arrays` maps names to numbers of the sample's own. Text, image, layers, path,
+        steps and arrays are each optional, but every sample must have those that the first has,
+        with the same types and row shapes.
         """
         record = {
             "split": split,
@@ -163,11 +168,8 @@ class Writer:
         """Publish the pack, and return its summary."""
         text = self._end(publish=True)
         if text is not None:
-            self.summary = decode_summary(text)
             own = [message + place for message, place in self._warnings.items()]
-            self.summary["warnings"] += own
-            for warning in own:
-                warnings.warn(warning, stacklevel=2)
+            self.summary = decode_summary(text, own)
         if self.summary is None:
             raise UsageError("the writer was given up, and has published nothing")
         return self.summary

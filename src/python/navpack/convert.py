@@ -22,7 +22,7 @@ def from_robomimic(
     Args:
         fields: The arrays to keep, such as "actions", "obs" or "obs/object". All by default.
         options: Those of `navpack.Writer`, and `read_limit` and `skip_bad`, which count demos.
-            One that would have no effect is refused.
+            One that has no effect gets a warning.
     """
     from navpack import _import_robomimic  # needs h5py
 
@@ -46,6 +46,6 @@ def from_rllib(
         files: Files, folders of `.json` files, or patterns.
         fields: The columns to keep, by their new names. By default, all that hold numbers.
         options: Those of `navpack.Writer`, `read_limit`, which counts episodes, and `skip_bad`.
-            One that would have no effect is refused.
+            One that has no effect gets a warning.
     """
     return _import_rllib.pack(_import_rllib.list_files(files), out, split, Job(fields, options))

@@ -85,7 +85,7 @@ def build(
         raise UsageError(f"shards must be at most {_MOST_SHARDS}, found {count}")
     if options.pop("shard", None) is not None:
         raise UsageError(f"{caller} runs every shard, so it takes shards= and not shard=")
-    options = with_paths(options, data_dir=source, out_path=out)
+    options, notes = with_paths(options, data_dir=source, out_path=out)
     given: Any = options.get("threads")
     threads = 1 if given is None else whole_number("threads", given, 1)
     common = {"out_path": _absolute(out), "threads": threads}
@@ -98,4 +98,4 @@ def build(
     parts = ([*encoded, ("shard", f"{index}/{count}".encode())] for index in range(count))
     _results([task.remote(part, folder, False) for part in parts])
     merging = encode_options(caller, common | {"overwrite": options.get("overwrite")})
-    return decode_summary(_results([task.remote(merging, folder, True)])[0])
+    return decode_summary(_results([task.remote(merging, folder, True)])[0], notes)

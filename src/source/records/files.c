@@ -131,6 +131,20 @@ static void place_in_subfolder(const listing *found, found_file *own)
     own->file.is_part = true;
 }
 
+static void warn_of_table(listing *found, const char *path)
+{
+    source_warn(found->corpus,
+                "%s was passed over, since it is a table; build it alone to see how to convert it",
+                path);
+}
+
+static navpack_status pass_over_table(listing *found, const char *path, navpack_error *error)
+{
+    warn_of_table(found, path);
+    found->table = found->table ? found->table : arena_string(&found->corpus->memory, path);
+    return found->table ? NAVPACK_OK : FAIL_MEMORY(error);
+}
+
 static navpack_status note_other(listing *found, const char *path, navpack_error *error)
 {
     const char *name = file_base_name(path), *split;
@@ -140,10 +154,7 @@ static navpack_status note_other(listing *found, const char *path, navpack_error
         return NAVPACK_OK;
     TRY(split_from(found->corpus, name, tables_stem_length(name), &split, error));
     if (split_is_usual(split))
-        source_warn(found->corpus,
-                    "%s was passed over, since it is a table; build it alone to see how "
-                    "to convert it",
-                    path);
+        warn_of_table(found, path);
     found->table = found->table ? found->table : arena_string(&found->corpus->memory, path);
     return NAVPACK_OK;
 }
@@ -161,8 +172,12 @@ static navpack_status visit_file(const char *path, void *context, navpack_error 
         return NAVPACK_OK;
     }
     TRY(name_file(found->corpus, path, &own, error));
-    TRY(probe_file(path, true, &found->corpus->memory, &probe, error));
-    if (!probe.meant && !split_is_usual(own.whole ? own.whole : own.file.split)) {
+    const bool is_usual = split_is_usual(own.whole ? own.whole : own.file.split);
+    const navpack_status status = probe_file(path, true, &found->corpus->memory, &probe, error);
+    if (probe.is_table && !is_usual)
+        return pass_over_table(found, path, error);
+    TRY(status);
+    if (!probe.meant && !is_usual) {
         add_name(&found->passed, source_relative(found->corpus, path));
         found->doubt = found->doubt ? found->doubt : probe.doubt;
         return NAVPACK_OK;
@@ -221,11 +236,33 @@ static bool makes_one_split(part_group group, const char *split)
            (group.certain || (split_is_usual(split) && !group.has_whole && group.lowest <= 1));
 }
 
+/* Whether files that could each be a split have an id in common, and so cannot be one split. */
+static bool share_ids(const found_file *files, size_t count, const char *split)
+{
+    hash_map seen = {0};
+    bool shared = false, all_named = true;
+    for (size_t i = 0; i < count; i++) {
+        if (!is_part_of(&files[i], split))
+            continue;
+        all_named &= *files[i].file.split && !files[i].file.member;
+        shared = shared || probe_repeats_ids(files[i].file.path, (uint32_t)i + 1, &seen);
+    }
+    hash_map_free(&seen);
+    return shared && all_named;
+}
+
 static void join_group(source *corpus, found_file *files, size_t count, const char *split)
 {
     const part_group group = group_of(files, count, split);
-    const bool joins = !files->file.is_part && makes_one_split(group, split);
+    const bool could_join = !files->file.is_part && makes_one_split(group, split);
+    const bool joins =
+        could_join && (group.certain || group.count == 1 || !share_ids(files, count, split));
     const int64_t expected = MAX(group.total, group.highest + 1 - MIN(group.lowest, 1));
+    if (could_join && !joins)
+        source_warn(corpus,
+                    "%s and the files numbered like it have ids in common, so each is a split of "
+                    "its own; make their ids distinct to read them as the one split \"%s\"",
+                    files->file.path, split);
     if (joins)
         source_warn(corpus,
                     "%s and the files numbered like it, %" PRId64 " in all, were read as the "
@@ -245,6 +282,14 @@ static void join_group(source *corpus, found_file *files, size_t count, const ch
     }
 }
 
+/* A file with the split's plain name counts its default ids on with the parts, or they would clash.
+ */
+static void join_whole(found_file *files, size_t count, const char *split)
+{
+    for (found_file *file = files; file < files + count; file++)
+        file->file.is_part |= !file->whole && strcmp(file->file.split, split) == 0;
+}
+
 static void join_parts(listing *found)
 {
     found_file *files = BUFFER_ITEMS(&found->files, found_file);
@@ -253,10 +298,13 @@ static void join_parts(listing *found)
         if (!files[i].whole || files[i].named_by_key)
             continue;
         const char *split = files[i].whole;
-        if (group_of(files, i, split).has_whole && !files[i].part.certain)
+        if (group_of(files, i, split).has_whole && !files[i].part.certain) {
             files[i].whole = NULL;
-        else
-            join_group(found->corpus, files + i, count - i, split);
+            continue;
+        }
+        join_group(found->corpus, files + i, count - i, split);
+        if (files[i].file.split == split)
+            join_whole(files, count, split);
     }
 }
 
@@ -265,6 +313,9 @@ static navpack_status fail_no_records(const listing *found, const char *folder,
 {
     if (found->holds_pack)
         return fail_pack(folder, error);
+    file_probe probe;
+    if (found->table && stem_length(file_base_name(found->table)) > 0)
+        TRY(probe_file(found->table, true, &found->corpus->memory, &probe, error));
     if (found->table)
         TRY(tables_refuse_file(found->table, error));
     registry_expect(folder, error);

@@ -1,6 +1,7 @@
 #include "source/records/probe.h"
 
 #include "codec/utf8.h"
+#include "source/record_text.h"
 #include "source/records/record.h"
 #include "source/records/tables.h"
 #include "source/registry.h"
@@ -92,8 +93,9 @@ static navpack_status probe_object(prober *file, navpack_error *error)
                           .items = BUFFER_ITEMS(&file->outline, value *)};
     if (!sole)
         return NAVPACK_OK;
-    TRY(tables_refuse_json(file->path, &object, error));
-    return find_wrapped(file, &object, error);
+    const navpack_status status = tables_refuse_json(file->path, &object, error);
+    file->out->is_table = status != NAVPACK_OK;
+    return file->out->is_table ? status : find_wrapped(file, &object, error);
 }
 
 static const char *describe_entry(prober *file, const value *entry)
@@ -166,4 +168,26 @@ navpack_status probe_file(const char *path, bool named_as_json, arena *memory, f
     buffer_free(&file.outline);
     arena_free(&file.memory);
     return status;
+}
+
+bool probe_repeats_ids(const char *path, uint32_t number, hash_map *seen)
+{
+    prober file = {0};
+    bool repeats = false;
+    navpack_status status = json_stream_open(&file.in, path, NULL);
+    while (status == NAVPACK_OK && !repeats && json_stream_next(&file.in, NULL) == NAVPACK_OK) {
+        arena_reset(&file.memory);
+        const value *entry = parse_entry(&file), *split = value_peek(entry, "split");
+        const char *id;
+        status = record_name(value_peek(entry, "id"), &file.memory, &id, NULL);
+        /* A record that names its own split goes there whether or not the files are joined. */
+        uint32_t *owner =
+            status == NAVPACK_OK && !split ? hash_map_put(seen, id, strlen(id)) : NULL;
+        repeats = owner && *owner != 0 && *owner != number;
+        if (owner)
+            *owner = number;
+    }
+    json_stream_close(&file.in);
+    arena_free(&file.memory);
+    return repeats;
 }

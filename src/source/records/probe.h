@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "base/hash_map.h"
 #include "base/limits.h"
 
 /* An array of records within an object. */
@@ -13,7 +14,8 @@ typedef struct wrapped_records {
 } wrapped_records;
 
 typedef struct file_probe {
-    bool meant; /* it holds records, or is empty, or is broken where they would be */
+    bool is_table; /* so that probe_file has refused it */
+    bool meant;    /* it holds records, or is empty, or is broken where they would be */
     /* If none of its first entries can be a sample, what they are instead. */
     const char *doubt;
     wrapped_records wrapped[LIMIT_SPLITS];
@@ -23,5 +25,9 @@ typedef struct file_probe {
 /* A table, or a file that is no JSON at all, is an error. Text in `out` lives in `memory`. */
 MUST_USE navpack_status probe_file(const char *path, bool named_as_json, arena *memory,
                                    file_probe *out, navpack_error *error);
+
+/* Adds a file's ids to `seen` under its `number`, from 1, and tells whether another file had one of
+ * them. Stops at the first record without an id, and leaves errors to the build. */
+bool probe_repeats_ids(const char *path, uint32_t number, hash_map *seen);
 
 #endif

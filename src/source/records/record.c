@@ -9,6 +9,7 @@
 #include "source/record_text.h"
 #include "source/records/record_arrays.h"
 #include "source/records/record_layers.h"
+#include "source/records/unread.h"
 #include "source/registry.h"
 
 typedef struct record {
@@ -16,6 +17,7 @@ typedef struct record {
     const source_input *input;
     const value *entry;
     const record_extras *extras;
+    ignored_keys ignored;
     sink *to;
     arena *memory;
     sample item;
@@ -26,7 +28,7 @@ typedef struct record {
     bool has_route;
     frame ground;
     double degrees; /* the heading, or NaN */
-    buffer points, tags, meta;
+    buffer points, tags, meta, notes;
     navpack_error *error;
 } record;
 
@@ -61,13 +63,28 @@ navpack_status record_split(const source_input *input, const value *entry, arena
     return NAVPACK_OK;
 }
 
+/* The value of "layers" or "arrays", unless the corpus has it for something of its own. */
+static const value *optional_member(record *at, optional_key key)
+{
+    static const char *const names[] = {[KEY_LAYERS] = "layers", [KEY_ARRAYS] = ARRAYS_KEY};
+    const value *member = value_peek(at->entry, names[key]);
+    const char *cause = at->ignored.cause[key];
+    if (!cause || !(key == KEY_LAYERS ? record_layers_are_given : record_arrays_are_given)(member))
+        return member;
+    unread_note(&at->notes,
+                "\"%s\" is ignored in every record, and the pack has none; if they are "
+                "meant for it, mend this: %s",
+                names[key], cause);
+    return NULL;
+}
+
 static navpack_status read_rasters(record *at)
 {
     const value *member;
     TRY(record_optional(at->entry, "image", &member, at->error));
     if (member)
         TRY_AT(record_file_name(member, at->memory, &at->image, at->error), at->error, "\"image\"");
-    TRY_AT(record_layers_read(value_peek(at->entry, "layers"), at->memory, &at->layers, at->error),
+    TRY_AT(record_layers_read(optional_member(at, KEY_LAYERS), at->memory, &at->layers, at->error),
            at->error, "\"layers\"");
     if (at->extras && at->extras->layers)
         at->layers = at->extras->layers;
@@ -163,6 +180,8 @@ static navpack_status read_keys(record *at)
     if (!at->item.id || !*at->item.id)
         return at->item.id ? FAIL_DATA(at->error, "\"id\" is empty") : FAIL_MEMORY(at->error);
     to->label = at->item.id;
+    if (at->extras && at->extras->refusal)
+        return FAIL_DATA(at->error, "%s", at->extras->refusal);
     if (!is_optional(at) || value_peek(at->entry, "instruction") ||
         value_peek(at->entry, "instructions"))
         TRY(read_instruction(at));
@@ -170,7 +189,7 @@ static navpack_status read_keys(record *at)
     TRY(check_instructions(at));
     TRY(read_rasters(at));
     at->item.steps = at->extras ? at->extras->steps : (step_set){0};
-    TRY(record_arrays_read(value_peek(at->entry, ARRAYS_KEY), at->memory, &at->item.steps,
+    TRY(record_arrays_read(optional_member(at, KEY_ARRAYS), at->memory, &at->item.steps,
                            at->error));
     return read_labels(at);
 }
@@ -213,6 +232,38 @@ static navpack_status store_rasters(record *at, const char **missing)
     return NAVPACK_OK;
 }
 
+static bool is_within(const map_bounds *edges, double x, double y)
+{
+    return (x - edges->left) * (x - edges->right) <= 0 &&
+           (y - edges->top) * (y - edges->bottom) <= 0;
+}
+
+/* While the points are still as they were written. */
+static navpack_status take_notes(record *at)
+{
+    const point *points = BUFFER_ITEMS(&at->points, point);
+    const size_t count = BUFFER_COUNT(&at->points, point);
+    const map_bounds *edges = &at->ground.bounds;
+    const record_reading taken = {
+        .has_map = at->item.map != NULL,
+        .has_layers = record_layers_are_given(value_peek(at->entry, "layers")),
+        .has_arrays = record_arrays_are_given(value_peek(at->entry, ARRAYS_KEY)),
+        .goal = count > 0 && !at->item.start_only ? &points[count - 1] : NULL};
+    const value *split = value_peek(at->entry, "split");
+    if (!split || value_is_gap(split))
+        unread_note_file_name(at->input->file, &at->notes);
+    unread_note_keys(at->entry, &taken, &at->notes);
+    at->item.notes = buffer_span(&at->notes);
+
+    at->item.losses = (unsigned)at->ground.has_skewed_layer << LOSS_LAYER_SHAPE;
+    if (at->ground.has_bounds && count > 0) {
+        const bool swapped = !is_within(edges, points->row, points->column) &&
+                             is_within(edges, points->column, points->row);
+        at->item.losses |= HINT_HAS_BOUNDS | (swapped ? HINT_AXES_SWAPPED : 0);
+    }
+    return buffer_status(&at->notes, at->error);
+}
+
 static navpack_status emit(record *at)
 {
     sink *to = at->to;
@@ -223,6 +274,7 @@ static navpack_status emit(record *at)
     TRY(store_rasters(at, &missing));
     if (missing)
         return to->skip(to, SKIP_MISSING_MAP, missing, at->error);
+    TRY(take_notes(at));
 
     const placement placed = frame_place(&at->ground, (map_fit)options->fit,
                                          (int)options->image_size, BUFFER_ITEMS(&at->points, point),
@@ -233,19 +285,19 @@ static navpack_status emit(record *at)
     item.given_heading = has_heading ? &at->degrees : NULL;
     item.to_pixels = placed.to_pixels;
     item.corner = placed.corner;
-    item.losses = (unsigned)at->ground.has_skewed_layer << LOSS_LAYER_SHAPE;
     item.path = buffer_span(&at->points);
     return at->instructions ? add_each(at, item) : to->add(to, &item, at->error);
 }
 
 navpack_status record_load(const source *corpus, const source_input *input, const value *entry,
-                           const record_extras *extras, arena *memory, sink *to,
-                           navpack_error *error)
+                           const record_extras *extras, const ignored_keys *ignored, arena *memory,
+                           sink *to, navpack_error *error)
 {
     record at = {.corpus = corpus,
                  .input = input,
                  .entry = entry,
                  .extras = extras,
+                 .ignored = ignored ? *ignored : (ignored_keys){{NULL}},
                  .to = to,
                  .memory = memory,
                  .error = error};
@@ -254,6 +306,7 @@ navpack_status record_load(const source *corpus, const source_input *input, cons
         status = emit(&at);
     else
         error_prefix(error, "%s", input->place);
+    buffer_free(&at.notes);
     buffer_free(&at.meta);
     buffer_free(&at.tags);
     buffer_free(&at.points);

@@ -2,20 +2,23 @@
 #ifndef SOURCE_RECORDS_RECORD_H
 #define SOURCE_RECORDS_RECORD_H
 
-#include "source/source.h"
+#include "source/records/own_keys.h"
 
 /* What a program may hand over beside a record. With these, its text and its path are optional. */
 typedef struct record_extras {
     const image *pixels;         /* the map, in place of "image"; or NULL */
     const navpack_layer *layers; /* ending in one with no name; or NULL */
     step_set steps;
-    bool is_row; /* of a table: it needs its text and its path all the same */
+    const char *refusal; /* why the program could not convert the record; or NULL */
+    bool is_row;         /* of a table: it needs its text and its path all the same */
 } record_extras;
 
-/* Loads one record. `extras` is NULL for a record from a file. */
+/* Loads one record. `extras` is NULL for a record from a file, and `ignored` for one from a
+ * program. */
 MUST_USE navpack_status record_load(const source *corpus, const source_input *input,
-                                    const value *entry, const record_extras *extras, arena *memory,
-                                    sink *to, navpack_error *error);
+                                    const value *entry, const record_extras *extras,
+                                    const ignored_keys *ignored, arena *memory, sink *to,
+                                    navpack_error *error);
 
 /* Reads "split", or takes the file's. */
 MUST_USE navpack_status record_split(const source_input *input, const value *entry, arena *memory,

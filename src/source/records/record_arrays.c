@@ -10,7 +10,7 @@ static bool is_number(const value *item)
     return value_is(item, VALUE_NUMBER) || value_is(item, VALUE_BOOL);
 }
 
-static bool is_object_of_numbers(const value *item)
+bool record_arrays_are_given(const value *item)
 {
     bool any = false;
     for (size_t i = 1; value_is(item, VALUE_DICT) && i < item->count; i += 2) {
@@ -80,7 +80,7 @@ navpack_status record_arrays_read(const value *item, arena *memory, step_set *se
                                   navpack_error *error)
 {
     const step_set given = *set;
-    const size_t members = is_object_of_numbers(item) ? item->count / 2 : 0;
+    const size_t members = record_arrays_are_given(item) ? item->count / 2 : 0;
     if (given.count + members == 0)
         return NAVPACK_OK;
     if (given.count + members > LIMIT_STEP_FIELDS)

@@ -1,5 +1,8 @@
 #include "source/records/record_files.h"
 
+#include <strings.h>
+
+#include "base/number.h"
 #include "codec/utf8.h"
 #include "source/record_text.h"
 #include "text/unicode.h"
@@ -27,6 +30,30 @@ navpack_status record_file_label(const char *name, arena *memory, const char **o
     const char *kept = *name == '/' ? file_base_name(name) : name;
     const value text = {.kind = VALUE_TEXT, .count = strlen(kept), .text = kept};
     return record_name(&text, memory, out, error);
+}
+
+static bool has_ending(const char *name, const char *const *endings)
+{
+    const span bare = utf8_trim(span_of(name));
+    for (; *endings; endings++) {
+        const size_t size = strlen(*endings);
+        if (bare.size >= size && strncasecmp_l((const char *)bare.data + bare.size - size, *endings,
+                                               size, number_locale()) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool record_file_is_layer(const char *name)
+{
+    return has_ending(name, (const char *const[]){".png", ".npy", ".pgm", ".ppm", ".pnm", NULL});
+}
+
+bool record_file_is_raster(const char *name)
+{
+    static const char *const others[] = {".npz", ".jpg", ".jpeg", ".tif", ".tiff",
+                                         ".bmp", ".gif", ".webp", ".exr", NULL};
+    return record_file_is_layer(name) || has_ending(name, others);
 }
 
 /* Accents may be stored in another form than they were typed. */

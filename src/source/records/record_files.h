@@ -12,6 +12,11 @@ MUST_USE navpack_status record_file_name(const value *item, arena *memory, const
 MUST_USE navpack_status record_file_label(const char *name, arena *memory, const char **out,
                                           navpack_error *error);
 
+/* By a file's name: whether it is in a format that a layer may have, and whether it is any kind of
+ * image or array. */
+bool record_file_is_layer(const char *name);
+bool record_file_is_raster(const char *name);
+
 typedef struct file_search {
     const source *corpus;
     const source_file *records;

@@ -2,33 +2,15 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
 
-#include "base/number.h"
-#include "codec/utf8.h"
 #include "source/record_text.h"
 
-/* Among them are kinds that no layer can be, so that those get an error and are not passed over. */
-static bool names_a_raster(const value *item)
-{
-    static const char *const endings[] = {".png",  ".npy", ".npz", ".jpg",  ".jpeg", ".tif",
-                                          ".tiff", ".bmp", ".gif", ".webp", ".exr",  ".pgm"};
-    const span name = utf8_trim(span_of(item->text));
-    for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        const size_t size = strlen(endings[i]);
-        if (name.size >= size && strncasecmp_l((const char *)name.data + name.size - size,
-                                               endings[i], size, number_locale()) == 0)
-            return true;
-    }
-    return false;
-}
-
-static bool is_object_of_files(const value *item)
+bool record_layers_are_given(const value *item)
 {
     bool any = false;
     for (size_t i = 1; value_is(item, VALUE_DICT) && i < item->count; i += 2) {
         if (value_is(item->items[i], VALUE_TEXT))
-            any = any || names_a_raster(item->items[i]);
+            any = any || record_file_is_raster(item->items[i]->text);
         else if (!value_is_gap(item->items[i]))
             return false;
     }
@@ -39,7 +21,7 @@ navpack_status record_layers_read(const value *item, arena *memory, const navpac
                                   navpack_error *error)
 {
     *out = NULL;
-    if (!is_object_of_files(item))
+    if (!record_layers_are_given(item))
         return NAVPACK_OK;
     navpack_layer *next = ARENA_NEW(memory, navpack_layer, item->count / 2 + 1);
     if (!(*out = next))

@@ -5,6 +5,9 @@
 #include "raster/frame.h"
 #include "source/records/record_files.h"
 
+/* Whether the value of "layers" is an object of file names. */
+bool record_layers_are_given(const value *item);
+
 /* Reads the value of "layers" as a list that ends in a layer with no name. Records had keys of that
  * name before it meant this, so anything but an object of file names gives NULL. */
 MUST_USE navpack_status record_layers_read(const value *item, arena *memory,

@@ -3,6 +3,11 @@
 #include "source/records/files.h"
 #include "source/records/record.h"
 
+typedef struct records_state {
+    hash_map taken; /* how many records each split has had */
+    own_keys keys;
+} records_state;
+
 /* Keeps each split's first --read-limit records. A broken record counts in its file's split. */
 static navpack_status filter(source *corpus, const source_input *input, bool *wanted,
                              navpack_error *error)
@@ -13,7 +18,7 @@ static navpack_status filter(source *corpus, const source_input *input, bool *wa
     if (source_parse(input, &corpus->scratch, &entry, NULL) != NAVPACK_OK ||
         record_split(input, entry, &corpus->scratch, &split, NULL) != NAVPACK_OK)
         split = source_default_split(input->file);
-    uint32_t *taken = hash_map_put(corpus->state, split, strlen(split));
+    uint32_t *taken = hash_map_put(&((records_state *)corpus->state)->taken, split, strlen(split));
     if (!taken)
         return FAIL_MEMORY(error);
     *wanted = *taken < corpus->options.read_limit;
@@ -24,9 +29,12 @@ static navpack_status filter(source *corpus, const source_input *input, bool *wa
 static navpack_status load(const source *corpus, const source_input *input, arena *memory, sink *to,
                            navpack_error *error)
 {
+    const own_keys *keys = &((const records_state *)corpus->state)->keys;
     const value *entry;
     TRY(source_parse(input, memory, &entry, error));
-    return record_load(corpus, input, entry, NULL, memory, to, error);
+    return record_load(corpus, input, entry, NULL,
+                       to->skips_bad ? &keys->when_skipping : &keys->when_stopping, memory, to,
+                       error);
 }
 
 static navpack_status open_records(source *corpus, const char *path, navpack_error *error)
@@ -34,12 +42,19 @@ static navpack_status open_records(source *corpus, const char *path, navpack_err
     corpus->filtered = corpus->options.read_limit >= 0;
     corpus->search_hint = "; looked for records with \"instruction\" and \"path\", and for each "
                           "\"image\" beside their file";
-    return records_find_files(corpus, path, error);
+    TRY(records_find_files(corpus, path, error));
+    records_state *state = corpus->state;
+    for (optional_key key = 0; key < OPTIONAL_KEYS; key++) {
+        TRY(own_keys_try(&state->keys, key, corpus, error));
+        source_rewind(corpus);
+        hash_map_free(&state->taken);
+    }
+    return NAVPACK_OK;
 }
 
 static void close_records(source *corpus)
 {
-    hash_map_free(corpus->state);
+    hash_map_free(&((records_state *)corpus->state)->taken);
 }
 
 const source_kind records_kind = {
@@ -51,7 +66,7 @@ const source_kind records_kind = {
     .advise_on_units = record_advise_on_units,
     .open = open_records,
     .close = close_records,
-    .state_size = sizeof(hash_map), /* how many records each split has taken */
+    .state_size = sizeof(records_state),
     .filter = filter,
     .load = load,
     .inputs_per_task = 16,

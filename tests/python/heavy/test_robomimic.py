@@ -186,6 +186,6 @@ def test_skip_bad_loses_only_the_odd_demo_though_it_is_the_first(file, out, valu
 
 
 @pytest.mark.parametrize("name, value", [("image_size", 84), ("max_len", 10)])
-def test_an_option_without_effect_is_refused(file, out, name, value):
-    with pytest.raises(navpack.UsageError, match=f"{name} would have no effect"):
+def test_an_option_without_effect_gets_a_warning(file, out, name, value):
+    with pytest.warns(UserWarning, match=f"{name} has no effect"):
         from_robomimic(file, out, **{name: value})
