@@ -105,7 +105,6 @@ reader_sources = files(
   'reader/state.c',
   'reader/step_stats.c',
   'reader/step_tensors.c',
-  'reader/tag_filter.c',
   'reader/take.c',
   'reader/tensor_buffer.c',
   'reader/transform.c',
@@ -115,6 +114,7 @@ reader_sources = files(
   'reader/transforms/rewrite.c',
   'reader/transforms/shrink.c',
   'reader/transforms/truncate.c',
+  'reader/warnings.c',
 )
 avx2_sources = files(
   'base/x86/checksum_avx2.c',

@@ -54,7 +54,7 @@ typedef enum navpack_dtype {
     NAVPACK_STRING = 12 /* a `const char *` to NUL-terminated UTF-8 */
 } navpack_dtype;
 
-/* The version of the library in use, such as "0.2.0". */
+/* The version of the library in use, such as "0.3.0". */
 NAVPACK_API const char *navpack_version(void);
 
 #ifdef __cplusplus

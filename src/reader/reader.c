@@ -7,7 +7,7 @@
 #include "os/process.h"
 #include "reader/normalize.h"
 #include "reader/shares.h"
-#include "reader/tag_filter.h"
+#include "reader/warnings.h"
 #include "text/words.h"
 
 /* Threads do not survive a fork, and any of them may have held a lock. So a forked child leaves

@@ -49,9 +49,3 @@ def folder_of(pack: StrPath, storage_options: StorageOptions) -> bytes:
 
         pack = fetch(pack, storage_options)
     return os.fsencode(pack)
-
-
-def parts_of(source: Source, split: str, storage_options: StorageOptions) -> "_native.Parts":
-    if isinstance(source, OpenSource):
-        return source._parts(split)
-    return [(os.path.realpath(folder_of(source, storage_options)), split)], False, None

@@ -83,6 +83,7 @@ def writer_add(
     length: int,
     steps: list[tuple[str, str, tuple[int, ...], int, bool]],
     layers: list[_Layer],
+    refusal: str | None = None,
     /,
 ) -> None: ...
 def writer_close(writer: WriterHandle, publish: bool, interrupted: bool, /) -> str | None: ...

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 from navpack import _arrays, _native
 from navpack._batch import Batch, adopt
 from navpack._errors import UsageError, check_keywords
-from navpack._locate import OpenSource, Source, StorageOptions, parts_of, remote_of
+from navpack._locate import OpenSource, Source, StorageOptions, folder_of, remote_of
 from navpack._options import KEYWORDS, ReaderOptions, places_of, split_name, whole_number
 
 if TYPE_CHECKING:
@@ -94,7 +94,10 @@ class Reader:
     ) -> None:
         check_keywords("Reader", options, [*KEYWORDS, "storage_options"])
         self._split = split_name(split)
-        self._parts = parts_of(pack, split, storage_options)
+        if isinstance(pack, OpenSource):
+            self._parts = pack._parts(split)
+        else:
+            self._parts = [(os.path.realpath(folder_of(pack, storage_options)), split)], False, None
         self._open(options)
         if isinstance(pack, OpenSource):
             pack._follow_rebuild()
@@ -191,9 +194,18 @@ class Reader:
     def __repr__(self) -> str:
         options = "".join(f", {name}={value!r}" for name, value in self._options.changed.items())
         return (
-            f"<{type(self).__module__}.{type(self).__name__} {self._source!r}, {self._split!r}"
+            f"<{type(self).__module__}.{type(self).__name__} {self._describe()}"
             f"{options}: {self._items:,} items in {self._length:,} batches of {self._batch_size}>"
         )
+
+    def _describe(self) -> str:
+        """What this reads, for a `repr`."""
+        source = self._source
+        if isinstance(source, str) and remote_of(source, None):
+            from navpack._remote import without_secrets  # it needs the extra "url"
+
+            source = without_secrets(source)
+        return f"{source!r}, {self._split!r}"
 
     if not TYPE_CHECKING:
 

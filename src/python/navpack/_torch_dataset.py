@@ -177,8 +177,7 @@ class Dataset(torch.utils.data.Dataset[Batch]):
             )
 
     def __repr__(self) -> str:
-        source, split = self._reader._source, self._reader._split
-        return f"<navpack.torch.Dataset {source!r}, {split!r}: {len(self):,} samples>"
+        return f"<navpack.torch.Dataset {self._reader._describe()}: {len(self):,} samples>"
 
 
 class Sampler(DistributedSampler[int]):

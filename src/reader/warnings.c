@@ -1,4 +1,4 @@
-#include "reader/tag_filter.h"
+#include "reader/warnings.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* Warns of options that are valid, but that will not do what the user expects on these samples. */
-#ifndef READER_TAG_FILTER_H
-#define READER_TAG_FILTER_H
+#ifndef READER_WARNINGS_H
+#define READER_WARNINGS_H
 
 #include "reader/config.h"
 
