@@ -40,6 +40,7 @@ c_tests = {
   'reader/test_mixes': [navpack_reader_public, fixture],
   'reader/test_new_fields': [navpack_internal],
   'reader/test_sampler': [navpack_internal],
+  'route/test_search': [navpack_internal],
 }
 foreach name, spec : c_tests
   program = executable(

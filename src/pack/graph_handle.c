@@ -1,6 +1,5 @@
 /* The public face of a pack's graph. */
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 
 #include <navpack/graph.h>
@@ -83,18 +82,7 @@ navpack_status navpack_graph_distances(navpack_graph *graph, const int64_t *from
 {
     TRY(check_nodes(graph, from, count, error));
     TRY(check_nodes(graph, to, count, error));
-    for (size_t i = 0, same; i < count; i += same) {
-        /* Pairs in a row that start at one node take one search. */
-        const bool padding = MIN(from[i], to[i]) < 0;
-        for (same = 1;
-             !padding && i + same < count && from[i + same] == from[i] && to[i + same] >= 0;)
-            same++;
-        if (padding)
-            out[i] = NAN;
-        else
-            search_distances(graph->search, from[i], to + i, same, out + i);
-    }
-    return NAVPACK_OK;
+    return search_pair_distances(graph->search, from, to, count, out, error);
 }
 
 navpack_status navpack_graph_next_nodes(navpack_graph *graph, const int64_t *from,
@@ -103,8 +91,5 @@ navpack_status navpack_graph_next_nodes(navpack_graph *graph, const int64_t *fro
 {
     TRY(check_nodes(graph, from, count, error));
     TRY(check_nodes(graph, goals, count, error));
-    for (size_t i = 0; i < count; i++)
-        out[i] =
-            MIN(from[i], goals[i]) < 0 ? -1 : search_next_node(graph->search, from[i], goals[i]);
-    return NAVPACK_OK;
+    return search_next_nodes(graph->search, from, goals, count, out, error);
 }

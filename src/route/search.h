@@ -18,8 +18,21 @@ void search_free(graph_search *search);
 void search_distances(graph_search *search, int64_t from, const int64_t *to, size_t count,
                       double *out);
 
+/* The next two answer `count` pairs of nodes. Pairs that share a node take one search, in whatever
+ * order they come. Either node may be the padding, -1. */
+
+/* As search_distances, and NaN for padding. */
+MUST_USE navpack_status search_pair_distances(graph_search *search, const int64_t *from,
+                                              const int64_t *to, size_t count, double *out,
+                                              navpack_error *error);
+
 /* The first move of a shortest way along the links; the goal, at the goal; -1 if there is no way.
  */
-int64_t search_next_node(graph_search *search, int64_t from, int64_t goal);
+MUST_USE navpack_status search_next_nodes(graph_search *search, const int64_t *from,
+                                          const int64_t *goals, size_t count, int64_t *out,
+                                          navpack_error *error);
+
+/* How many searches have run, not counting the rows that small scans keep. */
+uint64_t search_count(const graph_search *search);
 
 #endif

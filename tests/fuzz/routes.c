@@ -65,7 +65,10 @@ static void search_graph_file(void)
     for (int64_t node = 0; search && node < (int64_t)net.node_count; node++) {
         double distance;
         search_distances(search, node, &(int64_t){0}, 1, &distance);
-        fuzz_expect(distance >= 0 && (search_next_node(search, node, 0) < 0 || isfinite(distance)),
+        int64_t move = -1;
+        if (search_next_nodes(search, &node, &(int64_t){0}, 1, &move, NULL) != NAVPACK_OK)
+            break;
+        fuzz_expect(distance >= 0 && (move < 0 || isfinite(distance)),
                     "a move leads only where there is a way");
     }
     if (search && net.node_count > 0)
