@@ -168,6 +168,9 @@ static navpack_status write_sample(finalizer *end, pack_split *split, const spoo
     if (entry->cells[FIELD_COMMAND].data)
         TRY(encode_words(end, split->name, cells, lengths, error));
     TRY(place_files(end, entry, error));
+    const char *alias = entry->cells[CELL_SPLIT_ALIAS].data;
+    if (alias && !split->alias && !(split->alias = arena_string(&end->pack.memory, alias)))
+        return FAIL_MEMORY(error);
     if (batch_writer_is_full(&end->writer, cells))
         TRY(write_batch_file(end, split, error));
     batch_writer_add(&end->writer, cells);

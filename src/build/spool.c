@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "pack/split_name.h"
+
 /* With more spools than this, each is open only while it is read. */
 enum { MOST_OPEN_SPOOLS = 16, CELL_ALIGNMENT = 8 };
 
@@ -31,16 +33,21 @@ static uint64_t entry_checksum(const char *entry, size_t size)
 void spool_put(buffer *out, const spool_entry *entry)
 {
     spool_header header = {.input = entry->input, .numbered = entry->numbered};
-    snprintf(header.split, sizeof header.split, "%s", entry->split);
+    const size_t length = strcspn(entry->split, SPLIT_ALIAS_MARK);
+    span cells[ENTRY_CELLS];
+    memcpy(cells, entry->cells, sizeof cells);
+    snprintf(header.split, sizeof header.split, "%.*s", (int)length, entry->split);
+    if (entry->split[length])
+        cells[CELL_SPLIT_ALIAS] = span_of(entry->split + length + 1);
     for (size_t id = 0; id < ENTRY_CELLS; id++) {
-        header.sizes[id] = entry->cells[id].data ? entry->cells[id].size : ABSENT;
-        header.bytes += entry->cells[id].data ? padded(entry->cells[id].size) : 0;
+        header.sizes[id] = cells[id].data ? cells[id].size : ABSENT;
+        header.bytes += cells[id].data ? padded(cells[id].size) : 0;
     }
     char *start = buffer_extend(out, sizeof header + header.bytes);
     if (!start)
         return;
     char *at = start + sizeof header;
-    for (const span *cell = entry->cells; cell < entry->cells + ENTRY_CELLS; cell++) {
+    for (const span *cell = cells; cell < cells + ENTRY_CELLS; cell++) {
         if (cell->data) {
             memcpy(at, cell->data, cell->size);
             memset(at + cell->size, 0, padded(cell->size) - cell->size);

@@ -14,7 +14,7 @@
 
 /* A merge takes only shards with this number. Raise its first term when an entry's layout changes.
  */
-enum { SPOOL_VERSION = 4 + STANDARD_FIELDS * 100 };
+enum { SPOOL_VERSION = 5 + STANDARD_FIELDS * 100 };
 
 /* A sample's cells are its fields, as far as an ingest knows them, and then these. */
 enum {
@@ -25,7 +25,8 @@ enum {
     CELL_LAYER_FORMS,             /* of the layers that FIELD_LAYERS names */
     CELL_MAP_LOSSES,              /* a bit for each map_loss; only for warnings, as is the next */
     CELL_GIVEN_HEADING,
-    CELL_STEPS, /* as build/step_cell.h has them */
+    CELL_STEPS,       /* as build/step_cell.h has them */
+    CELL_SPLIT_ALIAS, /* spool_put takes this from a `split` of the form "NAME=ALIAS" */
     ENTRY_CELLS
 };
 

@@ -246,6 +246,11 @@ navpack_status json_stream_next_key(json_stream *in, navpack_error *error)
     TRY(peek_visible(in, "", &byte, error));
     if (byte == '}') {
         TRY(expect_byte(in, '}', &byte, error));
+        if (in->nested) {
+            in->nested = false;
+            in->members = 1;
+            return NAVPACK_END;
+        }
         return byte == END_OF_FILE ? NAVPACK_END
                                    : fail_here(in, "text follows the JSON object", error);
     }
@@ -266,11 +271,48 @@ navpack_status json_stream_next_value(json_stream *in, navpack_error *error)
     return NAVPACK_OK;
 }
 
-navpack_status json_stream_whole_value(json_stream *in, navpack_error *error)
+navpack_status json_stream_parse(const json_stream *in, arena *memory, const value **out,
+                                 navpack_error *error)
+{
+    TRY_AT(json_parse(buffer_span(&in->entry), in->start, memory, out, error), error, "%s",
+           in->path);
+    return NAVPACK_OK;
+}
+
+navpack_status json_stream_read_key(json_stream *in, arena *memory, const char **out,
+                                    navpack_error *error)
+{
+    const value *key;
+    TRY(json_stream_next_key(in, error));
+    TRY(json_stream_parse(in, memory, &key, error));
+    TRY_AT(value_text(key, out, error), error, "%s: line %" PRIu64 ": a key", in->path,
+           in->start.line);
+    return NAVPACK_OK;
+}
+
+navpack_status json_stream_read_value(json_stream *in, arena *memory, const value **out,
+                                      navpack_error *error)
 {
     int byte;
     TRY(expect_byte(in, ':', &byte, error));
-    return read_entry(in, '}', error);
+    TRY(read_entry(in, '}', error));
+    return json_stream_parse(in, memory, out, error);
+}
+
+navpack_status json_stream_enter_value(json_stream *in, arena *memory, const value **out,
+                                       navpack_error *error)
+{
+    int byte;
+    TRY(expect_byte(in, ':', &byte, error));
+    if (byte != '{') {
+        TRY(read_entry(in, '}', error));
+        return json_stream_parse(in, memory, out, error);
+    }
+    pass_byte(in, byte);
+    in->nested = true;
+    in->members = 0;
+    *out = NULL;
+    return NAVPACK_OK;
 }
 
 navpack_status json_stream_open_member(json_stream *in, const char *path, uint64_t member,

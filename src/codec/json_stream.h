@@ -12,6 +12,7 @@ typedef struct json_stream {
     const char *path;
     enum { JSON_STREAM_SEQUENCE, JSON_STREAM_ARRAY, JSON_STREAM_OBJECT, JSON_STREAM_CLOSED } state;
     bool in_object;
+    bool nested;      /* that object is a member of the file's own */
     uint64_t members; /* of that object, so far */
     json_place place; /* of the next byte */
     uint64_t count;   /* entries given so far */
@@ -38,8 +39,22 @@ MUST_USE navpack_status json_stream_next_key(json_stream *in, navpack_error *err
  * and json_stream_next must pass all of its entries. */
 MUST_USE navpack_status json_stream_next_value(json_stream *in, navpack_error *error);
 
-/* Or makes it the entry, whatever it is. */
-MUST_USE navpack_status json_stream_whole_value(json_stream *in, navpack_error *error);
+/* As json_stream_next_key, and gives the key's text. */
+MUST_USE navpack_status json_stream_read_key(json_stream *in, arena *memory, const char **out,
+                                             navpack_error *error);
+
+/* Then parses its value, whatever that is. */
+MUST_USE navpack_status json_stream_read_value(json_stream *in, arena *memory, const value **out,
+                                               navpack_error *error);
+
+/* The same, but a value that is an object is not parsed: `*out` is NULL, and the next keys are that
+ * object's. After its NAVPACK_END, the keys of the file's own object follow. One level only. */
+MUST_USE navpack_status json_stream_enter_value(json_stream *in, arena *memory, const value **out,
+                                                navpack_error *error);
+
+/* Parses the current entry. */
+MUST_USE navpack_status json_stream_parse(const json_stream *in, arena *memory, const value **out,
+                                          navpack_error *error);
 
 /* As json_stream_open, for the entries of the array that is member number `member`, from 1. */
 MUST_USE navpack_status json_stream_open_member(json_stream *in, const char *path, uint64_t member,

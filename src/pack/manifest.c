@@ -54,6 +54,10 @@ static const pack_split *find_exactly(const manifest *pack, const char *name)
         if (strcmp(pack->splits[i].name, name) == 0)
             return &pack->splits[i];
     }
+    for (size_t i = 0; i < pack->split_count; i++) {
+        if (pack->splits[i].alias && strcmp(pack->splits[i].alias, name) == 0)
+            return &pack->splits[i];
+    }
     return NULL;
 }
 

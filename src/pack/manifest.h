@@ -26,6 +26,7 @@ typedef struct pack_file {
 
 typedef struct pack_split {
     const char *name;
+    const char *alias; /* the name that an earlier release gave this split, or NULL */
     uint64_t samples;
     size_t first_file; /* in the manifest's `files` */
     size_t file_count;
@@ -88,7 +89,7 @@ bool manifest_is_ours(span text);
 /* The ID that a manifest's text claims, unchecked. */
 MUST_USE bool manifest_claimed_id(span text, digest *id);
 
-/* Takes any spelling that a build does, such as "val" for "dev".
+/* Takes any spelling that a build does, such as "val" for "dev", and a split's alias.
  * NAVPACK_ERROR_USAGE, naming the splits that there are, if there is no such split. */
 MUST_USE navpack_status manifest_find_split(const manifest *pack, const char *name,
                                             const pack_split **out, navpack_error *error);

@@ -247,6 +247,8 @@ static navpack_status read_contents(checker *check, const value *root, manifest 
         pack_split *split = &pack->splits[i];
         split->name = splits->items[2 * i]->text;
         split->samples = get_count(check, splits, split->name);
+        const value *alias = value_find(value_find(root, "split_aliases"), split->name);
+        split->alias = value_is(alias, VALUE_TEXT) ? alias->text : NULL;
         read_split_files(check, files, pack, split);
     }
     return NAVPACK_OK;

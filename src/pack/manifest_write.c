@@ -68,6 +68,20 @@ static void write_tiled(json_writer *json, const manifest *pack)
         json_count(json, "nodes", pack->node_count);
 }
 
+static void write_aliases(json_writer *json, const manifest *pack)
+{
+    size_t written = 0;
+    for (size_t i = 0; i < pack->split_count; i++) {
+        if (!pack->splits[i].alias)
+            continue;
+        if (written++ == 0)
+            json_open(json, "split_aliases", '{');
+        json_text(json, pack->splits[i].name, pack->splits[i].alias);
+    }
+    if (written > 0)
+        json_close(json, '}');
+}
+
 static void write_contents(json_writer *json, const manifest *pack)
 {
     json_open(json, "fields", '{');
@@ -81,6 +95,7 @@ static void write_contents(json_writer *json, const manifest *pack)
     for (size_t i = 0; i < pack->split_count; i++)
         json_count(json, pack->splits[i].name, pack->splits[i].samples);
     json_close(json, '}');
+    write_aliases(json, pack);
 
     json_open(json, "maps", '{');
     json_text(json, "store", pack->png_maps ? "png" : "raw");

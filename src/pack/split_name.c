@@ -32,3 +32,91 @@ navpack_status split_name_of(const char *written, arena *memory, const char **ou
     *out = is_dev ? "dev" : name;
     return NAVPACK_OK;
 }
+
+static bool is_lower(char letter)
+{
+    return letter >= 'a' && letter <= 'z';
+}
+
+void split_name_words(span name, char out[NAME_WORDS_SIZE])
+{
+    const char *text = name.data;
+    size_t length = 0;
+    out[length++] = '_';
+    for (size_t i = 0; i < name.size && length + 4 < NAME_WORDS_SIZE; i++) {
+        const char lower = (char)(text[i] | 0x20);
+        const bool starts_word = lower != text[i] && i + 1 < name.size && is_lower(text[i + 1]);
+        if ((!is_lower(lower) || starts_word) && out[length - 1] != '_')
+            out[length++] = '_';
+        if (is_lower(lower))
+            out[length++] = lower;
+    }
+    if (out[length - 1] != '_')
+        out[length++] = '_';
+    out[length] = '\0';
+}
+
+/* A phrase comes before any shorter one that starts it. */
+static const struct known_phrase {
+    const char *words, *split;
+} known_phrases[] = {
+    {"_val_train_seen_", "val_train_seen"},
+    {"_val_seen_", "val_seen"},
+    {"_valseen_", "val_seen"},
+    {"_valid_seen_", "val_seen"},
+    {"_validation_seen_", "val_seen"},
+    {"_val_unseen_", "val_unseen"},
+    {"_valunseen_", "val_unseen"},
+    {"_valid_unseen_", "val_unseen"},
+    {"_validation_unseen_", "val_unseen"},
+    {"_dev_seen_", "dev_seen"},
+    {"_dev_unseen_", "dev_unseen"},
+    {"_test_seen_", "test_seen"},
+    {"_test_unseen_", "test_unseen"},
+    {"_test_standard_", "test_standard"},
+    {"_test_challenge_", "test_challenge"},
+    {"_train_", "train"},
+    {"_training_", "train"},
+    {"_dev_", "dev"},
+    {"_val_", "dev"},
+    {"_valid_", "dev"},
+    {"_validation_", "dev"},
+    {"_test_", "test"},
+    /* These name a corpus or a format. R2R, R4R and their successors all have the words "r r". */
+    {"_r_r_", NULL},
+    {"_rxr_", NULL},
+    {"_reverie_", NULL},
+    {"_guide_", NULL},
+    {"_public_", NULL},
+    {"_enc_", NULL},
+    {"_xlmr_", NULL},
+    {"_bertidx_", NULL},
+};
+
+static const struct known_phrase *phrase_at(const char *words)
+{
+    for (size_t i = 0; i < COUNT_OF(known_phrases); i++) {
+        if (strncmp(words, known_phrases[i].words, strlen(known_phrases[i].words)) == 0)
+            return &known_phrases[i];
+    }
+    return NULL;
+}
+
+split_mention split_name_find(span name)
+{
+    char words[NAME_WORDS_SIZE];
+    split_mention found = {0};
+    split_name_words(name, words);
+    for (const char *at = words; at[1];) {
+        const struct known_phrase *phrase = phrase_at(at);
+        if (phrase && phrase->split) {
+            found.ambiguous |= found.split && strcmp(found.split, phrase->split) != 0;
+            found.split = phrase->split;
+        }
+        found.other_words += !phrase;
+        at += phrase ? strlen(phrase->words) - 1 : strcspn(at + 1, "_") + 1;
+    }
+    if (found.ambiguous)
+        found.split = NULL;
+    return found;
+}

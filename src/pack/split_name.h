@@ -21,4 +21,23 @@ static inline bool split_is_usual(const char *name)
 MUST_USE navpack_status split_name_of(const char *written, arena *memory, const char **out,
                                       navpack_error *error);
 
+/* On its way from a source to the spool, a split that has an alias is written "NAME=ALIAS". */
+#define SPLIT_ALIAS_MARK "="
+
+/* The size of a buffer for split_name_words. */
+enum { NAME_WORDS_SIZE = 1024 };
+
+/* Writes the words of a name in lower case, each between underscores. Only letters make words, so
+ * "R6R-ValSeen.v2" gives "_r_r_val_seen_v_". */
+void split_name_words(span name, char out[NAME_WORDS_SIZE]);
+
+/* The standard splits that the name of a file or folder mentions. */
+typedef struct split_mention {
+    const char *split; /* NULL unless it mentions exactly one */
+    bool ambiguous;    /* it mentions several */
+    int other_words;   /* not counting those that only name a format, such as "enc" */
+} split_mention;
+
+split_mention split_name_find(span name);
+
 #endif

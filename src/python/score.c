@@ -9,25 +9,48 @@
 
 #define SCORER_CAPSULE "navpack.scorer"
 
-/* Takes the predictions' path, or None and their JSON. Gives the means as JSON, and the warnings as
- * text/words.h has them. */
+typedef struct piece_source {
+    PyObject *iterator, *piece;
+    PyThreadState *thread; /* saved while the GIL is released */
+} piece_source;
+
+/* If the iterator raises, its exception stays set, and native_raise keeps it. */
+static navpack_status next_piece(void *context, span *text, navpack_error *error)
+{
+    piece_source *pieces = context;
+    Py_ssize_t size = 0;
+    PyEval_RestoreThread(pieces->thread);
+    Py_XDECREF(pieces->piece);
+    pieces->piece = PyIter_Next(pieces->iterator);
+    text->data = pieces->piece ? PyUnicode_AsUTF8AndSize(pieces->piece, &size) : NULL;
+    text->size = (size_t)size;
+    const bool raised = PyErr_Occurred() != NULL;
+    pieces->thread = PyEval_SaveThread();
+    if (raised)
+        return FAIL(error, NAVPACK_ERROR_CANCELLED, "the predictions could not be read");
+    return text->data ? NAVPACK_OK : NAVPACK_END;
+}
+
+/* Takes the predictions' path, or None and an iterator of JSON documents. Gives the means as JSON,
+ * and the warnings as text/words.h has them. */
 static PyObject *score(PyObject *module, PyObject *arguments)
 {
     const navpack_pack *pack;
-    submission_request request;
-    Py_ssize_t unused, size;
+    piece_source pieces = {0};
+    submission_request request = {.next_piece = next_piece, .context = &pieces};
+    Py_ssize_t unused;
     (void)module;
-    if (!PyArg_ParseTuple(arguments, "O&sdz#s#", native_to_pack, &pack, &request.split,
-                          &request.radius, &request.path, &unused, &request.text.data, &size))
+    if (!PyArg_ParseTuple(arguments, "O&sdz#O", native_to_pack, &pack, &request.split,
+                          &request.radius, &request.path, &unused, &pieces.iterator))
         return NULL;
     request.pack = pack->manifest;
-    request.text.size = (size_t)size;
     submission result;
     buffer means = {0};
     navpack_error error;
-    PyThreadState *thread = PyEval_SaveThread();
+    pieces.thread = PyEval_SaveThread();
     navpack_status status = submission_score(&result, &request, &error);
-    PyEval_RestoreThread(thread);
+    PyEval_RestoreThread(pieces.thread);
+    Py_XDECREF(pieces.piece);
     if (status == NAVPACK_OK) {
         submission_write_json(&result, &means);
         status = buffer_status(&means, &error);

@@ -18,7 +18,7 @@ const char *const rule_descriptions[RULES] = {
         "seen from the last viewpoint",
     [RULE_REVERIE_WITHOUT_OBJECTS] =
         "REVERIE: metres on the graph; success needs a build that finds "
-        "BBox/ beside the annotations",
+        "BBox/ or BBoxes.json beside the annotations",
     [RULE_VLNCE] = "VLN-CE's: straight metres, and exact nDTW with t = 3 against the _gt files' "
                    "locations, if the build found those; success and SPL need the scenes' meshes",
     [RULE_STREETS] = "VLN-Transformer's, as in published tables: hops on the undirected graph; "

@@ -40,6 +40,20 @@ static navpack_status check_radius(const scorer *self, navpack_error *error)
     return NAVPACK_OK;
 }
 
+static navpack_status fail_empty(const scorer *self, navpack_error *error)
+{
+    const manifest *pack = self->pack;
+    error_format(error, NAVPACK_ERROR_USAGE,
+                 "%s: the split \"%s\" has no paths to score against, since it is empty; name one "
+                 "that has samples:",
+                 pack->folder, self->samples->split);
+    for (size_t i = 0; i < pack->split_count; i++) {
+        if (pack->splits[i].samples > 0)
+            error_append(error, " %s", pack->splits[i].name);
+    }
+    return NAVPACK_ERROR_USAGE;
+}
+
 navpack_status scorer_open(scorer *self, const manifest *pack, const char *split, double radius,
                            navpack_error *error)
 {
@@ -48,8 +62,9 @@ navpack_status scorer_open(scorer *self, const manifest *pack, const char *split
     scoring how;
     *self = (scorer){.pack = pack, .radius = radius};
     TRY(pack_split_over(&self->samples, pack, split, error));
-    if (self->samples->length == 0 || !schema_has(&pack->schema, FIELD_PATH) ||
-        !schema_has(&pack->schema, FIELD_TRANSFORM))
+    if (self->samples->length == 0)
+        return fail_empty(self, error);
+    if (!schema_has(&pack->schema, FIELD_PATH) || !schema_has(&pack->schema, FIELD_TRANSFORM))
         return FAIL_USAGE(error, "%s: the split \"%s\" has no paths to score against", pack->folder,
                           self->samples->split);
     self->samples->cache_bytes = 16 * MIB;

@@ -9,6 +9,8 @@
 #include "source/record_text.h"
 #include "text/words.h"
 
+#define VELMA_KEY "instances"
+
 /* How many of something, and the first. */
 typedef struct tally {
     uint64_t count;
@@ -20,7 +22,9 @@ typedef struct marker {
     const char *name; /* of the predictions, for messages */
     hash_map places;  /* of a sample that counts, by its id, plus 1 */
     bool *counts;
-    tally ignored, repeated;
+    bool by_instruction;      /* `places` has RxR-CE's instruction ids, and not its episodes' */
+    uint64_t entries, marked; /* so far: entries of a list, and predictions of any form */
+    tally ignored, repeated, without_object;
     json_stream in;
     arena memory; /* for one entry */
     navpack_error *error;
@@ -43,6 +47,7 @@ static navpack_status index_samples(marker *self, bool by_instruction)
     submission *result = self->result;
     const dataset *samples = result->judge.samples;
     hash_map_free(&self->places);
+    self->by_instruction = by_instruction;
     result->count = 0;
     for (uint64_t i = 0; i < samples->length; i++) {
         scored_sample sample;
@@ -66,19 +71,29 @@ static navpack_status index_samples(marker *self, bool by_instruction)
 }
 
 /* Of an id that comes twice the first counts, as in R2R's scorer. */
-static navpack_status mark(marker *self, const value *name, const value *steps, const value *object)
+static navpack_status mark(marker *self, const char *id, const value *steps, const value *object)
 {
-    const char *id;
-    TRY_AT(record_name(name, &self->memory, &id, self->error), self->error, "%s: an id",
-           self->name);
     const uint32_t place = hash_map_get(&self->places, id, strlen(id));
     scores *out = place ? &self->result->samples[place - 1] : NULL;
     if (!out || is_scored(out)) {
         note(out ? &self->repeated : &self->ignored, id);
         return NAVPACK_OK;
     }
+    if (!steps)
+        return FAIL_DATA(self->error,
+                         "%s: the id %.80s has no steps; put them under \"trajectory\" or \"path\"",
+                         self->name, id);
+    self->marked++;
+    if (!object)
+        note(&self->without_object, id);
     TRY_AT(scorer_judge(&self->result->judge, place - 1, steps, object, out, self->error),
            self->error, "%s: the id %.80s", self->name, id);
+    return NAVPACK_OK;
+}
+
+static navpack_status read_id(marker *self, const value *name, const char **id)
+{
+    TRY_AT(record_name(name, &self->memory, id, self->error), self->error, "%s: an id", self->name);
     return NAVPACK_OK;
 }
 
@@ -88,97 +103,168 @@ static const value *id_of(const value *entry)
     return id ? id : value_peek(entry, "instruction_id");
 }
 
-/* An entry of R2R's, REVERIE's or RxR's form. */
-static navpack_status mark_entry(marker *self, const value *entry, uint64_t number)
+/* The id that an entry has within it. RxR-CE's entries name instructions, and not episodes. */
+static navpack_status read_own_id(marker *self, const value *entry, const char **id)
 {
-    const value *steps = value_peek(entry, "trajectory"), *object = value_find(entry, "predObjId");
+    if (self->entries++ == 0 && self->marked == 0 && self->result->judge.rule == RULE_VLNCE &&
+        !value_peek(entry, "instr_id"))
+        TRY(index_samples(self, true));
+    return read_id(self, id_of(entry), id);
+}
+
+/* An object that holds the steps, and perhaps REVERIE's object. A null object is a wrong guess. */
+static navpack_status mark_fields(marker *self, const char *id, const value *entry)
+{
+    static const char *const keys[] = {"agent_pano_path", "trajectory", "path"};
+    const value *steps = NULL, *object = value_find(entry, "predObjId");
+    const value *duets = value_find(entry, "pred_objid");
+    for (size_t i = 0; i < COUNT_OF(keys) && !steps; i++)
+        steps = value_peek(entry, keys[i]);
+    if (duets && (!object || object->kind == VALUE_NULL))
+        object = duets;
+    return mark(self, id, steps, object);
+}
+
+/* An entry of a list or a line, in R2R's, REVERIE's or RxR's form. */
+static navpack_status mark_entry(marker *self, const value *entry)
+{
+    const char *id;
     if (!id_of(entry))
         return FAIL_DATA(self->error,
                          "%s: entry %" PRIu64 " has no \"instr_id\"; expected [{\"instr_id\": ID, "
                          "\"trajectory\": STEPS}], or {ID: STEPS}",
-                         self->name, number);
-    if (number == 1 && self->result->judge.rule == RULE_VLNCE && !value_peek(entry, "instr_id"))
-        TRY(index_samples(self, true));
-    return mark(self, id_of(entry), steps ? steps : value_peek(entry, "path"), object);
+                         self->name, self->entries + 1);
+    TRY(read_own_id(self, entry, &id));
+    return mark_fields(self, id, entry);
+}
+
+/* A member of {ID: STEPS} or of {ID: ENTRY}. */
+static navpack_status mark_member(marker *self, const char *key, const value *member)
+{
+    const char *id, *own;
+    TRY(read_id(self, &(value){.kind = VALUE_TEXT, .text = key, .count = strlen(key)}, &id));
+    if (!value_is(member, VALUE_DICT))
+        return mark(self, id, member, NULL);
+    if (!id_of(member))
+        return mark_fields(self, id, member);
+    TRY(read_own_id(self, member, &own));
+    if (!self->by_instruction && strcmp(id, own) != 0 &&
+        hash_map_get(&self->places, id, strlen(id)))
+        return FAIL_DATA(self->error,
+                         "%s: the entry under the key %.80s has the id %.80s; make the two agree, "
+                         "or give the entries as a list",
+                         self->name, id, own);
+    return mark_fields(self, own, member);
 }
 
 static navpack_status mark_document(marker *self, const value *root)
 {
     if (id_of(root))
-        return mark_entry(self, root, 1);
+        return mark_entry(self, root);
     for (size_t i = 0; value_is(root, VALUE_LIST) && i < root->count; i++)
-        TRY(mark_entry(self, root->items[i], i + 1));
+        TRY(mark_entry(self, root->items[i]));
     if (value_is(root, VALUE_LIST))
         return NAVPACK_OK;
-    TRY_AT(value_expect(root, VALUE_DICT, self->error), self->error, "%s", self->name);
-    /* This is VELMA's form. */
-    const bool wrapped = value_is(value_find(root, "instances"), VALUE_DICT);
-    const value *all = wrapped ? value_find(root, "instances") : root;
+    if (!value_is(root, VALUE_DICT))
+        return FAIL_DATA(self->error, "%s: expected a list of entries or {ID: STEPS}, found %s",
+                         self->name, value_describe(root));
+    const value *wrapped = value_find(root, VELMA_KEY);
+    const value *all = value_is(wrapped, VALUE_DICT) ? wrapped : root;
     for (size_t i = 0; i < all->count; i += 2)
-        TRY(mark(self, all->items[i],
-                 wrapped ? value_find(all->items[i + 1], "agent_pano_path") : all->items[i + 1],
-                 NULL));
+        TRY(mark_member(self, all->items[i]->text, all->items[i + 1]));
     return NAVPACK_OK;
 }
 
-static navpack_status parse_entry(marker *self, const value **out, navpack_error *error)
+static navpack_status mark_pieces(marker *self, const submission_request *request)
 {
-    TRY_AT(json_parse(buffer_span(&self->in.entry), self->in.start, &self->memory, out, error),
-           error, "%s", self->name);
-    return NAVPACK_OK;
-}
-
-static navpack_status next_entry(marker *self, const value **entry, navpack_error *error)
-{
-    arena_reset(&self->memory);
-    TRY(json_stream_next(&self->in, error));
-    return parse_entry(self, entry, error);
-}
-
-static navpack_status next_key(marker *self, const value **key, navpack_error *error)
-{
-    arena_reset(&self->memory);
-    TRY(json_stream_next_key(&self->in, error));
-    return parse_entry(self, key, error);
-}
-
-/* Enters the file's object, if it is one whose first key is an id that counts. */
-static bool enter_ids(marker *self, const value **key)
-{
-    return json_stream_enter_object(&self->in) && next_key(self, key, NULL) == NAVPACK_OK &&
-           value_is(*key, VALUE_TEXT) && hash_map_get(&self->places, (*key)->text, (*key)->count);
-}
-
-static navpack_status mark_members(marker *self, const value *key)
-{
-    navpack_status status = NAVPACK_OK;
-    for (; status == NAVPACK_OK; status = next_key(self, &key, self->error)) {
-        const value *steps;
-        TRY(json_stream_whole_value(&self->in, self->error));
-        TRY(parse_entry(self, &steps, self->error));
-        TRY(mark(self, key, steps, NULL));
+    span text;
+    navpack_status status;
+    while ((status = request->next_piece(request->context, &text, self->error)) == NAVPACK_OK) {
+        const value *root;
+        arena_reset(&self->memory);
+        TRY_AT(json_parse(text, JSON_START, &self->memory, &root, self->error), self->error, "%s",
+               self->name);
+        TRY(mark_document(self, root));
     }
-    return status == NAVPACK_END ? NAVPACK_OK : status;
+    return status;
 }
 
-/* The usual forms are streamed: an object of ids, an array of entries, or a line for each. */
+/* This and the next two return NAVPACK_END once they have read everything. */
+static navpack_status mark_entries(marker *self)
+{
+    for (;; arena_reset(&self->memory)) {
+        const value *entry;
+        TRY(json_stream_next(&self->in, self->error));
+        TRY(json_stream_parse(&self->in, &self->memory, &entry, self->error));
+        TRY(mark_entry(self, entry));
+    }
+}
+
+static navpack_status mark_members(marker *self)
+{
+    for (;; arena_reset(&self->memory)) {
+        const char *key;
+        const value *member;
+        TRY(json_stream_read_key(&self->in, &self->memory, &key, self->error));
+        TRY(json_stream_read_value(&self->in, &self->memory, &member, self->error));
+        TRY(mark_member(self, key, member));
+    }
+}
+
+/* The members after VELMA's walks are read only to see that the file is complete. */
+static navpack_status mark_instances(marker *self)
+{
+    const navpack_status status = mark_members(self);
+    if (status != NAVPACK_END)
+        return status;
+    for (;; arena_reset(&self->memory)) {
+        const value *member;
+        TRY(json_stream_next_key(&self->in, self->error));
+        TRY(json_stream_read_value(&self->in, &self->memory, &member, self->error));
+    }
+}
+
+typedef enum object_form { FORM_IDS, FORM_ENTRY, FORM_VELMA } object_form;
+
+/* Reads the members of a file's first object until one shows its form. For FORM_VELMA, the stream
+ * is left at the first walk. */
+static navpack_status find_form(marker *self, object_form *form)
+{
+    for (*form = FORM_IDS;; arena_reset(&self->memory)) {
+        const char *key;
+        const value *member;
+        TRY(json_stream_read_key(&self->in, &self->memory, &key, self->error));
+        if (hash_map_get(&self->places, key, strlen(key)))
+            return NAVPACK_OK;
+        TRY((strcmp(key, VELMA_KEY) == 0 ? json_stream_enter_value : json_stream_read_value)(
+            &self->in, &self->memory, &member, self->error));
+        const value name = {.kind = VALUE_TEXT, .text = key, .count = strlen(key)};
+        const value *pair[] = {&name, member};
+        if (!member || id_of(&(value){.kind = VALUE_DICT, .count = 2, .items = (value **)pair})) {
+            *form = member ? FORM_ENTRY : FORM_VELMA;
+            return NAVPACK_OK;
+        }
+    }
+}
+
+/* Every form is streamed, so that memory holds one walk at a time. */
 static navpack_status mark_file(marker *self)
 {
-    const value *entry;
+    object_form form = FORM_ENTRY;
     TRY(json_stream_open(&self->in, self->name, self->error));
-    if (enter_ids(self, &entry))
-        return mark_members(self, entry);
+    if (self->in.state == JSON_STREAM_ARRAY)
+        return mark_entries(self);
+    if (json_stream_enter_object(&self->in)) {
+        const navpack_status status = find_form(self, &form);
+        if (status < 0)
+            return status;
+    }
+    if (form == FORM_VELMA)
+        return mark_instances(self);
     json_stream_close(&self->in);
     TRY(json_stream_open(&self->in, self->name, self->error));
-    const bool is_array = self->in.state == JSON_STREAM_ARRAY;
-    navpack_status status = next_entry(self, &entry, self->error);
-    if (!is_array && (status != NAVPACK_OK || !id_of(entry))) {
-        TRY(json_read_file(self->name, &self->memory, &entry, self->error));
-        return mark_document(self, entry);
-    }
-    for (; status == NAVPACK_OK; status = next_entry(self, &entry, self->error))
-        TRY(mark_entry(self, entry, self->in.count));
-    return status == NAVPACK_END ? NAVPACK_OK : status;
+    return form == FORM_IDS && json_stream_enter_object(&self->in) ? mark_members(self)
+                                                                   : mark_entries(self);
 }
 
 static navpack_status check_complete(marker *self)
@@ -217,20 +303,15 @@ static void warn(marker *self, const tally *some, const char *what)
 static navpack_status mark_all(marker *self, const submission_request *request)
 {
     submission *result = self->result;
-    const value *root;
     TRY(scorer_open(&result->judge, request->pack, request->split, request->radius, self->error));
     self->counts = calloc(result->judge.samples->length, sizeof *self->counts);
     result->samples = calloc(result->judge.samples->length, sizeof *result->samples);
     if (!self->counts || !result->samples)
         return FAIL_MEMORY(self->error);
     TRY(index_samples(self, false));
-    if (request->path) {
-        TRY(mark_file(self));
-    } else {
-        TRY_AT(json_parse(request->text, JSON_START, &self->memory, &root, self->error),
-               self->error, "%s", self->name);
-        TRY(mark_document(self, root));
-    }
+    const navpack_status status = request->path ? mark_file(self) : mark_pieces(self, request);
+    if (status != NAVPACK_END)
+        return status;
     TRY(check_complete(self));
     for (metric which = 0; which < METRICS; which++) {
         for (uint64_t i = 0; i < result->judge.samples->length; i++)
@@ -239,6 +320,12 @@ static navpack_status mark_all(marker *self, const submission_request *request)
     }
     warn(self, &self->ignored, "ids that are not in the split, or that its scorer does not count");
     warn(self, &self->repeated, "predictions for an id that already had one");
+    const route_rule rule = result->judge.rule;
+    if ((rule == RULE_REVERIE || rule == RULE_REVERIE_WITHOUT_OBJECTS) &&
+        self->without_object.count < self->marked)
+        warn(self, &self->without_object,
+             "rgs and rgspl, which need a \"predObjId\" (or null) in every prediction; those "
+             "without one");
     return buffer_status(&result->warnings, self->error);
 }
 

@@ -17,8 +17,11 @@ typedef struct submission_request {
     const manifest *pack;
     const char *split;
     double radius;    /* or NaN */
-    const char *path; /* of the predictions; or NULL, */
-    span text;        /* and then this is their JSON */
+    const char *path; /* of the predictions, or NULL */
+    /* Without a path, this gives the predictions in pieces, and then NAVPACK_END. Each piece is a
+     * JSON document in any of the forms, and must stay valid until the next call. */
+    navpack_status (*next_piece)(void *context, span *text, navpack_error *error);
+    void *context;
 } submission_request;
 
 /* `out` must be freed whether or not this succeeds. */

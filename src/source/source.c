@@ -145,9 +145,12 @@ double source_fraction(const source *corpus)
 navpack_status source_load(const source *corpus, const source_input *input, arena *memory, sink *to,
                            navpack_error *error)
 {
-    to->split = source_default_split(input->file);
+    const source_file *file = input->file;
+    to->split = file->alias
+                    ? arena_format(memory, "%s" SPLIT_ALIAS_MARK "%s", file->split, file->alias)
+                    : source_default_split(file);
     to->label = arena_format(memory, "entry %" PRIu64, input->number + 1);
-    if (!to->label)
+    if (!to->split || !to->label)
         return FAIL_MEMORY(error);
     return corpus->kind->load(corpus, input, memory, to, error);
 }

@@ -27,6 +27,7 @@ typedef struct source_options {
 typedef struct source_file {
     const char *path;
     const char *split; /* NULL for a lone file; empty if its name cannot be a split's */
+    const char *alias; /* the name that an earlier release gave that split, or NULL */
     uint64_t bytes;
     size_t member; /* if the entries are an array within an object, which of its members, from 1 */
     bool is_part;  /* its entries are numbered on from those of its split's earlier files */

@@ -63,6 +63,25 @@ TEST(a_graph_outlives_its_pack_and_answers_for_whole_batches)
     navpack_graph_close(graph);
 }
 
+TEST(a_split_is_counted_by_its_files_longer_name_too)
+{
+    assert_int_equal(mkdir("city", 0700), 0);
+    save("city/nodes.txt", "a,0,40.7,-74\nb,0,40.701,-74\n");
+    save("city/links.txt", "a,0,b\nb,180,a\n");
+    save("city/mine_train.json",
+         "{\"id\": 1, \"navigation_text\": \"Go.\", \"route_panoids\": [\"a\", \"b\"]}");
+    navpack_builder *builder = navpack_builder_new();
+    assert_ok(navpack_builder_run(builder, "city", "pack", NULL));
+    navpack_builder_free(builder);
+
+    navpack_pack *pack;
+    assert_ok(navpack_pack_open(&pack, "pack", NULL));
+    assert_int_equal(navpack_pack_samples(pack, "train"), 1);
+    assert_int_equal(navpack_pack_samples(pack, "mine_train"), 1);
+    assert_true(navpack_pack_samples(pack, "other_train") == -1);
+    navpack_pack_close(pack);
+}
+
 TEST(a_pack_without_a_graph_says_so)
 {
     navpack_graph *graph;
@@ -76,6 +95,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(a_graph_outlives_its_pack_and_answers_for_whole_batches),
+        SCRATCH_TEST(a_split_is_counted_by_its_files_longer_name_too),
         cmocka_unit_test(a_pack_without_a_graph_says_so),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

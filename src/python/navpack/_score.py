@@ -4,7 +4,7 @@ import json
 import math
 import os
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -42,6 +42,26 @@ def as_json(predictions: Any) -> str:
     return json.dumps(predictions, default=_plain)
 
 
+def _pieces(predictions: Any) -> Iterator[str]:
+    """Yields a JSON document for each walk, so that only one walk is converted at a time."""
+    if hasattr(predictions, "tolist"):
+        predictions = predictions.tolist()
+    if isinstance(predictions, Mapping):
+        keys = {key for key in predictions if isinstance(key, str)}
+        if any(key.strip().lower() in ("instr_id", "instruction_id") for key in keys):
+            yield as_json(predictions)  # a single entry
+            return
+        if "instances" in keys and isinstance(predictions["instances"], Mapping):
+            predictions = predictions["instances"]  # VELMA's form
+        for key, steps in predictions.items():
+            yield as_json({key: steps})
+    elif isinstance(predictions, Iterable):
+        for entry in predictions:
+            yield as_json([entry])
+    else:
+        yield as_json(predictions)
+
+
 def score(
     pack: StrPath, split: str, predictions: Any, *, radius: float | None = None
 ) -> dict[str, float]:
@@ -49,17 +69,16 @@ def score(
 
     Args:
         predictions: A file, or what one would hold: the corpus's own submission format, or
-            `{id: [node ids]}` or `{id: [points]}`.
+            `{id: [node ids]}` or `{id: [points]}`. Entries may come from a generator.
         radius: For a pack with no rule of its own: how near the goal a success is, in its units.
 
     Returns:
         `samples`, and the mean of each metric that the corpus's files can give.
     """
-    is_file = _arrays.is_path(predictions)
-    path, text = (os.fsencode(predictions), "") if is_file else (None, as_json(predictions))
+    path = os.fsencode(predictions) if _arrays.is_path(predictions) else None
     opened = as_pack(pack)
     means, notes = _native.score(
-        opened._handle, split_name(split), native_radius(radius), path, text
+        opened._handle, split_name(split), native_radius(radius), path, _pieces(predictions)
     )
     for note in notes.split(b"\0")[:-1]:
         warnings.warn(os.fsdecode(note), stacklevel=2)

@@ -1,36 +1,34 @@
 #include "source/r2r/objects.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
+#include "source/record_text.h"
 #include "source/routes/files.h"
 
 typedef struct object_reader {
     const nav_graph *net;
-    const char *folder;
     object_table *table;
 } object_reader;
 
-/* A file is {VIEWPOINT: {OBJECT: {"visible_pos": [...]}}}. */
-static navpack_status note_objects(const value *file, int64_t node, buffer *out,
+/* A viewpoint's objects are {OBJECT: {"visible_pos": [...]}}. */
+static navpack_status note_objects(const value *objects, int64_t node, buffer *out,
                                    navpack_error *error)
 {
-    TRY(value_expect(file, VALUE_DICT, error));
-    for (size_t i = 1; i < file->count; i += 2) {
-        const value *objects = file->items[i];
-        TRY(value_expect(objects, VALUE_DICT, error));
-        for (size_t j = 0; j < objects->count; j += 2) {
-            const value *views;
-            sighting seen = {.node = node};
-            TRY_AT(value_integer(objects->items[j], &seen.object, error), error, "an object's id");
-            TRY(value_require(objects->items[j + 1], "visible_pos", &views, error));
-            TRY_AT(value_expect(views, VALUE_LIST, error), error, "\"visible_pos\"");
-            if (views->count > 0)
-                buffer_append(out, &seen, sizeof seen);
-        }
+    TRY(value_expect(objects, VALUE_DICT, error));
+    for (size_t i = 0; i < objects->count; i += 2) {
+        const value *views;
+        sighting seen = {.node = node};
+        TRY_AT(value_integer(objects->items[i], &seen.object, error), error, "an object's id");
+        TRY(value_require(objects->items[i + 1], "visible_pos", &views, error));
+        TRY_AT(value_expect(views, VALUE_LIST, error), error, "\"visible_pos\"");
+        if (views->count > 0)
+            buffer_append(out, &seen, sizeof seen);
     }
     return buffer_status(out, error);
 }
 
+/* Each file of BBox/ is {VIEWPOINT: OBJECTS}. */
 static navpack_status read_files(const object_reader *all, size_t scan, arena *memory,
                                  navpack_error *error)
 {
@@ -42,10 +40,14 @@ static navpack_status read_files(const object_reader *all, size_t scan, arena *m
         const char *name = arena_format(memory, "%s_%s.json", net->scans[scan], net->ids[node]);
         if (!name)
             return FAIL_MEMORY(error);
-        if (strchr(name, '/') || !route_files_find_plain(all->folder, name, &path))
+        if (strchr(name, '/') || !route_files_find_plain(all->table->path, name, &path))
             continue;
         TRY(json_read_file(path.text, memory, &file, error));
-        TRY_AT(note_objects(file, node, &all->table->scans[scan], error), error, "%s", path.text);
+        TRY_AT(value_expect(file, VALUE_DICT, error), error, "%s", path.text);
+        for (size_t i = 1; i < file->count; i += 2)
+            TRY_AT(note_objects(file->items[i], node, &all->table->scans[scan], error), error, "%s",
+                   path.text);
+        all->table->listed[node] = true;
     }
     return NAVPACK_OK;
 }
@@ -58,26 +60,121 @@ static navpack_status read_scan(void *all, size_t scan, navpack_error *error)
     return status;
 }
 
-navpack_status objects_read(source *corpus, object_table *out, navpack_error *error)
+/* The node that "SCAN_VIEWPOINT" names, or -1. Either part may hold underscores. */
+static int64_t find_node(const nav_graph *net, char *name)
 {
-    const nav_graph *net = &((const route_corpus *)corpus->state)->net;
-    object_reader all = {net, route_files_find_folder(corpus, "BBox"), out};
-    if (!all.folder)
-        return NAVPACK_OK;
-    if (!(out->scans = calloc(net->scan_count + 1, sizeof *out->scans)))
+    int64_t node = -1;
+    for (char *cut = strchr(name, '_'); cut && node < 0; cut = strchr(cut + 1, '_')) {
+        *cut = '\0';
+        const int64_t scan = graph_find_scan(net, name);
+        node = scan < 0 ? -1 : graph_find_node(net, scan, cut + 1);
+        *cut = '_';
+    }
+    return node;
+}
+
+/* BBoxes.json is {SCAN_VIEWPOINT: OBJECTS}. NAVPACK_END once all of it is read. */
+static navpack_status read_members(const object_reader *all, json_stream *in, arena *memory,
+                                   navpack_error *error)
+{
+    object_table *table = all->table;
+    TRY(json_stream_open(in, table->path, error));
+    if (!json_stream_enter_object(in))
+        return FAIL_DATA(error, "%s: expected an object with a member for each SCAN_VIEWPOINT",
+                         table->path);
+    for (;; arena_reset(memory)) {
+        const char *key;
+        const value *objects;
+        TRY(json_stream_read_key(in, memory, &key, error));
+        TRY(json_stream_read_value(in, memory, &objects, error));
+        char *name = arena_string(memory, key);
+        if (!name)
+            return FAIL_MEMORY(error);
+        const int64_t node = find_node(all->net, name);
+        if (node < 0)
+            continue;
+        TRY_AT(note_objects(objects, node, &table->scans[graph_scan_of(all->net, node)], error),
+               error, "%s: \"%.80s\"", table->path, key);
+        table->listed[node] = true;
+    }
+}
+
+static int by_node(const void *a, const void *b)
+{
+    const sighting *first = a, *second = b;
+    if (first->node != second->node)
+        return first->node < second->node ? -1 : 1;
+    return (first->object > second->object) - (first->object < second->object);
+}
+
+static navpack_status read_one_file(const object_reader *all, navpack_error *error)
+{
+    json_stream in;
+    arena memory = {0};
+    const navpack_status status = read_members(all, &in, &memory, error);
+    json_stream_close(&in);
+    arena_free(&memory);
+    /* In the nodes' order, as from BBox/, so that both give the same pack. */
+    for (buffer *seen = all->table->scans; seen < all->table->scans + all->table->count; seen++) {
+        if (seen->size > 0)
+            qsort(seen->data, BUFFER_COUNT(seen, sighting), sizeof(sighting), by_node);
+    }
+    return status == NAVPACK_END ? NAVPACK_OK : status;
+}
+
+static navpack_status read_table(source *corpus, const char *path, bool is_folder,
+                                 object_table *out, navpack_error *error)
+{
+    object_reader all = {&((const route_corpus *)corpus->state)->net, out};
+    *out = (object_table){.path = path,
+                          .is_folder = is_folder,
+                          .scans = calloc(all.net->scan_count + 1, sizeof *out->scans),
+                          .listed = calloc(all.net->node_count + 1, sizeof *out->listed)};
+    if (!out->scans || !out->listed)
         return FAIL_MEMORY(error);
-    out->count = net->scan_count;
-    TRY(route_in_parallel(corpus, out->count, read_scan, &all, error));
+    out->count = all.net->scan_count;
+    TRY(is_folder ? route_in_parallel(corpus, out->count, read_scan, &all, error)
+                  : read_one_file(&all, error));
     size_t bytes = 0;
     for (size_t scan = 0; scan < out->count; scan++) {
         source_depend_on(corpus, buffer_span(&out->scans[scan]));
         bytes += out->scans[scan].size;
     }
-    if (bytes == 0)
+    if (bytes > 0)
+        return NAVPACK_OK;
+    if (is_folder)
         return FAIL_DATA(error,
                          "%s: found no SCAN_VIEWPOINT.json that shows an object; fetch its files, "
                          "or move the folder away",
-                         all.folder);
+                         path);
+    return FAIL_DATA(error, "%s: no key is a SCAN_VIEWPOINT of these graphs that shows an object",
+                     path);
+}
+
+navpack_status objects_read(source *corpus, object_table *out, navpack_error *error)
+{
+    const char *folder = route_files_find_near(corpus, "BBox", FILE_FOLDER);
+    if (folder)
+        return read_table(corpus, folder, true, out, error);
+    const char *file = route_files_find_near(corpus, ROUTE_BOXES_FILE, FILE_REGULAR);
+    if (!file) {
+        source_warn(corpus,
+                    "%s: there is no BBox/ or " ROUTE_BOXES_FILE " beside it, so REVERIE's success "
+                    "cannot be scored; put either there, and build again",
+                    corpus->files->path);
+        return NAVPACK_OK;
+    }
+    /* Earlier releases built without this file, so a fault in it must not stop the build. */
+    navpack_error fault;
+    route_files_check_copy(corpus, file);
+    const navpack_status status = read_table(corpus, file, false, out, &fault);
+    if (status == NAVPACK_ERROR_MEMORY)
+        return FAIL_MEMORY(error);
+    if (status != NAVPACK_OK) {
+        objects_free(out);
+        source_warn(corpus, "%s; REVERIE's success cannot be scored until you fetch the file again",
+                    fault.message);
+    }
     return NAVPACK_OK;
 }
 
@@ -86,6 +183,85 @@ void objects_free(object_table *objects)
     for (size_t scan = 0; scan < objects->count; scan++)
         buffer_free(&objects->scans[scan]);
     free(objects->scans);
+    free(objects->listed);
+    *objects = (object_table){0};
+}
+
+typedef struct object_checker {
+    const nav_graph *net;
+    const object_table *table;
+    bool *needed;                     /* for each node, whether the table should list it */
+    size_t unseen;                    /* routes whose object no viewpoint sees */
+    int64_t first_scan, first_object; /* of the first such route */
+} object_checker;
+
+/* The published BBox/ has a file for every viewpoint. One that has files for only a few of a scan's
+ * viewpoints was chosen by hand, and must have the routes' goals. */
+static void note_needed(object_checker *check, int64_t scan, int64_t goal)
+{
+    const int64_t first = check->net->scan_starts[scan], end = check->net->scan_starts[scan + 1];
+    int64_t listed = 0;
+    for (int64_t node = first; node < end; node++)
+        listed += check->table->listed[node];
+    const bool needs_all = check->table->is_folder && 2 * listed >= end - first;
+    for (int64_t node = first; node < end; node++)
+        check->needed[node] |= needs_all || node == goal;
+}
+
+static bool check_route(const value *entry, arena *memory, void *context)
+{
+    object_checker *check = context;
+    const value *path = value_peek(entry, "path");
+    const char *name;
+    int64_t object;
+    if (!value_is(path, VALUE_LIST) || path->count == 0 ||
+        value_integer(value_peek(entry, "objId"), &object, NULL) != NAVPACK_OK ||
+        record_name(value_peek(entry, "scan"), memory, &name, NULL) != NAVPACK_OK)
+        return true;
+    const char *last = value_scalar_text(path->items[path->count - 1]);
+    const int64_t scan = graph_find_scan(check->net, name);
+    const int64_t goal = scan >= 0 && last ? graph_find_node(check->net, scan, last) : -1;
+    if (goal < 0)
+        return true;
+    note_needed(check, scan, goal);
+    if (check->table->listed[goal] &&
+        objects_seen_from(check->table, scan, object, memory).size == 0 && check->unseen++ == 0) {
+        check->first_scan = scan;
+        check->first_object = object;
+    }
+    return true;
+}
+
+navpack_status objects_check(source *corpus, const object_table *objects, const source_file *file,
+                             navpack_error *error)
+{
+    const nav_graph *net = &((const route_corpus *)corpus->state)->net;
+    arena_reset(&corpus->scratch);
+    object_checker check = {net, objects,
+                            .needed = ARENA_NEW(&corpus->scratch, bool, net->node_count + 1)};
+    TRY(check.needed ? route_files_each_entry(file, check_route, &check, error)
+                     : FAIL_MEMORY(error));
+    size_t missing = 0, first = 0;
+    for (size_t node = 0; node < net->node_count; node++) {
+        if (check.needed[node] && !objects->listed[node] && missing++ == 0)
+            first = node;
+    }
+    if (missing > 0)
+        source_warn(corpus,
+                    "%s lacks %zu of the viewpoints that \"%s\" needs, first %.80s_%.80s%s, so a "
+                    "stop there is scored as a failure; fetch it again",
+                    objects->path, missing, file->split,
+                    net->scans[graph_scan_of(net, (int64_t)first)], net->ids[first],
+                    objects->is_folder ? ".json" : "");
+    if (check.unseen > 0)
+        source_warn(
+            corpus,
+            "%s: no viewpoint sees the object of %zu of the routes of \"%s\", first %" PRId64
+            " in %.80s, so they cannot succeed; take it and the routes from one version "
+            "of REVERIE",
+            objects->path, check.unseen, file->split, check.first_object,
+            net->scans[check.first_scan]);
+    return NAVPACK_OK;
 }
 
 span objects_seen_from(const object_table *objects, int64_t scan, int64_t object, arena *memory)

@@ -10,9 +10,16 @@
 /* R2R's scorer takes no more of a path's instructions, though a few have a fourth. */
 enum { SCORED_INSTRUCTIONS = 3 };
 
+/* What a file's entries show as a whole. */
+typedef struct file_facts {
+    bool has_answers; /* else it is a test split, which gives only the starts */
+    bool has_objects;
+} file_facts;
+
 typedef struct r2r_corpus {
     route_corpus base;
     object_table objects;
+    file_facts *facts; /* for each file */
 } r2r_corpus;
 
 static bool matches(const value *entry)
@@ -65,6 +72,8 @@ static navpack_status add_each(route *way, const char *stem, scoring how)
 static navpack_status load_route(route *way, const source_input *input)
 {
     static const char *const used_keys[] = {"path", "heading", "instruction", "instructions", NULL};
+    const r2r_corpus *self = way->corpus->state;
+    const file_facts *facts = &self->facts[input->file - way->corpus->files];
     const value *text = value_peek(way->entry, "instruction");
     const bool reverie = is_reverie(way->entry);
     /* RxR has a line for each instruction, and so do some files of generated ones. */
@@ -73,16 +82,17 @@ static navpack_status load_route(route *way, const source_input *input)
                                                                    : "instruction_id";
     scoring how = {RULE_R2R, true};
     double heading;
-    (void)input;
     TRY(route_read_name(way, id_key, &id));
     way->to->label = id;
     TRY(route_read_name(way, "scan", &way->scan));
-    TRY(route_read_nodes(way, "path"));
-    TRY(route_read_heading(way, "heading", &heading));
+    TRY(route_read_nodes(way, way->entry, "path"));
+    TRY(route_read_heading(way, way->entry, "heading", &heading));
     way->heading = M_PI_2 - heading;
     way->tag = way->scan;
     way->used_keys = used_keys;
-    way->start_only = way->count == 1 && !value_peek(way->entry, "objId");
+    way->language = value_peek(way->entry, "language");
+    way->start_only = way->count == 1 &&
+                      !(reverie ? value_peek(way->entry, "objId") != NULL : facts->has_answers);
     way->item.cells[FIELD_GOAL_NODES] = span_of("");
     if (reverie)
         TRY(read_object(way, &how));
@@ -101,21 +111,35 @@ static bool recognizes(const char *path)
     return route_files_recognize(&format, path);
 }
 
-/* The objects' files are many, so they are read only if the first entry of some file needs them. */
-static bool needs_objects(source *corpus)
+/* Stops at the first entry that has an answer. */
+static bool note_facts(const value *entry, arena *memory, void *context)
 {
-    bool needs = false;
-    for (size_t i = 0; i < corpus->file_count && !needs; i++) {
-        json_stream in;
-        const value *entry;
-        needs = json_stream_open(&in, corpus->files[i].path, NULL) == NAVPACK_OK &&
-                json_stream_next(&in, NULL) == NAVPACK_OK &&
-                json_parse(buffer_span(&in.entry), in.start, &corpus->scratch, &entry, NULL) ==
-                    NAVPACK_OK &&
-                value_peek(entry, "objId");
-        json_stream_close(&in);
+    file_facts *facts = context;
+    const value *path = value_peek(entry, "path");
+    (void)memory;
+    facts->has_objects = value_peek(entry, "objId") != NULL;
+    facts->has_answers = facts->has_objects || (value_is(path, VALUE_LIST) && path->count > 1);
+    return !facts->has_answers;
+}
+
+static navpack_status read_facts(source *corpus, navpack_error *error)
+{
+    r2r_corpus *self = corpus->state;
+    bool has_objects = false;
+    if (!(self->facts = ARENA_NEW(&corpus->memory, file_facts, corpus->file_count)))
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < corpus->file_count; i++) {
+        TRY(route_files_each_entry(&corpus->files[i], note_facts, &self->facts[i], error));
+        has_objects |= self->facts[i].has_objects;
     }
-    return needs;
+    /* The objects' files are many, so they are read only where they are needed. */
+    if (has_objects)
+        TRY(objects_read(corpus, &self->objects, error));
+    for (size_t i = 0; i < corpus->file_count; i++) {
+        if (self->facts[i].has_objects && self->objects.scans)
+            TRY(objects_check(corpus, &self->objects, &corpus->files[i], error));
+    }
+    return NAVPACK_OK;
 }
 
 static navpack_status open_corpus(source *corpus, const char *path, navpack_error *error)
@@ -129,13 +153,7 @@ static navpack_status open_corpus(source *corpus, const char *path, navpack_erro
             "%s: its routes need Matterport3D's graphs, and there is no connectivity/ beside it; "
             "give --graphs the folder of SCAN_connectivity.json files",
             corpus->files->path);
-    if (needs_objects(corpus)) {
-        TRY(objects_read(corpus, &self->objects, error));
-        if (!self->objects.scans)
-            source_warn(corpus,
-                        "%s: there is no BBox/ beside it, so REVERIE's success cannot be scored",
-                        corpus->files->path);
-    }
+    TRY(read_facts(corpus, error));
     return route_read_bounds(corpus, error);
 }
 

@@ -104,8 +104,7 @@ static navpack_status read_viewpoints(json_stream *in, arena *memory, scan_axes 
     while ((status = json_stream_next(in, error)) == NAVPACK_OK) {
         const value *entry;
         arena_reset(memory);
-        TRY_AT(json_parse(buffer_span(&in->entry), in->start, memory, &entry, error), error, "%s",
-               scan->path);
+        TRY(json_stream_parse(in, memory, &entry, error));
         TRY_AT(read_viewpoint(entry, axes, scan, error), error, "%s: viewpoint %" PRIu64,
                scan->path, in->count);
     }
@@ -204,8 +203,11 @@ static navpack_status read_folder(source *corpus, scan_reader *all, graph_draft 
                      : NAVPACK_OK;
     qsort(all->files.data, count, sizeof(scan_file), by_name);
     TRY(route_in_parallel(corpus, count, read_scan, all, error));
-    for (size_t i = 0; i < count; i++)
-        join(whole, &BUFFER_ITEMS(&all->files, scan_file)[i]);
+    for (size_t i = 0; i < count; i++) {
+        scan_file *scan = &BUFFER_ITEMS(&all->files, scan_file)[i];
+        route_files_check_copy(corpus, scan->path);
+        join(whole, scan);
+    }
     return route_adopt_graph(corpus, folder, whole, error);
 }
 

@@ -40,7 +40,7 @@ const char *route_graph_folder(source *corpus, const char *name)
     const char *given = ((const route_options *)corpus->own_options)->graphs;
     file_path within;
     if (!given)
-        return route_files_find_folder(corpus, name);
+        return route_files_find_near(corpus, name, FILE_FOLDER);
     const bool nested = file_path_join(&within, given, name, NULL) == NAVPACK_OK &&
                         file_kind_of(within.text) == FILE_FOLDER;
     return nested ? arena_string(&corpus->memory, within.text) : given;
@@ -80,6 +80,7 @@ navpack_status route_read_bounds(source *corpus, navpack_error *error)
         return FAIL(error, NAVPACK_ERROR_NOT_FOUND,
                     "%s: no such file; --maps needs it, as {\"SCAN\": [left, top, right, bottom]}",
                     path.text);
+    route_files_check_copy(corpus, path.text);
     TRY(json_read_file(path.text, &corpus->memory, &self->bounds, error));
     TRY_AT(value_expect(self->bounds, VALUE_DICT, error), error, "%s", path.text);
     buffer text = {0};

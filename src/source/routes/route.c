@@ -25,11 +25,12 @@ navpack_status route_read_name(const route *way, const char *key, const char **o
     return **out ? NAVPACK_OK : FAIL_DATA(way->error, "\"%s\" is empty", key);
 }
 
-navpack_status route_read_heading(const route *way, const char *key, double *out)
+navpack_status route_read_heading(const route *way, const value *object, const char *key,
+                                  double *out)
 {
     const value *member;
     *out = NAN;
-    TRY(record_optional(way->entry, key, &member, way->error));
+    TRY(record_optional(object, key, &member, way->error));
     if (member)
         TRY_AT(value_finite(member, out, way->error), way->error, "\"%s\"", key);
     return NAVPACK_OK;
@@ -90,7 +91,8 @@ static navpack_status read_nodes(route *way, const value *list, int64_t *nodes)
             return FAIL_DATA(
                 way->error,
                 "the path jumps from \"%.80s\" to \"%.80s\", which no link joins; list every "
-                "node on the way, and check that the graphs (--graphs) are this corpus's",
+                "node on the way, and check that the graphs (--graphs) are this corpus's, and "
+                "complete",
                 net->ids[nodes[i - 1]], id);
         memcpy(way->world[i], net->positions[node], sizeof *way->world);
         way->floor[i] = (point){net->points[node][0], net->points[node][1]};
@@ -98,10 +100,10 @@ static navpack_status read_nodes(route *way, const value *list, int64_t *nodes)
     return NAVPACK_OK;
 }
 
-navpack_status route_read_nodes(route *way, const char *key)
+navpack_status route_read_nodes(route *way, const value *object, const char *key)
 {
     const value *list;
-    TRY(value_require(way->entry, key, &list, way->error));
+    TRY(value_require(object, key, &list, way->error));
     TRY_AT(value_expect(list, VALUE_LIST, way->error), way->error, "\"%s\"", key);
     TRY_AT(route_reserve(way, list->count), way->error, "\"%s\"", key);
     int64_t *nodes = ARENA_NEW(way->memory, int64_t, list->count);
@@ -194,6 +196,22 @@ static navpack_status keep_meta(route *way)
     return kept ? status : FAIL_MEMORY(way->error);
 }
 
+static navpack_status keep_tags(route *way)
+{
+    const char *language = "";
+    if (value_is(way->language, VALUE_TEXT) &&
+        record_name(way->language, way->memory, &language, NULL) == NAVPACK_ERROR_MEMORY)
+        return FAIL_MEMORY(way->error);
+    const size_t first = strlen(way->tag) + 1, second = *language ? strlen(language) + 1 : 0;
+    char *tags = arena_alloc(way->memory, first + second, 1);
+    if (!tags)
+        return FAIL_MEMORY(way->error);
+    memcpy(tags, way->tag, first);
+    memcpy(tags + first, language, second);
+    way->item.cells[FIELD_TAGS] = (span){tags, first + second};
+    return NAVPACK_OK;
+}
+
 navpack_status route_place(route *way)
 {
     const route_corpus *self = way->corpus->state;
@@ -222,7 +240,7 @@ navpack_status route_place(route *way)
     item->cells[FIELD_HEADING] =
         (span){isnan(way->heading) ? NULL : &way->canvas_heading, sizeof(float)};
     item->cells[FIELD_WORLD] = (span){way->world, way->count * sizeof *way->world};
-    item->cells[FIELD_TAGS] = (span){way->tag, strlen(way->tag) + 1};
+    TRY(keep_tags(way));
     return keep_meta(way);
 }
 

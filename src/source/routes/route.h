@@ -15,6 +15,7 @@ typedef struct route {
 
     const char *scan; /* which names its graph and its map */
     const char *tag;
+    const value *language; /* optional: a second tag, if it is text */
     size_t count;
     double (*world)[3];
     point *floor;    /* with x as the row, as path_read has them */
@@ -33,15 +34,19 @@ typedef struct route {
 /* Text, or a number as it was written. Not empty. */
 MUST_USE navpack_status route_name(const value *item, const char **out, navpack_error *error);
 
-/* These read a key of the entry, which must be there. A heading that is absent is NaN. */
+/* Reads a key of the entry, which must be there. */
 MUST_USE navpack_status route_read_name(const route *way, const char *key, const char **out);
-MUST_USE navpack_status route_read_heading(const route *way, const char *key, double *out);
+
+/* This and route_read_nodes read a key of `object`: the entry, or an object within it. A heading
+ * that is absent is NaN. */
+MUST_USE navpack_status route_read_heading(const route *way, const value *object, const char *key,
+                                           double *out);
 
 /* Makes room for `count` points. */
 MUST_USE navpack_status route_reserve(route *way, size_t count);
 
 /* Reads a list of the ids of nodes in the route's scan, each linked to the next. */
-MUST_USE navpack_status route_read_nodes(route *way, const char *key);
+MUST_USE navpack_status route_read_nodes(route *way, const value *object, const char *key);
 
 /* Reads three finite numbers. */
 MUST_USE navpack_status route_read_point(const value *item, double out[3], navpack_error *error);

@@ -53,6 +53,12 @@ static navpack_status split_line(street_reader *in, size_t count, const char *ex
 static navpack_status read_node(street_reader *in, navpack_error *error)
 {
     double at[3] = {0};
+    const char *last_comma = strrchr(in->line.data, ','), *comma = strchr(in->line.data, ',');
+    if (in->places.count == 0 && comma && strchr(comma + 1, ',') == last_comma)
+        return FAIL_DATA(error,
+                         "expected an id, a yaw, a latitude and a longitude, found three columns; "
+                         "routes run over Touchdown's graph of panoramas, not over map2seq's "
+                         "osm/graph, so give --graphs Touchdown's graph/");
     TRY(split_line(in, 4, "an id, a yaw, a latitude and a longitude", error));
     const char *id = in->columns[0];
     if (!number_parse_real(in->columns[2], &at[1]) || !number_parse_real(in->columns[3], &at[0]) ||
@@ -77,9 +83,10 @@ static navpack_status read_link(street_reader *in, navpack_error *error)
     for (size_t i = 0; i < 2; i++) {
         const char *id = in->columns[2 * i];
         if ((ends[i] = (int64_t)hash_map_get(&in->places, id, strlen(id)) - 1) < 0)
-            return FAIL_DATA(
-                error, "the node \"%.80s\" is not in nodes.txt; take both files from one download",
-                id);
+            return FAIL_DATA(error,
+                             "the node \"%.80s\" is not in nodes.txt; check that neither file is "
+                             "cut short, and take both from one download",
+                             id);
     }
     uint32_t *uses = hash_map_put(&in->linked, ends, sizeof ends);
     if (uses && (*uses)++ == 0 && ends[0] != ends[1])
@@ -99,8 +106,9 @@ static navpack_status read_lines(street_reader *in, text_file *file, const char 
     }
 }
 
-static navpack_status read_file(street_reader *in, const char *folder, const char *name,
-                                line_reader read, const buffer *result, navpack_error *error)
+static navpack_status read_file(street_reader *in, source *corpus, const char *folder,
+                                const char *name, line_reader read, const buffer *result,
+                                navpack_error *error)
 {
     file_path path;
     text_file *file;
@@ -109,6 +117,7 @@ static navpack_status read_file(street_reader *in, const char *folder, const cha
                     "%s: no such file; the routes need their graph, so give --graphs the folder of "
                     "nodes.txt and links.txt",
                     path.text);
+    route_files_check_copy(corpus, path.text);
     TRY(text_file_open(&file, path.text, error));
     navpack_status status = read_lines(in, file, path.text, read, error);
     text_file_close(file);
@@ -138,6 +147,24 @@ static projection project_all(graph_draft *draft)
     return around;
 }
 
+/* A link leaves every node of the published graph. A few dead ends are no fault, unless they are
+ * the last nodes, whose links are the first that a cut file loses. */
+static void warn_of_missing_links(source *corpus, const char *folder)
+{
+    const nav_graph *net = &((const route_corpus *)corpus->state)->net;
+    const size_t *starts = net->next[ALONG_LINKS].starts, nodes = net->node_count;
+    size_t dead_ends = 0, first = 0;
+    for (size_t node = 0; node < nodes; node++) {
+        if (starts[node] == starts[node + 1] && dead_ends++ == 0)
+            first = node;
+    }
+    if (dead_ends >= 2 && (dead_ends > nodes / 1000 || starts[nodes - 2] == starts[nodes]))
+        source_warn(corpus,
+                    "%s: links.txt has no link from %zu of the %zu nodes, first \"%.80s\", so "
+                    "distances and scores may be wrong; if the file is cut short, fetch it again",
+                    *folder ? folder : ".", dead_ends, nodes, net->ids[first]);
+}
+
 static navpack_status read_graph(street_reader *in, source *corpus, projection *out,
                                  navpack_error *error)
 {
@@ -149,14 +176,16 @@ static navpack_status read_graph(street_reader *in, source *corpus, projection *
         return FAIL(
             error, NAVPACK_ERROR_NOT_FOUND,
             "%s: its routes need their graph, and there is no graph/ near it; give --graphs the "
-            "folder of nodes.txt and links.txt",
+            "folder of Touchdown's nodes.txt and links.txt",
             corpus->files->path);
-    TRY(read_file(in, folder, "nodes.txt", read_node, &in->draft.positions, error));
-    TRY(read_file(in, folder, "links.txt", read_link, &in->draft.links, error));
+    TRY(read_file(in, corpus, folder, "nodes.txt", read_node, &in->draft.positions, error));
+    TRY(read_file(in, corpus, folder, "links.txt", read_link, &in->draft.links, error));
     *out = project_all(&in->draft);
     words_add(&in->draft.scans, span_of(STREET_SCAN));
     buffer_append(&in->draft.scan_starts, &(int64_t){0}, sizeof(int64_t));
-    return route_adopt_graph(corpus, folder, &in->draft, error);
+    TRY(route_adopt_graph(corpus, folder, &in->draft, error));
+    warn_of_missing_links(corpus, folder);
+    return NAVPACK_OK;
 }
 
 navpack_status street_graph_read(source *corpus, projection *out, navpack_error *error)

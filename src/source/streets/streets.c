@@ -9,6 +9,7 @@
 
 #define TOUCHDOWN_ID "route_id"
 #define MAP2SEQ_ID "id"
+#define DOWNLOAD_ID "instructions_id"
 #define MAP2SEQ_PREFIX "map2seq-"
 
 typedef struct street_corpus {
@@ -19,9 +20,18 @@ typedef struct street_corpus {
 
 enum { IN_TOUCHDOWN = 1, IN_MAP2SEQ = 2, IN_BOTH = 3 };
 
+/* map2seq's own download has other keys than the copies in Touchdown's format. */
+static bool is_download(const value *entry)
+{
+    return !value_peek(entry, "route_panoids") &&
+           value_peek(value_peek(entry, "route"), "pano_path");
+}
+
 static bool matches(const value *entry)
 {
-    return value_peek(entry, "route_panoids") && value_peek(entry, "navigation_text");
+    return is_download(entry)
+               ? value_peek(entry, "instructions") != NULL
+               : value_peek(entry, "route_panoids") && value_peek(entry, "navigation_text");
 }
 
 static const route_format format = {matches, NULL};
@@ -75,28 +85,41 @@ static void project_bounds(const source *corpus, map_bounds *edges)
     *edges = (map_bounds){first[0], first[1], second[0], second[1]};
 }
 
+typedef struct entry_keys {
+    const char *text, *nodes, *heading;
+    const char *used[4]; /* which are left out of meta */
+} entry_keys;
+
+static const entry_keys touchdown_keys = {"navigation_text",
+                                          "route_panoids",
+                                          "start_heading",
+                                          {"navigation_text", "route_panoids", "start_heading"}};
+/* "route" stays in meta, for its "osm_path". */
+static const entry_keys download_keys = {
+    "instructions", "pano_path", "initial_heading", {"instructions"}};
+
 static navpack_status load_route(route *way, const source_input *input)
 {
-    static const char *const used_keys[] = {"navigation_text", "route_panoids", "start_heading",
-                                            NULL};
     const street_corpus *self = way->corpus->state;
+    const bool download = is_download(way->entry);
     const bool touchdown =
-        value_peek(way->entry, TOUCHDOWN_ID) || !value_peek(way->entry, MAP2SEQ_ID);
-    const value *text;
+        !download && (value_peek(way->entry, TOUCHDOWN_ID) || !value_peek(way->entry, MAP2SEQ_ID));
+    const entry_keys *keys = download ? &download_keys : &touchdown_keys;
+    const value *text, *path = download ? value_peek(way->entry, "route") : way->entry;
     const char *id;
     double degrees;
-    TRY(route_read_name(way, touchdown ? TOUCHDOWN_ID : MAP2SEQ_ID, &id));
+    TRY(route_read_name(way, download ? DOWNLOAD_ID : touchdown ? TOUCHDOWN_ID : MAP2SEQ_ID, &id));
     way->to->label = id;
     const digest key = id_key(input, id);
     if (!touchdown && hash_map_get(&self->kinds, &key, sizeof key) == IN_BOTH)
         id = arena_format(way->memory, MAP2SEQ_PREFIX "%s", id);
     way->scan = STREET_SCAN;
     way->tag = touchdown ? "touchdown" : "map2seq";
-    way->used_keys = used_keys;
+    way->used_keys = keys->used;
     way->project = project_bounds;
-    TRY(value_require(way->entry, "navigation_text", &text, way->error));
-    TRY(route_read_nodes(way, "route_panoids"));
-    TRY(route_read_heading(way, "start_heading", &degrees));
+    TRY(value_require(way->entry, keys->text, &text, way->error));
+    TRY(route_read_nodes(way, path, keys->nodes));
+    TRY(route_read_heading(way, path, keys->heading, &degrees));
     way->heading = M_PI_2 - fmod(degrees, 360) * (M_PI / 180);
     TRY(route_place(way));
     return route_add(way, id, text, (scoring){RULE_STREETS, true});

@@ -2,17 +2,25 @@
 
 #include <math.h>
 
+#include "os/folder.h"
+#include "pack/split_name.h"
 #include "source/record_text.h"
 #include "source/routes/connectivity.h"
 #include "source/routes/files.h"
 #include "source/routes/route.h"
 
+/* How far from an episode's start its dense path may begin, in metres. */
+#define START_SLACK 0.5
+
 /* A split's _gt file: the dense paths that nDTW is measured against. */
 typedef struct dense_paths {
     const char *path; /* NULL if there is none */
-    hash_map places;  /* an episode's in `ends`, plus 1 */
-    buffer ends;      /* size_t: where its points end */
-    buffer points;    /* of three doubles */
+    /* Its name is not exactly the episodes' file's with _gt, so it may be of other episodes. */
+    bool is_guess;
+    navpack_error doubt; /* why such a file is not used, if it has a code */
+    hash_map places;     /* an episode's in `ends`, plus 1 */
+    buffer ends;         /* size_t: where its points end */
+    buffer points;       /* of three doubles */
 } dense_paths;
 
 typedef struct vlnce_corpus {
@@ -58,42 +66,81 @@ static navpack_status read_members(dense_paths *dense, json_stream *in, arena *m
         return FAIL_DATA(error, "%s: expected an object with a member for each episode",
                          dense->path);
     for (;; arena_reset(memory)) {
-        const value *key, *truth;
+        const value *truth;
         const char *id;
-        TRY(json_stream_next_key(in, error));
-        TRY_AT(json_parse(buffer_span(&in->entry), in->start, memory, &key, error), error, "%s",
-               dense->path);
-        TRY_AT(value_text(key, &id, error), error, "%s", dense->path);
-        TRY(json_stream_whole_value(in, error));
-        TRY_AT(json_parse(buffer_span(&in->entry), in->start, memory, &truth, error), error, "%s",
-               dense->path);
+        TRY(json_stream_read_key(in, memory, &id, error));
+        TRY(json_stream_read_value(in, memory, &truth, error));
         TRY_AT(keep_locations(dense, id, truth, error), error, "%s: episode %.80s", dense->path,
                id);
     }
 }
 
-static navpack_status read_dense(void *all, size_t file, navpack_error *error)
+/* Empty if the file lacks the episode. */
+static span dense_path_of(const dense_paths *dense, const char *id)
 {
-    dense_paths *dense = (dense_paths *)all + file;
+    const uint32_t place = hash_map_get(&dense->places, id, strlen(id));
+    const size_t *ends = BUFFER_ITEMS(&dense->ends, size_t);
+    const size_t first = place > 1 ? ends[place - 2] : 0;
+    return (span){buffer_text(&dense->points) + first, place ? ends[place - 1] - first : 0};
+}
+
+static double distance_between(const double a[3], const double b[3])
+{
+    return hypot(hypot(a[0] - b[0], a[1] - b[1]), a[2] - b[2]);
+}
+
+/* Stops at the first episode that the dense paths do not fit. */
+static bool check_guess(const value *entry, arena *memory, void *context)
+{
+    dense_paths *dense = context;
+    const char *id;
+    double start[3];
+    if (record_name(value_peek(entry, "episode_id"), memory, &id, NULL) != NAVPACK_OK ||
+        route_read_point(value_peek(entry, "start_position"), start, NULL) != NAVPACK_OK)
+        return true;
+    const span path = dense_path_of(dense, id);
+    if (path.size > 0 && distance_between(path.data, start) <= START_SLACK)
+        return true;
+    error_format(&dense->doubt, NAVPACK_ERROR_DATA, "%s %s the episode %.80s", dense->path,
+                 path.size ? "has another start for" : "lacks", id);
+    return false;
+}
+
+static void free_dense(dense_paths *dense)
+{
+    hash_map_free(&dense->places);
+    buffer_free(&dense->ends);
+    buffer_free(&dense->points);
+    dense->path = NULL;
+}
+
+static navpack_status read_dense(void *context, size_t file, navpack_error *error)
+{
+    const source *corpus = context;
+    dense_paths *dense = &((const vlnce_corpus *)corpus->state)->dense[file];
     json_stream in = {0};
     arena memory = {0};
     const navpack_status status =
         dense->path ? read_members(dense, &in, &memory, error) : NAVPACK_END;
     json_stream_close(&in);
     arena_free(&memory);
-    return status == NAVPACK_END ? NAVPACK_OK : status;
+    if (!dense->is_guess || status == NAVPACK_ERROR_MEMORY)
+        return status == NAVPACK_END ? NAVPACK_OK : status;
+    if (status == NAVPACK_END)
+        TRY(route_files_each_entry(&corpus->files[file], check_guess, dense, error));
+    else
+        dense->doubt = *error;
+    if (dense->doubt.code != NAVPACK_OK)
+        free_dense(dense);
+    return NAVPACK_OK;
 }
 
 static navpack_status find_dense(route *way, const dense_paths *dense, const char *id)
 {
-    const uint32_t place = hash_map_get(&dense->places, id, strlen(id));
-    const size_t *ends = BUFFER_ITEMS(&dense->ends, size_t);
-    if (dense->path && !place)
+    way->item.cells[FIELD_DENSE_PATH] = dense_path_of(dense, id);
+    if (dense->path && way->item.cells[FIELD_DENSE_PATH].size == 0)
         return FAIL_DATA(way->error, "%s lacks this episode; take both files from one download",
                          file_base_name(dense->path));
-    const size_t first = place > 1 ? ends[place - 2] : 0;
-    way->item.cells[FIELD_DENSE_PATH] =
-        (span){buffer_text(&dense->points) + first, place ? ends[place - 1] - first : 0};
     return NAVPACK_OK;
 }
 
@@ -123,8 +170,7 @@ static navpack_status read_path(route *way)
     if (given > 0)
         TRY_AT(route_read_point(list->items[0], next, way->error), way->error,
                "\"reference_path\"");
-    const size_t lead =
-        !(hypot(hypot(first[0] - next[0], first[1] - next[1]), first[2] - next[2]) < 1e-3);
+    const size_t lead = !(distance_between(first, next) < 1e-3);
     TRY(route_reserve(way, lead + given));
     memcpy(way->world[0], first, sizeof first);
     for (size_t i = 0; i < given; i++)
@@ -166,6 +212,7 @@ static navpack_status load_route(route *way, const source_input *input)
     TRY(value_require(way->entry, "instruction", &instruction, way->error));
     TRY_AT(value_require(instruction, "instruction_text", &text, way->error), way->error,
            "\"instruction\"");
+    way->language = value_peek(instruction, "language");
     TRY(read_scan(way));
     TRY(read_path(way));
     TRY(read_heading(way));
@@ -185,23 +232,93 @@ static bool recognizes(const char *path)
     return route_files_recognize(&format, path);
 }
 
+typedef struct dense_search {
+    const source_file *episodes;
+    file_path best;
+    size_t shared; /* the length of the start that its name shares with the episodes' file's */
+} dense_search;
+
+static bool is_followers(const char *name)
+{
+    return strstr(name, "follower") != NULL;
+}
+
+/* Of the _gt files that may be for the same split, prefers the one whose name starts most alike. */
+static navpack_status consider_dense(const char *path, void *context, navpack_error *error)
+{
+    dense_search *search = context;
+    const char *name = file_base_name(path), *own = file_base_name(search->episodes->path);
+    if (*name == '.' || !route_files_is_dense(name) || is_followers(name) != is_followers(own))
+        return NAVPACK_OK;
+    const char *wanted = split_name_find(span_of(own)).split;
+    const char *split = split_name_find(span_of(name)).split;
+    size_t shared = 0;
+    while (name[shared] && name[shared] == own[shared])
+        shared++;
+    const bool fits = split ? strcmp(split, wanted ? wanted : search->episodes->split) == 0
+                            : (shared > 0 && !wanted) || strncmp(name, "gt.", 3) == 0;
+    if (!fits || (*search->best.text && shared <= search->shared))
+        return NAVPACK_OK;
+    search->shared = shared;
+    return file_path_format(&search->best, error, "%s", path);
+}
+
+static navpack_status locate_dense(source *corpus, const source_file *file, dense_paths *out,
+                                   navpack_error *error)
+{
+    dense_search search = {.episodes = file};
+    file_path name, folder;
+    TRY(file_path_format(&name, error, "%.*s_gt.json", (int)route_files_stem(file->path),
+                         file->path));
+    const bool is_exact = route_files_find_plain("", name.text, &search.best);
+    if (!is_exact) {
+        *search.best.text = '\0';
+        TRY(route_files_folder_of(file->path, &folder, error));
+        /* A lone file's folder need not be one that may be listed. */
+        if (folder_list(folder.text, consider_dense, &search, NULL) != NAVPACK_OK ||
+            !*search.best.text)
+            return NAVPACK_OK;
+    }
+    out->is_guess = !is_exact;
+    route_files_check_copy(corpus, search.best.text);
+    out->path = arena_string(&corpus->memory, search.best.text);
+    return out->path ? NAVPACK_OK : FAIL_MEMORY(error);
+}
+
+/* The plain download has no _gt files, and the preprocessed one has them for all but test. */
+static void warn_of_missing_dense(source *corpus)
+{
+    const dense_paths *dense = ((const vlnce_corpus *)corpus->state)->dense;
+    bool any = false;
+    for (size_t i = 0; i < corpus->file_count; i++)
+        any |= dense[i].path != NULL;
+    for (size_t i = 0; i < corpus->file_count; i++) {
+        const source_file *file = &corpus->files[i];
+        const char *standard = split_name_find(span_of(file->split)).split;
+        const bool doubted = dense[i].doubt.code != NAVPACK_OK;
+        const bool expected = any && standard && strcmp(standard, file->split) == 0 &&
+                              strncmp(standard, "test", strlen("test")) != 0;
+        if (!dense[i].path && (doubted || expected))
+            source_warn(corpus,
+                        "%s: nDTW cannot be scored for \"%s\", since %s; put its own _gt file "
+                        "beside it",
+                        file->path, file->split,
+                        doubted ? dense[i].doubt.message : "it has no _gt file, as others do");
+    }
+}
+
 static navpack_status open_corpus(source *corpus, const char *path, navpack_error *error)
 {
     vlnce_corpus *self = corpus->state;
     TRY(route_files_add(&format, corpus, path, error));
     if (!(self->dense = ARENA_NEW(&corpus->memory, dense_paths, corpus->file_count)))
         return FAIL_MEMORY(error);
-    for (size_t i = 0; i < corpus->file_count; i++) {
-        file_path name, found;
-        const char *own = corpus->files[i].path;
-        TRY(file_path_format(&name, error, "%.*s_gt.json", (int)route_files_stem(own), own));
-        if (route_files_find_plain("", name.text, &found) &&
-            !(self->dense[i].path = arena_string(&corpus->memory, found.text)))
-            return FAIL_MEMORY(error);
-    }
-    TRY(route_in_parallel(corpus, corpus->file_count, read_dense, self->dense, error));
+    for (size_t i = 0; i < corpus->file_count; i++)
+        TRY(locate_dense(corpus, &corpus->files[i], &self->dense[i], error));
+    TRY(route_in_parallel(corpus, corpus->file_count, read_dense, corpus, error));
     for (size_t i = 0; i < corpus->file_count; i++)
         source_depend_on(corpus, buffer_span(&self->dense[i].points));
+    warn_of_missing_dense(corpus);
     TRY(connectivity_read(corpus, AXES_HABITAT, error));
     return route_read_bounds(corpus, error);
 }
@@ -209,11 +326,8 @@ static navpack_status open_corpus(source *corpus, const char *path, navpack_erro
 static void close_corpus(source *corpus)
 {
     const vlnce_corpus *self = corpus->state;
-    for (size_t i = 0; self->dense && i < corpus->file_count; i++) {
-        hash_map_free(&self->dense[i].places);
-        buffer_free(&self->dense[i].ends);
-        buffer_free(&self->dense[i].points);
-    }
+    for (size_t i = 0; self->dense && i < corpus->file_count; i++)
+        free_dense(&self->dense[i]);
     route_close(corpus);
 }
 
