@@ -198,6 +198,7 @@ void search_distances(graph_search *search, int64_t from, const int64_t *to, siz
 typedef struct pair_batch {
     const int64_t *ends[ENDS];
     size_t count;
+    bool wants_moves;
     double *distances;
     int64_t *moves;
 
@@ -214,14 +215,15 @@ static bool answer_at_once(graph_search *search, const pair_batch *pairs, size_t
     const int64_t from = pairs->ends[START][i], to = pairs->ends[GOAL][i];
     const int64_t *scan = MIN(from, to) < 0 ? NULL : scan_around(search, from);
     if (!scan || to < scan[0] || to >= scan[1]) {
-        if (pairs->moves)
+        if (pairs->wants_moves)
             pairs->moves[i] = -1;
         else
             pairs->distances[i] = scan ? INFINITY : NAN;
         return true;
     }
-    const double *row =
-        pairs->moves || search->net->counts_hops ? NULL : row_from(search, from, scan[0], scan[1]);
+    const double *row = pairs->wants_moves || search->net->counts_hops
+                            ? NULL
+                            : row_from(search, from, scan[0], scan[1]);
     if (row)
         pairs->distances[i] = row[to - scan[0]];
     return row != NULL;
@@ -248,13 +250,13 @@ static void answer_group(graph_search *search, const pair_batch *pairs, int end,
         pairs->targets[count++] = pairs->ends[!end][i - 1];
     /* Moves are searched from the goal, so that those from all nodes make one tree, with no loops.
      */
-    if (pairs->moves || sums_again)
-        run(search, pairs->moves ? AGAINST_LINKS : EITHER_WAY, source, pairs->targets, count);
+    if (pairs->wants_moves || sums_again)
+        run(search, pairs->wants_moves ? AGAINST_LINKS : EITHER_WAY, source, pairs->targets, count);
     else
         search_distances(search, source, pairs->targets, count, pairs->found);
     for (size_t i = first, k = 0; i; i = pairs->next[i - 1], k++) {
         const int64_t node = pairs->targets[k];
-        if (pairs->moves)
+        if (pairs->wants_moves)
             pairs->moves[i - 1] =
                 isfinite(found_distance(search, node)) ? search->visits[node].before : -1;
         else
@@ -276,7 +278,7 @@ static void answer_pending(graph_search *search, const pair_batch *pairs)
         const size_t i = pending[k];
         pair_group *start = &search->groups[pairs->ends[START][i]][START];
         pair_group *goal = &search->groups[pairs->ends[GOAL][i]][GOAL];
-        pair_group *group = pairs->moves || goal->uses > start->uses ? goal : start;
+        pair_group *group = pairs->wants_moves || goal->uses > start->uses ? goal : start;
         pairs->next[i] = group->first;
         group->first = i + 1;
     }
@@ -321,7 +323,8 @@ navpack_status search_pair_distances(graph_search *search, const int64_t *from, 
 navpack_status search_next_nodes(graph_search *search, const int64_t *from, const int64_t *goals,
                                  size_t count, int64_t *out, navpack_error *error)
 {
-    return answer_pairs(search, &(pair_batch){{from, goals}, count, .moves = out}, error);
+    return answer_pairs(
+        search, &(pair_batch){{from, goals}, count, .wants_moves = true, .moves = out}, error);
 }
 
 uint64_t search_count(const graph_search *search)

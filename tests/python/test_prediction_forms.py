@@ -119,7 +119,7 @@ print(peak() - before)
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_scoring_holds_one_walk_at_a_time(tmp_path, out):
-    """Parsed as one document, these walks take about 50 MiB."""
+    """Parsed as one document, these walks take about 70 MiB."""
     save(tmp_path / "c/train/train.json", {"episodes": [episode(n) for n in range(400)]})
     navpack.build(tmp_path / "c", out, image_size=64)
     program = [sys.executable, "-W", "ignore", "-c", PEAK_OF_SCORING, out, tmp_path / "p.json"]

@@ -154,6 +154,12 @@ def test_a_file_beside_its_gzipped_copy_is_read_once(tmp_path, out):
         build(source, out)
 
 
+def test_a_folder_of_records_stays_one_beside_a_file_of_routes(tmp_path, out):
+    save(tmp_path / "c/train/part.jsonl", lines([{"instruction": "Go.", "path": [[1, 2], [9, 9]]}]))
+    save(tmp_path / "c/test-sources/original.json", routes(1))
+    assert build(tmp_path / "c", out, skip_bad=True)[0] == {"train": 1}
+
+
 def test_streets_take_longer_names_too(tmp_path, out):
     source = streets(tmp_path / "c", [street_entry()], "data/touchdown_unseen_dev.json")
     assert build(source, out) == ({"dev": 1}, "")

@@ -41,7 +41,7 @@ typedef struct survey {
     const route_format *format;
     buffer files; /* of candidate */
     size_t matching;
-    bool has_records;
+    bool has_records, has_optional_records;
     bool optional, in_subfolder; /* for the files of the folder being listed */
     bool splits_are_folders;     /* as VLN-CE's are */
     arena memory, scratch;
@@ -152,6 +152,7 @@ static navpack_status note_file(survey *all, const char *path, navpack_error *er
     file.matches = found == FILE_OF_ROUTES;
     all->matching += file.matches;
     all->has_records |= found == FILE_OF_RECORDS && !file.optional;
+    all->has_optional_records |= found == FILE_OF_RECORDS && file.optional;
     TRY(keep_file(all, path, file, error));
     return all->has_records || (found == FILE_OF_RECORDS && all->optional) ? NAVPACK_END
                                                                            : NAVPACK_OK;
@@ -245,7 +246,8 @@ static void end_survey(survey *all)
 bool route_files_recognize(const route_format *format, const char *path)
 {
     survey all = {.format = format};
-    const bool found = take_survey(&all, path, NULL) == NAVPACK_OK && all.matching > 0;
+    const bool found = take_survey(&all, path, NULL) == NAVPACK_OK &&
+                       (has_routes(&all) || (all.matching > 0 && !all.has_optional_records));
     end_survey(&all);
     return found;
 }
