@@ -65,7 +65,7 @@ static navpack_status count_words(corpus_scan *found, build_run *run, const span
 static navpack_status refuse(corpus_scan *found, build_run *run, const spool_entry *entry,
                              const navpack_error *cause, navpack_error *error)
 {
-    if (cause->code != NAVPACK_ERROR_DATA || !run->options.skip_bad)
+    if (cause->code != NAVPACK_ERROR_DATA || !run->options.source.skip_bad)
         return FAIL(error, cause->code, "%s: %s%s", (const char *)entry->cells[CELL_PLACE].data,
                     cause->message,
                     cause->code == NAVPACK_ERROR_DATA && run->kind->load ? " (" SKIP_BAD_REMEDY ")"
@@ -140,7 +140,7 @@ navpack_status corpus_scan_run(corpus_scan *out, build_run *run, const ingest_re
         TRY(find_split(result, usual_splits[i], &split, error));
     observations_init(&out->seen);
     out->checker.widens = true;
-    if (run->options.skip_bad)
+    if (run->options.source.skip_bad)
         TRY(usual_sample_adopt(&out->checker, run, ingested, error));
 
     spool_reader in;

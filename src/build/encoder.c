@@ -158,7 +158,7 @@ static navpack_status skip(sink *to, const char *reason, const char *detail, nav
 
 encoder encoder_new(const tokenizer *rules, map_store *maps)
 {
-    return (encoder){.base = {.skips_bad = maps->options->skip_bad,
+    return (encoder){.base = {.skips_bad = maps->options->source.skip_bad,
                               .looks_for = looks_for,
                               .store_pixels = store_pixels,
                               .store_map = store_map,

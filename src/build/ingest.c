@@ -65,7 +65,7 @@ static navpack_status encode_input(chunk *part, size_t index, worker *own, navpa
         part->samples += to->samples;
     if (status != NAVPACK_ERROR_DATA)
         return status;
-    if (!all->run->options.skip_bad) {
+    if (!all->run->options.source.skip_bad) {
         const char *doubt = part->inputs[index].file->doubt;
         error_append(error, doubt ? "; %s" : " (%s)", doubt ? doubt : SKIP_BAD_REMEDY);
         return status;

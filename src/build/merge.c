@@ -158,7 +158,7 @@ static navpack_status adopt_options(merger *all, const source_kind **kind, navpa
     options->out_path = own->out_path;
     options->threads = own->threads;
     options->overwrite = own->overwrite;
-    options->skip_bad = is_true(value_find(shared, "skip_bad"));
+    options->source.skip_bad = is_true(value_find(shared, "skip_bad"));
     if (value_is(value_find(shared, "vocab"), VALUE_TEXT)) {
         options->vocab = arena_format(&all->memory, "%s/" SHARD_WORDS, all->folders[0]);
         if (!options->vocab)

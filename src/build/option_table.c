@@ -59,7 +59,7 @@ static const option last_options[] = {
      "keep each split's first N entries; negative for all", .least = INT64_MIN, .most = INT64_MAX},
     {"compat", OPTION_FLAG, OPTION_RECORDED, AT(source.compat), NULL, NULL,
      .help = "give the reference script's values, quirks included"},
-    {"skip-bad", OPTION_FLAG, 0, AT(skip_bad), NULL, NULL,
+    {"skip-bad", OPTION_FLAG, 0, AT(source.skip_bad), NULL, NULL,
      .help = "skip and list damaged inputs, in place of stopping"},
     {"overwrite", OPTION_FLAG, 0, AT(overwrite), NULL, NULL,
      .help = "replace a different pack in OUT"},

@@ -28,7 +28,6 @@ typedef struct build_options {
     bool cased;
     bool no_special_tokens;
     bool overwrite;
-    bool skip_bad;
     bool quiet;
     source_options source;
 

@@ -209,7 +209,7 @@ static navpack_status describe_build(shard_maker *maker, navpack_error *error)
     json_integer(&json, "spool", SPOOL_VERSION);
     json_integer(&json, "label", LABEL_VERSION);
     json_raw(&json, "options", run->recorded.data);
-    json_bool(&json, "skip_bad", run->options.skip_bad);
+    json_bool(&json, "skip_bad", run->options.source.skip_bad);
     json_text(&json, "vocab",
               run->words_fixed
                   ? digest_format(digits, digest_of(maker->words.data, maker->words.size))

@@ -20,8 +20,8 @@ enum { SPOOL_VERSION = 5 + STANDARD_FIELDS * 100 };
 enum {
     CELL_PLACE = STANDARD_FIELDS, /* where the input is, for errors */
     CELL_LABEL,                   /* how skipped.jsonl names the input */
-    CELL_REASON,                  /* only a skip has this, */
-    CELL_DETAIL,                  /* and this */
+    CELL_REASON,                  /* only a skipped input has one */
+    CELL_DETAIL,                  /* a skipped input's cause, or a sample's notes */
     CELL_LAYER_FORMS,             /* of the layers that FIELD_LAYERS names */
     CELL_MAP_LOSSES,              /* a bit for each map_loss; only for warnings, as is the next */
     CELL_GIVEN_HEADING,

@@ -53,7 +53,7 @@ static navpack_status refuse(sink *to, const char *reason, const char *detail, n
 static void warn_of_idle_options(build_run *run)
 {
     const build_options *options = &run->options;
-    if (options->skip_bad)
+    if (options->source.skip_bad)
         summary_warn(run->result, "skip_bad has no effect on a writer: catch the error of a sample "
                                   "that it refuses, and go on");
     if (options->source.read_limit >= 0)
@@ -247,7 +247,7 @@ static navpack_status add(navpack_writer *to, span record, const record_extras *
     samples->label = input.place;
     navpack_status status =
         record_load(&to->corpus, &input, entry, extras, NULL, &to->memory, samples, error);
-    if (status == NAVPACK_ERROR_DATA && to->takes_rows && to->run.options.skip_bad) {
+    if (status == NAVPACK_ERROR_DATA && to->takes_rows && to->run.options.source.skip_bad) {
         buffer_clear(&to->entry);
         status = samples->skip(samples, SKIP_BAD_INPUT, error->message, error);
     }

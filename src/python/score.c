@@ -86,8 +86,8 @@ static PyObject *list_metrics(void)
     return list;
 }
 
-/* Gives the handle, which keeps the pack open, the metrics' names, and whether walks are of nodes.
- */
+/* Returns the handle, which keeps the pack open; the metrics' names; whether walks are of nodes;
+ * and a warning, which may be empty. */
 static PyObject *open_scorer(PyObject *module, PyObject *arguments)
 {
     PyObject *pack_handle;
@@ -110,8 +110,9 @@ static PyObject *open_scorer(PyObject *module, PyObject *arguments)
         return NULL;
     }
     PyCapsule_SetContext(handle, Py_NewRef(pack_handle));
-    return Py_BuildValue("NNN", handle, list_metrics(),
-                         PyBool_FromLong(rule_walks_on_graph(judge->rule)));
+    return Py_BuildValue("NNNN", handle, list_metrics(),
+                         PyBool_FromLong(rule_walks_on_graph(judge->rule)),
+                         PyUnicode_DecodeFSDefault(judge->warning.message));
 }
 
 static navpack_status judge_text(scorer *judge, uint64_t sample, const char *id, span text,

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "codec/json.h"
+#include "dataset/degrees.h"
 #include "dataset/pack_split.h"
 #include "pack/graph_file.h"
 #include "raster/affine.h"
@@ -57,7 +58,7 @@ static navpack_status fail_empty(const scorer *self, navpack_error *error)
 navpack_status scorer_open(scorer *self, const manifest *pack, const char *split, double radius,
                            navpack_error *error)
 {
-    const bool wanted[MOST_FIELDS] = {[FIELD_SCORING] = true};
+    const bool wanted[MOST_FIELDS] = {[FIELD_SCORING] = true, [FIELD_TRANSFORM] = true};
     span cells[MOST_FIELDS];
     scoring how;
     *self = (scorer){.pack = pack, .radius = radius};
@@ -73,6 +74,14 @@ navpack_status scorer_open(scorer *self, const manifest *pack, const char *split
     TRY(read_cells(self, 0, wanted, cells, &how, error));
     self->rule = how.rule;
     TRY(check_radius(self, error));
+    if (self->rule == RULE_POINTS &&
+        affine_is_from_degrees(cells[FIELD_TRANSFORM].data, pack->settings.mask.size))
+        error_format(
+            &self->warning, NAVPACK_OK,
+            "%s: its units look like degrees of longitude and latitude, so the radius of %g "
+            "and all distances are in degrees, which are shorter east to west; project the "
+            "paths and bounds to metres, and build again",
+            pack->folder, radius);
     if (!rule_walks_on_graph(self->rule))
         return NAVPACK_OK;
     TRY(graph_file_read(pack, &self->net, error));

@@ -15,7 +15,8 @@ typedef struct scorer {
     graph_search *search;
     route_rule rule; /* of the first sample */
     double radius;
-    arena memory; /* for one sample */
+    navpack_error warning; /* about the pack; its message may be empty */
+    arena memory;          /* for one sample */
 } scorer;
 
 /* `radius` is NaN unless given. The pack must outlive the scorer, which must be closed whether or

@@ -318,6 +318,8 @@ static navpack_status mark_all(marker *self, const submission_request *request)
             result->means.of[which] += self->counts[i] ? result->samples[i].of[which] : 0;
         result->means.of[which] /= (double)result->count;
     }
+    if (*result->judge.warning.message)
+        words_add(&result->warnings, span_of(result->judge.warning.message));
     warn(self, &self->ignored, "ids that are not in the split, or that its scorer does not count");
     warn(self, &self->repeated, "predictions for an id that already had one");
     const route_rule rule = result->judge.rule;

@@ -20,6 +20,7 @@ typedef struct source_options {
     int64_t fit; /* a map_fit */
     int64_t threads;
     bool compat;
+    bool skip_bad;
     kind_options of_kind[MOST_SOURCE_KINDS]; /* at each kind's registry_options_place */
 } source_options;
 

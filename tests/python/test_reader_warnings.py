@@ -6,7 +6,7 @@ import pytest
 
 import navpack
 from navpack import Crop, Reader
-from navpack.metrics import StopDistance
+from navpack.metrics import RouteScores, StopDistance
 
 DEGREES = {"bounds": [24.90, 60.18, 24.94, 60.16], "path": [[24.91, 60.17], [24.93, 60.175]]}
 METRES = {"bounds": [100, 85, 105, 80], "path": [[101, 81], [104, 84]]}
@@ -66,3 +66,6 @@ def test_lengths_on_a_pack_in_degrees_get_a_warning(out, record, warns):
     (batch,) = Reader(build(out, record), fields=["path", "transform"])
     assert ("degrees" in said(Reader, out, crop=Crop(100))) == warns
     assert ("degrees" in said(StopDistance(5).update, batch["path"][:, 0], batch)) == warns
+    assert ("degrees" in said(RouteScores, out, "train", 5)) == warns
+    walks = {"0": record.get("path", [[1, 2]])}
+    assert ("degrees" in said(navpack.score, out, "train", walks, radius=5)) == warns

@@ -10,6 +10,7 @@ import pytest
 import navpack
 from support import released
 from support.command import FIXTURES
+from support.corpora import house, r2r_entry, save
 from support.demonstrations import episode, flat
 from support.workspace import noise
 
@@ -184,3 +185,23 @@ def test_a_writers_pack_keeps_its_id(out):
                 steps=episode(number, length),
             )
     assert navpack.Pack(out).id == "a2d6acccfd09476d074bee1c477cc9bd"
+
+
+def test_a_split_name_that_a_release_gave_is_still_found(tmp_path, out):
+    source = house(tmp_path / "r6r", R6R_train=[r2r_entry()], R6R_val_seen=[r2r_entry(path_id=2)])
+    navpack.build(source, out, image_size=16)
+    splits = navpack.Pack(out).splits
+    assert "r6r_train" in splits and "r6r_train" not in list(splits)
+    assert splits["r6r_train"] == splits.get("r6r_val_seen") == splits["train"] == 3
+    assert splits.get("r6r_test") is None
+    assert next(iter(navpack.Reader(out, "r6r_val_seen")))["id"][0] == "2_0"
+
+
+@pytest.mark.parametrize("skip_bad", [False, True])
+def test_numbered_files_with_the_same_ids_build_as_they_did(tmp_path, out, skip_bad):
+    """The first release kept them apart. The second pooled them, which ran only with skip_bad."""
+    for name in "train", "test_001", "test_002":
+        save(tmp_path / f"data/{name}.json", [{"id": "a", "instruction": "go", "path": [[1, 1]]}])
+    navpack.build(tmp_path / "data", out, image_size=16, skip_bad=skip_bad)
+    filled = {name for name, size in navpack.Pack(out).splits.items() if size}
+    assert filled == ({"train", "test"} if skip_bad else {"train", "test_001", "test_002"})

@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NewType
 
 GraphHandle = NewType("GraphHandle", object)
@@ -67,11 +67,11 @@ def graph_search(
     graph: GraphHandle, starts: int, ends: int, count: int, out: int, moves: bool, /
 ) -> None: ...
 def score(
-    pack: PackHandle, split: str, radius: float, path: bytes | None, text: str, /
+    pack: PackHandle, split: str, radius: float, path: bytes | None, pieces: Iterator[str], /
 ) -> tuple[str, bytes]: ...
 def open_scorer(
     pack: PackHandle, split: str, radius: float, /
-) -> tuple[ScorerHandle, list[str], bool]: ...
+) -> tuple[ScorerHandle, list[str], bool, str]: ...
 def score_sample(
     scorer: ScorerHandle, index: int, id: str | None, steps: str, /
 ) -> bytes | None: ...

@@ -24,6 +24,23 @@ _STATISTICS = ("mean", "std", "min", "max")
 _COLUMNS = ("id", "instruction", "length", "path_length", "tags", "image_name", "meta")
 
 
+class _Splits(dict[str, int]):
+    """Sizes by split. It also finds, but does not list, the names that an earlier release gave."""
+
+    def __init__(self, sizes: Mapping[str, int], aliases: Mapping[str, str]) -> None:
+        super().__init__(sizes)
+        self._by_alias = {alias: sizes[name] for name, alias in aliases.items()}
+
+    def __missing__(self, name: str) -> int:
+        return self._by_alias[name]
+
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(name) or name in self._by_alias
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return super().get(name, self._by_alias.get(name, default))
+
+
 class Pack(OpenSource):
     """A pack's splits, vocabulary and options. You can pass it wherever a pack's path is taken.
 
@@ -54,7 +71,8 @@ class Pack(OpenSource):
         self._data_folder = Path(os.fsdecode(data_folder))
         self.path = self._data_folder.parent
         self.id: str = self._manifest["id"]
-        self.splits: dict[str, int] = self._manifest["splits"]
+        sizes, aliases = self._manifest["splits"], self._manifest.get("split_aliases")
+        self.splits: dict[str, int] = _Splits(sizes, aliases) if aliases else sizes
         self.options: dict[str, Any] = self._manifest["options"]
         self._transforms: dict[tuple[str, int | None], Reader] = {}
 

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from navpack import _arrays, _native, _ranks
-from navpack._errors import UsageError
+from navpack._errors import UsageError, warn
 from navpack._locate import Source
 from navpack._mix import Mix, opened
 from navpack._options import split_name, whole_number
@@ -230,9 +230,11 @@ class _SplitScorer:
 
     def __init__(self, pack: Pack, split: str, radius: float | None) -> None:
         self.pack, self.pack_id = pack, pack.id
-        self._handle, self.names, self._on_graph = _native.open_scorer(
+        self._handle, self.names, self._on_graph, warning = _native.open_scorer(
             pack._handle, split, native_radius(radius)
         )
+        if warning:
+            warn(warning)
 
     def _steps(self, path: Any) -> Any:
         """A path as plain values, without its padding, and with nodes by their ids."""

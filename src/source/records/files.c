@@ -10,7 +10,7 @@
 #include "source/records/tables.h"
 #include "source/registry.h"
 
-enum { MOST_NAMES_SHOWN = 4 };
+enum { MOST_NAMES_SHOWN = 4, SHARD_IDS_COMPARED = 256 };
 
 /* A file that holds records. */
 typedef struct found_file {
@@ -237,7 +237,8 @@ static bool makes_one_split(part_group group, const char *split)
 }
 
 /* Whether files that could each be a split have an id in common, and so cannot be one split. */
-static bool share_ids(const found_file *files, size_t count, const char *split)
+static bool share_ids(const found_file *files, size_t count, const char *split,
+                      uint64_t most_records)
 {
     hash_map seen = {0};
     bool shared = false, all_named = true;
@@ -245,7 +246,8 @@ static bool share_ids(const found_file *files, size_t count, const char *split)
         if (!is_part_of(&files[i], split))
             continue;
         all_named &= *files[i].file.split && !files[i].file.member;
-        shared = shared || probe_repeats_ids(files[i].file.path, (uint32_t)i + 1, &seen);
+        shared =
+            shared || probe_repeats_ids(files[i].file.path, (uint32_t)i + 1, most_records, &seen);
     }
     hash_map_free(&seen);
     return shared && all_named;
@@ -255,8 +257,12 @@ static void join_group(source *corpus, found_file *files, size_t count, const ch
 {
     const part_group group = group_of(files, count, split);
     const bool could_join = !files->file.is_part && makes_one_split(group, split);
-    const bool joins =
-        could_join && (group.certain || group.count == 1 || !share_ids(files, count, split));
+    /* Files that are plainly shards may be many and large, so only their first ids are compared.
+     * With --skip-bad the files are joined in any case, and repeated ids are skipped. */
+    const uint64_t most_records = group.certain ? SHARD_IDS_COMPARED : UINT64_MAX;
+    const bool joins = could_join && (group.count == 1 || corpus->options.skip_bad ||
+                                      (group.certain && strcmp(split, "train") == 0) ||
+                                      !share_ids(files, count, split, most_records));
     const int64_t expected = MAX(group.total, group.highest + 1 - MIN(group.lowest, 1));
     if (could_join && !joins)
         source_warn(corpus,

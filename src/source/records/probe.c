@@ -170,12 +170,13 @@ navpack_status probe_file(const char *path, bool named_as_json, arena *memory, f
     return status;
 }
 
-bool probe_repeats_ids(const char *path, uint32_t number, hash_map *seen)
+bool probe_repeats_ids(const char *path, uint32_t number, uint64_t most_records, hash_map *seen)
 {
     prober file = {0};
     bool repeats = false;
     navpack_status status = json_stream_open(&file.in, path, NULL);
-    while (status == NAVPACK_OK && !repeats && json_stream_next(&file.in, NULL) == NAVPACK_OK) {
+    while (status == NAVPACK_OK && !repeats && file.in.count < most_records &&
+           json_stream_next(&file.in, NULL) == NAVPACK_OK) {
         arena_reset(&file.memory);
         const value *entry = parse_entry(&file), *split = value_peek(entry, "split");
         const char *id;

@@ -27,7 +27,8 @@ MUST_USE navpack_status probe_file(const char *path, bool named_as_json, arena *
                                    file_probe *out, navpack_error *error);
 
 /* Adds a file's ids to `seen` under its `number`, from 1, and tells whether another file had one of
- * them. Stops at the first record without an id, and leaves errors to the build. */
-bool probe_repeats_ids(const char *path, uint32_t number, hash_map *seen);
+ * them. Stops after `most_records`, or at the first record without an id, and leaves errors to the
+ * build. */
+bool probe_repeats_ids(const char *path, uint32_t number, uint64_t most_records, hash_map *seen);
 
 #endif
