@@ -26,7 +26,7 @@
 #define MAP_BYTES (MASK_BYTES * 3)
 #define PIECE_BYTES (MAP_BYTES / 4)
 #define HUGE_PAGE ((size_t)2 << 20)
-#define MOST_THREADS 64
+#define MAX_THREADS 64
 /* One batch in the trainer's hands and two ahead. With fewer, the cache would flatter the limit. */
 #define BUFFERS ((size_t)3)
 #define SLOTS (BUFFERS * BATCH_SIZE)
@@ -161,7 +161,7 @@ static void print_checksums(const job *work, size_t slot, size_t count)
 /* Copies `samples`, going round the order, and returns how many that is a second. */
 static double run(job *work, size_t samples, consume_function *consume)
 {
-    pthread_t threads[MOST_THREADS];
+    pthread_t threads[MAX_THREADS];
     const size_t count = work->threads;
     work->samples = samples;
     work->consume = consume;
@@ -249,8 +249,8 @@ int main(int argc, char **argv)
     consume_function *consume =
         choice(argv[5], (const char *[]){"unread", "read", NULL}) ? read_every_byte : NULL;
     const double threads = number_argument(argv[6]);
-    if (threads < 1 || threads > MOST_THREADS)
-        errx(2, "THREADS must be from 1 to %d", MOST_THREADS);
+    if (threads < 1 || threads > MAX_THREADS)
+        errx(2, "THREADS must be from 1 to %d", MAX_THREADS);
     work.threads = (size_t)threads;
     open_maps(&work, argv[1]);
     load_order(&work, argv[2]);

@@ -7,7 +7,7 @@
 #include "build/seed_vocabulary.h"
 #include "build/shard.h"
 #include "os/clock.h"
-#include "text/words.h"
+#include "text/string_list.h"
 
 navpack_builder *navpack_builder_new(void)
 {
@@ -63,7 +63,7 @@ void builder_begin(navpack_builder *builder, build_run *run, const char *source_
     run->options.out_path = out ? out : run->options.out_path;
     options_complete(&run->options);
     const span ignored = buffer_span(&builder->options.ignored);
-    FOR_EACH_WORD (name, ignored)
+    FOR_EACH_STRING (name, ignored)
         summary_warn(run->result, "--%s belongs to the trainer, and is ignored", name);
 }
 

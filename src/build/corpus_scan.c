@@ -7,7 +7,7 @@
 #include "build/usual_sample.h"
 #include "codec/json_write.h"
 #include "pack/split_name.h"
-#include "text/words.h"
+#include "text/string_list.h"
 
 /* The share of finalizing that this pass takes, roughly. */
 #define SCAN_SHARE 0.2
@@ -46,7 +46,7 @@ static navpack_status count_words(corpus_scan *found, build_run *run, const span
                                   navpack_error *error)
 {
     if (!run->words_fixed) {
-        FOR_EACH_WORD (word, cells[FIELD_COMMAND])
+        FOR_EACH_STRING (word, cells[FIELD_COMMAND])
             TRY(vocabulary_add(&run->words, span_of(word), 1, error));
         return NAVPACK_OK;
     }
@@ -66,7 +66,7 @@ static navpack_status refuse(corpus_scan *found, build_run *run, const spool_ent
                              const navpack_error *cause, navpack_error *error)
 {
     if (cause->code != NAVPACK_ERROR_DATA || !run->options.source.skip_bad)
-        return FAIL(error, cause->code, "%s: %s%s", (const char *)entry->cells[CELL_PLACE].data,
+        return FAIL(error, cause->code, "%s: %s%s", (const char *)entry->cells[CELL_LOCATION].data,
                     cause->message,
                     cause->code == NAVPACK_ERROR_DATA && run->kind->load ? " (" SKIP_BAD_REMEDY ")"
                                                                          : "");
@@ -102,7 +102,7 @@ static navpack_status read_spool(corpus_scan *found, build_run *run, spool_reade
         const char *reason = entry.cells[CELL_REASON].data;
         /* A bad input's split is only a guess. */
         const bool bad = reason && strcmp(reason, SKIP_BAD_INPUT) == 0;
-        *train_seen |= !bad && strcmp(entry.split, usual_splits[0]) == 0;
+        *train_seen |= !bad && strcmp(entry.split, standard_splits[0]) == 0;
         if (!reason)
             TRY(note_sample(found, run, &entry, error));
         else
@@ -134,10 +134,10 @@ navpack_status corpus_scan_run(corpus_scan *out, build_run *run, const ingest_re
                                navpack_error *error)
 {
     summary *result = run->result;
-    const size_t usual = USUAL_SPLITS, seeded = vocabulary_size(&run->words);
+    const size_t usual = STANDARD_SPLITS, seeded = vocabulary_size(&run->words);
     split_summary *split;
     for (size_t i = 0; i < usual; i++)
-        TRY(find_split(result, usual_splits[i], &split, error));
+        TRY(find_split(result, standard_splits[i], &split, error));
     observations_init(&out->seen);
     out->checker.widens = true;
     if (run->options.source.skip_bad)

@@ -120,7 +120,7 @@ static navpack_status add(sink *to, const sample *item, navpack_error *error)
     unsigned losses;
     memcpy(cells, item->cells, sizeof item->cells);
     entry.numbered = item->numbered;
-    cells[CELL_PLACE] = span_of(own->place);
+    cells[CELL_LOCATION] = span_of(own->location);
     cells[CELL_DETAIL] = item->notes.size ? item->notes : (span){0};
     cells[FIELD_ID] = span_of(item->id);
     cells[FIELD_TAGS] = cells[FIELD_TAGS].size ? cells[FIELD_TAGS] : span_of("");
@@ -140,7 +140,7 @@ static navpack_status add(sink *to, const sample *item, navpack_error *error)
             cells[FIELD_STEP_LENGTH] = (span){&item->steps.length, sizeof item->steps.length};
     }
     if (own->checker)
-        TRY_AT(schema_check_sample(own->checker, &entry, error), error, "%s", own->place);
+        TRY_AT(schema_check_sample(own->checker, &entry, error), error, "%s", own->location);
     spool_put(own->out, &entry);
     own->samples++;
     return buffer_status(own->out, error);

@@ -16,7 +16,7 @@ typedef struct encoder {
     buffer *out;
     buffer *fingerprints; /* if not NULL, gets every file that a source looks for */
     uint64_t input;
-    const char *place;
+    const char *location;
     const source *corpus; /* whose location is kept out of skips; may be NULL */
     schema_check
         *checker;     /* if not NULL, samples are checked at once, not only by the corpus scan */

@@ -16,7 +16,7 @@
 #include "pack/map_file.h"
 #include "pack/side_file.h"
 #include "pack/tile_file.h"
-#include "text/words.h"
+#include "text/string_list.h"
 
 /* Where these passes start and end in this phase's progress. */
 #define PASSES_START 0.2
@@ -117,7 +117,7 @@ static navpack_status encode_words(finalizer *end, const char *split, span *cell
                                              (size_t)lengths[1], max_len);
     buffer_truncate(ids, (size_t)lengths[0] * sizeof(int32_t));
     run->result->odd[ODD_TRUNCATED] += lengths[1] > lengths[0];
-    cells[FIELD_COMMAND] = words_first(cells[FIELD_COMMAND], max_len);
+    cells[FIELD_COMMAND] = string_list_first(cells[FIELD_COMMAND], max_len);
     cells[FIELD_TOKEN_IDS] = buffer_span(&end->token_ids);
     cells[FIELD_LENGTH] = (span){&lengths[0], sizeof *lengths};
     cells[FIELD_FULL_LENGTH] = (span){&lengths[1], sizeof *lengths};
@@ -158,7 +158,7 @@ static navpack_status unpack_steps(finalizer *end, span steps, span *cells, navp
 static navpack_status write_sample(finalizer *end, pack_split *split, const spool_entry *entry,
                                    navpack_error *error)
 {
-    span cells[MOST_FIELDS];
+    span cells[MAX_FIELDS];
     int64_t lengths[2];
     for (size_t id = 0; id < STANDARD_FIELDS; id++)
         cells[id] = entry->cells[id].data ? entry->cells[id] : field_default(&standard_fields[id]);

@@ -11,14 +11,14 @@
 #include "build/spool.h"
 #include "os/folder.h"
 
-enum { CHUNKS_PER_THREAD = 4, MOST_CHUNK_INPUTS = 32 };
+enum { CHUNKS_PER_THREAD = 4, MAX_CHUNK_INPUTS = 32 };
 
 typedef struct chunk {
     pool_job job;
     struct ingester *owner;
     arena texts;
-    source_input inputs[MOST_CHUNK_INPUTS];
-    uint64_t numbers[MOST_CHUNK_INPUTS];
+    source_input inputs[MAX_CHUNK_INPUTS];
+    uint64_t numbers[MAX_CHUNK_INPUTS];
     size_t count;
     double fraction; /* of the corpus that comes before it */
     buffer entries;
@@ -56,7 +56,7 @@ static navpack_status encode_input(chunk *part, size_t index, worker *own, navpa
     to->out = &part->entries;
     to->fingerprints = all->fingerprints >= 0 ? &part->fingerprints : NULL;
     to->input = part->numbers[index];
-    to->place = part->inputs[index].place;
+    to->location = part->inputs[index].location;
     to->samples = 0;
     arena_reset(&own->memory);
     const navpack_status status =
@@ -66,8 +66,9 @@ static navpack_status encode_input(chunk *part, size_t index, worker *own, navpa
     if (status != NAVPACK_ERROR_DATA)
         return status;
     if (!all->run->options.source.skip_bad) {
-        const char *doubt = part->inputs[index].file->doubt;
-        error_append(error, doubt ? "; %s" : " (%s)", doubt ? doubt : SKIP_BAD_REMEDY);
+        const char *reject_reason = part->inputs[index].file->reject_reason;
+        error_append(error, reject_reason ? "; %s" : " (%s)",
+                     reject_reason ? reject_reason : SKIP_BAD_REMEDY);
         return status;
     }
     buffer_truncate(&part->entries, size_before);
@@ -86,7 +87,7 @@ static navpack_status encode_chunk(void *context, size_t task, int thread, navpa
 /* NAVPACK_END once the corpus has no more, though the chunk may hold its last inputs. */
 static navpack_status fill_chunk(ingester *all, chunk *part, navpack_error *error)
 {
-    const size_t wanted = MIN(all->corpus->kind->inputs_per_task, MOST_CHUNK_INPUTS);
+    const size_t wanted = MIN(all->corpus->kind->inputs_per_task, MAX_CHUNK_INPUTS);
     arena_reset(&part->texts);
     buffer_clear(&part->entries);
     buffer_clear(&part->fingerprints);

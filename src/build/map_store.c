@@ -11,7 +11,7 @@
 
 /* Working memory beyond this is let go after each map, so that threads do not each keep a large
  * one. */
-#define MOST_IDLE_BYTES (64 * MIB)
+#define MAX_IDLE_BYTES (64 * MIB)
 
 /* One map or layer on its way into the store. */
 typedef struct map_job {
@@ -216,7 +216,8 @@ static void settle(map_store *store, digest key, const stored_map *map)
 
 static navpack_status read_file(const map_job *job)
 {
-    return source_blame(job->path, file_read(job->path, &job->own->file, job->error), job->error);
+    return source_classify_failure(job->path, file_read(job->path, &job->own->file, job->error),
+                                   job->error);
 }
 
 /* Does the job, unless one with the same `identity` and `work` has been done. */
@@ -230,7 +231,7 @@ static navpack_status do_once(const map_job *job, span form, span identity, bool
     if (status == NAVPACK_OK)
         status = job->work(job);
     settle(job->store, key, status == NAVPACK_OK ? job->out : NULL);
-    if (job->own->tiles.capacity > MOST_IDLE_BYTES)
+    if (job->own->tiles.capacity > MAX_IDLE_BYTES)
         map_workspace_free(job->own);
     return status;
 }

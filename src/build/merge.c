@@ -7,9 +7,9 @@
 #include "build/shard.h"
 #include "codec/json_write.h"
 #include "os/folder.h"
-#include "text/words.h"
+#include "text/string_list.h"
 
-enum { MOST_SHARDS_NAMED = 32 };
+enum { MAX_SHARDS_NAMED = 32 };
 
 /* Shards for a message to name. */
 typedef struct shard_list {
@@ -32,10 +32,10 @@ typedef struct merger {
 
 static void list_shard(shard_list *list, int64_t index, int64_t shards)
 {
-    if (list->count < MOST_SHARDS_NAMED)
+    if (list->count < MAX_SHARDS_NAMED)
         buffer_format(&list->names, "%s%" PRId64 "/%" PRId64, list->count ? ", " : "", index,
                       shards);
-    else if (list->count == MOST_SHARDS_NAMED)
+    else if (list->count == MAX_SHARDS_NAMED)
         buffer_format(&list->names, " and more");
     list->count++;
 }
@@ -190,7 +190,7 @@ static void add_lines(buffer *lines, const value *list)
 {
     for (size_t i = 0; i < list->count; i++) {
         if (value_is(list->items[i], VALUE_TEXT))
-            words_add(lines, span_of(list->items[i]->text));
+            string_list_add(lines, span_of(list->items[i]->text));
     }
 }
 

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "codec/utf8.h"
+#include "text/string_list.h"
 #include "text/unicode.h"
-#include "text/words.h"
 
 static const range nothing = {INFINITY, -INFINITY};
 
@@ -79,7 +79,7 @@ static bool is_unspaced(const char *word)
 static void observe_words(observations *seen, summary *result, span words)
 {
     bool unspaced = false;
-    FOR_EACH_WORD (word, words)
+    FOR_EACH_STRING (word, words)
         unspaced = unspaced || is_unspaced(word);
     seen->instructions++;
     seen->unspaced += unspaced;
@@ -89,7 +89,7 @@ static void observe_words(observations *seen, summary *result, span words)
 static void observe_lossy_map(observations *seen, const span *cells)
 {
     const unsigned losses = *(const unsigned *)cells[CELL_MAP_LOSSES].data;
-    const span name = cells[cells[FIELD_MAP_NAME].size ? FIELD_MAP_NAME : CELL_PLACE];
+    const span name = cells[cells[FIELD_MAP_NAME].size ? FIELD_MAP_NAME : CELL_LOCATION];
     seen->with_bounds += (losses & HINT_HAS_BOUNDS) != 0;
     seen->with_axes_swapped += (losses & HINT_AXES_SWAPPED) != 0;
     for (map_loss loss = 0; loss < LOSSES; loss++) {
@@ -104,12 +104,12 @@ static navpack_status observe_note(observations *seen, const char *text, const c
     counted_note *note = seen->notes;
     while (note < seen->notes + seen->note_count && strcmp(note->text, text) != 0)
         note++;
-    if (note == seen->notes + MOST_NOTES || note->samples++ > 0)
+    if (note == seen->notes + MAX_NOTES || note->samples++ > 0)
         return NAVPACK_OK;
     note->text = arena_string(&seen->memory, text);
-    note->first_place = arena_string(&seen->memory, place);
+    note->first_location = arena_string(&seen->memory, place);
     seen->note_count++;
-    return note->text && note->first_place ? NAVPACK_OK : FAIL_MEMORY(error);
+    return note->text && note->first_location ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
 static split_observations *count_input(observations *seen, const spool_entry *entry)
@@ -137,8 +137,8 @@ navpack_status observe_sample(observations *seen, build_run *run, const spool_en
         observe_path(seen, run, cells);
     if (cells[CELL_MAP_LOSSES].data)
         observe_lossy_map(seen, cells);
-    FOR_EACH_WORD (note, cells[CELL_DETAIL])
-        TRY(observe_note(seen, note, cells[CELL_PLACE].data, error));
+    FOR_EACH_STRING (note, cells[CELL_DETAIL])
+        TRY(observe_note(seen, note, cells[CELL_LOCATION].data, error));
     if (degrees) {
         seen->headings++;
         seen->fractional_degrees |= *degrees != trunc(*degrees);

@@ -16,11 +16,11 @@ typedef struct split_observations {
 /* A warning that samples came with. */
 typedef struct counted_note {
     const char *text;
-    const char *first_place;
+    const char *first_location;
     uint64_t samples;
 } counted_note;
 
-enum { MOST_NOTES = 16 };
+enum { MAX_NOTES = 16 };
 
 typedef struct range {
     double low, high;
@@ -48,7 +48,7 @@ typedef struct observations {
 
     uint64_t lossy_maps[LOSSES]; /* samples that have one */
     const char *first_lossy_map[LOSSES];
-    counted_note notes[MOST_NOTES];
+    counted_note notes[MAX_NOTES];
     size_t note_count;
     arena memory;
 } observations;

@@ -74,14 +74,14 @@ static const option last_options[] = {
 // clang-format on
 
 /* build_options has a bit for each. */
-enum { MOST_OPTIONS = 64 };
+enum { MAX_OPTIONS = 64 };
 
-static option all_options[MOST_OPTIONS + 1];
+static option all_options[MAX_OPTIONS + 1];
 
 static option *append(option *end, const option *rows, size_t offset, const char *only_for)
 {
     for (; rows && rows->name; rows++, end++) {
-        assert(end < all_options + MOST_OPTIONS);
+        assert(end < all_options + MAX_OPTIONS);
         *end = *rows;
         end->offset += offset;
         end->only_for = only_for;
@@ -93,7 +93,7 @@ static void join_tables(void)
 {
     option *end = append(all_options, first_options, 0, NULL);
     for (size_t i = 0; source_kinds[i]; i++) {
-        if (registry_options_place(i) == i)
+        if (registry_options_index(i) == i)
             end = append(end, source_kinds[i]->options,
                          AT(source.of_kind) + i * sizeof(kind_options), source_kinds[i]->plural);
     }

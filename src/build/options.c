@@ -8,7 +8,7 @@
 #include "codec/json_write.h"
 #include "os/resources.h"
 #include "source/registry.h"
-#include "text/words.h"
+#include "text/string_list.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares the name
 #define FOR_EACH_OPTION(entry)                                                                     \
@@ -106,7 +106,7 @@ navpack_status options_set(build_options *options, const char *name, const char 
     bool ours;
     TRY(find(name, &entry, &ours, error));
     if (!ours) {
-        words_add(&options->ignored, span_of(entry->name));
+        string_list_add(&options->ignored, span_of(entry->name));
         return buffer_status(&options->ignored, error);
     }
     if (entry->kind == OPTION_CONFIG)

@@ -11,8 +11,8 @@ typedef struct schema_check {
     bool widens; /* a step field may change its type, so long as no value is lost */
     schema fields;
     const char *model; /* what decided the fields, for messages */
-    bool widened[MOST_FIELDS];
-    bool exceeds_float[MOST_FIELDS];
+    bool widened[MAX_FIELDS];
+    bool exceeds_float[MAX_FIELDS];
     hash_map ids;
 } schema_check;
 

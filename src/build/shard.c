@@ -13,7 +13,7 @@
 #include "os/folder.h"
 #include "os/process.h"
 #include "pack/tile_file.h"
-#include "text/words.h"
+#include "text/string_list.h"
 
 enum { PLACING_ATTEMPTS = 16, TEST_IMAGE_SIDE = 256 };
 
@@ -267,8 +267,8 @@ static navpack_status write_label(shard_maker *maker, navpack_error *error)
     json_text(&json, "given_paths", maker->given_paths);
     json_text(&json, "compressors", maker->compressors);
     json_text(&json, "search_hint", maker->corpus->search_hint);
-    words_write_json(&json, "warnings", buffer_span(&maker->corpus->warnings));
-    words_write_json(&json, "suggestions", buffer_span(&maker->corpus->suggestions));
+    string_list_write_json(&json, "warnings", buffer_span(&maker->corpus->warnings));
+    string_list_write_json(&json, "suggestions", buffer_span(&maker->corpus->suggestions));
     json_count(&json, "samples", run->progress.samples);
     json_count(&json, "spool_bytes", spool_bytes);
     if (run->options.overwrite)

@@ -6,7 +6,7 @@
 #include "pack/split_name.h"
 
 /* With more spools than this, each is open only while it is read. */
-enum { MOST_OPEN_SPOOLS = 16, CELL_ALIGNMENT = 8 };
+enum { MAX_OPEN_SPOOLS = 16, CELL_ALIGNMENT = 8 };
 
 #define ABSENT UINT64_MAX
 
@@ -177,7 +177,7 @@ navpack_status spool_next(spool_reader *in, const char *split, spool_entry *out,
             error_prefix(error, "%s/" SPOOL_NAME, in->folders[number]);
         if (status != NAVPACK_END)
             return status;
-        if (in->count > MOST_OPEN_SPOOLS)
+        if (in->count > MAX_OPEN_SPOOLS)
             close_part(part);
     }
     return NAVPACK_END;

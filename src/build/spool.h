@@ -18,12 +18,12 @@ enum { SPOOL_VERSION = 5 + STANDARD_FIELDS * 100 };
 
 /* A sample's cells are its fields, as far as an ingest knows them, and then these. */
 enum {
-    CELL_PLACE = STANDARD_FIELDS, /* where the input is, for errors */
-    CELL_LABEL,                   /* how skipped.jsonl names the input */
-    CELL_REASON,                  /* only a skipped input has one */
-    CELL_DETAIL,                  /* a skipped input's cause, or a sample's notes */
-    CELL_LAYER_FORMS,             /* of the layers that FIELD_LAYERS names */
-    CELL_MAP_LOSSES,              /* a bit for each map_loss; only for warnings, as is the next */
+    CELL_LOCATION = STANDARD_FIELDS, /* where the input is, for errors */
+    CELL_LABEL,                      /* how skipped.jsonl names the input */
+    CELL_REASON,                     /* only a skipped input has one */
+    CELL_DETAIL,                     /* a skipped input's cause, or a sample's notes */
+    CELL_LAYER_FORMS,                /* of the layers that FIELD_LAYERS names */
+    CELL_MAP_LOSSES, /* a bit for each map_loss; only for warnings, as is the next */
     CELL_GIVEN_HEADING,
     CELL_STEPS,       /* as build/step_cell.h has them */
     CELL_SPLIT_ALIAS, /* spool_put takes this from a `split` of the form "NAME=ALIAS" */

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "codec/json_write.h"
-#include "text/words.h"
+#include "text/string_list.h"
 
 const char *const oddity_names[ODDITIES] = {
     [ODD_TRUNCATED] = "truncated",       [ODD_EMPTY_INSTRUCTION] = "empty_instructions",
@@ -46,7 +46,7 @@ void summary_count_skips(summary *result, const char *reason, uint64_t inputs)
     size_t i = 0;
     while (i < result->skip_reasons && strcmp(result->skips[i].reason, reason) != 0)
         i++;
-    if (i == MOST_SKIP_REASONS)
+    if (i == MAX_SKIP_REASONS)
         return;
     snprintf(result->skips[i].reason, sizeof result->skips[i].reason, "%s", reason);
     result->skips[i].inputs += inputs;
@@ -57,7 +57,7 @@ void summary_warn(summary *result, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    words_add_message(&result->warnings, format, arguments);
+    string_list_add_message(&result->warnings, format, arguments);
     va_end(arguments);
 }
 
@@ -113,7 +113,7 @@ void summary_write(const summary *result, buffer *out)
         write_pack_members(&json, result);
     json_real(&json, "seconds", result->seconds);
     json_bool(&json, "unchanged", result->unchanged);
-    words_write_json(&json, "suggestions", buffer_span(&result->suggestions));
-    words_write_json(&json, "warnings", buffer_span(&result->warnings));
+    string_list_write_json(&json, "suggestions", buffer_span(&result->suggestions));
+    string_list_write_json(&json, "warnings", buffer_span(&result->warnings));
     json_close(&json, '}');
 }

@@ -24,7 +24,7 @@ typedef struct split_summary {
     uint64_t samples;
 } split_summary;
 
-enum { MOST_SKIP_REASONS = 16 };
+enum { MAX_SKIP_REASONS = 16 };
 
 typedef struct skip_count {
     char reason[32];
@@ -37,7 +37,7 @@ typedef struct summary {
     uint64_t samples;
     uint64_t batches;
     uint64_t words;
-    skip_count skips[MOST_SKIP_REASONS];
+    skip_count skips[MAX_SKIP_REASONS];
     size_t skip_reasons;
     uint64_t odd[ODDITIES];
 

@@ -5,13 +5,13 @@
 #include <math.h>
 
 #include "pack/split_name.h"
+#include "text/string_list.h"
 #include "text/unicode.h"
-#include "text/words.h"
 
 enum {
     CROWDED_DIVISOR = 32, /* paths that all fit in this fraction of the canvas's side are crowded */
     MANY_DIVISOR = 5,     /* this fraction of the samples counts as many */
-    FEWEST_TELLING_TOKENS = 100, /* a smaller split may differ from train by chance */
+    MIN_TELLING_TOKENS = 100, /* a smaller split may differ from train by chance */
 };
 
 typedef struct judge {
@@ -33,8 +33,8 @@ static void warn_of_skips(const judge *all, size_t place, const split_observatio
     summary *result = all->run->result;
     const char *name = result->splits[place].name;
     const uint64_t skipped = seen->inputs - MIN(seen->kept_inputs, seen->inputs);
-    const bool promised = place < USUAL_SPLITS && (all->run->kind->promises_splits ||
-                                                   all->ingested->given_splits >> place & 1);
+    const bool promised = place < STANDARD_SPLITS && (all->run->kind->promises_splits ||
+                                                      all->ingested->given_splits >> place & 1);
     if (result->splits[place].samples == 0 && (promised || skipped > 0))
         summary_warn(result, "the %s split is missing or has no samples, and is left empty%s%s",
                      name, skipped ? "; all its inputs were skipped, the first as " : "",
@@ -104,7 +104,7 @@ static navpack_status warn_of_splits(judge *all, navpack_error *error)
         warn_of_skips(all, i, seen);
         any_unknown |= seen->unknown_tokens > 0;
         if (told || 2 * seen->unknown_tokens <= seen->tokens ||
-            (by_chance && i > 0 && seen->tokens < FEWEST_TELLING_TOKENS))
+            (by_chance && i > 0 && seen->tokens < MIN_TELLING_TOKENS))
             continue;
         summary_warn(result, "%s: %" PRIu64 " of the %" PRIu64 " tokens in %s are unknown: %s",
                      all->corpus, seen->unknown_tokens, seen->tokens, result->splits[i].name,
@@ -180,7 +180,7 @@ static void warn_of_notes(const judge *all)
 {
     for (size_t i = 0; i < all->seen->note_count; i++) {
         const counted_note *note = &all->seen->notes[i];
-        summary_warn(all->run->result, "%s: %s (such samples: %" PRIu64 ")", note->first_place,
+        summary_warn(all->run->result, "%s: %s (such samples: %" PRIu64 ")", note->first_location,
                      note->text, note->samples);
     }
 }
@@ -215,8 +215,8 @@ static void warn_of_paths(judge *all)
             units[1].low, units[0].high, units[1].high, advise_on_units(all));
     }
     if (!run->options.source.compat && is_many(result->odd[ODD_IN_PIECES], seen->paths))
-        words_add(&result->suggestions,
-                  span_of("many masks are in pieces; --connect joins their points by lines"));
+        string_list_add(&result->suggestions,
+                        span_of("many masks are in pieces; --connect joins their points by lines"));
 }
 
 navpack_status warn_of_mistakes(observations *seen, build_run *run, const ingest_result *ingested,

@@ -12,7 +12,7 @@
 #include "os/folder.h"
 #include "pack/batch_file.h"
 #include "reader/outputs.h"
-#include "text/words.h"
+#include "text/string_list.h"
 
 struct navpack_writer {
     navpack_builder *builder;
@@ -44,7 +44,7 @@ static const source_kind writer_kind = {.name = "writer",
 /* What a build would skip is an error here, since the caller can mend it at once. */
 static navpack_status refuse(sink *to, const char *reason, const char *detail, navpack_error *error)
 {
-    return FAIL_DATA(error, "%s: %s%s", ((encoder *)to)->place,
+    return FAIL_DATA(error, "%s: %s%s", ((encoder *)to)->location,
                      strcmp(reason, SKIP_MISSING_MAP) == 0 ? "there is no such image: " : "",
                      detail);
 }
@@ -190,7 +190,7 @@ uint64_t writer_count(const navpack_writer *to)
 static bool is_taken(span reserved, const char *name)
 {
     bool taken = field_in_group(name, BLOCK_CHECKSUMS) || strcmp(name, "__metadata__") == 0;
-    FOR_EACH_WORD (other, reserved)
+    FOR_EACH_STRING (other, reserved)
         taken |= field_in_group(name, other);
     return taken;
 }
@@ -234,17 +234,17 @@ static navpack_status add(navpack_writer *to, span record, const record_extras *
         .file = &no_file,
         .number = to->count,
         .serial = to->count,
-        .place =
+        .location =
             arena_format(&to->memory, "%s %" PRIu64, to->takes_rows ? "row" : "sample", to->count)};
-    if (!input.place)
+    if (!input.location)
         return FAIL_MEMORY(error);
     to->sink.input = to->count;
-    to->sink.place = input.place;
-    TRY_AT(check_names(extras, buffer_span(&to->reserved), error), error, "%s", input.place);
-    TRY_AT(json_parse(record, JSON_START, &to->memory, &entry, error), error, "%s", input.place);
+    to->sink.location = input.location;
+    TRY_AT(check_names(extras, buffer_span(&to->reserved), error), error, "%s", input.location);
+    TRY_AT(json_parse(record, JSON_START, &to->memory, &entry, error), error, "%s", input.location);
     sink *samples = &to->sink.base;
     samples->split = source_default_split(&no_file);
-    samples->label = input.place;
+    samples->label = input.location;
     navpack_status status =
         record_load(&to->corpus, &input, entry, extras, NULL, &to->memory, samples, error);
     if (status == NAVPACK_ERROR_DATA && to->takes_rows && to->run.options.source.skip_bad) {

@@ -29,7 +29,7 @@ static void print_options(void)
     print_group(NULL);
     for (const source_kind *const *kind = source_kinds; *kind; kind++) {
         const size_t place = (size_t)(kind - source_kinds);
-        if ((*kind)->options && registry_options_place(place) == place) {
+        if ((*kind)->options && registry_options_index(place) == place) {
             printf("For %s", (*kind)->plural);
             for (const char *const *usual = (*kind)->defaults; usual && *usual; usual += 2)
                 printf("%s --%s=%s", usual == (*kind)->defaults ? ", which default to" : "",

@@ -14,7 +14,7 @@ typedef struct dumper {
 static navpack_status dump_sample(dumper *dump, const pack_split *split, uint64_t sample,
                                   navpack_error *error)
 {
-    span cells[MOST_FIELDS];
+    span cells[MAX_FIELDS];
     arena_reset(&dump->memory);
     TRY(cursor_seek(&dump->at, split, sample, error));
     TRY(cursor_cells(&dump->at, &dump->memory, cells, error));

@@ -7,7 +7,7 @@
 #include "os/process.h"
 #include "os/terminal.h"
 
-enum { MOST_LINKS = 40 };
+enum { MAX_LINKS = 40 };
 
 static bool is_stdout(const char *path)
 {
@@ -79,7 +79,7 @@ static bool leads_to_pack_file(const char *path, const manifest *pack)
     if (file_path_format(&step, NULL, "%s", path) != NAVPACK_OK)
         return false;
     for (int links = 0; !names_pack_file(step.text, pack); links++) {
-        if (links == MOST_LINKS || !file_follow_link(&step))
+        if (links == MAX_LINKS || !file_follow_link(&step))
             return false;
     }
     return true;

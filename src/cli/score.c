@@ -5,13 +5,13 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "score/submission.h"
-#include "text/words.h"
+#include "text/string_list.h"
 
 static navpack_status report(submission *result, const char *per_sample, bool as_json, buffer *text,
                              navpack_error *error)
 {
     const span warnings = buffer_span(&result->warnings);
-    FOR_EACH_WORD (warning, warnings)
+    FOR_EACH_STRING (warning, warnings)
         fprintf(stderr, "navpack: warning: %s\n", warning);
     if (per_sample) {
         TRY(submission_write_samples(result, text, error));

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "base/number.h"
-#include "text/words.h"
+#include "text/string_list.h"
 
 #define COUNT(number) number_format_count((char[NUMBER_TEXT_SIZE]){0}, number)
 
@@ -16,7 +16,7 @@ void summary_print_warning(const char *warning)
 static void print_warnings(const summary *result)
 {
     const span warnings = buffer_span(&result->warnings);
-    FOR_EACH_WORD (warning, warnings)
+    FOR_EACH_STRING (warning, warnings)
         summary_print_warning(warning);
 }
 
@@ -77,7 +77,7 @@ static void print_pack(const summary *result, const char *out)
     printf("  size       %s\n", number_format_bytes(size, result->bytes));
     printf("  time       %.2f s\n", result->seconds);
     const span suggestions = buffer_span(&result->suggestions);
-    FOR_EACH_WORD (suggestion, suggestions)
+    FOR_EACH_STRING (suggestion, suggestions)
         printf("Hint: %s\n", suggestion);
 }
 

@@ -10,7 +10,7 @@
 #include "codec/exif.h"
 
 /* Each scan of a progressive file is a pass over the whole image. Real ones have about ten. */
-enum { MOST_SCANS = 100, RGB = 3, CMYK = 4 };
+enum { MAX_SCANS = 100, RGB = 3, CMYK = 4 };
 
 /* libjpeg reads up to 8 bytes ahead, and the pixels' own last two may look like the padding. */
 enum { READ_AHEAD_BYTES = 10, SHORTEST_FILL = 4 };
@@ -83,10 +83,10 @@ static void on_message(j_common_ptr info, int level)
 static void on_progress(j_common_ptr info)
 {
     decoder *self = (decoder *)info;
-    if (self->info.input_scan_number <= MOST_SCANS)
+    if (self->info.input_scan_number <= MAX_SCANS)
         return;
     error_format(&self->fault, NAVPACK_ERROR_DATA, "the JPEG has more than the limit of %d scans",
-                 MOST_SCANS);
+                 MAX_SCANS);
     longjmp(self->way_out, 1);
 }
 

@@ -231,15 +231,15 @@ static navpack_status parse_copy(parser *json, span original, value *out, navpac
     return converted ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
-static json_place advance(json_place place, const char *from, const char *to)
+static json_location advance(json_location place, const char *from, const char *to)
 {
     for (; from < to; from++)
-        place = *from == '\n' ? (json_place){place.line + 1, 1}
-                              : (json_place){place.line, place.column + 1};
+        place = *from == '\n' ? (json_location){place.line + 1, 1}
+                              : (json_location){place.line, place.column + 1};
     return place;
 }
 
-navpack_status json_parse(span text, json_place start, arena *memory, const value **out,
+navpack_status json_parse(span text, json_location start, arena *memory, const value **out,
                           navpack_error *error)
 {
     char *copy = arena_copy(memory, text.data, text.size);
@@ -250,7 +250,7 @@ navpack_status json_parse(span text, json_place start, arena *memory, const valu
     const navpack_status status = parse_copy(&json, text, root, error);
     buffer_free(&json.numbers);
     if (status == NAVPACK_ERROR_DATA) {
-        const json_place place = advance(start, copy, json.at);
+        const json_location place = advance(start, copy, json.at);
         error_prefix(error, "line %" PRIu64 ", column %" PRIu64, place.line, place.column);
     }
     *out = root;

@@ -6,16 +6,16 @@
 #include "codec/value.h"
 
 /* A place in a text file. Both count from 1; columns count bytes. */
-typedef struct json_place {
+typedef struct json_location {
     uint64_t line;
     uint64_t column;
-} json_place;
+} json_location;
 
-#define JSON_START ((json_place){1, 1})
+#define JSON_START ((json_location){1, 1})
 
 /* Parses exactly one document, which starts at `start` in its file. An error gives the line and
  * column. The tree lives in `memory`. */
-MUST_USE navpack_status json_parse(span text, json_place start, arena *memory, const value **out,
+MUST_USE navpack_status json_parse(span text, json_location start, arena *memory, const value **out,
                                    navpack_error *error);
 
 /* The same for a whole text file. Errors start with its path. */

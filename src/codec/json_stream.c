@@ -27,7 +27,7 @@ static bool is_space(int byte)
     return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t';
 }
 
-static void count_byte(json_place *place, char byte)
+static void count_byte(json_location *place, char byte)
 {
     place->line += byte == '\n';
     place->column = byte == '\n' ? 1 : place->column + 1;
@@ -36,12 +36,12 @@ static void count_byte(json_place *place, char byte)
 static navpack_status fail_here(const json_stream *in, const char *cause, navpack_error *error)
 {
     return FAIL_DATA(error, "%s: line %" PRIu64 ", column %" PRIu64 ": %s", in->path,
-                     in->place.line, in->place.column, cause);
+                     in->location.line, in->location.column, cause);
 }
 
 static void pass_byte(json_stream *in, int byte)
 {
-    count_byte(&in->place, (char)byte);
+    count_byte(&in->location, (char)byte);
     text_file_pass(in->file, 1);
 }
 
@@ -120,17 +120,18 @@ static navpack_status read_entry(json_stream *in, char closing, navpack_error *e
 {
     scan state = {.closing = closing};
     buffer_clear(&in->entry);
-    in->start = in->place;
+    in->start = in->location;
     for (bool ended = false; !ended;) {
         span next;
         TRY(text_file_peek(in->file, &next, error));
         const char *bytes = next.data;
         size_t taken = 0;
-        for (; taken < next.size && !ends_before(&state, bytes[taken], in->place.column); taken++) {
+        for (; taken < next.size && !ends_before(&state, bytes[taken], in->location.column);
+             taken++) {
             take_byte(&state, bytes[taken]);
-            count_byte(&in->place, bytes[taken]);
+            count_byte(&in->location, bytes[taken]);
             const size_t plain = take_plain(&state, bytes + taken + 1, next.size - taken - 1);
-            in->place.column += plain;
+            in->location.column += plain;
             taken += plain;
         }
         ended = taken < next.size || next.size == 0;
@@ -206,7 +207,7 @@ static navpack_status check_signature(const json_stream *in, navpack_error *erro
 
 navpack_status json_stream_open(json_stream *in, const char *path, navpack_error *error)
 {
-    *in = (json_stream){.path = path, .place = JSON_START};
+    *in = (json_stream){.path = path, .location = JSON_START};
     TRY(text_file_open(&in->file, path, error));
     TRY(check_signature(in, error));
     int byte;

@@ -12,12 +12,12 @@ typedef struct json_stream {
     const char *path;
     enum { JSON_STREAM_SEQUENCE, JSON_STREAM_ARRAY, JSON_STREAM_OBJECT, JSON_STREAM_CLOSED } state;
     bool in_object;
-    bool nested;      /* that object is a member of the file's own */
-    uint64_t members; /* of that object, so far */
-    json_place place; /* of the next byte */
-    uint64_t count;   /* entries given so far */
-    buffer entry;     /* the last entry's text, */
-    json_place start; /* and where it starts */
+    bool nested;            /* that object is a member of the file's own */
+    uint64_t members;       /* of that object, so far */
+    json_location location; /* of the next byte */
+    uint64_t count;         /* entries given so far */
+    buffer entry;           /* the last entry's text, */
+    json_location start;    /* and where it starts */
 } json_stream;
 
 /* `path` must outlive the stream, which may be closed whether or not this succeeds. */

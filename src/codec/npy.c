@@ -7,7 +7,7 @@
 
 #define MAGIC "\x93NUMPY"
 
-enum { MAGIC_BYTES = sizeof MAGIC - 1, LENGTH_AT = MAGIC_BYTES + 2, MOST_HEADER_BYTES = 4096 };
+enum { MAGIC_BYTES = sizeof MAGIC - 1, LENGTH_AT = MAGIC_BYTES + 2, MAX_HEADER_BYTES = 4096 };
 
 bool npy_file_is(span bytes)
 {
@@ -59,7 +59,7 @@ navpack_status npy_file_read(span bytes, ndarray *out, navpack_error *error)
     if (bytes.size < start + length)
         return FAIL_DATA(error, "the array file is cut short in its header");
 
-    char header[MOST_HEADER_BYTES] = "";
+    char header[MAX_HEADER_BYTES] = "";
     memcpy(header, file + start, MIN(length, sizeof header - 1));
     const char *order = value_of(header, "fortran_order");
     const bool fortran = strncmp(order, "True", strlen("True")) == 0;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MAGIC_BYTES = 2, MOST_DIGITS = 9, RGB = 3 };
+enum { MAGIC_BYTES = 2, MAX_DIGITS = 9, RGB = 3 };
 
 static bool is_space(uint8_t byte)
 {
@@ -26,7 +26,7 @@ static unsigned read_number(const uint8_t **at, const uint8_t *end)
     }
     unsigned number = 0;
     for (int digits = 0; *at < end && **at >= '0' && **at <= '9'; ++*at) {
-        if (++digits > MOST_DIGITS)
+        if (++digits > MAX_DIGITS)
             return 0;
         number = number * 10 + (unsigned)(**at - '0');
     }

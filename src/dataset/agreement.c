@@ -83,9 +83,9 @@ static void compare_standard_fields(const schema *wanted, const schema *found, d
                           : column->batch_key ? column->batch_key
                                               : column->name;
         const bool matters = column->traits & TRAIT_BATCHED || id == FIELD_PATH;
-        if (matters && schema_offers(wanted, id) != schema_offers(found, id) &&
+        if (matters && schema_can_read(wanted, id) != schema_can_read(found, id) &&
             !(derived[id] && differs)) {
-            add_missing_field(key, schema_offers(found, id), all);
+            add_missing_field(key, schema_can_read(found, id), all);
             differs = true;
         }
     }

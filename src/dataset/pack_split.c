@@ -21,7 +21,7 @@ typedef struct split_dataset {
 } split_dataset;
 
 /* Decoding takes as much again as a map, which an idle thread should not keep for a large one. */
-#define MOST_IDLE_SCRATCH (8 * MIB)
+#define MAX_IDLE_SCRATCH (8 * MIB)
 
 #define NOWHERE UINT64_MAX
 
@@ -94,7 +94,7 @@ static void rest_cursor(dataset_cursor *reading)
     split_cursor *own = (split_cursor *)reading;
     cursor_release(&own->at);
     tile_reader_rest(&own->tiles);
-    if (own->map.file.capacity + own->map.decoder.capacity > MOST_IDLE_SCRATCH)
+    if (own->map.file.capacity + own->map.decoder.capacity > MAX_IDLE_SCRATCH)
         map_scratch_free(&own->map);
 }
 

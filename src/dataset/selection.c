@@ -4,10 +4,10 @@
 
 #include "base/suggest.h"
 #include "codec/utf8.h"
+#include "text/string_list.h"
 #include "text/unicode.h"
-#include "text/words.h"
 
-enum { MOST_TAGS_SHOWN = 5, MOST_TAGS_SUGGESTED = 4096 };
+enum { MAX_TAGS_SHOWN = 5, MAX_TAGS_SUGGESTED = 4096 };
 
 typedef struct tag_filter {
     vocabulary wanted; /* each tag counts the samples that have it */
@@ -31,12 +31,12 @@ static navpack_status want_tag(tag_filter *filter, const char *tag, navpack_erro
 static navpack_status match_tags(tag_filter *filter, span tags, bool *matches, navpack_error *error)
 {
     *matches = false;
-    FOR_EACH_WORD (tag, tags) {
+    FOR_EACH_STRING (tag, tags) {
         const int64_t index = vocabulary_find(&filter->wanted, span_of(tag));
         if (index >= 0) {
             vocabulary_at(&filter->wanted, (size_t)index)->count++;
             *matches = true;
-        } else if (vocabulary_size(&filter->others) < MOST_TAGS_SUGGESTED) {
+        } else if (vocabulary_size(&filter->others) < MAX_TAGS_SUGGESTED) {
             TRY(vocabulary_add(&filter->others, span_of(tag), 0, error));
         }
     }
@@ -53,21 +53,21 @@ static navpack_status warn_of_unused_tags(const tag_filter *filter, const datase
                  samples->split);
     for (size_t i = 0; i < vocabulary_size(&filter->wanted); i++) {
         const vocabulary_entry *tag = vocabulary_at(&filter->wanted, i);
-        if (tag->count > 0 || unused++ >= MOST_TAGS_SHOWN)
+        if (tag->count > 0 || unused++ >= MAX_TAGS_SHOWN)
             continue;
         error_append(&warning, "%s\"%.80s\"", best.typed ? " or " : " ", tag->word);
         best.typed = best.typed ? best.typed : tag->word;
     }
     if (unused == 0)
         return NAVPACK_OK;
-    if (unused > MOST_TAGS_SHOWN)
-        error_append(&warning, " or %zu more", unused - MOST_TAGS_SHOWN);
+    if (unused > MAX_TAGS_SHOWN)
+        error_append(&warning, " or %zu more", unused - MAX_TAGS_SHOWN);
 
     for (size_t i = 0; i < vocabulary_size(&filter->others); i++)
         suggestion_offer(&best, vocabulary_at(&filter->others, i)->word);
     if (suggestion_is_near(&best))
         error_append(&warning, "; the nearest is \"%.80s\"", best.nearest);
-    words_add(warnings, span_of(warning.message));
+    string_list_add(warnings, span_of(warning.message));
     return buffer_status(warnings, error);
 }
 
@@ -75,7 +75,7 @@ static navpack_status visit_all(dataset_cursor *at, const selection *chosen,
                                 const sample_walk *walk, tag_filter *filter, arena *memory,
                                 navpack_error *error)
 {
-    bool wanted[MOST_FIELDS];
+    bool wanted[MAX_FIELDS];
     memcpy(wanted, walk->wanted, sizeof wanted);
     wanted[FIELD_TAGS] |= chosen->tags != NULL;
     for (const char *const *tag = chosen->tags; tag && *tag; tag++)
@@ -83,7 +83,7 @@ static navpack_status visit_all(dataset_cursor *at, const selection *chosen,
 
     const uint64_t candidates = chosen->numbers ? chosen->count : at->samples->length;
     for (uint64_t i = 0; i < candidates; i++) {
-        span cells[MOST_FIELDS];
+        span cells[MAX_FIELDS];
         const selected_sample sample = {chosen->numbers ? chosen->numbers[i] : i, i, cells, at};
         bool matches = true;
         arena_reset(memory);

@@ -23,8 +23,8 @@ typedef navpack_status (*sample_visitor)(const selected_sample *sample, void *co
                                          navpack_error *error);
 
 typedef struct sample_walk {
-    bool wanted[MOST_FIELDS]; /* the cells that the visitor needs */
-    sample_visitor visit;     /* may be NULL */
+    bool wanted[MAX_FIELDS]; /* the cells that the visitor needs */
+    sample_visitor visit;    /* may be NULL */
     void *context;
     buffer *warnings; /* if not NULL, a string list that is told of tags that no sample has */
 } sample_walk;

@@ -7,7 +7,7 @@
 #include "os/thread.h"
 
 /* A tile's share of the index, and the tiles that are looked up under one lock. */
-enum { ENTRY_OVERHEAD = 64, MOST_AT_ONCE = 16 };
+enum { ENTRY_OVERHEAD = 64, MAX_AT_ONCE = 16 };
 
 struct tile_cache {
     uint8_t *store;
@@ -111,7 +111,7 @@ static navpack_status load_run(const tile_source *from, tile_run run, const regi
 static navpack_status copy_run(const tile_source *from, tile_run run, const region *out,
                                buffer *scratch, navpack_error *error)
 {
-    uint8_t *found[MOST_AT_ONCE];
+    uint8_t *found[MAX_AT_ONCE];
     find(from, run, found);
     for (int i = 0; i < run.count;) {
         tile_run next = tile_run_single(run, i);
@@ -132,9 +132,9 @@ static navpack_status read_tiles(const view_source *self, int level, const regio
     const area wanted = out->covers;
     const int end = DIVIDE_UP(wanted.right, TILE_SIDE);
     for (int row = wanted.top / TILE_SIDE; row * TILE_SIDE < wanted.bottom; row++) {
-        for (int column = wanted.left / TILE_SIDE; column < end; column += MOST_AT_ONCE)
+        for (int column = wanted.left / TILE_SIDE; column < end; column += MAX_AT_ONCE)
             TRY(copy_run((const tile_source *)self,
-                         (tile_run){level, row, column, MIN(end - column, MOST_AT_ONCE)}, out,
+                         (tile_run){level, row, column, MIN(end - column, MAX_AT_ONCE)}, out,
                          scratch, error));
     }
     return NAVPACK_OK;

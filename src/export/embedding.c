@@ -7,7 +7,7 @@
 #include "base/random.h"
 #include "codec/text_file.h"
 
-enum { NPY_HEADER_BYTES = 128, NPY_PREAMBLE_BYTES = 10, MOST_DIMENSIONS = 1 << 16 };
+enum { NPY_HEADER_BYTES = 128, NPY_PREAMBLE_BYTES = 10, MAX_DIMENSIONS = 1 << 16 };
 
 typedef struct table_maker {
     const navpack_pack *pack;
@@ -80,10 +80,10 @@ static navpack_status start_table(table_maker *maker, navpack_error *error)
 {
     const size_t rows = (size_t)navpack_pack_token_count(maker->pack),
                  columns = maker->coverage->dimensions;
-    if (columns == 0 || columns > MOST_DIMENSIONS)
+    if (columns == 0 || columns > MAX_DIMENSIONS)
         return FAIL_DATA(
             error, "expected a word and then 1 to %d numbers, as GloVe and word2vec write text",
-            MOST_DIMENSIONS);
+            MAX_DIMENSIONS);
     buffer *npy = maker->npy;
     buffer_clear(npy);
     buffer_append(npy, "\x93NUMPY\x01\x00", NPY_PREAMBLE_BYTES - sizeof(uint16_t));

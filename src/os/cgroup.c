@@ -11,7 +11,7 @@
 #define NO_LIMIT UINT64_MAX
 
 /* Version 1 says "no limit" with a number near 2^63, which depends on the page size. */
-#define LEAST_UNLIMITED ((int64_t)1 << 62)
+#define MIN_UNLIMITED ((int64_t)1 << 62)
 
 typedef struct resource {
     const char *root;
@@ -45,7 +45,7 @@ static void read_line(const char *folder, const char *name, const char *start, c
 static uint64_t parse_limit(const char *text)
 {
     const int64_t number = strtoll(text, NULL, 10);
-    return number > 0 && number < LEAST_UNLIMITED ? (uint64_t)number : NO_LIMIT;
+    return number > 0 && number < MIN_UNLIMITED ? (uint64_t)number : NO_LIMIT;
 }
 
 static uint64_t read_limit(const char *folder, const char *name, const char *start)

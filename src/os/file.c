@@ -17,7 +17,7 @@
 #endif
 
 /* macOS refuses a read or a write of 2 GiB. */
-#define MOST_AT_ONCE GIB
+#define MAX_AT_ONCE GIB
 
 /* `result` is that of the call that filled `info`. */
 static file_kind kind_from(int result, const struct stat *info)
@@ -173,7 +173,7 @@ navpack_status file_read_at(int fd, const char *path, uint64_t offset, void *out
 {
     for (size_t done = 0; done < size;) {
         const ssize_t got =
-            pread(fd, (char *)out + done, MIN(size - done, MOST_AT_ONCE), (off_t)(offset + done));
+            pread(fd, (char *)out + done, MIN(size - done, MAX_AT_ONCE), (off_t)(offset + done));
         if (got < 0 && errno != EINTR)
             return FAIL_SYSTEM(error, "read", path);
         if (got == 0)
@@ -217,7 +217,7 @@ navpack_status file_append(int fd, const char *path, span bytes, navpack_error *
 {
     for (size_t done = 0; done < bytes.size;) {
         const ssize_t put =
-            write(fd, (const char *)bytes.data + done, MIN(bytes.size - done, MOST_AT_ONCE));
+            write(fd, (const char *)bytes.data + done, MIN(bytes.size - done, MAX_AT_ONCE));
         if (put < 0 && errno != EINTR)
             return FAIL_SYSTEM(error, "write", path);
         done += (size_t)MAX(put, 0);

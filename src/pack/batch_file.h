@@ -16,8 +16,8 @@ typedef struct batch_writer {
     const manifest *pack; /* its schema, tokenizer, batch size and padding */
     uint64_t samples;
     uint64_t bytes;
-    buffer values[MOST_FIELDS];
-    buffer ends[MOST_FIELDS]; /* int64: where each sample's rows end */
+    buffer values[MAX_FIELDS];
+    buffer ends[MAX_FIELDS]; /* int64: where each sample's rows end */
 } batch_writer;
 
 /* Whether to write the file before adding a sample with these cells. */

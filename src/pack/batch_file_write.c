@@ -5,8 +5,8 @@
 #include "base/dtype.h"
 #include "pack/safetensors.h"
 
-#define MOST_SAMPLES ((uint64_t)4096)
-#define MOST_BYTES (256 * MIB)
+#define MAX_SAMPLES ((uint64_t)4096)
+#define MAX_BYTES (256 * MIB)
 
 /* The tensors of one file, in order, and their bytes. The first part is the header. */
 typedef struct file_contents {
@@ -32,12 +32,11 @@ static uint64_t sample_bytes(const batch_writer *writer, const span *cells)
 bool batch_writer_is_full(const batch_writer *writer, const span *cells)
 {
     const uint64_t batch = (uint64_t)writer->pack->settings.batch_size;
-    const uint64_t whole_batches =
-        batch <= MOST_SAMPLES ? MOST_SAMPLES / batch * batch : MOST_SAMPLES;
+    const uint64_t whole_batches = batch <= MAX_SAMPLES ? MAX_SAMPLES / batch * batch : MAX_SAMPLES;
     const uint64_t room_for_head = MIB;
     return writer->samples == whole_batches ||
            (writer->samples > 0 &&
-            writer->bytes + sample_bytes(writer, cells) > MOST_BYTES - room_for_head);
+            writer->bytes + sample_bytes(writer, cells) > MAX_BYTES - room_for_head);
 }
 
 void batch_writer_add(batch_writer *writer, const span *cells)
@@ -189,7 +188,7 @@ navpack_status batch_writer_write(batch_writer *writer, const char *path, pack_f
     arena_free(&file.memory);
 
     writer->samples = writer->bytes = 0;
-    for (size_t id = 0; id < MOST_FIELDS; id++) {
+    for (size_t id = 0; id < MAX_FIELDS; id++) {
         buffer_clear(&writer->values[id]);
         buffer_clear(&writer->ends[id]);
     }
@@ -198,7 +197,7 @@ navpack_status batch_writer_write(batch_writer *writer, const char *path, pack_f
 
 void batch_writer_free(batch_writer *writer)
 {
-    for (size_t id = 0; id < MOST_FIELDS; id++) {
+    for (size_t id = 0; id < MAX_FIELDS; id++) {
         buffer_free(&writer->values[id]);
         buffer_free(&writer->ends[id]);
     }

@@ -12,7 +12,7 @@
 
 /* Of the files that the process may have open, all its caches together take at most this share. And
  * they leave it descriptors that are low enough for select(). */
-enum { OPEN_FILES_DIVISOR = 4, MOST_OPEN_FILES = 512 };
+enum { OPEN_FILES_DIVISOR = 4, MAX_OPEN_FILES = 512 };
 
 /* If not all blocks fit, one is kept once it has been missed this often. */
 enum { MISSES_TO_KEEP = 16 };
@@ -100,7 +100,7 @@ block_cache *block_cache_new(const manifest *pack, size_t bytes)
     cache->pack = pack;
     cache->files = files;
     const size_t file_share = open_file_limit() / OPEN_FILES_DIVISOR;
-    cache->most_open_files = MIN(file_share, MOST_OPEN_FILES);
+    cache->most_open_files = MIN(file_share, MAX_OPEN_FILES);
     const size_t sum_bytes = bytes / 4, block_slots = (bytes - sum_bytes) / BLOCK_BYTES;
     cache->misses_to_keep = blocks <= block_slots ? 1 : MISSES_TO_KEEP;
     open_shelf(&cache->blocks, BLOCK_BYTES, MIN(blocks, block_slots));

@@ -145,7 +145,7 @@ navpack_status cursor_cell(cursor *at, size_t id, arena *memory, span *out, navp
     return is_sound(at, column->role, *out) ? NAVPACK_OK : cursor_fail(at, id, error);
 }
 
-navpack_status cursor_cells(cursor *at, arena *memory, span out[MOST_FIELDS], navpack_error *error)
+navpack_status cursor_cells(cursor *at, arena *memory, span out[MAX_FIELDS], navpack_error *error)
 {
     const schema *columns = &at->in.pack->schema;
     for (size_t id = 0; id < columns->count; id++) {

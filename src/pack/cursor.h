@@ -51,7 +51,7 @@ MUST_USE navpack_status cursor_cell(cursor *at, size_t id, arena *memory, span *
                                     navpack_error *error);
 
 /* The same for every field but those of steps. */
-MUST_USE navpack_status cursor_cells(cursor *at, arena *memory, span out[MOST_FIELDS],
+MUST_USE navpack_status cursor_cells(cursor *at, arena *memory, span out[MAX_FIELDS],
                                      navpack_error *error);
 
 #endif

@@ -39,7 +39,7 @@ typedef enum field_id {
     FIELD_GOAL_NODES,
     FIELD_DENSE_PATH,
     STANDARD_FIELDS,
-    MOST_FIELDS = STANDARD_FIELDS + LIMIT_STEP_FIELDS
+    MAX_FIELDS = STANDARD_FIELDS + LIMIT_STEP_FIELDS
 } field_id;
 
 typedef enum field_layout {

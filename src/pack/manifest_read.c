@@ -134,8 +134,8 @@ static void read_own_fields(checker *check, const value *fields, schema *out)
         const bool per_step = value_is(per, VALUE_TEXT) && strcmp(per->text, "step") == 0;
         if (per_step ? !schema_has(out, FIELD_STEP_LENGTH) : !field_in_group(name, ARRAYS_KEY))
             continue;
-        demand(check, out->count < MOST_FIELDS, "fields");
-        if (out->count == MOST_FIELDS)
+        demand(check, out->count < MAX_FIELDS, "fields");
+        if (out->count == MAX_FIELDS)
             break;
         field column;
         read_field(check, name, fields->items[i + 1], &column);

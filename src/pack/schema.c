@@ -19,14 +19,14 @@ void schema_init(schema *columns)
 
 field *schema_add(schema *columns, const field *column)
 {
-    assert(columns->count >= STANDARD_FIELDS && columns->count < MOST_FIELDS);
+    assert(columns->count >= STANDARD_FIELDS && columns->count < MAX_FIELDS);
     field *added = &columns->fields[columns->count++];
     *added = *column;
     added->stored = true;
     return added;
 }
 
-bool schema_offers(const schema *columns, size_t id)
+bool schema_can_read(const schema *columns, size_t id)
 {
     const field *column = &columns->fields[id];
     return column->stored || (column->default_cell.data && schema_has(columns, column->comes_with));

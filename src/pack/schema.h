@@ -24,7 +24,7 @@ void layer_form_describe(const layer_form *form, navpack_error *error);
 
 typedef struct schema {
     size_t count;
-    field fields[MOST_FIELDS];
+    field fields[MAX_FIELDS];
     size_t layer_count;
     layer_form layers[LIMIT_LAYERS]; /* in order of name */
 } schema;
@@ -41,7 +41,7 @@ static inline bool schema_has(const schema *columns, size_t id)
 }
 
 /* Whether a field is stored, or has a default that can stand for it. */
-bool schema_offers(const schema *columns, size_t id);
+bool schema_can_read(const schema *columns, size_t id);
 
 /* Finds a stored field. */
 MUST_USE bool schema_find(const schema *columns, const char *name, size_t *id);

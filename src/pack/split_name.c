@@ -3,12 +3,12 @@
 #include "base/limits.h"
 #include "codec/utf8.h"
 
-const char *const usual_splits[USUAL_SPLITS] = {"train", "dev", "test"};
+const char *const standard_splits[STANDARD_SPLITS] = {"train", "dev", "test"};
 
-size_t split_place(const char *name)
+size_t split_standard_index(const char *name)
 {
     size_t place = 0;
-    while (place < USUAL_SPLITS && strcmp(name, usual_splits[place]) != 0)
+    while (place < STANDARD_SPLITS && strcmp(name, standard_splits[place]) != 0)
         place++;
     return place;
 }

@@ -6,15 +6,15 @@
 #include "base/error.h"
 
 /* Every pack has these, in this order. Other splits follow by name. */
-enum { USUAL_SPLITS = 3 };
-extern const char *const usual_splits[USUAL_SPLITS];
+enum { STANDARD_SPLITS = 3 };
+extern const char *const standard_splits[STANDARD_SPLITS];
 
-/* The place of a name among those, or USUAL_SPLITS. */
-size_t split_place(const char *name);
+/* The place of a name among those, or STANDARD_SPLITS. */
+size_t split_standard_index(const char *name);
 
-static inline bool split_is_usual(const char *name)
+static inline bool split_is_standard(const char *name)
 {
-    return split_place(name) < USUAL_SPLITS;
+    return split_standard_index(name) < STANDARD_SPLITS;
 }
 
 /* The name that a pack uses for a split, or an error that says what a name may hold. */

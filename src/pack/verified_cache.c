@@ -5,7 +5,7 @@
 
 #include "os/file.h"
 
-enum { WAYS = 4, MOST_SETS = 1 << 18 };
+enum { WAYS = 4, MAX_SETS = 1 << 18 };
 
 struct verified_cache {
     size_t sets;
@@ -14,7 +14,7 @@ struct verified_cache {
 
 verified_cache *verified_cache_new(uint64_t files)
 {
-    const size_t sets = CLAMP(2 * files, 1, MOST_SETS);
+    const size_t sets = CLAMP(2 * files, 1, MAX_SETS);
     verified_cache *verified =
         calloc(1, sizeof *verified + sets * sizeof verified->fingerprints[0]);
     if (verified)

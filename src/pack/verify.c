@@ -125,7 +125,7 @@ static navpack_status check_tokens(const verifier *check, span cell, navpack_err
 static navpack_status check_sample(verifier *check, navpack_error *error)
 {
     const schema *columns = &check->pack->schema;
-    span cells[MOST_FIELDS];
+    span cells[MAX_FIELDS];
     char none;
     arena_reset(&check->memory);
     TRY(cursor_cells(&check->at, &check->memory, cells, error));

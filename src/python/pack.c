@@ -1,7 +1,7 @@
 #include "python/native.h"
 
 #include "pack/pack.h"
-#include "text/words.h"
+#include "text/string_list.h"
 
 #define PACK_CAPSULE "navpack.pack"
 

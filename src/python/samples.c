@@ -77,7 +77,7 @@ static PyObject *pack_stats(PyObject *module, PyObject *arguments)
     return result;
 }
 
-static const bool table_fields[MOST_FIELDS] = {
+static const bool table_fields[MAX_FIELDS] = {
     [FIELD_ID] = true,   [FIELD_INSTRUCTION] = true, [FIELD_TOKEN_IDS] = true, [FIELD_PATH] = true,
     [FIELD_TAGS] = true, [FIELD_MAP_NAME] = true,    [FIELD_META] = true};
 
@@ -95,7 +95,7 @@ static PyObject *table_rows(dataset_cursor *at)
     arena memory = {0};
     PyObject *rows = at ? PyList_New(0) : PyErr_NoMemory();
     for (uint64_t i = 0; at && rows && i < at->samples->length; i++) {
-        span cells[MOST_FIELDS];
+        span cells[MAX_FIELDS];
         navpack_error error;
         arena_reset(&memory);
         const navpack_status status =

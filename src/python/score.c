@@ -134,7 +134,7 @@ static navpack_status judge_text(scorer *judge, uint64_t sample, const char *id,
     if (!(id = arena_string(memory, known.id)))
         return FAIL_MEMORY(error);
     TRY_AT(json_parse(text, JSON_START, memory, &steps, error), error, "the id %.80s", id);
-    TRY_AT(scorer_judge(judge, sample, steps, NULL, out, error), error, "the id %.80s", id);
+    TRY_AT(scorer_score(judge, sample, steps, NULL, out, error), error, "the id %.80s", id);
     return NAVPACK_OK;
 }
 

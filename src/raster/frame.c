@@ -52,8 +52,8 @@ static double padded_edge(double near, double far, double side, double longer)
     return side == longer ? far : near + (far - near) * longer / side;
 }
 
-placement frame_place(const frame *ground, map_fit fit, int size, point *points, size_t count,
-                      double degrees)
+placement frame_to_canvas(const frame *ground, map_fit fit, int size, point *points, size_t count,
+                          double degrees)
 {
     frame shape = *ground;
     if (shape.width == 0 && shape.has_bounds && fit != FIT_STRETCH)

@@ -29,7 +29,7 @@ typedef struct placement {
 } placement;
 
 /* Turns points that path_read gave, and a heading in degrees or NaN, into the canvas's terms. */
-placement frame_place(const frame *ground, map_fit fit, int size, point *points, size_t count,
-                      double degrees);
+placement frame_to_canvas(const frame *ground, map_fit fit, int size, point *points, size_t count,
+                          double degrees);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "codec/image.h"
 
-enum { LEVELS = UINT8_MAX + 1, MOST_MAP_CHANNELS = 4 };
+enum { LEVELS = UINT8_MAX + 1, MAX_MAP_CHANNELS = 4 };
 
 typedef struct level_table {
     navpack_dtype dtype;
@@ -12,7 +12,7 @@ typedef struct level_table {
         uint16_t halves[LEVELS];
         float singles[LEVELS];
         double doubles[LEVELS];
-    } channels[MOST_MAP_CHANNELS];
+    } channels[MAX_MAP_CHANNELS];
 } level_table;
 
 /* Makes a channel's level v (v / 255 - mean) / deviation, worked out in float32, and then narrowed

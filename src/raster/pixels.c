@@ -4,7 +4,7 @@
 #include "os/thread.h"
 
 /* Pixels split at a time on their way to floats: few enough to stay in the first-level cache. */
-enum { STRIP_PIXELS = 4096, MOST_CHANNELS = 4 };
+enum { STRIP_PIXELS = 4096, MAX_CHANNELS = 4 };
 
 static uint16_t halves[UINT8_MAX + 1];
 
@@ -102,7 +102,7 @@ void pixels_convert(const pixel_kernels *kernels, void *out, navpack_dtype dtype
     if (dtype == NAVPACK_FLOAT32 && channels == 3 && kernels->rgb_to_planes &&
         kernels->rgb_to_planes(out, in->pixels, pixels))
         return;
-    _Alignas(64) uint8_t planes[MOST_CHANNELS][STRIP_PIXELS];
+    _Alignas(64) uint8_t planes[MAX_CHANNELS][STRIP_PIXELS];
     for (size_t first = 0; first < pixels; first += STRIP_PIXELS) {
         const size_t count = MIN(pixels - first, STRIP_PIXELS);
         kernels->split((uint8_t *)planes, STRIP_PIXELS, in->pixels + first * channels, count,

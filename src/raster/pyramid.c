@@ -4,7 +4,7 @@
 
 #include "base/limits.h"
 
-_Static_assert(LIMIT_IMAGE_SIDE <= 1 << (MOST_LEVELS - 1), "the last level is one pixel");
+_Static_assert(LIMIT_IMAGE_SIDE <= 1 << (MAX_LEVELS - 1), "the last level is one pixel");
 
 int pyramid_level_count(const image *full)
 {

@@ -6,7 +6,7 @@
 #include "base/buffer.h"
 #include "raster/area.h"
 
-enum { MOST_LEVELS = 16 };
+enum { MAX_LEVELS = 16 };
 
 static inline image pyramid_level_shape(const image *full, int level)
 {
@@ -23,7 +23,7 @@ void pyramid_halve(const region *out, const region *in);
 
 /* Zero it to start. */
 typedef struct pyramid {
-    image levels[MOST_LEVELS];
+    image levels[MAX_LEVELS];
     buffer smaller;
 } pyramid;
 

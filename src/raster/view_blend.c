@@ -4,7 +4,7 @@
 #include "raster/view_blocks.h"
 
 /* Along each axis. So many taps of 255 still fit in 16 bits. */
-enum { MOST_TAPS = 16 };
+enum { MAX_TAPS = 16 };
 
 /* A shrink of exactly two, or four, must count as such after rounding. */
 #define NEARLY 1e-6
@@ -30,14 +30,14 @@ static int choose_level(const image *source, double down, double across)
     int level = 0;
     while (level + 1 < pyramid_level_count(source) &&
            (ldexp(MIN(down, across), -level) >= 2 - NEARLY ||
-            ldexp(MAX(down, across), -level) > (double)MOST_TAPS))
+            ldexp(MAX(down, across), -level) > (double)MAX_TAPS))
         level++;
     return level;
 }
 
 static taps choose_taps(double shrink, int level)
 {
-    const double footprint = fmin(ldexp(shrink, -level), MOST_TAPS);
+    const double footprint = fmin(ldexp(shrink, -level), MAX_TAPS);
     if (!(shrink >= 2 - NEARLY && footprint > 1 + NEARLY))
         return (taps){.count = 1};
     const int count = (int)ceil(footprint - NEARLY);

@@ -2,7 +2,7 @@
 
 #include "raster/pyramid.h"
 
-#define MOST_PART_BYTES (384 * KIB)
+#define MAX_PART_BYTES (384 * KIB)
 
 /* A centre on the border of two pixels belongs to the later one, whatever rounding did to it. */
 #define TIE_BREAK 1e-7
@@ -114,7 +114,7 @@ static navpack_status write_block(const view_blocks *view, area block, navpack_e
 {
     const region part = part_for(view, block);
     const int rows = block.bottom - block.top, columns = block.right - block.left;
-    if (region_bytes(&part) <= MOST_PART_BYTES || MAX(rows, columns) == 1)
+    if (region_bytes(&part) <= MAX_PART_BYTES || MAX(rows, columns) == 1)
         return write_rows(view, block, part, error);
     area first = block, second = block;
     if (rows >= columns)

@@ -10,7 +10,7 @@
 #include "reader/transform.h"
 
 /* A task loads this many samples, or as many as have this much of masks. Views take longer. */
-enum { MOST_ROWS_PER_TASK = 32, VIEWS_PER_TASK = 4 };
+enum { MAX_ROWS_PER_TASK = 32, VIEWS_PER_TASK = 4 };
 #define TASK_MASK_BYTES MIB
 
 /* A smaller batch may still be in the processor's cache when the trainer takes it. */
@@ -94,7 +94,7 @@ navpack_status batch_job_begin(batch_job *job, const reader_context *context, si
     const size_t fitting = outputs_have(outputs, OUTPUT_MASK) ? TASK_MASK_BYTES / pixels : rows;
     job->context = context;
     job->row_count = rows;
-    job->rows_per_task = CLAMP(fitting, 1, context->tiles ? VIEWS_PER_TASK : MOST_ROWS_PER_TASK);
+    job->rows_per_task = CLAMP(fitting, 1, context->tiles ? VIEWS_PER_TASK : MAX_ROWS_PER_TASK);
     job->streams = config->kernels.streams && rows * pixels >= STREAMED_BATCH_PIXELS;
     job->tasks = (pool_job){.run = run_task,
                             .finish = finish_round,

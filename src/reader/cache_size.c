@@ -4,8 +4,8 @@
 
 #include "os/resources.h"
 
-#define MOST_BYTES GIB
-#define LEAST_SAMPLE_BYTES (48 * MIB)
+#define MAX_BYTES GIB
+#define MIN_SAMPLE_BYTES (48 * MIB)
 
 enum { MEMORY_DIVISOR = 16, USUAL_RANKS_ON_A_MACHINE = 8 };
 
@@ -30,10 +30,10 @@ uint64_t cache_size_for_maps(const navpack_reader_options *options, int workers)
         return (uint64_t)options->cache_bytes;
     const uint64_t share = memory_limit() / MEMORY_DIVISOR /
                            ranks_on_this_machine(options->world_size) / (uint64_t)workers;
-    return MIN(share, MOST_BYTES);
+    return MIN(share, MAX_BYTES);
 }
 
 uint64_t cache_size_for_samples(uint64_t map_bytes)
 {
-    return MAX(MIN(map_bytes, MOST_BYTES) / 4, LEAST_SAMPLE_BYTES);
+    return MAX(MIN(map_bytes, MAX_BYTES) / 4, MIN_SAMPLE_BYTES);
 }

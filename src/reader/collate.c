@@ -1,7 +1,7 @@
 /* Only memory can run out here, so each collator just says whether it succeeded. */
 #include "reader/collate.h"
 
-#include "text/words.h"
+#include "text/string_list.h"
 
 static const field *field_of(const batch_job *job, const output *tensor)
 {
@@ -38,7 +38,7 @@ static void *add(const batch_job *job, navpack_tensor form, size_t extra)
 static size_t count_rows(const field *column, span cell)
 {
     const bool strings = column->role == ROLE_WORDS || column->role == ROLE_NAMES;
-    return strings ? words_count(cell) : cell.size / field_row_bytes(column);
+    return strings ? string_list_count(cell) : cell.size / field_row_bytes(column);
 }
 
 static size_t most_rows(const batch_job *job, size_t id)
@@ -106,7 +106,7 @@ static bool collate_words(const batch_job *job, const output *tensor)
     for (size_t row = 0; row < job->row_count; row++) {
         const char **end = words + width;
         const span kept = keep_text(&store, cell_of(job, tensor, row));
-        FOR_EACH_WORD (word, kept)
+        FOR_EACH_STRING (word, kept)
             *words++ = word;
         while (words < end)
             *words++ = padding;

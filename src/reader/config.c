@@ -10,8 +10,8 @@
 #include "reader/options.h"
 #include "reader/transforms/crop.h"
 #include "text/directions.h"
+#include "text/string_list.h"
 #include "text/unicode.h"
-#include "text/words.h"
 
 /* Below this, the limits on memory are not worth looking up. */
 #define SURELY_FITS (64 * MIB)
@@ -120,7 +120,7 @@ static navpack_status prepare_augmentation(reader_config *config, navpack_error 
         return FAIL_USAGE(error,
                           "augment cannot turn a sample's steps; leave them out with `fields`");
     if (!words)
-        buffer_append(pairs, directions_usual_pairs.data, directions_usual_pairs.size);
+        buffer_append(pairs, directions_default_pairs.data, directions_default_pairs.size);
     for (size_t i = 0; words && words[i]; i++) {
         if (!*words[i] || (i % 2 == 0 && !words[i + 1]) ||
             utf8_check(span_of(words[i]), NULL) != NAVPACK_OK)
@@ -160,7 +160,7 @@ void config_warn(reader_config *config, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    words_add_message(&config->warnings, format, arguments);
+    string_list_add_message(&config->warnings, format, arguments);
     va_end(arguments);
 }
 

@@ -11,7 +11,7 @@ typedef struct reader_config {
     navpack_reader_options options; /* its pointers are valid only while the reader opens */
     uint64_t candidates; /* the samples that `indices` names, or else all of the dataset's */
     output_list outputs;
-    bool reads[MOST_FIELDS]; /* the cells that those outputs take */
+    bool reads[MAX_FIELDS]; /* the cells that those outputs take */
 
     mask_style mask; /* of the batches, which may not be the pack's */
     int divisor;     /* of the pack's image size */

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "text/words.h"
+#include "text/string_list.h"
 
 static navpack_status check(const char *name, const navpack_per_channel *given, int channels,
                             navpack_error *error)
@@ -51,8 +51,8 @@ navpack_status map_levels_prepare(reader_config *config, navpack_error *error)
     }
     config->levels = table;
     if (too_bright)
-        words_add(&config->warnings,
-                  span_of("image_mean is over 1, but is taken from maps that run from "
-                          "0 to 1; divide it and image_std by 255"));
+        string_list_add(&config->warnings,
+                        span_of("image_mean is over 1, but is taken from maps that run from "
+                                "0 to 1; divide it and image_std by 255"));
     return buffer_status(&config->warnings, error);
 }

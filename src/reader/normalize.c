@@ -79,11 +79,11 @@ static navpack_status check_tags(reader_config *config, navpack_error *error)
 navpack_status normalize_outputs(reader_config *config, navpack_error *error)
 {
     const schema *columns = config->samples->schema;
-    scaling_rule rules[MOST_FIELDS] = {SCALING_NONE};
+    scaling_rule rules[MAX_FIELDS] = {SCALING_NONE};
     for (const char *const *pair = config->options.normalize; pair && pair[0]; pair += 2)
         TRY(choose_rule(columns, pair[0], pair[1], rules, error));
 
-    scaling by[MOST_FIELDS] = {{0}};
+    scaling by[MAX_FIELDS] = {{0}};
     FOR_EACH_OUTPUT (out, &config->outputs) {
         if (!output_is_steps(out))
             continue;

@@ -3,7 +3,7 @@
 #include "reader/options.h"
 
 /* Reading is bound by memory, which a few threads saturate. */
-enum { MOST_DEFAULT_THREADS = 8, DEFAULT_PREFETCH = 2, MOST_PREFETCH = 1024 };
+enum { MAX_DEFAULT_THREADS = 8, DEFAULT_PREFETCH = 2, MAX_PREFETCH = 1024 };
 
 static int64_t pack_batch_size(const pack_settings *pack)
 {
@@ -38,7 +38,7 @@ static int64_t pack_image_size(const pack_settings *pack)
 static int64_t usual_threads(const pack_settings *pack)
 {
     (void)pack;
-    return MIN(cpu_count(), MOST_DEFAULT_THREADS);
+    return MIN(cpu_count(), MAX_DEFAULT_THREADS);
 }
 
 static int64_t usual_prefetch(const pack_settings *pack)
@@ -106,7 +106,7 @@ const reader_option reader_option_table[] = {
     {MEMBER(threads), TAKES_INTEGER, READER_OPTIONAL,
      .least = 1, .most = LIMIT_THREADS, .fallback = usual_threads},
     {MEMBER(prefetch), TAKES_INTEGER, READER_OPTIONAL | READER_BATCHING,
-     .least = 1, .most = MOST_PREFETCH, .fallback = usual_prefetch},
+     .least = 1, .most = MAX_PREFETCH, .fallback = usual_prefetch},
 
     {MEMBER(path_width), TAKES_INTEGER, READER_OPTIONAL | READER_SHAPING,
      .least = 1, .most = LIMIT_CANVAS_SIDE, .fallback = pack_path_width},

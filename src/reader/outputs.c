@@ -2,12 +2,12 @@
 
 #include <stdio.h>
 
-#include "text/words.h"
+#include "text/string_list.h"
 
 #define GOAL_PREFIX "goal_"
 
 /* A field gives up to three tensors. */
-enum { MOST_PER_FIELD = 3, FIELDLESS = OUTPUT_KINDS - OUTPUT_INDEX };
+enum { MAX_PER_FIELD = 3, FIELDLESS = OUTPUT_KINDS - OUTPUT_INDEX };
 
 static const char *const fieldless_names[FIELDLESS] = {
     "index", "valid", "rotation", "flipped", "first_step", "pad_mask", "path_index", "source"};
@@ -191,11 +191,11 @@ navpack_status outputs_choose(output_list *out, const dataset *samples,
     const schema *columns = samples->schema;
     *out = (output_list){
         .items = ARENA_NEW(memory, output,
-                           MOST_PER_FIELD * columns->count + columns->layer_count + FIELDLESS)};
+                           MAX_PER_FIELD * columns->count + columns->layer_count + FIELDLESS)};
     if (!out->items)
         return FAIL_MEMORY(error);
     for (size_t id = 0; id < columns->count; id++) {
-        if (schema_offers(columns, id))
+        if (schema_can_read(columns, id))
             offer_field(out, &columns->fields[id], id);
     }
     offer_fieldless(out, options->window.seq_length > 0);
@@ -246,14 +246,14 @@ bool outputs_have(const output_list *list, output_kind kind)
 
 void outputs_reserved_names(buffer *out)
 {
-    output items[MOST_PER_FIELD * FIRST_RELEASE_FIELDS + FIELDLESS];
+    output items[MAX_PER_FIELD * FIRST_RELEASE_FIELDS + FIELDLESS];
     output_list all = {.items = items};
     for (size_t id = 0; id < FIRST_RELEASE_FIELDS; id++) {
-        words_add(out, span_of(standard_fields[id].name));
+        string_list_add(out, span_of(standard_fields[id].name));
         offer_field(&all, &standard_fields[id], id);
     }
     offer_fieldless(&all, true);
     FOR_EACH_OUTPUT (tensor, &all)
-        words_add(out, span_of(tensor->name));
-    words_add(out, span_of(GOAL_PREFIX OBSERVATION));
+        string_list_add(out, span_of(tensor->name));
+    string_list_add(out, span_of(GOAL_PREFIX OBSERVATION));
 }

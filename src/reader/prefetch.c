@@ -66,7 +66,7 @@ static void aim_row(const prefetcher *ahead, batch_row *row, sampler_draw drawn,
     row->origin = dataset_origin(ahead->context.config->samples, row->item.sample);
     row->valid = valid;
     row->is_random = true;
-    row->chance = sampler_chance(ahead->order, drawn.round, row->item.sample);
+    row->chance = sampler_random_bits(ahead->order, drawn.round, row->item.sample);
     row->change = (orientation){augment & NAVPACK_AUGMENT_ROTATE ? (int)(row->chance % 4) : 0,
                                 augment & NAVPACK_AUGMENT_FLIP && row->chance / 4 % 2};
     row->pose = (row_pose){0};

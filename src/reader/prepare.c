@@ -20,7 +20,7 @@ typedef struct preparation {
     placement placed;
     point start_point;
     int64_t start[2];
-    span cells[MOST_FIELDS];
+    span cells[MAX_FIELDS];
     single_sample sample;
     reader_config config;
     reader_context context;
@@ -56,8 +56,8 @@ static navpack_status prepare_place(preparation *job, navpack_error *error)
     const pack_settings *pack = &job->pack->manifest->settings;
     const point given = input->start ? (point){input->start[0], input->start[1]} : (point){0, 0};
     job->start_point = given;
-    job->placed = frame_place(&job->rasters.ground, pack->fit, pack->mask.size, &job->start_point,
-                              1, input->heading ? *input->heading : NAN);
+    job->placed = frame_to_canvas(&job->rasters.ground, pack->fit, pack->mask.size,
+                                  &job->start_point, 1, input->heading ? *input->heading : NAN);
     job->cells[FIELD_MAP_CORNER] = (span){&job->placed.corner, sizeof job->placed.corner};
     if (!input->start)
         return NAVPACK_OK;

@@ -8,7 +8,7 @@
 #include "reader/normalize.h"
 #include "reader/shares.h"
 #include "reader/warnings.h"
-#include "text/words.h"
+#include "text/string_list.h"
 
 /* Threads do not survive a fork, and any of them may have held a lock. So a forked child leaves
  * the inherited prefetcher untouched, and opens one of its own. */
@@ -148,9 +148,9 @@ int64_t navpack_reader_too_short(const navpack_reader *reader)
 const char *navpack_reader_warning(const navpack_reader *reader, size_t index)
 {
     const span warnings = buffer_span(&reader->config.warnings);
-    const size_t count = words_count(warnings);
+    const size_t count = string_list_count(warnings);
     if (index < count)
-        return (const char *)warnings.data + words_first(warnings, index).size;
+        return (const char *)warnings.data + string_list_first(warnings, index).size;
     const char *last = reader->restore_warning.message;
     return index == count && *last ? last : NULL;
 }

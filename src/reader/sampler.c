@@ -5,7 +5,7 @@
 #include "base/random.h"
 
 /* Halves narrower than 4 bits mix poorly, so a small split is shuffled within a larger range. */
-enum { ROUNDS = 8, FEWEST_HALF_BITS = 4 };
+enum { ROUNDS = 8, MIN_HALF_BITS = 4 };
 
 /* A Feistel network: a keyed permutation of the numbers of 2 * half_bits bits. */
 static uint64_t scramble(uint64_t number, uint64_t key, int half_bits)
@@ -22,7 +22,7 @@ static uint64_t scramble(uint64_t number, uint64_t key, int half_bits)
 
 static uint64_t permute(uint64_t number, uint64_t count, uint64_t key)
 {
-    int half_bits = FEWEST_HALF_BITS;
+    int half_bits = MIN_HALF_BITS;
     while (half_bits < 31 && (uint64_t)1 << 2 * half_bits < count)
         half_bits++;
     /* Scrambling again until the result is in range keeps it a permutation. */
@@ -82,7 +82,7 @@ sampler_draw sampler_draw_at(const sampler *order, sampler_position at)
                           at.epoch};
 }
 
-uint64_t sampler_chance(const sampler *order, uint64_t round, uint64_t sample)
+uint64_t sampler_random_bits(const sampler *order, uint64_t round, uint64_t sample)
 {
     return random_mix(random_mix(random_mix(~order->seed) ^ round) ^ sample);
 }

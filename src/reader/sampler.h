@@ -39,7 +39,7 @@ typedef struct sampler_draw {
 sampler_draw sampler_draw_at(const sampler *order, sampler_position at);
 
 /* Bits for a sample's random choices in a round, whichever rank or batch it falls to. */
-uint64_t sampler_chance(const sampler *order, uint64_t round, uint64_t sample);
+uint64_t sampler_random_bits(const sampler *order, uint64_t round, uint64_t sample);
 
 /* How many positions the step that starts at `position` takes; 0 if the epoch is over. */
 uint64_t sampler_step_size(const sampler *order, uint64_t position);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "text/words.h"
+#include "text/string_list.h"
 
 /* The first item that is of this part or of a later one. */
 static uint64_t first_item(const sample_index *index, size_t part)
@@ -53,7 +53,7 @@ navpack_status shares_make(sampler *order, const sample_index *index, arena *mem
             "part %zu of the mix never comes: its weight is worth less than one sample of an epoch",
             i);
         if (shares[i].draws == 0)
-            words_add(warnings, span_of(warning.message));
+            string_list_add(warnings, span_of(warning.message));
     }
     order->shares = shares;
     return buffer_status(warnings, error);

@@ -8,8 +8,8 @@
 /* robomimic's constants. */
 #define DEVIATION_MARGIN 1e-3
 #define MIN_MAX_BOUND 0.999999
-#define LEAST_RANGE 1e-4
-#define LEAST_DEVIATION 1e-6
+#define MIN_RANGE 1e-4
+#define MIN_DEVIATION 1e-6
 
 /* To NumPy any byte but 0 is true, and Pillow's are 255. */
 static double read_number(const void *array, navpack_dtype dtype, size_t index)
@@ -102,11 +102,11 @@ scaling stats_scaling(const step_stats *stats, scaling_rule rule)
         } else if (rule == SCALING_STANDARD) {
             by.scale[i] += DEVIATION_MARGIN;
         } else if (rule == SCALING_GAUSSIAN) {
-            by.scale[i] = by.scale[i] < LEAST_DEVIATION ? 1 : by.scale[i];
+            by.scale[i] = by.scale[i] < MIN_DEVIATION ? 1 : by.scale[i];
         } else {
-            by.scale[i] = range < LEAST_RANGE ? 1 : range / (2 * MIN_MAX_BOUND);
+            by.scale[i] = range < MIN_RANGE ? 1 : range / (2 * MIN_MAX_BOUND);
             by.offset[i] =
-                stats->minimum[i] + (range < LEAST_RANGE ? 0 : MIN_MAX_BOUND * by.scale[i]);
+                stats->minimum[i] + (range < MIN_RANGE ? 0 : MIN_MAX_BOUND * by.scale[i]);
         }
     }
     return by;

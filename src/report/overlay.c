@@ -20,7 +20,7 @@ typedef struct painter {
     arena *memory;
     view_scratch view;
     fit_scratch fitting;
-    span cells[MOST_FIELDS];
+    span cells[MAX_FIELDS];
     affine frame; /* from the picture's pixels to the canvas's */
     image canvas;
 } painter;
@@ -159,7 +159,7 @@ static navpack_status paint_route(painter *brush, const uint8_t *prediction, nav
 static navpack_status paint(painter *brush, const overlay_request *request, overlay *out,
                             navpack_error *error)
 {
-    bool wanted[MOST_FIELDS] = {false};
+    bool wanted[MAX_FIELDS] = {false};
     memset(wanted, true, STANDARD_FIELDS);
     if (!(brush->at = dataset_new_cursor(brush->samples)) || !(brush->tiles = tile_cache_new(0)))
         return FAIL_MEMORY(error);

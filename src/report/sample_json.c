@@ -3,7 +3,7 @@
 #include "base/dtype.h"
 #include "codec/json_write.h"
 #include "raster/mask.h"
-#include "text/words.h"
+#include "text/string_list.h"
 
 /* Lines have always ended with these, in this order. */
 static const field_role closing_roles[] = {ROLE_MASK, ROLE_STEP_COUNT, ROLE_NAMES, ROLE_JSON};
@@ -49,7 +49,7 @@ static void write_field(json_writer *json, const schema *columns, size_t id, con
 {
     const field *column = &columns->fields[id];
     const char *key = column->role == ROLE_MASK ? "mask_pixels" : column->name;
-    if (!(column->traits & TRAIT_DUMPED) || !schema_offers(columns, id))
+    if (!(column->traits & TRAIT_DUMPED) || !schema_can_read(columns, id))
         return;
     if (!field_applies(column, cells)) {
         json_text(json, key, NULL);
@@ -59,7 +59,7 @@ static void write_field(json_writer *json, const schema *columns, size_t id, con
     case ROLE_TEXT: json_text(json, key, cells[id].data); break;
     case ROLE_JSON: json_raw(json, key, cells[id].size ? cells[id].data : "{}"); break;
     case ROLE_NAMES:
-    case ROLE_WORDS: words_write_json(json, key, cells[id]); break;
+    case ROLE_WORDS: string_list_write_json(json, key, cells[id]); break;
     case ROLE_MASK: json_count(json, key, mask_runs_pixels(cells[id])); break;
     default: write_numbers(json, column, cells[id]); break;
     }

@@ -4,11 +4,11 @@
 
 #include "report/statistics.h"
 
-enum { MOST_TABLE_COLUMNS = 7 };
+enum { MAX_TABLE_COLUMNS = 7 };
 
 typedef struct table_row {
     size_t count;
-    char cells[MOST_TABLE_COLUMNS][LIMIT_SPLIT_NAME + 1];
+    char cells[MAX_TABLE_COLUMNS][LIMIT_SPLIT_NAME + 1];
 } table_row;
 
 /* Row 0 has the headings, and the last the totals. False past that. */

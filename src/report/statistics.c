@@ -159,7 +159,7 @@ double statistics_patch_share(const pack_statistics *found, const split_statisti
 histogram statistics_histogram(const pack_statistics *found)
 {
     const uint64_t lengths = BUFFER_COUNT(&found->lengths, uint64_t);
-    const uint64_t width = MAX(DIVIDE_UP(lengths, MOST_HISTOGRAM_BINS), 1);
+    const uint64_t width = MAX(DIVIDE_UP(lengths, MAX_HISTOGRAM_BINS), 1);
     const uint64_t shift = width - 1 - (uint64_t)found->pack->manifest->settings.max_len % width;
     histogram bars = {0};
     for (uint64_t length = 0; length < lengths; length++) {

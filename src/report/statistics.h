@@ -5,7 +5,7 @@
 #include "base/limits.h"
 #include "pack/pack.h"
 
-enum { COMMONEST_WORDS = 20, MOST_HISTOGRAM_BINS = 40 };
+enum { COMMONEST_WORDS = 20, MAX_HISTOGRAM_BINS = 40 };
 
 typedef struct split_statistics {
     uint64_t samples;
@@ -41,8 +41,8 @@ double statistics_patch_share(const pack_statistics *found, const split_statisti
 /* The lengths in bins of equal width, one of which ends at max_len. */
 typedef struct histogram {
     size_t bins;
-    uint64_t first[MOST_HISTOGRAM_BINS + 2], last[MOST_HISTOGRAM_BINS + 2],
-        count[MOST_HISTOGRAM_BINS + 2];
+    uint64_t first[MAX_HISTOGRAM_BINS + 2], last[MAX_HISTOGRAM_BINS + 2],
+        count[MAX_HISTOGRAM_BINS + 2];
     uint64_t tallest;
 } histogram;
 

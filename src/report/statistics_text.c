@@ -11,7 +11,7 @@ enum { BAR_COLUMNS = 40, WORDS_PER_LINE = 5 };
 static void write_table(const pack_statistics *found, buffer *out)
 {
     table_row row;
-    int widths[MOST_TABLE_COLUMNS] = {0};
+    int widths[MAX_TABLE_COLUMNS] = {0};
     for (size_t number = 0; split_table_row(found, number, &row); number++) {
         for (size_t i = 0; i < row.count; i++)
             widths[i] = MAX(widths[i], (int)strlen(row.cells[i]));

@@ -5,7 +5,7 @@
 enum { RGB = 3, GROUND = 245 };
 
 /* A scan whose heights span less, in metres, is one floor, and takes only some of the colours. */
-#define LEAST_RISE 6.0
+#define MIN_RISE 6.0
 
 typedef struct pen {
     const nav_graph *net;
@@ -81,7 +81,7 @@ static void draw_line(const pen *with, int64_t from, int64_t to, double radius)
 navpack_status drawing_make(const nav_graph *net, int64_t scan, const drawing_style *style,
                             buffer *memory, image *out, navpack_error *error)
 {
-    pen with = {net, style, drawing_bounds(net, scan, style), INFINITY, LEAST_RISE, out};
+    pen with = {net, style, drawing_bounds(net, scan, style), INFINITY, MIN_RISE, out};
     const double width = (with.edges.right - with.edges.left) * style->pixels_per_metre;
     const double height = fabs(with.edges.bottom - with.edges.top) * style->pixels_per_metre;
     TRY(image_check_size((size_t)width, (size_t)height, error));

@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/checksum.h"
-#include "text/words.h"
+#include "text/string_list.h"
 
 /* A scan's own name is in the scan -1. */
 typedef struct place_key {
@@ -55,7 +55,7 @@ static const char **list_of(nav_graph *net, span words, size_t count)
     if (!list)
         return NULL;
     const char **next = list;
-    FOR_EACH_WORD (word, kept)
+    FOR_EACH_STRING (word, kept)
         *next++ = word;
     return list;
 }
@@ -183,7 +183,7 @@ navpack_status graph_make(nav_graph *out, const graph_tables *tables, navpack_er
     *out = (nav_graph){.counts_hops = tables->counts_hops};
     if (!is_list(tables->ids) || !is_list(tables->scans))
         return FAIL_DATA(error, "the graph's names are not valid");
-    const size_t nodes = words_count(tables->ids), scans = words_count(tables->scans);
+    const size_t nodes = string_list_count(tables->ids), scans = string_list_count(tables->scans);
     if (tables->scan_starts.size != (scans + 1) * sizeof(int64_t) ||
         tables->positions.size != nodes * sizeof *out->positions ||
         tables->points.size != nodes * sizeof *out->points)

@@ -6,7 +6,7 @@
 #include "base/buffer.h"
 
 enum { SMALL_SCAN = 1024 };
-#define MOST_ROW_BYTES (32 * MIB)
+#define MAX_ROW_BYTES (32 * MIB)
 
 /* Each member counts only if its stamp is the search's, so that nothing has to be cleared. */
 typedef struct visit {
@@ -164,7 +164,7 @@ static void fill_row(const adjacency *next, int64_t from, int64_t first, size_t 
 static const double *row_from(graph_search *search, int64_t from, int64_t first, int64_t end)
 {
     const size_t count = (size_t)(end - first);
-    if (search->rows[from] || count >= SMALL_SCAN || search->row_bytes >= MOST_ROW_BYTES)
+    if (search->rows[from] || count >= SMALL_SCAN || search->row_bytes >= MAX_ROW_BYTES)
         return search->rows[from];
     double *row = search->rows[from] = arena_alloc(&search->memory, count, sizeof *row);
     search->row_bytes += count * sizeof *row;

@@ -58,8 +58,8 @@ static navpack_status fail_empty(const scorer *self, navpack_error *error)
 navpack_status scorer_open(scorer *self, const manifest *pack, const char *split, double radius,
                            navpack_error *error)
 {
-    const bool wanted[MOST_FIELDS] = {[FIELD_SCORING] = true, [FIELD_TRANSFORM] = true};
-    span cells[MOST_FIELDS];
+    const bool wanted[MAX_FIELDS] = {[FIELD_SCORING] = true, [FIELD_TRANSFORM] = true};
+    span cells[MAX_FIELDS];
     scoring how;
     *self = (scorer){.pack = pack, .radius = radius};
     TRY(pack_split_over(&self->samples, pack, split, error));
@@ -107,11 +107,11 @@ static const value *meta_of(scorer *self, span cell)
 navpack_status scorer_identify(scorer *self, uint64_t sample, bool with_other_id,
                                scored_sample *out, navpack_error *error)
 {
-    const bool wanted[MOST_FIELDS] = {[FIELD_ID] = true,
-                                      [FIELD_HAS_PATH] = true,
-                                      [FIELD_SCORING] = true,
-                                      [FIELD_META] = with_other_id};
-    span cells[MOST_FIELDS];
+    const bool wanted[MAX_FIELDS] = {[FIELD_ID] = true,
+                                     [FIELD_HAS_PATH] = true,
+                                     [FIELD_SCORING] = true,
+                                     [FIELD_META] = with_other_id};
+    span cells[MAX_FIELDS];
     scoring how;
     TRY(read_cells(self, sample, wanted, cells, &how, error));
     const value *instruction =
@@ -175,19 +175,19 @@ static double names_object(scorer *self, span meta, const value *object)
     return truth && named && strcmp(truth, named) == 0;
 }
 
-navpack_status scorer_judge(scorer *self, uint64_t sample, const value *steps, const value *object,
+navpack_status scorer_score(scorer *self, uint64_t sample, const value *steps, const value *object,
                             scores *out, navpack_error *error)
 {
     const bool on_graph = self->search != NULL, in_space = self->rule == RULE_VLNCE;
-    const bool wanted[MOST_FIELDS] = {[FIELD_SCORING] = true,
-                                      [FIELD_NODES] = on_graph,
-                                      [FIELD_GOAL_NODES] = on_graph,
-                                      [FIELD_META] = object != NULL,
-                                      [FIELD_WORLD] = in_space,
-                                      [FIELD_DENSE_PATH] = in_space,
-                                      [FIELD_PATH] = self->rule == RULE_POINTS,
-                                      [FIELD_TRANSFORM] = self->rule == RULE_POINTS};
-    span cells[MOST_FIELDS];
+    const bool wanted[MAX_FIELDS] = {[FIELD_SCORING] = true,
+                                     [FIELD_NODES] = on_graph,
+                                     [FIELD_GOAL_NODES] = on_graph,
+                                     [FIELD_META] = object != NULL,
+                                     [FIELD_WORLD] = in_space,
+                                     [FIELD_DENSE_PATH] = in_space,
+                                     [FIELD_PATH] = self->rule == RULE_POINTS,
+                                     [FIELD_TRANSFORM] = self->rule == RULE_POINTS};
+    span cells[MAX_FIELDS];
     scoring how;
     TRY(read_cells(self, sample, wanted, cells, &how, error));
     attempt trial = {.rule = how.rule,

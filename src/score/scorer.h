@@ -38,7 +38,7 @@ MUST_USE navpack_status scorer_identify(scorer *self, uint64_t sample, bool with
 /* Scores a sample that counts. `steps` is a list of node ids or points, in any corpus's form, and
  * `object` is REVERIE's predicted object or NULL. Errors name neither the sample nor a file of
  * predictions. */
-MUST_USE navpack_status scorer_judge(scorer *self, uint64_t sample, const value *steps,
+MUST_USE navpack_status scorer_score(scorer *self, uint64_t sample, const value *steps,
                                      const value *object, scores *out, navpack_error *error);
 
 #endif

@@ -7,7 +7,7 @@
 
 #include "codec/json_stream.h"
 #include "source/record_text.h"
-#include "text/words.h"
+#include "text/string_list.h"
 
 #define VELMA_KEY "instances"
 
@@ -86,7 +86,7 @@ static navpack_status mark(marker *self, const char *id, const value *steps, con
     self->marked++;
     if (!object)
         note(&self->without_object, id);
-    TRY_AT(scorer_judge(&self->result->judge, place - 1, steps, object, out, self->error),
+    TRY_AT(scorer_score(&self->result->judge, place - 1, steps, object, out, self->error),
            self->error, "%s: the id %.80s", self->name, id);
     return NAVPACK_OK;
 }
@@ -297,7 +297,7 @@ static void warn(marker *self, const tally *some, const char *what)
     error_format(&line, NAVPACK_OK, "%s: passed over %s: %" PRIu64 ", first %s", self->name, what,
                  some->count, some->first);
     if (some->count > 0)
-        words_add(&self->result->warnings, span_of(line.message));
+        string_list_add(&self->result->warnings, span_of(line.message));
 }
 
 static navpack_status mark_all(marker *self, const submission_request *request)
@@ -319,7 +319,7 @@ static navpack_status mark_all(marker *self, const submission_request *request)
         result->means.of[which] /= (double)result->count;
     }
     if (*result->judge.warning.message)
-        words_add(&result->warnings, span_of(result->judge.warning.message));
+        string_list_add(&result->warnings, span_of(result->judge.warning.message));
     warn(self, &self->ignored, "ids that are not in the split, or that its scorer does not count");
     warn(self, &self->repeated, "predictions for an id that already had one");
     const route_rule rule = result->judge.rule;

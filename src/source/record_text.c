@@ -5,8 +5,8 @@
 
 #include "codec/json_write.h"
 #include "codec/utf8.h"
+#include "text/string_list.h"
 #include "text/unicode.h"
-#include "text/words.h"
 
 navpack_status record_optional(const value *record, const char *key, const value **out,
                                navpack_error *error)
@@ -42,7 +42,7 @@ navpack_status record_tags(const value *item, arena *memory, buffer *out, navpac
         if (!value_is_gap(member))
             TRY(record_name(member, memory, &tag, error));
         if (*tag)
-            words_add(out, span_of(tag));
+            string_list_add(out, span_of(tag));
     }
     return buffer_status(out, error);
 }

@@ -10,7 +10,7 @@
 const source_kind *const source_kinds[] = {&drif_kind,    &r2r_kind,     &vlnce_kind,
                                            &streets_kind, &records_kind, NULL};
 
-_Static_assert(COUNT_OF(source_kinds) - 1 <= MOST_SOURCE_KINDS, "each kind needs room for options");
+_Static_assert(COUNT_OF(source_kinds) - 1 <= MAX_SOURCE_KINDS, "each kind needs room for options");
 
 size_t registry_recognize(const char *path)
 {
@@ -20,7 +20,7 @@ size_t registry_recognize(const char *path)
     return number;
 }
 
-size_t registry_options_place(size_t place)
+size_t registry_options_index(size_t place)
 {
     size_t first = 0;
     while (source_kinds[first]->options != source_kinds[place]->options)

@@ -11,7 +11,7 @@ extern const source_kind *const source_kinds[];
 size_t registry_recognize(const char *path);
 
 /* Kinds may share a table of options. This is the place of the first that has this kind's. */
-size_t registry_options_place(size_t place);
+size_t registry_options_index(size_t place);
 
 /* NULL if no kind has that name. */
 const source_kind *registry_find(const char *name);

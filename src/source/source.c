@@ -5,7 +5,7 @@
 #include "os/file.h"
 #include "pack/split_name.h"
 #include "source/registry.h"
-#include "text/words.h"
+#include "text/string_list.h"
 
 navpack_status source_open(source *corpus, const char *path, const source_options *options,
                            navpack_error *error)
@@ -18,7 +18,7 @@ navpack_status source_open(source *corpus, const char *path, const source_option
         return FAIL(error, NAVPACK_ERROR_NOT_FOUND, "%s: no such file or folder", path);
     const size_t number = registry_recognize(path);
     corpus->kind = source_kinds[number];
-    corpus->own_options = &corpus->options.of_kind[registry_options_place(number)];
+    corpus->own_options = &corpus->options.of_kind[registry_options_index(number)];
     corpus->state = arena_zeroed(&corpus->memory, 1, corpus->kind->state_size);
     return corpus->state ? corpus->kind->open(corpus, path, error) : FAIL_MEMORY(error);
 }
@@ -116,16 +116,16 @@ navpack_status source_next(source *corpus, source_input *out, navpack_error *err
 navpack_status source_keep(source_input *input, arena *memory, navpack_error *error)
 {
     input->text.data = arena_copy(memory, input->text.data, input->text.size);
-    input->place = place_of(input, memory);
-    return input->text.data && input->place ? NAVPACK_OK : FAIL_MEMORY(error);
+    input->location = place_of(input, memory);
+    return input->text.data && input->location ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
 unsigned source_given_splits(const source *corpus)
 {
     unsigned given = 0;
     for (size_t i = 0; i < corpus->file_count; i++) {
-        if (corpus->files[i].split && split_is_usual(corpus->files[i].split))
-            given |= 1U << split_place(corpus->files[i].split);
+        if (corpus->files[i].split && split_is_standard(corpus->files[i].split))
+            given |= 1U << split_standard_index(corpus->files[i].split);
     }
     return given;
 }
@@ -172,7 +172,8 @@ const char *source_relative(const source *corpus, const char *text)
     return text + length + (text[length] == '/');
 }
 
-navpack_status source_blame(const char *path, navpack_status status, navpack_error *error)
+navpack_status source_classify_failure(const char *path, navpack_status status,
+                                       navpack_error *error)
 {
     file_path folder;
     if (status != NAVPACK_ERROR_IO || file_is_readable(path) ||
@@ -194,7 +195,7 @@ void source_warn(source *corpus, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    words_add_message(&corpus->warnings, format, arguments);
+    string_list_add_message(&corpus->warnings, format, arguments);
     va_end(arguments);
 }
 

@@ -7,7 +7,7 @@
 #include "raster/map_fit.h"
 #include "source/sample.h"
 
-enum { MOST_SOURCE_KINDS = 8, KIND_OPTION_BYTES = 128 };
+enum { MAX_SOURCE_KINDS = 8, KIND_OPTION_BYTES = 128 };
 
 /* Room for the struct in which one kind of corpus keeps its options. */
 typedef struct kind_options {
@@ -21,7 +21,7 @@ typedef struct source_options {
     int64_t threads;
     bool compat;
     bool skip_bad;
-    kind_options of_kind[MOST_SOURCE_KINDS]; /* at each kind's registry_options_place */
+    kind_options of_kind[MAX_SOURCE_KINDS]; /* at each kind's registry_options_index */
 } source_options;
 
 /* A file of entries. */
@@ -32,8 +32,8 @@ typedef struct source_file {
     uint64_t bytes;
     size_t member; /* if the entries are an array within an object, which of its members, from 1 */
     bool is_part;  /* its entries are numbered on from those of its split's earlier files */
-    const char
-        *doubt; /* why all of its entries seem unusable, so that skipping is no remedy; or NULL */
+    const char *reject_reason; /* why all of its entries seem unusable, so that skipping is no
+                                  remedy; or NULL */
 } source_file;
 
 /* One entry of such a file, not yet parsed. */
@@ -41,9 +41,9 @@ typedef struct source_input {
     const source_file *file;
     uint64_t number; /* in its file, from 0 */
     uint64_t serial; /* the same, but counting on through the parts of a split */
-    json_place start;
+    json_location start;
     span text;
-    const char *place; /* for messages, such as "FILE: entry 12" */
+    const char *location; /* for messages, such as "FILE: entry 12" */
 } source_input;
 
 /* source/kind.h defines it. */
@@ -93,7 +93,7 @@ static inline const char *source_default_split(const source_file *file)
     return file->split ? file->split : "train";
 }
 
-/* A bit for each of `usual_splits` that the corpus has a file for. */
+/* A bit for each of `standard_splits` that the corpus has a file for. */
 unsigned source_given_splits(const source *corpus);
 
 /* About how much of the corpus source_next has given, from 0 to 1. */
@@ -104,7 +104,8 @@ MUST_USE navpack_status source_load(const source *corpus, const source_input *in
 
 /* Returns the outcome of reading a file of the corpus. One that may not be opened, or that is a
  * loop of links, is bad input, unlike a disk that fails or a folder that may not be entered. */
-MUST_USE navpack_status source_blame(const char *path, navpack_status status, navpack_error *error);
+MUST_USE navpack_status source_classify_failure(const char *path, navpack_status status,
+                                                navpack_error *error);
 
 /* Takes the corpus's own location off the start of a path or message. */
 const char *source_relative(const source *corpus, const char *text);

@@ -3,7 +3,7 @@
 #include <utf8proc.h>
 
 #include "codec/utf8.h"
-#include "text/words.h"
+#include "text/string_list.h"
 
 static const char usual_pairs[] = "left\0right\0"
                                   "leftmost\0rightmost\0"
@@ -16,7 +16,7 @@ static const char usual_pairs[] = "left\0right\0"
                                   "clockwise\0anticlockwise\0"
                                   "clockwise\0anti-clockwise";
 
-const span directions_usual_pairs = {usual_pairs, sizeof usual_pairs};
+const span directions_default_pairs = {usual_pairs, sizeof usual_pairs};
 
 /* Clockwise from the top. */
 enum { NORTH, EAST, SOUTH, WEST, POINTS };
@@ -66,7 +66,7 @@ static void put_like(buffer *out, const char *word, const char *model, const cha
 static const char *swap_pair(const char *at, const char *end, span pairs, buffer *out)
 {
     const char *longest = NULL, *replacement = NULL, *first = NULL;
-    FOR_EACH_WORD (word, pairs) {
+    FOR_EACH_STRING (word, pairs) {
         for (int side = 0; first && side < 2; side++) {
             const char *match = after_whole(at, end, side ? word : first);
             if (match && match > at && (!longest || match > longest)) {

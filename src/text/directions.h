@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 
 /* The pairs that a mirroring swaps unless others are given, as text/words.h has them. */
-extern const span directions_usual_pairs;
+extern const span directions_default_pairs;
 
 /* Appends `text` as it reads once its map is mirrored left to right, if `flipped`, and then turned
  * counterclockwise. North is the map's top. `pairs` are in lower case; a word that is in several

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 
 #include "codec/utf8.h"
+#include "text/string_list.h"
 #include "text/unicode.h"
 #include "text/wordpiece.h"
-#include "text/words.h"
 
 const char *const tokenizer_names[] = {[TOKENIZER_WHITESPACE] = "whitespace",
                                        [TOKENIZER_WORDS] = "words",
@@ -49,12 +49,12 @@ static void add_parts(span word, buffer *words)
         if (!unicode_is_punctuation(utf8_next(&at, end)))
             continue;
         if (start > part)
-            words_add(words, (span){part, (size_t)(start - part)});
-        words_add(words, (span){start, (size_t)(at - start)});
+            string_list_add(words, (span){part, (size_t)(start - part)});
+        string_list_add(words, (span){start, (size_t)(at - start)});
         part = at;
     }
     if (end > part)
-        words_add(words, (span){part, (size_t)(end - part)});
+        string_list_add(words, (span){part, (size_t)(end - part)});
 }
 
 static void add_word(const tokenizer *rules, span word, buffer *lower, buffer *words)
@@ -68,7 +68,7 @@ static void add_word(const tokenizer *rules, span word, buffer *lower, buffer *w
     if (rules->kind == TOKENIZER_WORDS)
         add_parts(word, words);
     else
-        words_add(words, word);
+        string_list_add(words, word);
 }
 
 void tokenizer_split(const tokenizer *rules, span text, buffer *words)
@@ -80,7 +80,7 @@ void tokenizer_split(const tokenizer *rules, span text, buffer *words)
         if (after_word && *(const char *)gap.data == ' ')
             gap = (span){(const char *)gap.data + 1, gap.size - 1};
         if (gap.size > 0)
-            words_add(words, gap);
+            string_list_add(words, gap);
         if (text.size > 0)
             add_word(rules, take_run(&text, false), &lower, words);
     }
@@ -95,7 +95,7 @@ void tokenizer_encode(const tokenizer *rules, const vocabulary *known, split_tex
     if (rules->kind == TOKENIZER_WORDPIECE) {
         wordpiece_encode(rules, known, text.instruction, ids);
     } else {
-        FOR_EACH_WORD (word, text.words) {
+        FOR_EACH_STRING (word, text.words) {
             const int64_t place = vocabulary_find(known, span_of(word));
             const int32_t id =
                 place < 0 ? rules->unknown_id : rules->first_word_id + (int32_t)place;
@@ -134,7 +134,7 @@ navpack_status tokenizer_run(const tokenizer *rules, const vocabulary *known, sp
     const size_t kept = tokenizer_truncate(rules, BUFFER_ITEMS(&out->ids, int32_t),
                                            BUFFER_COUNT(&out->ids, int32_t), max_len);
     buffer_truncate(&out->ids, kept * sizeof(int32_t));
-    buffer_truncate(&out->words, words_first(buffer_span(&out->words), max_len).size);
+    buffer_truncate(&out->words, string_list_first(buffer_span(&out->words), max_len).size);
     return buffer_status(&out->ids, error);
 }
 

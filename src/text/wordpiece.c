@@ -3,8 +3,8 @@
 #include <utf8proc.h>
 
 #include "codec/utf8.h"
+#include "text/string_list.h"
 #include "text/unicode.h"
-#include "text/words.h"
 
 enum { REPLACEMENT_CHARACTER = 0xfffd, LONGEST_WORD_BYTES = 4 * WORDPIECE_LONGEST_WORD };
 
@@ -117,7 +117,7 @@ static void encode_plain(const tokenizer *rules, const vocabulary *known, span t
     split_units(rules->cased ? text : buffer_span(&decomposed), rules->cased, &units);
     ids->failed |= decomposed.failed || units.failed;
     const span all = buffer_span(&units);
-    FOR_EACH_WORD (unit, all)
+    FOR_EACH_STRING (unit, all)
         encode_unit(rules, known, unit, ids);
     buffer_free(&units);
     buffer_free(&decomposed);

@@ -6,7 +6,7 @@
 #include "codec/png_libpng.h"
 #include "support/check.h"
 
-enum { PAETH = 4, FILTERS = 5, MOST_BYTES = 2048, ROW_ROOM = MOST_BYTES + PNG_FILTER_SLACK };
+enum { PAETH = 4, FILTERS = 5, MAX_BYTES = 2048, ROW_ROOM = MAX_BYTES + PNG_FILTER_SLACK };
 
 /* As the PNG specification has it. */
 static int predict(int filter, int left, int up, int corner)

@@ -15,7 +15,7 @@
 #define DATA "data-" ZEROS "/"
 
 /* Larger maps are valid, but only slow. */
-enum { LARGEST_SIDE = 128, MOST_BATCHES = 8 };
+enum { LARGEST_SIDE = 128, MAX_BATCHES = 8 };
 
 static const char *const names[] = {
     "manifest.json",
@@ -60,7 +60,7 @@ static navpack_status read_epoch(navpack_reader_options options, navpack_error *
     navpack_batch *batch;
     navpack_status status;
     options.batch_size = 4;
-    options.limit = MOST_BATCHES;
+    options.limit = MAX_BATCHES;
     options.threads = 1;
     TRY(navpack_reader_open(&reader, ".", "train", &options, error));
     while ((status = navpack_reader_next(reader, &batch, error)) == NAVPACK_OK) {

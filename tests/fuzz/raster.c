@@ -5,7 +5,7 @@
 #include "raster/fit.h"
 
 /* Larger images are valid, but only slow. */
-enum { MOST_PIXELS = 1 << 20 };
+enum { MAX_PIXELS = 1 << 20 };
 
 static bool may_claim_too_much(span input)
 {
@@ -14,7 +14,7 @@ static bool may_claim_too_much(span input)
         const bool frame =
             at[i] == 0xff && at[i + 1] >= 0xc0 && at[i + 1] <= 0xca && at[i + 1] != 0xc4;
         if (frame && (size_t)(at[i + 5] << 8 | at[i + 6]) * (size_t)(at[i + 7] << 8 | at[i + 8]) >
-                         MOST_PIXELS)
+                         MAX_PIXELS)
             return true;
     }
     return false;

@@ -10,17 +10,17 @@
 #include "support/scratch.h"
 
 /* Stepping by a number that shares no factor with SAMPLES visits them all, out of order. */
-enum { SAMPLES = 900, STEP = 211, MOST_TEXT = 512 };
+enum { SAMPLES = 900, STEP = 211, MAX_TEXT = 512 };
 
-static const char *instruction_of(int sample, char out[MOST_TEXT])
+static const char *instruction_of(int sample, char out[MAX_TEXT])
 {
-    snprintf(out, MOST_TEXT, "go %0*d", 1 + sample * 7 % 400, sample);
+    snprintf(out, MAX_TEXT, "go %0*d", 1 + sample * 7 % 400, sample);
     return out;
 }
 
 static manifest *new_pack(void)
 {
-    char text[MOST_TEXT];
+    char text[MAX_TEXT];
     FILE *records = fopen("records.jsonl", "w");
     require(records);
     for (int i = 0; i < SAMPLES; i++)
@@ -44,7 +44,7 @@ static int count_errors(cursor *at)
     int errors = 0;
     for (int i = 0; i < SAMPLES; i++) {
         const int sample = i * STEP % SAMPLES;
-        char text[MOST_TEXT];
+        char text[MAX_TEXT];
         navpack_error error;
         span cell;
         assert_ok(cursor_seek(at, pack->splits, (uint64_t)sample, NULL));

@@ -4,7 +4,7 @@
 #include "raster/pixels.h"
 #include "support/check.h"
 
-enum { MOST_PIXELS = 150, GUARD = 64, UNTOUCHED = 0xa5 };
+enum { MAX_PIXELS = 150, GUARD = 64, UNTOUCHED = 0xa5 };
 
 static double exact(const region *part, int32_t row, int32_t column, size_t channel)
 {
@@ -22,8 +22,8 @@ static double exact(const region *part, int32_t row, int32_t column, size_t chan
 /* Most places lie on the part or just off it, and every ninth anywhere at all. */
 static void scatter(uint32_t *steps, int pixels, uint64_t seed)
 {
-    fill_with_noise((uint8_t *)steps, MOST_PIXELS * sizeof *steps, seed);
-    for (size_t i = 0; i < MOST_PIXELS; i++) {
+    fill_with_noise((uint8_t *)steps, MAX_PIXELS * sizeof *steps, seed);
+    for (size_t i = 0; i < MAX_PIXELS; i++) {
         if (i % 9)
             steps[i] = steps[i] % ((uint32_t)(pixels + 1) * BILINEAR_ONE) - BILINEAR_ONE;
     }
@@ -31,8 +31,8 @@ static void scatter(uint32_t *steps, int pixels, uint64_t seed)
 
 static void check_row(const region *part, size_t count)
 {
-    uint32_t downs[MOST_PIXELS], acrosses[MOST_PIXELS];
-    uint8_t portable[4 * MOST_PIXELS + GUARD], found[sizeof portable];
+    uint32_t downs[MAX_PIXELS], acrosses[MAX_PIXELS];
+    uint8_t portable[4 * MAX_PIXELS + GUARD], found[sizeof portable];
     scatter(downs, part->covers.bottom, count);
     scatter(acrosses, part->covers.right, ~count);
     const bilinear_row line = {part, 77, (uint32_t)-5, downs, acrosses, count};
@@ -60,7 +60,7 @@ TEST(every_level_gives_the_nearest_whole_number_and_writes_nothing_else)
             const size_t readable = region_bytes(&part) + part.stride + PIXELS_SLACK;
             require(part.pixels = malloc(readable));
             fill_with_noise(part.pixels, readable, s);
-            for (size_t count = 0; count <= MOST_PIXELS; count++)
+            for (size_t count = 0; count <= MAX_PIXELS; count++)
                 check_row(&part, count);
             free(part.pixels);
         }

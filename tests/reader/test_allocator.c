@@ -3,13 +3,13 @@
 
 #include "support/fixture.h"
 
-enum { MOST_LIVE = 64 };
+enum { MAX_LIVE = 64 };
 
 typedef struct ledger {
     struct {
         void *data;
         size_t bytes;
-    } live[MOST_LIVE];
+    } live[MAX_LIVE];
     int allocations, releases;
     int failing; /* the allocation with this number, counted from 1 */
     bool misused;
@@ -19,7 +19,7 @@ typedef struct ledger {
 static size_t place_of(const ledger *book, const void *data)
 {
     size_t place = 0;
-    while (place < MOST_LIVE && book->live[place].data != data)
+    while (place < MAX_LIVE && book->live[place].data != data)
         place++;
     return place;
 }
@@ -28,7 +28,7 @@ static void *allocate(void *context, size_t bytes)
 {
     ledger *book = context;
     const size_t place = place_of(book, NULL);
-    book->misused |= !pthread_equal(book->thread, pthread_self()) || place == MOST_LIVE;
+    book->misused |= !pthread_equal(book->thread, pthread_self()) || place == MAX_LIVE;
     if (--book->failing == 0 || book->misused)
         return NULL;
     book->allocations++;
@@ -40,7 +40,7 @@ static void release(void *context, void *data, size_t bytes)
 {
     ledger *book = context;
     const size_t place = place_of(book, data);
-    book->misused |= !pthread_equal(book->thread, pthread_self()) || place == MOST_LIVE ||
+    book->misused |= !pthread_equal(book->thread, pthread_self()) || place == MAX_LIVE ||
                      book->live[place].bytes != bytes;
     if (book->misused)
         return;
@@ -76,7 +76,7 @@ TEST(batches_lie_in_the_callers_memory_and_may_outlive_the_reader)
         const void *maps =
             tensor_data(batches[i], "input_image", NAVPACK_UINT8, SHAPE(SIDE, SIDE, CHANNELS));
         const void *masks = tensor_data(batches[i], "path_state", NAVPACK_UINT8, SHAPE(SIDE, SIDE));
-        assert_true(place_of(&book, maps) < MOST_LIVE && place_of(&book, masks) < MOST_LIVE);
+        assert_true(place_of(&book, maps) < MAX_LIVE && place_of(&book, masks) < MAX_LIVE);
         assert_pictures(batches[i]);
         navpack_batch_release(batches[i]);
     }

@@ -22,10 +22,10 @@ static navpack_batch *batch_of(const navpack_reader_options *options, orientatio
     static manifest pack = {
         .folder = "memory",
         .settings = {.batch_size = 1, .max_len = 4, .mask = {.size = SIZE, .width = 1}}};
-    const span cells[MOST_FIELDS] = {[STANDARD_FIELDS] = {door, sizeof door},
-                                     {trees, sizeof trees},
-                                     {floors, sizeof floors},
-                                     span_of("upstairs")};
+    const span cells[MAX_FIELDS] = {[STANDARD_FIELDS] = {door, sizeof door},
+                                    {trees, sizeof trees},
+                                    {floors, sizeof floors},
+                                    span_of("upstairs")};
     schema_init(&pack.schema);
     for (size_t i = 0; i < COUNT_OF(new_fields); i++)
         schema_add(&pack.schema, &new_fields[i]);

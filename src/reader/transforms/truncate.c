@@ -1,6 +1,6 @@
 #include "reader/transforms/truncate.h"
 
-#include "text/words.h"
+#include "text/string_list.h"
 
 void truncate_row(const dataset *samples, batch_row *row, size_t max_len)
 {
@@ -8,7 +8,7 @@ void truncate_row(const dataset *samples, batch_row *row, size_t max_len)
         const field_role role = samples->schema->fields[id].role;
         span *cell = &row->cells[id];
         if (role == ROLE_WORDS)
-            *cell = words_first(*cell, max_len);
+            *cell = string_list_first(*cell, max_len);
         else if (role == ROLE_TOKENS)
             cell->size = sizeof(int32_t) *
                          tokenizer_truncate(&samples->settings->tokenizer, row_cell(row, id),

@@ -106,6 +106,6 @@ navpack_status drif_check_annotation(const environment *env, annotation_part par
         return NAVPACK_OK;
     /* A fault in the JSON tells its own line. */
     return FAIL_DATA(error, "%s: %s",
-                     part == PART_JSON ? env->input->file->path : env->input->place,
+                     part == PART_JSON ? env->input->file->path : env->input->location,
                      env->entry->fault);
 }

@@ -13,7 +13,7 @@
 #define MOVES_FACTOR 20.0
 #define FIELD_CENTIMETRES 470.0
 
-enum { FEWEST_STEPS = 2 };
+enum { MIN_STEPS = 2 };
 
 typedef struct numbers {
     double *at;
@@ -131,7 +131,7 @@ static navpack_status add_segment(environment *env, const curve *line, const pie
 {
     const size_t start = first > 0 ? pieces[first - 1].end : 0,
                  end = pieces[first + length - 1].end;
-    if (end < start + FEWEST_STEPS)
+    if (end < start + MIN_STEPS)
         return NAVPACK_OK;
     segment part = {
         .instruction = pieces[first].text,

@@ -181,8 +181,8 @@ static navpack_status load_environment(environment *env, sink *to, navpack_error
         return to->skip(to, curves ? SKIP_MISSING_CURVE : SKIP_MISSING_ROLLOUT, origin, error);
     if (!corpus->without_maps && !sink_finds(to, map))
         return to->skip(to, SKIP_MISSING_MAP, map, error);
-    TRY(source_blame(origin, (curves ? drif_read_curve : drif_read_rollout)(env, origin, error),
-                     error));
+    TRY(source_classify_failure(
+        origin, (curves ? drif_read_curve : drif_read_rollout)(env, origin, error), error));
     if (env->segments.size == 0)
         return to->skip(to, curves ? SKIP_EMPTY_PATH : SKIP_EMPTY_ROLLOUT, origin, error);
     return emit_segments(env, origin, map, to, error);
@@ -261,13 +261,14 @@ static navpack_status open_workspace(source *corpus, const char *folder, navpack
     corpus->root = folder;
     corpus->filtered = !corpus->options.compat && !options->curves;
     corpus->limit_per_file = true;
-    for (size_t i = 0; i < USUAL_SPLITS; i++) {
+    for (size_t i = 0; i < STANDARD_SPLITS; i++) {
         file_path name, path;
-        TRY(file_path_format(&name, error, "configs/%s_annotations_%s.json", usual_splits[i], set));
+        TRY(file_path_format(&name, error, "configs/%s_annotations_%s.json", standard_splits[i],
+                             set));
         TRY(file_path_join(&path, folder, name.text, error));
         if (file_kind_of(path.text) != FILE_ABSENT)
-            TRY(source_add_file(corpus, (source_file){.path = path.text, .split = usual_splits[i]},
-                                error));
+            TRY(source_add_file(
+                corpus, (source_file){.path = path.text, .split = standard_splits[i]}, error));
     }
     if (corpus->file_count == 0)
         return FAIL(error, NAVPACK_ERROR_NOT_FOUND,
@@ -282,7 +283,7 @@ static navpack_status open_workspace(source *corpus, const char *folder, navpack
 static void close_workspace(source *corpus)
 {
     drif_workspace *workspace = corpus->state;
-    for (size_t i = 0; i < USUAL_SPLITS; i++)
+    for (size_t i = 0; i < STANDARD_SPLITS; i++)
         buffer_free(&workspace->annotations[i]);
     hash_map_free(&workspace->id_counts);
     hash_map_free(&workspace->heading_places);

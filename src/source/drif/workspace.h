@@ -45,9 +45,9 @@ typedef struct annotation {
 
 /* A source's `state`. */
 typedef struct drif_workspace {
-    buffer annotations[USUAL_SPLITS]; /* for each of the source's files */
-    hash_map id_counts;               /* how often each split has listed each id so far */
-    hash_map heading_places;          /* for headings.c, as is the next */
+    buffer annotations[STANDARD_SPLITS]; /* for each of the source's files */
+    hash_map id_counts;                  /* how often each split has listed each id so far */
+    hash_map heading_places;             /* for headings.c, as is the next */
     buffer headings;
 } drif_workspace;
 

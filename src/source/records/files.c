@@ -10,7 +10,7 @@
 #include "source/records/tables.h"
 #include "source/registry.h"
 
-enum { MOST_NAMES_SHOWN = 4, SHARD_IDS_COMPARED = 256 };
+enum { MAX_NAMES_SHOWN = 4, SHARD_IDS_COMPARED = 256 };
 
 /* A file that holds records. */
 typedef struct found_file {
@@ -29,20 +29,20 @@ typedef struct name_list {
 typedef struct listing {
     source *corpus;
     const char
-        *subfolder;    /* the split that the folder at hand is named after, or NULL at the top */
-    buffer files;      /* of found_file */
-    name_list others;  /* at the top, whatever is not named as records are */
-    name_list passed;  /* JSON without records */
-    const char *doubt; /* about the first of those */
-    const char *table; /* the path of the first table */
+        *subfolder;   /* the split that the folder at hand is named after, or NULL at the top */
+    buffer files;     /* of found_file */
+    name_list others; /* at the top, whatever is not named as records are */
+    name_list passed; /* JSON without records */
+    const char *reject_reason; /* about the first of those */
+    const char *table;         /* the path of the first table */
     bool holds_pack;
 } listing;
 
 static void add_name(name_list *list, const char *name)
 {
-    if (list->count < MOST_NAMES_SHOWN)
+    if (list->count < MAX_NAMES_SHOWN)
         buffer_format(&list->text, "%s%s", list->count ? ", " : "", name);
-    else if (list->count == MOST_NAMES_SHOWN)
+    else if (list->count == MAX_NAMES_SHOWN)
         buffer_put(&list->text, " and more");
     list->count++;
 }
@@ -92,13 +92,13 @@ static navpack_status fail_pack(const char *path, navpack_error *error)
 static navpack_status add_found(listing *found, found_file own, const file_probe *probe,
                                 navpack_error *error)
 {
-    own.file.doubt = probe->doubt;
+    own.file.reject_reason = probe->reject_reason;
     for (size_t i = 0; i < MAX(probe->wrapped_count, 1); i++) {
         found_file array = own;
         if (probe->wrapped_count > 0) {
             const char *key = probe->wrapped[i].key, *split;
             TRY(split_from(found->corpus, key, strlen(key), &split, error));
-            array.named_by_key = probe->wrapped_count > 1 || split_is_usual(split);
+            array.named_by_key = probe->wrapped_count > 1 || split_is_standard(split);
             array.file.split = array.named_by_key ? split : own.file.split;
             array.file.member = probe->wrapped[i].member;
         }
@@ -126,8 +126,8 @@ static void place_in_subfolder(const listing *found, found_file *own)
 {
     const char *named = own->whole ? own->whole : own->file.split;
     const bool telling =
-        split_is_usual(named) || (own->whole && strcmp(found->subfolder, "data") == 0);
-    own->file.split = telling && !split_is_usual(found->subfolder) ? named : found->subfolder;
+        split_is_standard(named) || (own->whole && strcmp(found->subfolder, "data") == 0);
+    own->file.split = telling && !split_is_standard(found->subfolder) ? named : found->subfolder;
     own->file.is_part = true;
 }
 
@@ -153,7 +153,7 @@ static navpack_status note_other(listing *found, const char *path, navpack_error
     if (tables_stem_length(name) == 0)
         return NAVPACK_OK;
     TRY(split_from(found->corpus, name, tables_stem_length(name), &split, error));
-    if (split_is_usual(split))
+    if (split_is_standard(split))
         warn_of_table(found, path);
     found->table = found->table ? found->table : arena_string(&found->corpus->memory, path);
     return NAVPACK_OK;
@@ -172,14 +172,14 @@ static navpack_status visit_file(const char *path, void *context, navpack_error 
         return NAVPACK_OK;
     }
     TRY(name_file(found->corpus, path, &own, error));
-    const bool is_usual = split_is_usual(own.whole ? own.whole : own.file.split);
+    const bool is_usual = split_is_standard(own.whole ? own.whole : own.file.split);
     const navpack_status status = probe_file(path, true, &found->corpus->memory, &probe, error);
     if (probe.is_table && !is_usual)
         return pass_over_table(found, path, error);
     TRY(status);
     if (!probe.meant && !is_usual) {
         add_name(&found->passed, source_relative(found->corpus, path));
-        found->doubt = found->doubt ? found->doubt : probe.doubt;
+        found->reject_reason = found->reject_reason ? found->reject_reason : probe.reject_reason;
         return NAVPACK_OK;
     }
     if (found->subfolder)
@@ -233,7 +233,7 @@ static part_group group_of(const found_file *files, size_t count, const char *sp
 static bool makes_one_split(part_group group, const char *split)
 {
     return *split &&
-           (group.certain || (split_is_usual(split) && !group.has_whole && group.lowest <= 1));
+           (group.certain || (split_is_standard(split) && !group.has_whole && group.lowest <= 1));
 }
 
 /* Whether files that could each be a split have an id in common, and so cannot be one split. */
@@ -327,7 +327,7 @@ static navpack_status fail_no_records(const listing *found, const char *folder,
     registry_expect(folder, error);
     if (found->passed.count > 0)
         error_append(error, "; found no records in %s: %s", buffer_text(&found->passed.text),
-                     found->doubt);
+                     found->reject_reason);
     else
         error_append(error, "; found %s",
                      found->others.count ? buffer_text(&found->others.text) : "an empty folder");

@@ -6,7 +6,7 @@
 #include "pack/split_name.h"
 #include "source/records/record.h"
 #include "source/records/record_files.h"
-#include "text/words.h"
+#include "text/string_list.h"
 
 /* A sink that stores nothing, and what it has seen. */
 typedef struct trial {
@@ -21,9 +21,9 @@ typedef struct trial {
     const char *missing; /* or else the file that it lacks */
 
     buffer first_members;
-    const char *first_place; /* of the first sample, or NULL */
-    const char *fault;       /* the first that would stop a build */
-    const char *first_loss;  /* why the key first cost a record */
+    const char *first_location; /* of the first sample, or NULL */
+    const char *fault;          /* the first that would stop a build */
+    const char *first_loss;     /* why the key first cost a record */
     bool lost_in_train, kept_in_train;
 } trial;
 
@@ -65,7 +65,7 @@ static navpack_status add(sink *to, const sample *item, navpack_error *error)
         buffer_format(out, "\"%s\" of shape (", form->name + strlen(ARRAYS_KEY "/"));
         for (int axis = 0; axis < form->ndim; axis++)
             buffer_format(out, "%s%" PRId64, axis ? ", " : "", form->shape[axis]);
-        words_add(out, span_of(")"));
+        string_list_add(out, span_of(")"));
     }
     return buffer_status(out, error);
 }
@@ -80,9 +80,9 @@ static navpack_status skip(sink *to, const char *reason, const char *detail, nav
 /* The first of `some` that `others` lacks, or NULL. */
 static const char *first_absent(span some, span others)
 {
-    FOR_EACH_WORD (member, some) {
+    FOR_EACH_STRING (member, some) {
         bool found = false;
-        FOR_EACH_WORD (other, others)
+        FOR_EACH_STRING (other, others)
             found = found || strcmp(member, other) == 0;
         if (!found)
             return member;
@@ -101,10 +101,10 @@ static navpack_status keep_text(trial *run, const char **out, const char *text,
 static navpack_status compare_sample(trial *run, const char *place, navpack_error *error)
 {
     const span own = buffer_span(&run->members);
-    if (!run->first_place) {
+    if (!run->first_location) {
         buffer_append(&run->first_members, own.data, own.size);
         TRY(buffer_status(&run->first_members, error));
-        TRY(keep_text(run, &run->first_place, place, error));
+        TRY(keep_text(run, &run->first_location, place, error));
     }
     const span first = buffer_span(&run->first_members);
     const char *extra = first_absent(own, first), *lacking = first_absent(first, own);
@@ -115,7 +115,7 @@ static navpack_status compare_sample(trial *run, const char *place, navpack_erro
             ? arena_format(&run->memory, "%s has none, and all records need the same", place)
             : arena_format(&run->memory, "%s %s %s, unlike %s, and all records need the same",
                            place, extra ? "has" : "lacks", extra ? extra : lacking,
-                           run->first_place);
+                           run->first_location);
     return keep_text(run, &run->fault, fault, error);
 }
 
@@ -137,17 +137,17 @@ static navpack_status try_record(trial *run, source_input *input, navpack_error 
     if (status == NAVPACK_ERROR_MEMORY)
         return FAIL_MEMORY(error);
     if (run->added) {
-        run->kept_in_train |= strcmp(run->base.split, usual_splits[0]) == 0;
-        return compare_sample(run, input->place, error);
+        run->kept_in_train |= strcmp(run->base.split, standard_splits[0]) == 0;
+        return compare_sample(run, input->location, error);
     }
     /* What is wrong with the record in any case is for the build to report. */
     if (load(run, input, &run->without_key, NULL) != NAVPACK_OK || !run->added)
         return NAVPACK_OK;
-    run->lost_in_train |= strcmp(run->base.split, usual_splits[0]) == 0;
+    run->lost_in_train |= strcmp(run->base.split, standard_splits[0]) == 0;
     if (status != NAVPACK_OK)
         TRY(keep_text(run, &run->fault, cause.message, error));
     else
-        error_format(&cause, NAVPACK_ERROR_DATA, "%s: there is no file %s", input->place,
+        error_format(&cause, NAVPACK_ERROR_DATA, "%s: there is no file %s", input->location,
                      run->missing);
     return keep_text(run, &run->first_loss, cause.message, error);
 }
@@ -158,11 +158,11 @@ static navpack_status try_records(trial *run, own_keys *keys, navpack_error *err
     source_input input;
     while (!settled && source_next(run->corpus, &input, NULL) == NAVPACK_OK) {
         TRY(try_record(run, &input, error));
-        settled =
-            run->fault && run->first_place && (run->kept_in_train || run->first_members.size == 0);
+        settled = run->fault && run->first_location &&
+                  (run->kept_in_train || run->first_members.size == 0);
     }
     const bool leaves_none =
-        !settled && (!run->first_place || (run->lost_in_train && !run->kept_in_train));
+        !settled && (!run->first_location || (run->lost_in_train && !run->kept_in_train));
     keys->when_skipping.cause[run->key] = leaves_none ? run->first_loss : NULL;
     keys->when_stopping.cause[run->key] =
         run->fault ? run->fault : keys->when_skipping.cause[run->key];

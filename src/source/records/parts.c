@@ -6,7 +6,7 @@
 
 #define SEPARATORS "-_."
 
-enum { MOST_DIGITS = 9, PADDED_DIGITS = 3, HASH_DIGITS = 16 };
+enum { MAX_DIGITS = 9, PADDED_DIGITS = 3, HASH_DIGITS = 16 };
 
 static const char *digits_before(const char *stem, const char *end)
 {
@@ -34,7 +34,7 @@ static const char *separator_before(const char *stem, const char *end)
 static bool take_number(const char *stem, const char **end, int64_t *out)
 {
     const char *start = digits_before(stem, *end);
-    if (start == *end || *end - start > MOST_DIGITS)
+    if (start == *end || *end - start > MAX_DIGITS)
         return false;
     *out = strtoll(start, NULL, 10);
     *end = start;

@@ -6,7 +6,7 @@
 #include "source/records/tables.h"
 #include "source/registry.h"
 
-enum { PROBED_ENTRIES = 16, MOST_KEYS_SHOWN = 8 };
+enum { PROBED_ENTRIES = 16, MAX_KEYS_SHOWN = 8 };
 
 typedef struct prober {
     const char *path;
@@ -107,7 +107,7 @@ static const char *describe_entry(prober *file, const value *entry)
     if (!value_is(entry, VALUE_DICT) || entry->count == 0)
         buffer_format(&text, "is %s",
                       value_is(entry, VALUE_DICT) ? "empty" : value_describe(entry));
-    for (size_t i = 0; value_is(entry, VALUE_DICT) && i < MIN(entry->count / 2, MOST_KEYS_SHOWN);
+    for (size_t i = 0; value_is(entry, VALUE_DICT) && i < MIN(entry->count / 2, MAX_KEYS_SHOWN);
          i++)
         buffer_format(&text, "%s\"%.40s\"", i ? ", " : "has ", entry->items[2 * i]->text);
     const char *description = text.failed ? NULL : arena_string(file->kept, text.data);
@@ -148,7 +148,7 @@ static navpack_status probe_entries(prober *file, bool named_as_json, navpack_er
         if (!first && !(first = describe_entry(file, entry)))
             return FAIL_MEMORY(error);
     }
-    out->doubt = first;
+    out->reject_reason = first;
     out->meant = meant || !first;
     return NAVPACK_OK;
 }

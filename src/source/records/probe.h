@@ -17,7 +17,7 @@ typedef struct file_probe {
     bool is_table; /* so that probe_file has refused it */
     bool meant;    /* it holds records, or is empty, or is broken where they would be */
     /* If none of its first entries can be a sample, what they are instead. */
-    const char *doubt;
+    const char *reject_reason;
     wrapped_records wrapped[LIMIT_SPLITS];
     size_t wrapped_count;
 } file_probe;

@@ -228,7 +228,7 @@ static navpack_status store_rasters(record *at, const char **missing)
     if (at->layers)
         TRY_AT(record_layers_store(&search, at->layers, at->memory, &at->ground, &at->item.layers,
                                    missing, at->error),
-               at->error, "%s", at->input->place);
+               at->error, "%s", at->input->location);
     return NAVPACK_OK;
 }
 
@@ -276,9 +276,9 @@ static navpack_status emit(record *at)
         return to->skip(to, SKIP_MISSING_MAP, missing, at->error);
     TRY(take_notes(at));
 
-    const placement placed = frame_place(&at->ground, (map_fit)options->fit,
-                                         (int)options->image_size, BUFFER_ITEMS(&at->points, point),
-                                         BUFFER_COUNT(&at->points, point), at->degrees);
+    const placement placed = frame_to_canvas(
+        &at->ground, (map_fit)options->fit, (int)options->image_size,
+        BUFFER_ITEMS(&at->points, point), BUFFER_COUNT(&at->points, point), at->degrees);
     const bool has_heading = !isnan(placed.heading);
     sample item = at->item;
     item.cells[FIELD_HEADING] = (span){has_heading ? &placed.heading : NULL, sizeof placed.heading};
@@ -305,7 +305,7 @@ navpack_status record_load(const source *corpus, const source_input *input, cons
     if (status == NAVPACK_OK)
         status = emit(&at);
     else
-        error_prefix(error, "%s", input->place);
+        error_prefix(error, "%s", input->location);
     buffer_free(&at.notes);
     buffer_free(&at.meta);
     buffer_free(&at.tags);

@@ -3,7 +3,7 @@
 #include "pack/split_name.h"
 #include "source/path.h"
 #include "source/records/record_files.h"
-#include "text/words.h"
+#include "text/string_list.h"
 
 enum { LONGEST_WORD = 31, LONGEST_ENDING = 7 };
 
@@ -11,7 +11,7 @@ void unread_note(buffer *notes, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    words_add_message(notes, format, arguments);
+    string_list_add_message(notes, format, arguments);
     va_end(arguments);
 }
 
@@ -81,7 +81,7 @@ static bool is_in_validation_folder(const char *path)
 void unread_note_file_name(const source_file *file, buffer *notes)
 {
     const char *split = source_default_split(file), *name = file_base_name(file->path);
-    const bool named_by_key = file->member && file->split && split_is_usual(split);
+    const bool named_by_key = file->member && file->split && split_is_standard(split);
     const bool is_lone = !file->split;
     if (named_by_key || names_held_out_data(split) || (!is_lone && !file->is_part))
         return;

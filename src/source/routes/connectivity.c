@@ -7,7 +7,7 @@
 #include "os/folder.h"
 #include "source/routes/files.h"
 #include "source/routes/route.h"
-#include "text/words.h"
+#include "text/string_list.h"
 
 #define ENDING "_connectivity"
 
@@ -91,7 +91,7 @@ static navpack_status read_viewpoint(const value *entry, scan_axes axes, scan_fi
     uint32_t *uses = hash_map_put(&scan->ids, id, strlen(id));
     if (!uses || (*uses)++ > 0)
         return uses ? FAIL_DATA(error, "the id \"%.80s\" is used twice", id) : FAIL_MEMORY(error);
-    words_add(&scan->draft.ids, span_of(id));
+    string_list_add(&scan->draft.ids, span_of(id));
     TRY(read_position(entry, axes, &scan->draft, error));
     return read_links(entry, own, scan, error);
 }
@@ -151,7 +151,7 @@ static void join(graph_draft *whole, scan_file *scan)
     const int64_t *places = BUFFER_ITEMS(&scan->places, int64_t);
     graph_link *links = BUFFER_ITEMS(&scan->draft.links, graph_link);
     const size_t count = BUFFER_COUNT(&scan->draft.links, graph_link);
-    words_add(&whole->scans, span_of(scan->name));
+    string_list_add(&whole->scans, span_of(scan->name));
     buffer_append(&whole->scan_starts, &first, sizeof first);
     buffer_append(&whole->ids, scan->draft.ids.data, scan->draft.ids.size);
     buffer_append(&whole->positions, scan->draft.positions.data, scan->draft.positions.size);

@@ -230,8 +230,8 @@ navpack_status route_place(route *way)
         frame_set_map(&ground, (int)way->map.tiles.width, (int)way->map.tiles.height);
         item->map = &way->map;
     }
-    const placement placed = frame_place(&ground, (map_fit)options->fit, (int)options->image_size,
-                                         way->floor, way->count, NAN);
+    const placement placed = frame_to_canvas(&ground, (map_fit)options->fit,
+                                             (int)options->image_size, way->floor, way->count, NAN);
     way->canvas_heading = wrap_angle(affine_turn(&placed.to_pixels, way->heading));
     item->path = (span){way->floor, way->count * sizeof *way->floor};
     item->start_only = way->start_only;
@@ -264,6 +264,6 @@ navpack_status route_load(const source *corpus, const source_input *input, arena
     const navpack_status status = load(&way, input);
     if (status != NAVPACK_OK && to->label != unnamed)
         error_prefix(error, "the id %.80s", to->label);
-    TRY_AT(status, error, "%s", input->place);
+    TRY_AT(status, error, "%s", input->location);
     return NAVPACK_OK;
 }

@@ -6,18 +6,18 @@
 #include "base/number.h"
 #include "codec/utf8.h"
 #include "source/routes/files.h"
-#include "text/words.h"
+#include "text/string_list.h"
 
 #define METRES_PER_DEGREE (6371008.8 * M_PI / 180)
 
-enum { MOST_COLUMNS = 4 };
+enum { MAX_COLUMNS = 4 };
 
 typedef struct street_reader {
     graph_draft draft;
     hash_map places; /* of a node by its id, plus 1 */
     hash_map linked;
     buffer line;
-    const char *columns[MOST_COLUMNS];
+    const char *columns[MAX_COLUMNS];
 } street_reader;
 
 void projection_apply(const projection *around, double longitude, double latitude, double out[2])
@@ -71,7 +71,7 @@ static navpack_status read_node(street_reader *in, navpack_error *error)
     if (!place || *place)
         return place ? FAIL_DATA(error, "the id \"%.80s\" is used twice", id) : FAIL_MEMORY(error);
     *place = (uint32_t)in->places.count;
-    words_add(&in->draft.ids, span_of(id));
+    string_list_add(&in->draft.ids, span_of(id));
     buffer_append(&in->draft.positions, at, sizeof at);
     return buffer_status(&in->draft.positions, error);
 }
@@ -181,7 +181,7 @@ static navpack_status read_graph(street_reader *in, source *corpus, projection *
     TRY(read_file(in, corpus, folder, "nodes.txt", read_node, &in->draft.positions, error));
     TRY(read_file(in, corpus, folder, "links.txt", read_link, &in->draft.links, error));
     *out = project_all(&in->draft);
-    words_add(&in->draft.scans, span_of(STREET_SCAN));
+    string_list_add(&in->draft.scans, span_of(STREET_SCAN));
     buffer_append(&in->draft.scan_starts, &(int64_t){0}, sizeof(int64_t));
     TRY(route_adopt_graph(corpus, folder, &in->draft, error));
     warn_of_missing_links(corpus, folder);

@@ -17,10 +17,10 @@ typedef struct dense_paths {
     const char *path; /* NULL if there is none */
     /* Its name is not exactly the episodes' file's with _gt, so it may be of other episodes. */
     bool is_guess;
-    navpack_error doubt; /* why such a file is not used, if it has a code */
-    hash_map places;     /* an episode's in `ends`, plus 1 */
-    buffer ends;         /* size_t: where its points end */
-    buffer points;       /* of three doubles */
+    navpack_error reject_reason; /* why such a file is not used, if it has a code */
+    hash_map places;             /* an episode's in `ends`, plus 1 */
+    buffer ends;                 /* size_t: where its points end */
+    buffer points;               /* of three doubles */
 } dense_paths;
 
 typedef struct vlnce_corpus {
@@ -101,7 +101,7 @@ static bool check_guess(const value *entry, arena *memory, void *context)
     const span path = dense_path_of(dense, id);
     if (path.size > 0 && distance_between(path.data, start) <= START_SLACK)
         return true;
-    error_format(&dense->doubt, NAVPACK_ERROR_DATA, "%s %s the episode %.80s", dense->path,
+    error_format(&dense->reject_reason, NAVPACK_ERROR_DATA, "%s %s the episode %.80s", dense->path,
                  path.size ? "has another start for" : "lacks", id);
     return false;
 }
@@ -129,8 +129,8 @@ static navpack_status read_dense(void *context, size_t file, navpack_error *erro
     if (status == NAVPACK_END)
         TRY(route_files_each_entry(&corpus->files[file], check_guess, dense, error));
     else
-        dense->doubt = *error;
-    if (dense->doubt.code != NAVPACK_OK)
+        dense->reject_reason = *error;
+    if (dense->reject_reason.code != NAVPACK_OK)
         free_dense(dense);
     return NAVPACK_OK;
 }
@@ -295,7 +295,7 @@ static void warn_of_missing_dense(source *corpus)
     for (size_t i = 0; i < corpus->file_count; i++) {
         const source_file *file = &corpus->files[i];
         const char *standard = split_name_find(span_of(file->split)).split;
-        const bool doubted = dense[i].doubt.code != NAVPACK_OK;
+        const bool doubted = dense[i].reject_reason.code != NAVPACK_OK;
         const bool expected = any && standard && strcmp(standard, file->split) == 0 &&
                               strncmp(standard, "test", strlen("test")) != 0;
         if (!dense[i].path && (doubted || expected))
@@ -303,7 +303,8 @@ static void warn_of_missing_dense(source *corpus)
                         "%s: nDTW cannot be scored for \"%s\", since %s; put its own _gt file "
                         "beside it",
                         file->path, file->split,
-                        doubted ? dense[i].doubt.message : "it has no _gt file, as others do");
+                        doubted ? dense[i].reject_reason.message
+                                : "it has no _gt file, as others do");
     }
 }
 

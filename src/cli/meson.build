@@ -1,0 +1,16 @@
+command_sources += files(
+  'arguments.c',
+  'build.c',
+  'dump.c',
+  'info.c',
+  'main.c',
+  'merge.c',
+  'output.c',
+  'progress.c',
+  'run_builder.c',
+  'score.c',
+  'show.c',
+  'summary.c',
+  'verify.c',
+  'vocab.c',
+)

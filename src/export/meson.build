@@ -1,0 +1,5 @@
+builder_sources += files(
+  'embedding.c',
+  'tokenizer_json.c',
+  'vocab_export.c',
+)

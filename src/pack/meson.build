@@ -1,0 +1,27 @@
+reader_sources += files(
+  'batch_file_read.c',
+  'batch_file_write.c',
+  'block_cache.c',
+  'cursor.c',
+  'field.c',
+  'graph_file.c',
+  'graph_handle.c',
+  'manifest.c',
+  'manifest_read.c',
+  'manifest_write.c',
+  'map_file.c',
+  'pack.c',
+  'safetensors.c',
+  'schema.c',
+  'side_file.c',
+  'split_name.c',
+  'steps.c',
+  'tile_file.c',
+  'tile_file_read.c',
+  'verified_cache.c',
+)
+
+builder_sources += files(
+  'tile_file_write.c',
+  'verify.c',
+)

@@ -1,0 +1,6 @@
+builder_sources += files(
+  'scorer.c',
+  'steps.c',
+  'submission.c',
+  'submission_write.c',
+)
