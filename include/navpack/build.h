@@ -8,7 +8,8 @@
 extern "C" {
 #endif
 
-/* A set of options, and the outcome of the last build made with them. For one thread at a time. */
+/* A builder holds a set of options, and the summary of its last build. Only one thread may use it
+ * at a time. */
 typedef struct navpack_builder navpack_builder;
 
 /* Later releases add members at the end. */
@@ -18,11 +19,12 @@ typedef struct navpack_progress {
     uint64_t samples;  /* collected so far */
 } navpack_progress;
 
-/* Called about ten times a second, on the thread that runs the build. Return false to cancel. Once
- * the pack is published, that only cuts short the deleting of old files, and the run succeeds. */
+/* This is called about ten times a second, on the thread that runs the build. Return false to
+ * cancel the build. If the pack is already published by then, cancelling only stops the deletion of
+ * old files, and the build succeeds. */
 typedef bool (*navpack_progress_callback)(const navpack_progress *progress, void *context);
 
-/* A builder with the default options, or NULL if memory runs out. */
+/* Returns a builder with the default options, or NULL if memory runs out. */
 NAVPACK_API navpack_builder *navpack_builder_new(void);
 
 /* Accepts NULL. */
@@ -33,6 +35,7 @@ NAVPACK_API void navpack_builder_free(navpack_builder *builder);
 NAVPACK_API navpack_status navpack_builder_set(navpack_builder *builder, const char *name,
                                                const char *value, navpack_error *error);
 
+/* Sets the function that reports progress. `context` is passed to it. */
 NAVPACK_API void navpack_builder_on_progress(navpack_builder *builder,
                                              navpack_progress_callback callback, void *context);
 
@@ -41,13 +44,14 @@ NAVPACK_API void navpack_builder_on_progress(navpack_builder *builder,
 NAVPACK_API navpack_status navpack_builder_run(navpack_builder *builder, const char *source,
                                                const char *out, navpack_error *error);
 
-/* Finishes the pack in `out` from the shards that runs with the option "shard" left there. It takes
- * their options; of the builder's own, only "threads" and "overwrite" count. */
+/* Makes the pack in `out` from the shards that builds with the option "shard" have left there. The
+ * merge uses the shards' options. Of this builder's options, it uses only "threads" and
+ * "overwrite". */
 NAVPACK_API navpack_status navpack_builder_merge(navpack_builder *builder, const char *out,
                                                  navpack_error *error);
 
-/* The counts and warnings of the last run as JSON text, or NULL unless that run succeeded. The
- * builder owns the text until its next run. */
+/* Returns the counts and warnings of the last run as JSON text, or NULL if that run failed. The
+ * builder owns the text, which is valid until its next run. */
 NAVPACK_API const char *navpack_builder_summary(const navpack_builder *builder);
 
 #ifdef __cplusplus

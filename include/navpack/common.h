@@ -30,7 +30,8 @@ typedef enum navpack_status {
     NAVPACK_ERROR_CANCELLED = -7
 } navpack_status;
 
-/* Owned by the caller and written only on failure. Every function accepts NULL in its place. */
+/* The caller owns this, and a function writes to it only on failure. Every function also accepts
+ * NULL for its error. */
 typedef struct navpack_error {
     navpack_status code;
     char message[1020]; /* one line that names the file and the cause */

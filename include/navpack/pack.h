@@ -8,7 +8,8 @@
 extern "C" {
 #endif
 
-/* Immutable, so threads may share one. It owns the strings that it returns. */
+/* A pack does not change once it is open, so threads may share it. It owns the strings that it
+ * returns. */
 typedef struct navpack_pack navpack_pack;
 
 /* Opens the pack in the folder `path`. On failure `*pack` is NULL. */
@@ -30,14 +31,16 @@ NAVPACK_API int64_t navpack_pack_token_count(const navpack_pack *pack);
 /* The token that has this id, or NULL if none has. */
 NAVPACK_API const char *navpack_pack_token(const navpack_pack *pack, int64_t id);
 
-/* Tokenizes UTF-8 text exactly as the build did, truncation included. `*count` becomes the number
- * of ids, of which the first `capacity` are written; the pack's max_len is always enough. */
+/* Tokenizes UTF-8 text exactly as the build did, including the truncation. Sets `*count` to the
+ * number of ids, and writes the first `capacity` of them. A capacity of the pack's max_len is
+ * always enough. */
 NAVPACK_API navpack_status navpack_pack_encode(const navpack_pack *pack, const char *text,
                                                int64_t *ids, size_t capacity, size_t *count,
                                                navpack_error *error);
 
-/* Joins the tokens of these ids, less padding, [CLS] and [SEP]. As with snprintf, `text` gets at
- * most `capacity` bytes, its NUL included, and `*length` becomes the length of the whole text. */
+/* Joins the tokens of these ids into text, leaving out padding, [CLS] and [SEP]. As snprintf does,
+ * it writes at most `capacity` bytes, including the NUL, and sets `*length` to the length of the
+ * whole text. */
 NAVPACK_API navpack_status navpack_pack_decode(const navpack_pack *pack, const int64_t *ids,
                                                size_t count, char *text, size_t capacity,
                                                size_t *length, navpack_error *error);

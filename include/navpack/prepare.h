@@ -1,4 +1,5 @@
-/* Makes a batch of one from new inputs, as a pack's own samples were made. Part of libnavpack. */
+/* Makes a batch of one sample from new inputs, for inference. The inputs are processed exactly as
+ * the pack's own samples were. Part of libnavpack. */
 #ifndef NAVPACK_PREPARE_H
 #define NAVPACK_PREPARE_H
 
@@ -16,8 +17,8 @@ typedef struct navpack_layer {
     const navpack_tensor *array; /* and then (H, W) or (H, W, C) bools, integers or floats */
 } navpack_layer;
 
-/* Start from NAVPACK_INPUT_INIT. What stays NULL is left out of the batch. Later releases add
- * members at the end. */
+/* Initialise this with NAVPACK_INPUT_INIT. A member that stays NULL is left out of the batch. Later
+ * releases add members at the end. */
 typedef struct navpack_input {
     uint64_t struct_size;
     const char *image_path; /* a PNG, JPEG, PGM or PPM file, */
@@ -26,10 +27,10 @@ typedef struct navpack_input {
     int64_t height;
     int64_t channels; /* 1, 3 or 4 */
     const char *instruction;
-    const double *start;         /* two numbers: DRIF's metres, or a record's x and y */
-    const double *bounds;        /* a record's four */
-    const double *heading;       /* a record's: degrees clockwise from the image's top */
-    const navpack_layer *layers; /* all of the pack's, ending in one with no name */
+    const double *start;         /* two numbers: metres for DRIF, or x and y for records */
+    const double *bounds;        /* left, top, right and bottom, as in a record */
+    const double *heading;       /* degrees clockwise from the image's top */
+    const navpack_layer *layers; /* all of the pack's layers, and then one with a NULL name */
 } navpack_input;
 
 #define NAVPACK_INPUT_INIT                                                                         \
@@ -37,9 +38,9 @@ typedef struct navpack_input {
         sizeof(navpack_input), NULL, NULL, 0, 0, 0, NULL, NULL, NULL, NULL, NULL                   \
     }
 
-/* `options` may be NULL; those that shape a sample apply, such as `image_dtype` and `crop`, less
- * what is random. The batch has no path, mask or goal. The caller releases it. On failure `*batch`
- * is NULL. */
+/* `options` may be NULL. The options that shape a sample apply, such as `image_dtype` and `crop`,
+ * but nothing is random. The batch has no path, mask or goal. The caller releases it. On failure
+ * `*batch` is NULL. */
 NAVPACK_API navpack_status navpack_pack_prepare(const navpack_pack *pack,
                                                 const navpack_input *input,
                                                 const navpack_reader_options *options,

@@ -8,10 +8,12 @@
 extern "C" {
 #endif
 
-/* For one thread at a time. After fork() the child goes on from the last batch handed out. */
+/* Only one thread may use a reader at a time. After fork(), the child continues after the last
+ * batch that was returned. */
 typedef struct navpack_reader navpack_reader;
 
-/* The caller's until released, from any thread, even after its reader has closed. */
+/* The caller owns a batch until it releases it. It may do that on any thread, and even after the
+ * reader is closed. */
 typedef struct navpack_batch navpack_batch;
 
 /* A dense array in C order, owned by its batch. The caller may write to `data`. */
@@ -39,12 +41,13 @@ typedef enum navpack_connect {
 #define NAVPACK_AUGMENT_ROTATE 1U /* quarter turns */
 #define NAVPACK_AUGMENT_FLIP 2U   /* mirrorings */
 
-/* Makes the reader's items windows of steps, as robomimic's SequenceDataset has them. */
+/* With a window, each row of a batch is a run of episode steps, and not a whole episode. The
+ * windows are those of robomimic's SequenceDataset. */
 typedef struct navpack_window {
-    int32_t seq_length;   /* steps from the item's own on; 0 gives whole episodes */
-    int32_t frame_stack;  /* steps up to and with the item's own */
+    int32_t seq_length;   /* the current step and those after it; 0 gives whole episodes */
+    int32_t frame_stack;  /* the current step and those before it */
     bool pad_seq_length;  /* windows may run past an episode's end, repeating its last step */
-    bool pad_frame_stack; /* and may start before its first */
+    bool pad_frame_stack; /* windows may start before an episode, repeating its first step */
     bool next_obs;        /* also give the "next_obs" fields */
     bool goal;            /* also give "goal_obs": the next_obs of the episode's last window */
     int32_t reserved;     /* leave 0 */
@@ -52,52 +55,57 @@ typedef struct navpack_window {
 
 typedef enum navpack_center {
     NAVPACK_CENTER_START = 0,
-    NAVPACK_CENTER_ROUTE = 1 /* a point of the path, drawn anew each epoch */
+    NAVPACK_CENTER_ROUTE = 1 /* a random point of the path, which changes each epoch */
 } navpack_center;
 
-/* Shows each map from its agent. Masks, points, headings and "transform" follow the view. */
+/* Crops each map around its agent. Masks, points, headings and "transform" are then in the pixels
+ * of that view. */
 typedef struct navpack_crop {
     double extent;    /* the view's side in the corpus's units; 0 for no crop */
     double anchor[2]; /* where the agent is in the view, as fractions of its rows and columns */
-    double shift;     /* the most random displacement along each axis, in the corpus's units */
-    double spin;      /* the most random turn, in degrees */
+    double shift;     /* the largest random shift along each axis, in the corpus's units */
+    double spin;      /* the largest random turn, in degrees */
     navpack_center center;
     bool heading_up;  /* turn the view so that the agent faces its top */
     bool reserved[3]; /* leave false */
 } navpack_crop;
 
-/* No value, one for all of a map's channels, or one for each. */
+/* `count` is 0 for no value, 1 for one value for all of a map's channels, or the number of
+ * channels. */
 typedef struct navpack_per_channel {
     int64_t count;
     double values[4];
 } navpack_per_channel;
 
-/* Places in a split, from 0. */
+/* A list of sample indices. The first sample of a split has the index 0. */
 typedef struct navpack_indices {
-    const int64_t *places; /* NULL for all */
+    const int64_t *places; /* the indices, or NULL for all samples */
     size_t count;
 } navpack_indices;
 
-/* Memory of the caller's, such as pinned memory, for a batch's large tensors: maps, layers, masks,
- * patches and steps. The reader's threads write straight into it. The reader reuses none of it, so
- * that is for the allocator to do, once a transfer has ended. Neither function runs on the reader's
- * own threads: only within calls on the reader, and within navpack_batch_release. Neither may use
- * the reader; asking it for a batch fails with NAVPACK_ERROR_USAGE. */
+/* Lets the caller supply the memory, such as pinned memory, for a batch's large tensors: maps,
+ * layers, masks, patches and steps. The reader's threads write straight into it. The reader never
+ * reuses this memory, so any pooling is up to the allocator.
+ *
+ * Both functions run on the caller's thread, within a call on the reader or within
+ * navpack_batch_release. They must not use the reader; asking it for a batch fails with
+ * NAVPACK_ERROR_USAGE. */
 typedef struct navpack_allocator {
-    /* Returns memory aligned to 8 bytes, or better to 64; or NULL, which fails that batch. */
+    /* Returns memory that is aligned to at least 8 bytes; 64 is faster. Returning NULL makes that
+     * batch fail. */
     void *(*allocate)(void *context, size_t bytes);
     /* Called once for each allocation, perhaps after the reader has closed. */
     void (*release)(void *context, void *data, size_t bytes);
     void *context;
 } navpack_allocator;
 
-/* Start from NAVPACK_READER_OPTIONS_INIT. Later releases add members at the end. */
+/* Initialise this with NAVPACK_READER_OPTIONS_INIT. Later releases add members at the end. */
 typedef struct navpack_reader_options {
     uint64_t struct_size;
     int64_t batch_size;        /* for each rank; 0 takes the pack's */
     uint64_t seed;             /* with the epoch, decides the shuffled order */
     int64_t limit;             /* the most batches in an epoch; negative for no limit */
-    const char *const *fields; /* tensor names, ending in NULL; NULL for the usual ones */
+    const char *const *fields; /* tensor names, ending in NULL; NULL for the default ones */
     const char *const *tags;   /* only samples with any of these, ending in NULL; NULL for all */
     navpack_pad pad;
     navpack_dtype image_dtype; /* NAVPACK_UINT8, or a float type for values from 0 to 1 */
@@ -107,25 +115,30 @@ typedef struct navpack_reader_options {
     int32_t threads;  /* 0 takes the CPUs that the process may use, up to 8 */
     int32_t prefetch; /* batches prepared ahead; 0 takes 2 */
     bool shuffle;
-    bool drop_last;      /* leave out an epoch's last step if it is short */
-    bool channels_first; /* (B, C, H, W) in place of (B, H, W, C) */
+    bool drop_last;      /* leave out an epoch's last training step if it is not full */
+    bool channels_first; /* (B, C, H, W) rather than (B, H, W, C) */
     bool reserved;       /* leave false */
 
-    /* These give what a build with them would. 0 takes the pack's. */
+    /* These four give the same batches as a build with that option would. 0 takes the pack's
+     * value. */
     int32_t path_width;
     navpack_connect connect;
     int32_t max_len;    /* at most the pack's */
     int32_t image_size; /* a divisor of the pack's; with a crop, any size */
 
-    /* Pairs of words that a mirroring swaps, ending in NULL; NULL for left, right and so on. */
+    /* The pairs of words that a flip swaps, ending in NULL. NULL takes the default pairs, such as
+     * left and right. */
     const char *const *mirror_words;
-    uint64_t augment; /* each sample's change is decided by the seed, the epoch and its index */
+    /* NAVPACK_AUGMENT_ bits; the seed, the epoch and the index decide each change */
+    uint64_t augment;
 
     navpack_window window;
-    /* Pairs of a step field, or a group such as "obs", and its rule, ending in NULL. The rules are
-     * "standard", "min_max" and "gaussian". The statistics are the train split's, */
+    /* Pairs of strings, ending in NULL: a step field, or a group such as "obs", and then its rule.
+     * The rules are "standard", "min_max" and "gaussian". The statistics come from the train
+     * split. */
     const char *const *normalize;
-    const char *const *normalize_tags; /* or of its samples with any of these tags */
+    /* if not NULL, only from its samples with any of these tags */
+    const char *const *normalize_tags;
 
     /* The most decoded maps and layers to keep. 0 keeps none. Negative takes a sixteenth of the
      * memory that the process may use, divided among the machine's ranks, and at most 1 GiB. */
@@ -139,7 +152,8 @@ typedef struct navpack_reader_options {
 
     navpack_indices indices; /* only these samples, in this order unless shuffled */
     bool turn_words;         /* an augmentation rewrites compass words */
-    /* Ranks take each step in blocks of one size, with stand-ins at its end, as a gather needs. */
+    /* Give all ranks batches of equal size, as all_gather requires. The last batch is padded with
+     * repeated samples whose "valid" is false. */
     bool even_batches;
     bool reserved_later[6]; /* leave false */
 } navpack_reader_options;
@@ -156,18 +170,20 @@ typedef struct navpack_reader_options {
     }
 /* clang-format on */
 
-/* Opens one split of the pack in the folder `pack`. `options` may be NULL, and nothing that it
- * points to is kept but the allocator's context. Threads start with the first batch. On failure
- * `*reader` is NULL. */
+/* Opens one split of the pack in the folder `pack`. `options` may be NULL. The reader keeps no
+ * pointer from the options, except the allocator's context. Its threads start when the first batch
+ * is asked for. On failure `*reader` is NULL. */
 NAVPACK_API navpack_status navpack_reader_open(navpack_reader **reader, const char *pack,
                                                const char *split,
                                                const navpack_reader_options *options,
                                                navpack_error *error);
 
-/* The same for a mix of `count` parts, each a split of a pack. An epoch has as many samples as all
- * parts together. Without `weights` each comes once; with them, each part has that share of it.
- * Batches gain "source", the part's number, and "index" is the place within the part. For the
- * option `indices` and for navpack_reader_take, samples are numbered through all parts in turn. */
+/* Opens a mix of `count` parts, each of which is a split of a pack. An epoch has as many samples as
+ * all parts together. If `weights` is NULL, each sample comes once. Otherwise each part fills the
+ * epoch in proportion to its weight.
+ *
+ * Batches gain "source", the number of each sample's part, and "index" counts within that part. The
+ * option `indices` and navpack_reader_take number the samples through all parts in turn. */
 NAVPACK_API navpack_status navpack_reader_open_mix(navpack_reader **reader,
                                                    const char *const *packs,
                                                    const char *const *splits, const double *weights,
@@ -184,14 +200,17 @@ NAVPACK_API void navpack_reader_close(navpack_reader *reader);
 NAVPACK_API navpack_status navpack_reader_next(navpack_reader *reader, navpack_batch **batch,
                                                navpack_error *error);
 
-/* The same, but returns NAVPACK_TIMEOUT if the batch takes longer. Negative waits for ever. */
+/* As navpack_reader_next, but returns NAVPACK_TIMEOUT if the batch is not ready in time. A negative
+ * time waits for ever. */
 NAVPACK_API navpack_status navpack_reader_next_within(navpack_reader *reader, navpack_batch **batch,
                                                       int milliseconds, navpack_error *error);
 
-/* The batch of `count` samples, by their "index", or of windows by their number. It is as the
- * present epoch gives them, and the reader does not move. With a crop, `positions` (two numbers a
- * sample, in the corpus's units) and `headings` (degrees clockwise from the image's top) put the
- * agents there, with nothing random. Either may be NULL. On failure `*batch` is NULL. */
+/* Makes a batch of `count` samples, chosen by their "index", or of windows, chosen by their number.
+ * They are augmented as in the present epoch. The reader's position does not change.
+ *
+ * With a crop, `positions` (two numbers for each sample, in the corpus's units) and `headings`
+ * (degrees clockwise from the image's top) set where the agents are and face, and then nothing is
+ * random. Either may be NULL. On failure `*batch` is NULL. */
 NAVPACK_API navpack_status navpack_reader_take(navpack_reader *reader, const int64_t *indices,
                                                size_t count, const double *positions,
                                                const double *headings, navpack_batch **batch,
@@ -210,8 +229,9 @@ NAVPACK_API const char *navpack_reader_warning(const navpack_reader *reader, siz
 /* Moves to the start of `epoch`. A position just restored within that epoch is kept. */
 NAVPACK_API void navpack_reader_set_epoch(navpack_reader *reader, uint64_t epoch);
 
-/* The position after the last batch handed out, as JSON text, the same on every rank. The reader
- * owns the text until the next call of this function. NULL if memory runs out. */
+/* Returns the position after the last batch that was returned, as JSON text. It is the same on
+ * every rank. The text is valid until the next call of this function. Returns NULL if memory runs
+ * out. */
 NAVPACK_API const char *navpack_reader_state(navpack_reader *reader);
 
 /* Moves to a saved state. The batch size, ranks and threads may differ from those that saved it;
@@ -230,13 +250,13 @@ NAVPACK_API const navpack_tensor *navpack_batch_tensor(const navpack_batch *batc
 /* Tensor number `index`, or NULL past the last. */
 NAVPACK_API const navpack_tensor *navpack_batch_tensor_at(const navpack_batch *batch, size_t index);
 
-/* Turns `count` pairs of a row and a column, in the pixels of the batch's sample number `sample`,
- * into the corpus's units, in place. The batch must have its "transform". */
+/* Converts `count` points from pixels (row, column) to the corpus's units, overwriting them. The
+ * pixels are those of the batch's sample number `sample`. The batch must have "transform". */
 NAVPACK_API navpack_status navpack_batch_to_world(const navpack_batch *batch, int64_t sample,
                                                   double *points, size_t count,
                                                   navpack_error *error);
 
-/* Hands the batch's memory back for reuse. Accepts NULL. */
+/* Frees the batch, so that its memory can be reused. Accepts NULL. */
 NAVPACK_API void navpack_batch_release(navpack_batch *batch);
 
 #ifdef __cplusplus

@@ -12,22 +12,22 @@ typedef struct differences {
 } differences;
 
 /* Returns the message to which the caller appends one more problem. */
-static navpack_error *next_problem(differences *all)
+static navpack_error *next_problem(differences *diff)
 {
-    if (*all->problems.message)
-        error_append(&all->problems, "; ");
-    return &all->problems;
+    if (*diff->problems.message)
+        error_append(&diff->problems, "; ");
+    return &diff->problems;
 }
 
-static void compare_tokens(const dataset *first, const dataset *part, differences *all)
+static void compare_tokens(const dataset *first, const dataset *part, differences *diff)
 {
     const tokenizer *wanted = &first->settings->tokenizer, *found = &part->settings->tokenizer;
     if (found->kind == wanted->kind && found->cased == wanted->cased &&
         found->compat == wanted->compat && found->special_tokens == wanted->special_tokens &&
         same_digest(&first->words, &part->words))
         return;
-    error_append(next_problem(all), "its token ids mean other words");
-    error_append(&all->options, " --vocab %s --tokenizer %s", first->name,
+    error_append(next_problem(diff), "its token ids mean other words");
+    error_append(&diff->options, " --vocab %s --tokenizer %s", first->name,
                  tokenizer_names[wanted->kind]);
     const struct {
         const char *flag;
@@ -40,36 +40,36 @@ static void compare_tokens(const dataset *first, const dataset *part, difference
     };
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
         if (flags[i].wanted)
-            error_append(&all->options, " %s", flags[i].flag);
+            error_append(&diff->options, " %s", flags[i].flag);
         else if (flags[i].found)
-            error_append(next_problem(all), "it must be built without %s", flags[i].flag);
+            error_append(next_problem(diff), "it must be built without %s", flags[i].flag);
     }
 }
 
 static void compare_canvas(const pack_settings *wanted, const pack_settings *found,
-                           differences *all)
+                           differences *diff)
 {
     if (found->mask.size != wanted->mask.size) {
-        error_append(next_problem(all), "its image size is %d", found->mask.size);
-        error_append(&all->options, " --image-size %d", wanted->mask.size);
+        error_append(next_problem(diff), "its image size is %d", found->mask.size);
+        error_append(&diff->options, " --image-size %d", wanted->mask.size);
     }
     if (found->channels != wanted->channels) {
-        error_append(next_problem(all), "its maps have %d channels", found->channels);
-        error_append(&all->options, " --channels %d", wanted->channels);
+        error_append(next_problem(diff), "its maps have %d channels", found->channels);
+        error_append(&diff->options, " --channels %d", wanted->channels);
     }
     if (found->fit != wanted->fit) {
-        error_append(next_problem(all), "its maps have the fit %s", MAP_FIT_NAMES[found->fit]);
-        error_append(&all->options, " --fit %s", MAP_FIT_NAMES[wanted->fit]);
+        error_append(next_problem(diff), "its maps have the fit %s", MAP_FIT_NAMES[found->fit]);
+        error_append(&diff->options, " --fit %s", MAP_FIT_NAMES[wanted->fit]);
     }
 }
 
-static void add_missing_field(const char *name, bool part_has_it, differences *all)
+static void add_missing_field(const char *name, bool part_has_it, differences *diff)
 {
-    error_append(next_problem(all), "it %s \"%s\", which all parts must have or none",
+    error_append(next_problem(diff), "it %s \"%s\", which all parts must have or none",
                  part_has_it ? "alone has" : "lacks", name);
 }
 
-static void compare_standard_fields(const schema *wanted, const schema *found, differences *all)
+static void compare_standard_fields(const schema *wanted, const schema *found, differences *diff)
 {
     /* These fields come with the instruction or the path, and would only repeat its problem. */
     static const bool derived[STANDARD_FIELDS] = {
@@ -85,33 +85,33 @@ static void compare_standard_fields(const schema *wanted, const schema *found, d
         const bool matters = column->traits & TRAIT_BATCHED || id == FIELD_PATH;
         if (matters && schema_can_read(wanted, id) != schema_can_read(found, id) &&
             !(derived[id] && differs)) {
-            add_missing_field(key, schema_can_read(found, id), all);
+            add_missing_field(key, schema_can_read(found, id), diff);
             differs = true;
         }
     }
     if (found->layer_count != wanted->layer_count ||
         memcmp(found->layers, wanted->layers, found->layer_count * sizeof *found->layers) != 0)
-        error_append(next_problem(all), "its layers have other names, types or shapes");
+        error_append(next_problem(diff), "its layers have other names, types or shapes");
 }
 
 /* Step fields and arrays. */
-static void compare_own_fields(const schema *wanted, const schema *found, differences *all)
+static void compare_own_fields(const schema *wanted, const schema *found, differences *diff)
 {
     size_t match;
     for (size_t id = STANDARD_FIELDS; id < wanted->count; id++) {
         const field *column = &wanted->fields[id];
         if (!schema_find(found, column->name, &match)) {
-            add_missing_field(column->name, false, all);
+            add_missing_field(column->name, false, diff);
         } else if (!field_same_form(column, &found->fields[match])) {
-            error_append(next_problem(all), "its \"%s\" is ", column->name);
-            field_describe(&found->fields[match], &all->problems);
-            error_append(&all->problems, "; make that ");
-            field_describe(column, &all->problems);
+            error_append(next_problem(diff), "its \"%s\" is ", column->name);
+            field_describe(&found->fields[match], &diff->problems);
+            error_append(&diff->problems, "; make that ");
+            field_describe(column, &diff->problems);
         }
     }
     for (size_t id = STANDARD_FIELDS; id < found->count; id++) {
         if (!schema_find(wanted, found->fields[id].name, &match))
-            add_missing_field(found->fields[id].name, true, all);
+            add_missing_field(found->fields[id].name, true, diff);
     }
 }
 
@@ -129,20 +129,20 @@ static bool has_canvas(const schema *columns)
 /* The error names every difference, so that one rebuild mends them all. */
 static navpack_status check_part(const dataset *first, const dataset *part, navpack_error *error)
 {
-    differences all = {0};
+    differences diff = {0};
     if (both_have(first, part, FIELD_TOKEN_IDS))
-        compare_tokens(first, part, &all);
+        compare_tokens(first, part, &diff);
     if (has_canvas(first->schema) && has_canvas(part->schema))
-        compare_canvas(first->settings, part->settings, &all);
+        compare_canvas(first->settings, part->settings, &diff);
     if (both_have(first, part, FIELD_NODES) && !same_digest(&first->nodes, &part->nodes))
-        error_append(next_problem(&all),
+        error_append(next_problem(&diff),
                      "its nodes are of another graph, and both need the same --graphs");
-    compare_standard_fields(first->schema, part->schema, &all);
-    compare_own_fields(first->schema, part->schema, &all);
-    if (!*all.problems.message)
+    compare_standard_fields(first->schema, part->schema, &diff);
+    compare_own_fields(first->schema, part->schema, &diff);
+    if (!*diff.problems.message)
         return NAVPACK_OK;
-    return FAIL_USAGE(error, "%s%s%s", all.problems.message,
-                      *all.options.message ? "; build it with" : "", all.options.message);
+    return FAIL_USAGE(error, "%s%s%s", diff.problems.message,
+                      *diff.options.message ? "; build it with" : "", diff.options.message);
 }
 
 navpack_status agreement_reach(dataset *const *parts, size_t count, schema *columns,

@@ -1,11 +1,11 @@
-/* Whether datasets can be mixed, and what they then have in common. */
+/* Checks that datasets can be mixed, and finds the schema and settings of their mix. */
 #ifndef DATASET_AGREEMENT_H
 #define DATASET_AGREEMENT_H
 
 #include "dataset/dataset.h"
 
-/* NAVPACK_ERROR_USAGE, with the remedy, if their token ids, nodes or shapes disagree. The settings
- * are the first's, with the longest max_len. */
+/* Fails with NAVPACK_ERROR_USAGE if the parts differ in token ids, nodes, fields or shapes. The mix
+ * gets the first part's settings, but the largest max_len of all parts. */
 MUST_USE navpack_status agreement_reach(dataset *const *parts, size_t count, schema *columns,
                                         pack_settings *settings, navpack_error *error);
 

@@ -1,4 +1,6 @@
-/* Samples and their maps by number: all that a reader knows of where its data comes from. */
+/* A dataset gives samples and their maps by number. It is all that a reader knows of where its data
+ * comes from. There are three kinds: one split of a pack, a mix of those, and a single sample in
+ * memory. */
 #ifndef DATASET_DATASET_H
 #define DATASET_DATASET_H
 
@@ -10,7 +12,7 @@
 #include "raster/pixels.h"
 #include "raster/tiles.h"
 
-/* A kind of dataset has this as the first member of its own struct. */
+/* Each kind of dataset has this as the first member of its own struct. */
 typedef struct dataset {
     const struct dataset_type *type;
     uint64_t length;
@@ -29,16 +31,18 @@ typedef struct dataset {
     const double *weights, *unrounded_weights;
     bool masks_vary; /* some parts' masks were drawn in another style than `settings` gives */
 
-    /* The most to keep of its samples. Change it only while it has no cursor. */
+    /* The size of its cache of sample data, not counting maps. Change it only while the dataset has
+     * no cursor. */
     uint64_t cache_bytes;
 } dataset;
 
-/* What one thread needs in order to read. A kind of dataset extends it in the same way. */
+/* One thread's position and buffers for reading. Each kind of dataset has this as the first member
+ * of its own cursor. */
 typedef struct dataset_cursor {
     const dataset *samples;
 } dataset_cursor;
 
-/* Some of the steps of a sample that has `length` of them. */
+/* `count` episode steps, starting at `first`, of a sample that has `length` steps in all. */
 typedef struct step_range {
     uint64_t length;
     uint64_t first;
@@ -51,7 +55,7 @@ typedef struct sample_origin {
     uint64_t index; /* within the part's split */
 } sample_origin;
 
-/* The functions below state the contract of each. */
+/* The methods of a kind of dataset. The inline functions below document each of them. */
 typedef struct dataset_type {
     void (*close)(dataset *samples);
     navpack_status (*open_split)(const dataset *samples, const char *split, dataset **out,
@@ -80,14 +84,14 @@ static inline void dataset_close(dataset *samples)
         samples->type->close(samples);
 }
 
-/* Opens another split of the same data, which must be closed before this one is. */
+/* Opens another split of the same pack or mix. The new dataset must be closed before this one. */
 MUST_USE static inline navpack_status dataset_open_split(const dataset *samples, const char *split,
                                                          dataset **out, navpack_error *error)
 {
     return samples->type->open_split(samples, split, out, error);
 }
 
-/* `words` starts out empty. */
+/* Reads the vocabulary into `words`, which must be empty. */
 MUST_USE static inline navpack_status
 dataset_read_vocabulary(const dataset *samples, vocabulary *words, navpack_error *error)
 {
@@ -108,14 +112,15 @@ static inline const dataset *dataset_part(const dataset *samples, size_t part)
     return samples->parts ? samples->parts[part] : samples;
 }
 
-/* NULL if memory runs out. Cursors are made on one thread, and may then read side by side. A forked
- * child abandons those that it inherits, without freeing them, and makes its own. */
+/* Returns NULL if memory runs out. Create all cursors on one thread; after that, each can read on a
+ * thread of its own. A forked child must not use or free the cursors that it inherits, and makes
+ * new ones. */
 static inline dataset_cursor *dataset_new_cursor(dataset *samples)
 {
     return samples->type->new_cursor(samples);
 }
 
-/* Lets go of what an idle cursor should not hold, such as an open file. It stays usable. */
+/* Releases what an idle cursor should not hold, such as an open file. The cursor stays usable. */
 static inline void dataset_rest_cursor(dataset_cursor *at)
 {
     at->samples->type->rest_cursor(at);
@@ -128,9 +133,12 @@ static inline void dataset_free_cursor(dataset_cursor *at)
         at->samples->type->free_cursor(at);
 }
 
-/* `wanted` and `cells` have an entry for each field of the schema, and no step field is wanted.
- * A wanted cell is a copy in `memory`, with a NUL after it, that is sound for its field's role. It
- * is the field's default if the sample has none. The other cells become empty. */
+/* Reads a sample's cells. `wanted` and `cells` have an entry for each field of the schema, and no
+ * step field may be wanted.
+ *
+ * Each wanted cell is checked for its field's role, and copied into `memory` with a NUL after it.
+ * If the sample lacks the field, the cell is the field's default. The cells that are not wanted
+ * become empty. */
 MUST_USE static inline navpack_status dataset_read_sample(dataset_cursor *at, uint64_t number,
                                                           const bool *wanted, arena *memory,
                                                           span *cells, navpack_error *error)
@@ -139,7 +147,7 @@ MUST_USE static inline navpack_status dataset_read_sample(dataset_cursor *at, ui
     return at->samples->type->read_sample(at, number, wanted, memory, cells, error);
 }
 
-/* Reads rows of the step field `id`. */
+/* Reads some episode steps of the step field `id`. */
 MUST_USE static inline navpack_status dataset_read_steps(dataset_cursor *at, uint64_t number,
                                                          size_t id, step_range steps, void *out,
                                                          navpack_error *error)
@@ -149,7 +157,8 @@ MUST_USE static inline navpack_status dataset_read_steps(dataset_cursor *at, uin
     return at->samples->type->read_steps(at, number, id, steps, out, error);
 }
 
-/* Fills an image of settings_map_shape with the sample's map. The schema must have maps. */
+/* Reads the sample's whole map, which has the shape that settings_map_shape gives. The schema must
+ * have maps. */
 MUST_USE static inline navpack_status dataset_read_map(dataset_cursor *at, uint64_t number,
                                                        pixel_target to, navpack_error *error)
 {
@@ -157,7 +166,7 @@ MUST_USE static inline navpack_status dataset_read_map(dataset_cursor *at, uint6
     return at->samples->type->read_map(at, number, to, error);
 }
 
-/* Reads tiles of a map or a layer that the sample last read by this cursor names. */
+/* Reads tiles of a map or a layer. It must belong to the sample that this cursor read last. */
 MUST_USE static inline navpack_status dataset_read_tiles(dataset_cursor *at, const tiled *raster,
                                                          tile_run run, uint8_t *out,
                                                          navpack_error *error)

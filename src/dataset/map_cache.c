@@ -27,8 +27,8 @@ struct map_cache {
 
     mutex lock; /* of the rest, and of all entries but their pixels */
     condition loaded;
-    buffer kept;     /* of map_entry *, in the order of `store` */
-    hash_map places; /* a name's place in `kept`, plus 1 */
+    buffer kept;    /* of map_entry *, in the order of `store` */
+    hash_map slots; /* a name's place in `kept`, plus 1 */
     map_entry *borrowed;
     map_entry *idle; /* the last returned first, since that may still be in a processor's cache */
     arena entries;
@@ -69,7 +69,7 @@ void map_cache_free(map_cache *cache)
     condition_destroy(&cache->loaded);
     mutex_destroy(&cache->lock);
     buffer_free(&cache->kept);
-    hash_map_free(&cache->places);
+    hash_map_free(&cache->slots);
     arena_free(&cache->entries);
     free(cache);
 }
@@ -78,9 +78,9 @@ void map_cache_free(map_cache *cache)
 
 static map_entry *find(const map_cache *cache, digest name)
 {
-    const uint32_t place = hash_map_get(&cache->places, &name, sizeof name);
-    if (place)
-        return BUFFER_ITEMS(&cache->kept, map_entry *)[place - 1];
+    const uint32_t slot = hash_map_get(&cache->slots, &name, sizeof name);
+    if (slot)
+        return BUFFER_ITEMS(&cache->kept, map_entry *)[slot - 1];
     map_entry *entry = cache->borrowed;
     while (entry && memcmp(&entry->name, &name, sizeof name) != 0)
         entry = entry->next;
@@ -94,14 +94,14 @@ static map_entry *add_kept(map_cache *cache, digest name)
     map_entry *entry = count < cache->capacity && !cache->kept.failed
                            ? ARENA_NEW(&cache->entries, map_entry, 1)
                            : NULL;
-    uint32_t *place = entry ? hash_map_put(&cache->places, &name, sizeof name) : NULL;
-    map_entry **slot = place ? buffer_extend(&cache->kept, sizeof(map_entry *)) : NULL;
-    if (!slot)
+    uint32_t *slot = entry ? hash_map_put(&cache->slots, &name, sizeof name) : NULL;
+    map_entry **listed = slot ? buffer_extend(&cache->kept, sizeof(map_entry *)) : NULL;
+    if (!listed)
         return NULL;
     *entry =
         (map_entry){.name = name, .pixels = cache->store + count * cache->stride, .kept = true};
-    *place = (uint32_t)count + 1;
-    return *slot = entry;
+    *slot = (uint32_t)count + 1;
+    return *listed = entry;
 }
 
 /* NULL if memory runs out. */

@@ -16,7 +16,7 @@ typedef struct mix {
 
 typedef struct mix_cursor {
     dataset_cursor base;
-    dataset_cursor *last; /* of `parts`, the one that read last */
+    dataset_cursor *last; /* the one of `parts` that read last */
     dataset_cursor *parts[];
 } mix_cursor;
 
@@ -43,29 +43,30 @@ static void add_part(mix *self, dataset *part)
     self->base.length += part->length;
 }
 
-/* Hands over a mix whose parts have been added, or else closes it. */
+/* Completes a mix whose parts have been added. If `status` is a failure, or the parts disagree, it
+ * closes the mix. */
 static navpack_status finish(mix *self, navpack_status status, dataset **out, navpack_error *error)
 {
-    dataset *all = &self->base;
-    all->type = &mix_type;
+    dataset *whole = &self->base;
+    whole->type = &mix_type;
     if (status == NAVPACK_OK)
         status =
-            agreement_reach(self->parts, all->part_count, &self->columns, &self->settings, error);
+            agreement_reach(self->parts, whole->part_count, &self->columns, &self->settings, error);
     if (status != NAVPACK_OK) {
-        close_mix(all);
+        close_mix(whole);
         return status;
     }
-    all->parts = self->parts;
-    all->schema = &self->columns;
-    all->settings = &self->settings;
-    all->name = "the mix";
-    all->split = self->parts[0]->split;
-    for (size_t i = 0; i < all->part_count; i++) {
-        const mask_style *own = &self->parts[i]->settings->mask;
-        all->masks_vary |=
-            own->width != self->settings.mask.width || own->connect != self->settings.mask.connect;
+    whole->parts = self->parts;
+    whole->schema = &self->columns;
+    whole->settings = &self->settings;
+    whole->name = "the mix";
+    whole->split = self->parts[0]->split;
+    for (size_t i = 0; i < whole->part_count; i++) {
+        const mask_style *style = &self->parts[i]->settings->mask;
+        whole->masks_vary |= style->width != self->settings.mask.width ||
+                             style->connect != self->settings.mask.connect;
     }
-    *out = all;
+    *out = whole;
     return NAVPACK_OK;
 }
 
@@ -77,7 +78,7 @@ static bool repeats_a_pack(const mix *self, size_t part)
     return repeats;
 }
 
-/* Of each pack once. All but the first may lack the split. */
+/* The new mix has each pack once. Any pack but the first may lack the split. */
 static navpack_status open_split(const dataset *samples, const char *split, dataset **out,
                                  navpack_error *error)
 {
@@ -120,49 +121,51 @@ static void free_cursor(dataset_cursor *reading)
 
 static dataset_cursor *new_cursor(dataset *samples)
 {
-    mix_cursor *own = calloc(1, sizeof *own + samples->part_count * sizeof(dataset_cursor *));
-    if (!own)
+    mix_cursor *cursors =
+        calloc(1, sizeof *cursors + samples->part_count * sizeof(dataset_cursor *));
+    if (!cursors)
         return NULL;
-    own->base.samples = samples;
+    cursors->base.samples = samples;
     for (size_t i = 0; i < samples->part_count; i++) {
         dataset *part = mix_of(samples)->parts[i];
-        const double share = (double)part->length / (double)MAX(samples->length, 1);
-        part->cache_bytes = (uint64_t)(share * (double)samples->cache_bytes);
-        if (!(own->last = own->parts[i] = dataset_new_cursor(part))) {
-            free_cursor(&own->base);
+        const double fraction = (double)part->length / (double)MAX(samples->length, 1);
+        part->cache_bytes = (uint64_t)(fraction * (double)samples->cache_bytes);
+        if (!(cursors->last = cursors->parts[i] = dataset_new_cursor(part))) {
+            free_cursor(&cursors->base);
             return NULL;
         }
     }
-    return &own->base;
+    return &cursors->base;
 }
 
-/* The cursor of a sample's part. `*number` becomes its index within that part. */
-static dataset_cursor *turn_to(dataset_cursor *reading, uint64_t *number)
+/* Returns the cursor of a sample's part, and turns `*number` into the sample's index within that
+ * part. */
+static dataset_cursor *cursor_for(dataset_cursor *reading, uint64_t *number)
 {
-    mix_cursor *own = (mix_cursor *)reading;
+    mix_cursor *cursors = (mix_cursor *)reading;
     const sample_origin from = dataset_origin(reading->samples, *number);
     *number = from.index;
-    return own->last = own->parts[from.part];
+    return cursors->last = cursors->parts[from.part];
 }
 
 static navpack_status read_sample(dataset_cursor *reading, uint64_t number, const bool *wanted,
                                   arena *memory, span *cells, navpack_error *error)
 {
-    dataset_cursor *at = turn_to(reading, &number);
+    dataset_cursor *at = cursor_for(reading, &number);
     return dataset_read_sample(at, number, wanted, memory, cells, error);
 }
 
 static navpack_status read_steps(dataset_cursor *reading, uint64_t number, size_t id,
                                  step_range steps, void *out, navpack_error *error)
 {
-    dataset_cursor *at = turn_to(reading, &number);
+    dataset_cursor *at = cursor_for(reading, &number);
     return dataset_read_steps(at, number, id, steps, out, error);
 }
 
 static navpack_status read_map(dataset_cursor *reading, uint64_t number, pixel_target to,
                                navpack_error *error)
 {
-    dataset_cursor *at = turn_to(reading, &number);
+    dataset_cursor *at = cursor_for(reading, &number);
     return dataset_read_map(at, number, to, error);
 }
 

@@ -1,4 +1,5 @@
-/* Several datasets as one: the samples of each in turn. Weights are left to the reader's order. */
+/* Several datasets as one, with the samples of each in turn. The mix only stores the weights; the
+ * reader's sampler applies them. */
 #ifndef DATASET_MIX_H
 #define DATASET_MIX_H
 

@@ -11,16 +11,17 @@
 typedef struct split_dataset {
     dataset base;
     const manifest *pack;
-    manifest *owned; /* the same, or NULL if it is the caller's */
+    manifest *owned; /* `pack` if this dataset must free it, or else NULL */
     const pack_split *split;
 
-    int64_t process; /* that the caches belong to; 0 before the first cursor */
+    int64_t process; /* the process that the caches belong to; 0 before the first cursor */
     block_cache *blocks;
-    uint64_t block_bytes; /* that it was made with */
+    uint64_t block_bytes; /* the size that `blocks` was created with */
     verified_cache *verified;
 } split_dataset;
 
-/* Decoding takes as much again as a map, which an idle thread should not keep for a large one. */
+/* Decoding a map needs about as much memory as the map itself. An idle thread frees that memory if
+ * it is more than this. */
 #define MAX_IDLE_SCRATCH (8 * MIB)
 
 #define NOWHERE UINT64_MAX
@@ -61,8 +62,9 @@ static navpack_status read_vocabulary(const dataset *samples, vocabulary *words,
     return side_file_read_vocabulary(((const split_dataset *)samples)->pack, words, error);
 }
 
-/* A fork may have caught the caches locked or half changed, so a child leaves them untouched. */
-static bool own_caches(split_dataset *self)
+/* Creates the caches if necessary. A fork may have happened while they were locked or half changed,
+ * so a child leaves the inherited ones untouched and creates its own. */
+static bool need_caches(split_dataset *self)
 {
     if (self->process != process_id()) {
         self->process = process_id();
@@ -82,20 +84,20 @@ static bool own_caches(split_dataset *self)
 static dataset_cursor *new_cursor(dataset *samples)
 {
     split_dataset *self = (split_dataset *)samples;
-    split_cursor *own = own_caches(self) ? malloc(sizeof *own) : NULL;
-    if (!own)
+    split_cursor *state = need_caches(self) ? malloc(sizeof *state) : NULL;
+    if (!state)
         return NULL;
-    *own = (split_cursor){.base = {samples}, .at = cursor_over(self->blocks), .number = NOWHERE};
-    return &own->base;
+    *state = (split_cursor){.base = {samples}, .at = cursor_over(self->blocks), .number = NOWHERE};
+    return &state->base;
 }
 
 static void rest_cursor(dataset_cursor *reading)
 {
-    split_cursor *own = (split_cursor *)reading;
-    cursor_release(&own->at);
-    tile_reader_rest(&own->tiles);
-    if (own->map.file.capacity + own->map.decoder.capacity > MAX_IDLE_SCRATCH)
-        map_scratch_free(&own->map);
+    split_cursor *state = (split_cursor *)reading;
+    cursor_release(&state->at);
+    tile_reader_rest(&state->tiles);
+    if (state->map.file.capacity + state->map.decoder.capacity > MAX_IDLE_SCRATCH)
+        map_scratch_free(&state->map);
 }
 
 static void free_cursor(dataset_cursor *reading)
@@ -109,13 +111,13 @@ static void free_cursor(dataset_cursor *reading)
 static navpack_status seek(dataset_cursor *reading, uint64_t number, cursor **at,
                            navpack_error *error)
 {
-    split_cursor *own = (split_cursor *)reading;
-    *at = &own->at;
-    if (own->number == number)
+    split_cursor *state = (split_cursor *)reading;
+    *at = &state->at;
+    if (state->number == number)
         return NAVPACK_OK;
-    own->number = NOWHERE;
+    state->number = NOWHERE;
     TRY(cursor_seek(*at, dataset_of(reading)->split, number, error));
-    own->number = number;
+    state->number = number;
     return NAVPACK_OK;
 }
 

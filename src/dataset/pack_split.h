@@ -9,7 +9,7 @@
 MUST_USE navpack_status pack_split_open(dataset **out, const char *folder, const char *name,
                                         navpack_error *error);
 
-/* The same for a pack that is already loaded, and that outlives the dataset. */
+/* The same, for a pack that is already loaded. The pack must outlive the dataset. */
 MUST_USE navpack_status pack_split_over(dataset **out, const manifest *pack, const char *name,
                                         navpack_error *error);
 

@@ -44,7 +44,7 @@ static navpack_status match_tags(tag_filter *filter, span tags, bool *matches, n
 }
 
 static navpack_status warn_of_unused_tags(const tag_filter *filter, const dataset *samples,
-                                          buffer *warnings, navpack_error *error)
+                                          string_list *warnings, navpack_error *error)
 {
     navpack_error warning;
     suggestion best = {0};

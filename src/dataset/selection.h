@@ -3,6 +3,7 @@
 #define DATASET_SELECTION_H
 
 #include "dataset/dataset.h"
+#include "text/string_list.h"
 
 /* The candidates are the samples in `numbers`, in that order, or else all samples. Of those, the
  * selection has the ones with any of `tags`, or else all. A zeroed selection has every sample. */
@@ -26,7 +27,7 @@ typedef struct sample_walk {
     bool wanted[MAX_FIELDS]; /* the cells that the visitor needs */
     sample_visitor visit;    /* may be NULL */
     void *context;
-    buffer *warnings; /* if not NULL, a string list that is told of tags that no sample has */
+    string_list *warnings; /* if not NULL, gets a warning about tags that no sample has */
 } sample_walk;
 
 /* Visits the selected samples in order, and stops at the first failure. */

@@ -15,9 +15,9 @@ static navpack_status open_split(const dataset *samples, const char *split, data
 static navpack_status read_vocabulary(const dataset *samples, vocabulary *words,
                                       navpack_error *error)
 {
-    const vocabulary *own = ((const single_sample *)samples)->words;
-    for (size_t i = 0; i < vocabulary_size(own); i++)
-        TRY(vocabulary_add_new(words, vocabulary_at(own, i)->word, error));
+    const vocabulary *source = ((const single_sample *)samples)->words;
+    for (size_t i = 0; i < vocabulary_size(source); i++)
+        TRY(vocabulary_add_new(words, vocabulary_at(source, i)->word, error));
     return NAVPACK_OK;
 }
 
@@ -40,11 +40,11 @@ static navpack_status read_sample(dataset_cursor *at, uint64_t number, const boo
     const schema *columns = at->samples->schema;
     (void)number;
     for (size_t id = 0; id < columns->count; id++) {
-        span own = self->cells[id].data ? self->cells[id] : field_default(&columns->fields[id]);
+        span source = self->cells[id].data ? self->cells[id] : field_default(&columns->fields[id]);
         if (columns->fields[id].role == ROLE_MAP)
-            own = (span){&only_map, sizeof only_map};
-        cells[id] =
-            wanted[id] ? (span){arena_copy(memory, own.data, own.size), own.size} : span_of("");
+            source = (span){&only_map, sizeof only_map};
+        cells[id] = wanted[id] ? (span){arena_copy(memory, source.data, source.size), source.size}
+                               : span_of("");
         if (!cells[id].data)
             return FAIL_MEMORY(error);
     }

@@ -10,12 +10,14 @@ typedef struct single_sample {
     dataset_cursor cursor;
     const vocabulary *words;
     const span *cells;
-    /* The caller sets this if any cell names tiles. A name's first byte is a place in it. */
+    /* The caller sets this if any cell names tiles. The first byte of such a name is an index into
+     * this array. */
     const pyramid *rasters;
 } single_sample;
 
-/* The sample has the schema and settings of the pack `like`. `cells` has an entry for each field,
- * without data where the sample lacks it; the map's holds its pixels. Nothing is copied. */
+/* The sample gets the schema and settings of the pack `like`. `cells` has an entry for each field,
+ * with NULL data where the sample lacks the field. The cell of FIELD_MAP holds the map's pixels.
+ * Nothing is copied. */
 dataset *single_sample_init(single_sample *self, const manifest *like, const vocabulary *words,
                             const span *cells);
 

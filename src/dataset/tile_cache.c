@@ -6,21 +6,23 @@
 #include "os/pages.h"
 #include "os/thread.h"
 
-/* A tile's share of the index, and the tiles that are looked up under one lock. */
+/* ENTRY_OVERHEAD is the memory that a tile takes in the hash map. MAX_AT_ONCE tiles are looked up
+ * each time that the lock is taken. */
 enum { ENTRY_OVERHEAD = 64, MAX_AT_ONCE = 16 };
 
 struct tile_cache {
     uint8_t *store;
     size_t capacity;
 
-    mutex lock; /* of the rest */
+    mutex lock; /* guards the following members */
     size_t used;
-    hash_map places; /* in `store`, in cache lines, plus 1 */
+    hash_map slots; /* a tile's offset in `store`, counted in cache lines, plus 1 */
 };
 
 typedef struct tile_key {
     digest name;
-    int64_t form[3]; /* so that a cell which gives another size cannot read past a tile */
+    /* width, height and channels, so that a damaged cell cannot read past a tile */
+    int64_t form[3];
     uint64_t number;
 } tile_key;
 
@@ -30,7 +32,8 @@ tile_cache *tile_cache_new(uint64_t bytes)
     if (!cache)
         return NULL;
     cache->capacity = MIN(bytes, (uint64_t)INT32_MAX * CACHE_LINE);
-    /* A system that limits address space may refuse even memory that is not used yet. */
+    /* A system that limits address space may refuse memory even before it is used, so try smaller
+     * sizes. */
     while (cache->capacity > 0 && !(cache->store = pages_take(cache->capacity)))
         cache->capacity /= 2;
     mutex_init(&cache->lock);
@@ -43,7 +46,7 @@ void tile_cache_free(tile_cache *cache)
         return;
     pages_release(cache->store, cache->capacity);
     mutex_destroy(&cache->lock);
-    hash_map_free(&cache->places);
+    hash_map_free(&cache->slots);
     free(cache);
 }
 
@@ -54,15 +57,15 @@ static tile_key key_of(const tiled *raster, tile_run run)
         raster->name, {shape->width, shape->height, shape->channels}, tile_run_number(raster, run)};
 }
 
-/* NULL for a tile that is not kept. */
+/* Sets `found[i]` to the pixels of each tile of the run, or to NULL if the tile is not cached. */
 static void find(const tile_source *from, tile_run run, uint8_t **found)
 {
     tile_cache *cache = from->cache;
     tile_key key = key_of(&from->raster, run);
     mutex_lock(&cache->lock);
     for (int i = 0; i < run.count; i++, key.number++) {
-        const uint32_t place = hash_map_get(&cache->places, &key, sizeof key);
-        found[i] = place ? cache->store + (place - 1) * CACHE_LINE : NULL;
+        const uint32_t slot = hash_map_get(&cache->slots, &key, sizeof key);
+        found[i] = slot ? cache->store + (slot - 1) * CACHE_LINE : NULL;
     }
     mutex_unlock(&cache->lock);
 }
@@ -73,17 +76,17 @@ static void keep(const tile_source *from, tile_run tile, const uint8_t *pixels, 
     const tile_key key = key_of(&from->raster, tile);
     mutex_lock(&cache->lock);
     const size_t end = cache->used + ROUND_UP(bytes, CACHE_LINE);
-    const bool fits = end + (cache->places.count + 1) * ENTRY_OVERHEAD <= cache->capacity;
-    uint32_t *place = fits ? hash_map_put(&cache->places, &key, sizeof key) : NULL;
-    if (place && *place == 0) {
+    const bool fits = end + (cache->slots.count + 1) * ENTRY_OVERHEAD <= cache->capacity;
+    uint32_t *slot = fits ? hash_map_put(&cache->slots, &key, sizeof key) : NULL;
+    if (slot && *slot == 0) {
         memcpy(cache->store + cache->used, pixels, bytes);
-        *place = (uint32_t)(cache->used / CACHE_LINE) + 1;
+        *slot = (uint32_t)(cache->used / CACHE_LINE) + 1;
         cache->used = end;
     }
     mutex_unlock(&cache->lock);
 }
 
-/* Returns the tile's size. */
+/* Copies the part of a tile that `out` covers. Returns the tile's size in bytes. */
 static size_t copy_tile(const tile_source *from, tile_run tile, uint8_t *pixels, const region *out)
 {
     const region whole =

@@ -1,5 +1,5 @@
-/* Checked tiles of maps and layers, shared by a reader's threads. As the map cache does, it keeps
- * those that come first, and never evicts one. */
+/* A cache of checked tiles of maps and layers, shared by a reader's threads. It keeps the tiles
+ * that are read first until it is full, and never evicts one. */
 #ifndef DATASET_TILE_CACHE_H
 #define DATASET_TILE_CACHE_H
 
@@ -8,7 +8,7 @@
 
 typedef struct tile_cache tile_cache;
 
-/* Takes its memory only as it fills. NULL if memory runs out. */
+/* The cache takes memory only as it fills. Returns NULL if memory runs out. */
 tile_cache *tile_cache_new(uint64_t bytes);
 
 /* Accepts NULL. */
@@ -21,7 +21,7 @@ typedef struct tile_source {
     tiled raster;
 } tile_source;
 
-/* For views on the cursor's thread. */
+/* Returns a source of pixels for views of one raster. Use it only on the cursor's thread. */
 tile_source tile_source_of(tile_cache *cache, dataset_cursor *cursor, tiled raster);
 
 #endif

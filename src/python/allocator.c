@@ -1,36 +1,38 @@
-/* A Python callable as a reader's allocator. Given a number of bytes, it returns an object and the
- * address of that object's memory. All of this runs with the GIL held. */
+/* Makes a Python callable the allocator of a reader. The callable takes a number of bytes, and
+ * returns an object and the address of that object's memory. The code here holds the GIL. */
 #include "python/native.h"
 
 struct native_allocator {
     PyObject *callable;
-    PyObject *loans; /* a dict from each address in use to the pair of its object and its end */
-    PyObject *failure[3]; /* an exception of the callable's that has yet to be raised */
-    size_t users;         /* the loans, and the reader while it lives */
+    PyObject
+        *allocations; /* a dict from each address in use to the pair of its object and its end */
+    PyObject *failure[3]; /* an exception from the callable that has not been raised yet */
+    size_t users;         /* the live allocations, plus 1 while the reader is open */
 };
 
-static bool overlaps_a_loan(const native_allocator *self, const char *start, const char *end)
+static bool overlaps_live_memory(const native_allocator *self, const char *start, const char *end)
 {
-    PyObject *address, *loan;
-    for (Py_ssize_t at = 0; PyDict_Next(self->loans, &at, &address, &loan);) {
+    PyObject *address, *allocation;
+    for (Py_ssize_t at = 0; PyDict_Next(self->allocations, &at, &address, &allocation);) {
         if ((uintptr_t)PyLong_AsVoidPtr(address) < (uintptr_t)end &&
-            (uintptr_t)start < (uintptr_t)PyLong_AsVoidPtr(PyTuple_GetItem(loan, 1)))
+            (uintptr_t)start < (uintptr_t)PyLong_AsVoidPtr(PyTuple_GetItem(allocation, 1)))
             return true;
     }
     return false;
 }
 
-static void *record_loan(native_allocator *self, PyObject *owner, PyObject *address, size_t bytes)
+static void *record_allocation(native_allocator *self, PyObject *owner, PyObject *address,
+                               size_t bytes)
 {
     char *data = PyLong_AsVoidPtr(address);
-    if (overlaps_a_loan(self, data, data + bytes)) {
+    if (overlaps_live_memory(self, data, data + bytes)) {
         native_raise(&(navpack_error){NAVPACK_ERROR_USAGE,
                                       "the allocator gave memory that a batch still uses"});
         return NULL;
     }
-    PyObject *loan = Py_BuildValue("ON", owner, PyLong_FromVoidPtr(data + bytes));
-    const bool recorded = loan && PyDict_SetItem(self->loans, address, loan) == 0;
-    Py_XDECREF(loan);
+    PyObject *allocation = Py_BuildValue("ON", owner, PyLong_FromVoidPtr(data + bytes));
+    const bool recorded = allocation && PyDict_SetItem(self->allocations, address, allocation) == 0;
+    Py_XDECREF(allocation);
     self->users += recorded;
     return recorded ? data : NULL;
 }
@@ -40,14 +42,14 @@ static void *try_to_allocate(native_allocator *self, size_t bytes)
     PyObject *owner, *address;
     PyObject *pair = PyObject_CallFunction(self->callable, "n", (Py_ssize_t)bytes);
     void *data = pair && PyArg_ParseTuple(pair, "OO", &owner, &address)
-                     ? record_loan(self, owner, address, bytes)
+                     ? record_allocation(self, owner, address, bytes)
                      : NULL;
     Py_XDECREF(pair);
     return data;
 }
 
-/* The reader allocates for later batches while it hands out this one, and that must not be lost. So
- * an exception is put aside. */
+/* The reader allocates memory for later batches while it is returning the present one. Raising at
+ * once would lose that batch, so an exception is saved for the next call. */
 static void *allocate(void *context, size_t bytes)
 {
     native_allocator *self = context;
@@ -59,7 +61,7 @@ static void *allocate(void *context, size_t bytes)
     return data;
 }
 
-/* This may run while an exception is on its way. */
+/* This may run while an exception is propagating, and must leave that exception set. */
 static void release(void *context, void *data, size_t bytes)
 {
     native_allocator *self = context;
@@ -69,7 +71,7 @@ static void release(void *context, void *data, size_t bytes)
     PyErr_Fetch(&pending[0], &pending[1], &pending[2]);
     PyObject *address = PyLong_FromVoidPtr(data);
     if (address)
-        PyDict_DelItem(self->loans, address);
+        PyDict_DelItem(self->allocations, address);
     Py_XDECREF(address);
     native_allocator_drop(self);
     PyErr_Restore(pending[0], pending[1], pending[2]);
@@ -79,12 +81,13 @@ static void release(void *context, void *data, size_t bytes)
 native_allocator *native_allocator_new(PyObject *callable, navpack_allocator *out)
 {
     native_allocator *self = malloc(sizeof *self);
-    PyObject *loans = self ? PyDict_New() : PyErr_NoMemory();
-    if (!self || !loans) {
+    PyObject *allocations = self ? PyDict_New() : PyErr_NoMemory();
+    if (!self || !allocations) {
         free(self);
         return NULL;
     }
-    *self = (native_allocator){.callable = Py_NewRef(callable), .loans = loans, .users = 1};
+    *self =
+        (native_allocator){.callable = Py_NewRef(callable), .allocations = allocations, .users = 1};
     *out = (navpack_allocator){allocate, release, self};
     return self;
 }
@@ -94,7 +97,7 @@ void native_allocator_drop(native_allocator *self)
     if (!self || --self->users > 0)
         return;
     Py_DECREF(self->callable);
-    Py_DECREF(self->loans);
+    Py_DECREF(self->allocations);
     for (size_t i = 0; i < COUNT_OF(self->failure); i++)
         Py_XDECREF(self->failure[i]);
     free(self);
@@ -112,6 +115,6 @@ bool native_allocator_raise(native_allocator *self)
 PyObject *native_allocator_owner(const navpack_allocator *allocator, PyObject *address)
 {
     const native_allocator *self = allocator->release == release ? allocator->context : NULL;
-    PyObject *loan = self && address ? PyDict_GetItem(self->loans, address) : NULL;
-    return loan ? PyTuple_GetItem(loan, 0) : Py_None;
+    PyObject *allocation = self && address ? PyDict_GetItem(self->allocations, address) : NULL;
+    return allocation ? PyTuple_GetItem(allocation, 0) : Py_None;
 }

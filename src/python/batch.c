@@ -1,5 +1,5 @@
-/* Batches to Python objects. NumPy adopts the memory through __array_interface__, because the
- * buffer protocol is not in the stable ABI of Python 3.10. */
+/* Converts batches to Python objects. NumPy takes over each tensor's memory through
+ * __array_interface__, because the buffer protocol is not in the stable ABI of Python 3.10. */
 #include "python/native.h"
 
 #include "base/dtype.h"
@@ -12,7 +12,7 @@ static void release_buffer(PyObject *owner)
     tensor_buffer_release(PyCapsule_GetPointer(owner, BUFFER_CAPSULE));
 }
 
-/* Neighbours that are one C string, as padding is, become one Python string. */
+/* Adjacent entries that point to the same C string, as padding does, share one Python string. */
 static PyObject *list_of_strings(const char *const *strings, int64_t count)
 {
     PyObject *list = PyList_New(count), *item = NULL;
@@ -54,7 +54,7 @@ static PyObject *from_numbers(const navpack_tensor *tensor, tensor_buffer *memor
     }
     PyObject *address = PyLong_FromVoidPtr(tensor->data);
     return Py_BuildValue("NNsNO", owner, address, dtype_name(tensor->dtype), shape,
-                         native_allocator_owner(&memory->lender, address));
+                         native_allocator_owner(&memory->allocator, address));
 }
 
 PyObject *native_from_batch(navpack_batch *batch)

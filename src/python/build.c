@@ -1,10 +1,12 @@
+/* navpack.build and navpack.merge, and the tables of their options. */
 #include "python/native.h"
 
 #include "build/builder.h"
 #include "build/config.h"
 #include "build/trainer_options.h"
 
-/* Runs without the GIL, on the thread that called. An exception, Ctrl-C's too, cancels. */
+/* The build's progress callback. It is called without the GIL, on the thread that started the
+ * build. Any exception cancels the build, including KeyboardInterrupt. */
 static bool report(const navpack_progress *progress, void *callback)
 {
     const PyGILState_STATE state = PyGILState_Ensure();
@@ -49,7 +51,7 @@ PyObject *native_summary(const navpack_builder *builder, navpack_status status,
 {
     if (status != NAVPACK_OK)
         return native_raise(error);
-    /* Ctrl-C may have come while a finished build was clearing away. */
+    /* Ctrl-C may have come while a finished build was deleting old files. */
     return PyErr_Occurred() ? NULL : Py_BuildValue("z", navpack_builder_summary(builder));
 }
 

@@ -1,5 +1,5 @@
-/* A pack's graph. These calls keep the interpreter's lock, since a graph is for one thread. Arrays
- * arrive as addresses, and the caller keeps them alive. */
+/* A pack's graph, behind navpack.Graph. These calls keep the GIL, since only one thread may use a
+ * graph at a time. */
 #include "python/native.h"
 
 #include <navpack/graph.h>
@@ -27,7 +27,7 @@ static PyObject *list_nodes(const navpack_graph *graph)
     return list;
 }
 
-/* Gives the handle, the nodes' ids, and their positions and points as float64 bytes. */
+/* Returns the handle, the nodes' ids, and their positions and points as float64 bytes. */
 static PyObject *graph_open(PyObject *module, PyObject *pack_handle)
 {
     const navpack_pack *pack;
@@ -48,7 +48,7 @@ static PyObject *graph_open(PyObject *module, PyObject *pack_handle)
                          3 * column, navpack_graph_points(graph), 2 * column);
 }
 
-/* Gives int64 bytes. The node must exist. */
+/* Returns the neighbours as int64 bytes. The node must exist. */
 static PyObject *graph_neighbors(PyObject *module, PyObject *arguments)
 {
     const navpack_graph *graph;
@@ -61,22 +61,23 @@ static PyObject *graph_neighbors(PyObject *module, PyObject *arguments)
     return PyBytes_FromStringAndSize((const char *)nodes, count * (Py_ssize_t)sizeof *nodes);
 }
 
-/* Fills `out` with the next nodes, or else with the distances. */
+/* Takes three flat arrays of one length. An int64 `out` gets the next nodes, and a float64 one the
+ * distances. */
 static PyObject *graph_search(PyObject *module, PyObject *arguments)
 {
     navpack_graph *graph;
-    const int64_t *from, *to;
-    void *out;
-    Py_ssize_t count;
-    int moves;
+    native_array from, to, out;
     navpack_error error;
     (void)module;
-    if (!PyArg_ParseTuple(arguments, "O&O&O&nO&p", to_graph, &graph, native_to_address, &from,
-                          native_to_address, &to, &count, native_to_address, &out, &moves))
+    if (!PyArg_ParseTuple(arguments, "O&O&O&O&", to_graph, &graph, native_to_array, &from,
+                          native_to_array, &to, native_to_array, &out))
         return NULL;
+    const int64_t *starts = from.tensor.data, *ends = to.tensor.data;
+    const size_t count = (size_t)out.tensor.shape[0];
     const navpack_status status =
-        moves ? navpack_graph_next_nodes(graph, from, to, (size_t)count, out, &error)
-              : navpack_graph_distances(graph, from, to, (size_t)count, out, &error);
+        out.tensor.dtype == NAVPACK_INT64
+            ? navpack_graph_next_nodes(graph, starts, ends, count, out.tensor.data, &error)
+            : navpack_graph_distances(graph, starts, ends, count, out.tensor.data, &error);
     return status == NAVPACK_OK ? Py_NewRef(Py_None) : native_raise(&error);
 }
 

@@ -1,4 +1,5 @@
-/* The table of reader options for Python, and options from a dict that Python has checked by it. */
+/* Gives Python the table of reader options, and converts a dict of those options for the C
+ * reader. */
 #include "python/native.h"
 
 #include "reader/options.h"
@@ -20,7 +21,7 @@ bool native_names(PyObject *tuple, arena *memory, const char *const **out)
     return names != NULL;
 }
 
-/* A tuple of floats. Those beyond `room` are counted, but not kept. */
+/* Reads a tuple of floats, and returns its length. Only the first `room` are stored. */
 static int64_t read_reals(PyObject *tuple, double *out, size_t room)
 {
     const Py_ssize_t count = PyTuple_Size(tuple);
@@ -34,11 +35,24 @@ static void read_channels(PyObject *tuple, navpack_per_channel *out)
     out->count = read_reals(tuple, out->values, COUNT_OF(out->values));
 }
 
-/* From int64 bytes. */
+/* Indices arrive as int64 bytes, and not as an array, so that Python can compare and pickle
+ * them. */
 static void read_indices(PyObject *bytes, navpack_indices *out)
 {
     out->places = (const void *)PyBytes_AsString(bytes);
     out->count = (size_t)PyBytes_Size(bytes) / sizeof *out->places;
+}
+
+/* `texts` is a tuple. It has one text, except for an option that takes several choices. */
+static void parse_texts(PyObject *texts, const reader_option *option, navpack_reader_options *out)
+{
+    for (Py_ssize_t i = 0; i < PyTuple_Size(texts) && !PyErr_Occurred(); i++) {
+        const char *text;
+        navpack_error error;
+        if (PyArg_Parse(PyTuple_GetItem(texts, i), "s", &text) &&
+            reader_option_parse(option, out, text, &error) != NAVPACK_OK)
+            native_raise(&error);
+    }
 }
 
 static bool read_options(PyObject *dict, const reader_option *table, arena *memory,
@@ -60,7 +74,7 @@ static bool read_options(PyObject *dict, const reader_option *table, arena *memo
         else if (option->kind == TAKES_CHANNELS)
             read_channels(item, member);
         else
-            reader_option_set(option, out, (int64_t)PyLong_AsUnsignedLongLongMask(item));
+            parse_texts(item, option, out);
     }
     return !PyErr_Occurred();
 }
@@ -71,22 +85,24 @@ bool native_reader_options(PyObject *dict, arena *memory, navpack_reader_options
     return read_options(dict, reader_option_table, memory, out);
 }
 
-static PyObject *list_choices(const reader_choice *choices)
+/* The value that a keyword has if it is left out. */
+static PyObject *default_of(const reader_option *option)
 {
-    PyObject *list = PyList_New(0);
-    for (const reader_choice *choice = choices; list && choice && choice->name; choice++) {
-        if (!native_append(list, Py_BuildValue("sL", choice->name, (long long)choice->value)))
-            Py_CLEAR(list);
+    const navpack_reader_options initial = NAVPACK_READER_OPTIONS_INIT;
+    if (option->traits & READER_OPTIONAL || option->kind >= TAKES_BITS)
+        return Py_NewRef(Py_None);
+    const int64_t number = reader_option_get(option, &initial);
+    for (const reader_choice *choice = option->choices; choice && choice->name; choice++) {
+        if (choice->value == number)
+            return PyUnicode_FromString(choice->name);
     }
-    return list;
+    return option->kind == TAKES_FLAG ? PyBool_FromLong(number) : PyLong_FromLongLong(number);
 }
 
 static PyObject *list_traits(unsigned traits)
 {
-    static const reader_choice names[] = {{"optional", READER_OPTIONAL},
-                                          {"batching", READER_BATCHING},
-                                          {"shaping", READER_SHAPING},
-                                          {"training", READER_TRAINING}};
+    static const reader_choice names[] = {
+        {"batching", READER_BATCHING}, {"shaping", READER_SHAPING}, {"training", READER_TRAINING}};
     PyObject *list = PyList_New(0);
     for (size_t i = 0; list && i < COUNT_OF(names); i++) {
         if (traits & names[i].value && !native_append(list, PyUnicode_FromString(names[i].name)))
@@ -95,7 +111,7 @@ static PyObject *list_traits(unsigned traits)
     return list;
 }
 
-/* _options.py's ReaderOption names the members of each row. */
+/* Returns a tuple for each option, with the members of _options.py's ReaderOption. */
 static PyObject *list_options(const reader_option *table)
 {
     static const char *const kinds[] = {
@@ -104,17 +120,11 @@ static PyObject *list_options(const reader_option *table)
         [TAKES_NAMES] = "names",    [TAKES_PAIRS] = "pairs",     [TAKES_GROUP] = "group",
         [TAKES_REALS] = "reals",    [TAKES_CHANNELS] = "reals",  [TAKES_ALLOCATOR] = "allocator",
         [TAKES_INDICES] = "indices"};
-    const navpack_reader_options initial = NAVPACK_READER_OPTIONS_INIT;
     PyObject *list = PyList_New(0);
     for (const reader_option *option = table; list && option && option->name; option++) {
-        const long long start =
-            option->kind <= TAKES_BITS ? reader_option_get(option, &initial) : 0;
-        const unsigned long long most =
-            option->kind == TAKES_UNSIGNED ? UINT64_MAX : (uint64_t)option->most;
-        if (!native_append(
-                list, Py_BuildValue("ssLLKNNN", option->name, kinds[option->kind], start,
-                                    (long long)option->least, most, list_traits(option->traits),
-                                    list_choices(option->choices), list_options(option->members))))
+        if (!native_append(list, Py_BuildValue("ssNNN", option->name, kinds[option->kind],
+                                               default_of(option), list_traits(option->traits),
+                                               list_options(option->members))))
             Py_CLEAR(list);
     }
     return list;

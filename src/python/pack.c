@@ -1,6 +1,9 @@
+/* Opening and checking a pack, and its tokenizer. */
 #include "python/native.h"
 
+#include "os/resources.h"
 #include "pack/pack.h"
+#include "pack/verify.h"
 #include "text/string_list.h"
 
 #define PACK_CAPSULE "navpack.pack"
@@ -49,7 +52,7 @@ static PyObject *pack_words(PyObject *module, PyObject *handle)
     return words;
 }
 
-/* Gives the int64 ids as bytes. */
+/* Returns the token ids as int64 bytes. */
 static PyObject *pack_encode(PyObject *module, PyObject *arguments)
 {
     const navpack_pack *pack;
@@ -70,56 +73,114 @@ static PyObject *pack_encode(PyObject *module, PyObject *arguments)
     return result;
 }
 
-/* Takes the int64 ids as bytes. */
+/* Takes an int64 array of token ids. */
 static PyObject *pack_decode(PyObject *module, PyObject *arguments)
 {
     const navpack_pack *pack;
-    const char *bytes;
-    Py_ssize_t size;
+    native_array ids;
     navpack_error error;
     (void)module;
-    if (!PyArg_ParseTuple(arguments, "O&y#", native_to_pack, &pack, &bytes, &size))
+    if (!PyArg_ParseTuple(arguments, "O&O&", native_to_pack, &pack, native_to_array, &ids))
         return NULL;
     buffer text = {0};
     const navpack_status status =
-        tokenizer_decode(&pack->manifest->settings.tokenizer, &pack->words, (const void *)bytes,
-                         (size_t)size / sizeof(int64_t), &text, &error);
+        tokenizer_decode(&pack->manifest->settings.tokenizer, &pack->words, ids.tensor.data,
+                         (size_t)ids.tensor.shape[0], &text, &error);
     PyObject *result =
         status == NAVPACK_OK ? PyUnicode_FromString(buffer_text(&text)) : native_raise(&error);
     buffer_free(&text);
     return result;
 }
 
-/* What --compat makes of a text and points, with no pack. Gives the words, and draws on a cleared
- * mask. */
+/* Does what --compat does to a text and to float64 points, without a pack. Returns the words as a
+ * string list, and draws the points on a zeroed uint8 mask. */
 static PyObject *compat_sample(PyObject *module, PyObject *arguments)
 {
-    const char *text, *points;
-    Py_ssize_t point_bytes;
+    const char *text;
+    native_array points, mask;
     mask_style style = {.compat = true};
-    uint8_t *mask;
     (void)module;
-    if (!PyArg_ParseTuple(arguments, "sy#iiO&", &text, &points, &point_bytes, &style.size,
-                          &style.width, native_to_address, &mask))
+    if (!PyArg_ParseTuple(arguments, "sO&iiO&", &text, native_to_array, &points, &style.size,
+                          &style.width, native_to_array, &mask))
         return NULL;
+    const span path = {points.tensor.data, (size_t)points.tensor.shape[0] * sizeof(point)};
     const tokenizer rules = {.compat = true};
-    buffer words = {0}, path = {0}, canvas = {0}, runs = {0};
+    buffer words = {0}, canvas = {0}, runs = {0};
     tokenizer_split(&rules, span_of(text), &words);
-    buffer_append(&path, points, (size_t)point_bytes);
-    const bool drawn = mask_draw(&style, buffer_span(&path), &canvas, &runs, NULL) == NAVPACK_OK;
+    const bool drawn = mask_draw(&style, path, &canvas, &runs, NULL) == NAVPACK_OK;
     if (drawn)
-        mask_runs_expand(buffer_span(&runs), style.size, (orientation){0}, mask);
-    PyObject *result = drawn && !words.failed && !path.failed
+        mask_runs_expand(buffer_span(&runs), style.size, (orientation){0}, mask.tensor.data);
+    PyObject *result = drawn && !words.failed
                            ? Py_BuildValue("s#", buffer_text(&words), (Py_ssize_t)words.size)
                            : PyErr_NoMemory();
     buffer_free(&runs);
     buffer_free(&canvas);
-    buffer_free(&path);
     buffer_free(&words);
     return result;
 }
 
+/* Returns the name of the data folder and the total size of its files. It reads only the
+ * manifest. */
+static PyObject *pack_data(PyObject *module, PyObject *arguments)
+{
+    const char *folder;
+    manifest *pack;
+    navpack_error error;
+    (void)module;
+    if (!PyArg_ParseTuple(arguments, "y", &folder))
+        return NULL;
+    if (manifest_load(&pack, folder, &error) != NAVPACK_OK)
+        return native_raise(&error);
+    PyObject *result = Py_BuildValue("sK", file_base_name(pack->data_folder),
+                                     (unsigned long long)manifest_data_bytes(pack));
+    manifest_free(pack);
+    return result;
+}
+
+static void note_fault(const char *name, const navpack_error *fault, void *list)
+{
+    const PyGILState_STATE state = PyGILState_Ensure();
+    if (!PyErr_Occurred())
+        native_append(list, Py_BuildValue("yy", name, fault->message));
+    PyGILState_Release(state);
+}
+
+static navpack_status check_signals(double fraction, void *list, navpack_error *error)
+{
+    (void)fraction, (void)list;
+    const PyGILState_STATE state = PyGILState_Ensure();
+    const bool stop = PyErr_Occurred() || PyErr_CheckSignals() != 0;
+    PyGILState_Release(state);
+    return stop ? FAIL(error, NAVPACK_ERROR_CANCELLED, "cancelled") : NAVPACK_OK;
+}
+
+/* Verifies a pack. Returns the name and the error message of each file that is damaged or
+ * missing. */
+static PyObject *pack_faults(PyObject *module, PyObject *arguments)
+{
+    const char *folder;
+    manifest *pack;
+    navpack_error error;
+    (void)module;
+    PyObject *list = PyArg_ParseTuple(arguments, "y", &folder) ? PyList_New(0) : NULL;
+    if (!list)
+        return NULL;
+    PyThreadState *thread = PyEval_SaveThread();
+    navpack_status status = manifest_load(&pack, folder, &error);
+    if (status == NAVPACK_OK)
+        status = verify_pack(pack, cpu_count(), &(verify_listener){note_fault, check_signals, list},
+                             &error);
+    manifest_free(pack);
+    PyEval_RestoreThread(thread);
+    if (status == NAVPACK_OK && !PyErr_Occurred())
+        return list;
+    Py_DECREF(list);
+    return native_raise(&error);
+}
+
 PyMethodDef native_pack_functions[] = {
+    {"pack_data", pack_data, METH_VARARGS, NULL},
+    {"pack_faults", pack_faults, METH_VARARGS, NULL},
     {"pack_open", pack_open, METH_VARARGS, NULL},
     {"pack_words", pack_words, METH_O, NULL},
     {"pack_encode", pack_encode, METH_VARARGS, NULL},

@@ -1,7 +1,9 @@
+/* The C reader, behind navpack.Reader. Each call that may take long releases the GIL. */
 #include "python/native.h"
 
 #include <pythread.h>
 
+#include "dataset/mix.h"
 #include "os/clock.h"
 #include "os/process.h"
 #include "reader/reader.h"
@@ -11,13 +13,14 @@
 enum { SIGNAL_CHECK_MILLISECONDS = 50, TURN_CHECK_MICROSECONDS = 200 };
 
 typedef struct handle {
-    navpack_reader *reader;    /* NULL once closed */
-    int64_t busy_in;           /* the process in which a thread is using it without the GIL, or 0 */
-    unsigned long busy_thread; /* that thread */
+    navpack_reader *reader; /* NULL once closed */
+    int64_t busy_in; /* while a thread uses the reader without the GIL: its process; else 0 */
+    unsigned long busy_thread; /* and that thread */
     native_allocator *allocator;
 } handle;
 
-/* Waits until no other thread uses the reader. A real lock could be inherited, held, by a fork. */
+/* Waits until no other thread uses the reader. This polls and takes no lock, because a forked child
+ * could inherit a lock that is held for ever. */
 static int to_idle_handle(PyObject *capsule, void *out)
 {
     handle *held = *(handle **)out = PyCapsule_GetPointer(capsule, READER_CAPSULE);
@@ -36,6 +39,7 @@ static int to_idle_handle(PyObject *capsule, void *out)
     return held != NULL;
 }
 
+/* As to_idle_handle, but it also fails if the reader is closed. */
 static int to_handle(PyObject *capsule, void *out)
 {
     const bool idle = to_idle_handle(capsule, out);
@@ -47,14 +51,14 @@ static int to_handle(PyObject *capsule, void *out)
     return 0;
 }
 
-static PyThreadState *leave_python(handle *held)
+static PyThreadState *release_gil(handle *held)
 {
     held->busy_in = process_id();
     held->busy_thread = PyThread_get_thread_ident();
     return PyEval_SaveThread();
 }
 
-static void enter_python(handle *held, PyThreadState *thread)
+static void acquire_gil(handle *held, PyThreadState *thread)
 {
     PyEval_RestoreThread(thread);
     held->busy_in = 0;
@@ -68,7 +72,47 @@ static void destroy(PyObject *capsule)
     free(held);
 }
 
-static PyObject *open_with(const native_parts *parts, navpack_reader_options *options,
+/* What a reader reads: one split of a pack, or the parts of a mix. */
+typedef struct part_list {
+    const char *packs[LIMIT_MIX_PARTS], *splits[LIMIT_MIX_PARTS];
+    size_t count;
+    int is_mix;
+    const double *weights;
+} part_list;
+
+/* Converts _native.pyi's Parts. If there are too many, mix_open reports that. */
+static int to_parts(PyObject *tuple, void *parts)
+{
+    part_list *out = parts;
+    PyObject *list;
+    native_array weights;
+    if (!PyArg_ParseTuple(tuple, "O!pO&", &PyList_Type, &list, &out->is_mix, native_to_array,
+                          &weights))
+        return 0;
+    out->count = (size_t)PyList_Size(list);
+    out->weights = weights.tensor.data;
+    for (size_t i = 0; i < MIN(out->count, LIMIT_MIX_PARTS) && !PyErr_Occurred(); i++)
+        PyArg_ParseTuple(PyList_GetItem(list, (Py_ssize_t)i), "ys", &out->packs[i],
+                         &out->splits[i]);
+    return !PyErr_Occurred();
+}
+
+/* Raises unless the parts can be mixed. */
+static PyObject *mix_check(PyObject *module, PyObject *tuple)
+{
+    part_list parts;
+    dataset *mix;
+    navpack_error error;
+    (void)module;
+    if (!to_parts(tuple, &parts))
+        return NULL;
+    if (mix_open(&mix, parts.packs, parts.splits, parts.weights, parts.count, &error) != NAVPACK_OK)
+        return native_raise(&error);
+    dataset_close(mix);
+    Py_RETURN_NONE;
+}
+
+static PyObject *open_with(const part_list *parts, navpack_reader_options *options,
                            PyObject *allocator)
 {
     navpack_error error;
@@ -85,13 +129,13 @@ static PyObject *open_with(const native_parts *parts, navpack_reader_options *op
         Py_DECREF(capsule);
         return NULL;
     }
-    PyThreadState *thread = leave_python(held);
+    PyThreadState *thread = release_gil(held);
     const navpack_status status =
         parts->is_mix
             ? navpack_reader_open_mix(&held->reader, parts->packs, parts->splits, parts->weights,
                                       parts->count, options, &error)
             : navpack_reader_open(&held->reader, *parts->packs, *parts->splits, options, &error);
-    enter_python(held, thread);
+    acquire_gil(held, thread);
     if (status == NAVPACK_OK)
         return capsule;
     Py_DECREF(capsule);
@@ -100,13 +144,13 @@ static PyObject *open_with(const native_parts *parts, navpack_reader_options *op
 
 static PyObject *reader_open(PyObject *module, PyObject *arguments)
 {
-    native_parts parts;
+    part_list parts;
     PyObject *dict;
     navpack_reader_options options;
     arena memory = {0};
     (void)module;
     const bool parsed =
-        PyArg_ParseTuple(arguments, "O&O!", native_to_parts, &parts, &PyDict_Type, &dict) &&
+        PyArg_ParseTuple(arguments, "O&O!", to_parts, &parts, &PyDict_Type, &dict) &&
         native_reader_options(dict, &memory, &options);
     PyObject *result =
         parsed ? open_with(&parts, &options, PyDict_GetItemString(dict, "allocator")) : NULL;
@@ -122,9 +166,9 @@ static PyObject *reader_close(PyObject *module, PyObject *capsule)
         return NULL;
     navpack_reader *reader = held->reader;
     held->reader = NULL;
-    PyThreadState *thread = leave_python(held);
+    PyThreadState *thread = release_gil(held);
     navpack_reader_close(reader);
-    enter_python(held, thread);
+    acquire_gil(held, thread);
     return Py_NewRef(Py_None);
 }
 
@@ -148,10 +192,10 @@ static PyObject *reader_next(PyObject *module, PyObject *capsule)
         if (PyErr_CheckSignals() != 0 || !to_handle(capsule, &held) ||
             native_allocator_raise(held->allocator))
             return NULL;
-        PyThreadState *thread = leave_python(held);
+        PyThreadState *thread = release_gil(held);
         status =
             navpack_reader_next_within(held->reader, &batch, SIGNAL_CHECK_MILLISECONDS, &error);
-        enter_python(held, thread);
+        acquire_gil(held, thread);
     } while (status == NAVPACK_TIMEOUT);
     if (status == NAVPACK_END)
         return Py_NewRef(Py_None);
@@ -168,29 +212,28 @@ static PyObject *reader_item(PyObject *module, PyObject *arguments)
     (void)module;
     if (!PyArg_ParseTuple(arguments, "O&K", to_handle, &held, &position))
         return NULL;
-    PyThreadState *thread = leave_python(held);
+    PyThreadState *thread = release_gil(held);
     const navpack_status status = reader_take_at(held->reader, position, &batch, &error);
-    enter_python(held, thread);
+    acquire_gil(held, thread);
     return batch_or_exception(held, status, batch, &error);
 }
 
-/* Takes the addresses of int64 indices, and of float64 positions and headings. */
+/* Takes int64 indices, and float64 positions and headings or None. */
 static PyObject *reader_take(PyObject *module, PyObject *arguments)
 {
     handle *held;
-    const int64_t *indices;
-    const double *positions, *headings;
-    Py_ssize_t count;
+    native_array indices, positions, headings;
     navpack_batch *batch;
     navpack_error error;
     (void)module;
-    if (!PyArg_ParseTuple(arguments, "O&O&nO&O&", to_handle, &held, native_to_address, &indices,
-                          &count, native_to_address, &positions, native_to_address, &headings))
+    if (!PyArg_ParseTuple(arguments, "O&O&O&O&", to_handle, &held, native_to_array, &indices,
+                          native_to_array, &positions, native_to_array, &headings))
         return NULL;
-    PyThreadState *thread = leave_python(held);
-    const navpack_status status = navpack_reader_take(held->reader, indices, (size_t)count,
-                                                      positions, headings, &batch, &error);
-    enter_python(held, thread);
+    PyThreadState *thread = release_gil(held);
+    const navpack_status status =
+        navpack_reader_take(held->reader, indices.tensor.data, (size_t)indices.tensor.shape[0],
+                            positions.tensor.data, headings.tensor.data, &batch, &error);
+    acquire_gil(held, thread);
     return batch_or_exception(held, status, batch, &error);
 }
 
@@ -297,6 +340,7 @@ static PyObject *reader_restore(PyObject *module, PyObject *arguments)
 }
 
 PyMethodDef native_reader_functions[] = {
+    {"mix_check", mix_check, METH_O, NULL},
     {"reader_open", reader_open, METH_VARARGS, NULL},
     {"reader_close", reader_close, METH_O, NULL},
     {"reader_next", reader_next, METH_O, NULL},

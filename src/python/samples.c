@@ -1,5 +1,4 @@
-/* What a pack makes of its samples, beside batches: new ones, statistics and a table. Arrays
- * arrive as addresses, and the caller keeps them alive. */
+/* The methods of navpack.Pack that deal with samples: prepare, stats and table. */
 #include "python/native.h"
 
 #include "dataset/degrees.h"
@@ -12,14 +11,21 @@ static PyObject *pack_prepare(PyObject *module, PyObject *arguments)
     const navpack_pack *pack;
     PyObject *dict, *layers, *result = NULL;
     navpack_input input = NAVPACK_INPUT_INIT;
-    Py_ssize_t unused;
+    Py_ssize_t path_size;
+    native_array pixels, start, bounds, heading;
     (void)module;
-    if (!PyArg_ParseTuple(arguments, "O&O!z#(O&LLL)zO&O&O&O!", native_to_pack, &pack, &PyDict_Type,
-                          &dict, &input.image_path, &unused, native_to_address, &input.pixels,
-                          &input.height, &input.width, &input.channels, &input.instruction,
-                          native_to_address, &input.start, native_to_address, &input.bounds,
-                          native_to_address, &input.heading, &PyList_Type, &layers))
+    if (!PyArg_ParseTuple(arguments, "O&O!z#O&zO&O&O&O!", native_to_pack, &pack, &PyDict_Type,
+                          &dict, &input.image_path, &path_size, native_to_array, &pixels,
+                          &input.instruction, native_to_array, &start, native_to_array, &bounds,
+                          native_to_array, &heading, &PyList_Type, &layers))
         return NULL;
+    input.pixels = pixels.tensor.data;
+    input.height = pixels.tensor.shape[0];
+    input.width = pixels.tensor.shape[1];
+    input.channels = pixels.tensor.shape[2];
+    input.start = start.tensor.data;
+    input.bounds = bounds.tensor.data;
+    input.heading = heading.tensor.data;
     arena memory = {0};
     navpack_reader_options options;
     if (native_reader_options(dict, &memory, &options) &&
@@ -48,8 +54,8 @@ static navpack_status gather(const manifest *pack, const char *split, const char
     return status;
 }
 
-/* Gives the number of steps, the number of values left out, the first sample that has one, and the
- * four statistics as float64 bytes. */
+/* Returns the number of steps, the number of values that were left out, the first sample that has
+ * such a value, and the four statistics as float64 bytes. */
 static PyObject *pack_stats(PyObject *module, PyObject *arguments)
 {
     const navpack_pack *pack;
@@ -108,8 +114,8 @@ static PyObject *table_rows(dataset_cursor *at)
     return rows;
 }
 
-/* Gives a tuple for each sample, in the order of _pack.py's columns. Tags are as text/words.h has
- * them. */
+/* Returns a tuple for each sample, in the order of _pack.py's columns. Its tags are a string
+ * list. */
 static PyObject *pack_table(PyObject *module, PyObject *arguments)
 {
     const navpack_pack *pack;

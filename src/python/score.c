@@ -1,4 +1,5 @@
-/* Scoring: a whole split at once, or a sample at a time. A radius that is not given is NaN. */
+/* Scores a whole split at once, or one sample at a time. A radius of NaN means that none was
+ * given. */
 #include "python/native.h"
 
 #include <inttypes.h>
@@ -31,8 +32,8 @@ static navpack_status next_piece(void *context, span *text, navpack_error *error
     return text->data ? NAVPACK_OK : NAVPACK_END;
 }
 
-/* Takes the predictions' path, or None and an iterator of JSON documents. Gives the means as JSON,
- * and the warnings as text/words.h has them. */
+/* Takes the predictions' path, or else None and an iterator of JSON documents. Returns the means as
+ * JSON, and the warnings as a string list. */
 static PyObject *score(PyObject *module, PyObject *arguments)
 {
     const navpack_pack *pack;
@@ -64,10 +65,10 @@ static PyObject *score(PyObject *module, PyObject *arguments)
     return found;
 }
 
-static void free_scorer(scorer *judge)
+static void free_scorer(scorer *self)
 {
-    scorer_close(judge);
-    free(judge);
+    scorer_close(self);
+    free(self);
 }
 
 static void destroy(PyObject *handle)
@@ -99,47 +100,47 @@ static PyObject *open_scorer(PyObject *module, PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "Osd", &pack_handle, &split, &radius) ||
         !native_to_pack(pack_handle, &pack))
         return NULL;
-    scorer *judge = malloc(sizeof *judge);
-    if (!judge)
+    scorer *self = malloc(sizeof *self);
+    if (!self)
         return PyErr_NoMemory();
-    PyObject *handle = scorer_open(judge, pack->manifest, split, radius, &error) == NAVPACK_OK
-                           ? PyCapsule_New(judge, SCORER_CAPSULE, destroy)
+    PyObject *handle = scorer_open(self, pack->manifest, split, radius, &error) == NAVPACK_OK
+                           ? PyCapsule_New(self, SCORER_CAPSULE, destroy)
                            : native_raise(&error);
     if (!handle) {
-        free_scorer(judge);
+        free_scorer(self);
         return NULL;
     }
     PyCapsule_SetContext(handle, Py_NewRef(pack_handle));
     return Py_BuildValue("NNNN", handle, list_metrics(),
-                         PyBool_FromLong(rule_walks_on_graph(judge->rule)),
-                         PyUnicode_DecodeFSDefault(judge->warning.message));
+                         PyBool_FromLong(rule_walks_on_graph(self->rule)),
+                         PyUnicode_DecodeFSDefault(self->warning.message));
 }
 
-static navpack_status judge_text(scorer *judge, uint64_t sample, const char *id, span text,
+static navpack_status score_text(scorer *self, uint64_t sample, const char *id, span text,
                                  arena *memory, scores *out, navpack_error *error)
 {
     scored_sample known;
     const value *steps;
-    if (sample >= judge->samples->length)
+    if (sample >= self->samples->length)
         return FAIL_USAGE(error, "\"%s\" has no sample %" PRIu64 "; check the split",
-                          judge->samples->split, sample);
-    TRY(scorer_identify(judge, sample, false, &known, error));
+                          self->samples->split, sample);
+    TRY(scorer_identify(self, sample, false, &known, error));
     if (id && strcmp(id, known.id) != 0)
         return FAIL_USAGE(error,
                           "the batch's sample %" PRIu64 " is %.80s, but that of \"%s\" is %.80s; "
                           "check the split",
-                          sample, id, judge->samples->split, known.id);
+                          sample, id, self->samples->split, known.id);
     if (!known.counts)
         return NAVPACK_END;
     if (!(id = arena_string(memory, known.id)))
         return FAIL_MEMORY(error);
     TRY_AT(json_parse(text, JSON_START, memory, &steps, error), error, "the id %.80s", id);
-    TRY_AT(scorer_score(judge, sample, steps, NULL, out, error), error, "the id %.80s", id);
+    TRY_AT(scorer_score(self, sample, steps, NULL, out, error), error, "the id %.80s", id);
     return NAVPACK_OK;
 }
 
-/* Takes a sample's place, its id or None, and its steps as JSON. Gives the scores as float64 bytes,
- * or None if the sample does not count. It keeps the interpreter's lock. */
+/* Takes a sample's index, its id or None, and its predicted path as JSON. Returns the scores as
+ * float64 bytes, or None if the official scorer does not count the sample. It keeps the GIL. */
 static PyObject *score_sample(PyObject *module, PyObject *arguments)
 {
     PyObject *handle;
@@ -148,14 +149,14 @@ static PyObject *score_sample(PyObject *module, PyObject *arguments)
     (void)module;
     if (!PyArg_ParseTuple(arguments, "OKzs", &handle, &sample, &id, &text))
         return NULL;
-    scorer *judge = PyCapsule_GetPointer(handle, SCORER_CAPSULE);
-    if (!judge)
+    scorer *self = PyCapsule_GetPointer(handle, SCORER_CAPSULE);
+    if (!self)
         return NULL;
     arena memory = {0};
     scores found;
     navpack_error error;
     const navpack_status status =
-        judge_text(judge, sample, id, span_of(text), &memory, &found, &error);
+        score_text(self, sample, id, span_of(text), &memory, &found, &error);
     arena_free(&memory);
     return status == NAVPACK_OK    ? PyBytes_FromStringAndSize((const char *)&found, sizeof found)
            : status == NAVPACK_END ? Py_NewRef(Py_None)

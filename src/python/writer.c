@@ -1,4 +1,5 @@
-/* navpack.Writer's side in C. Python keeps two threads from using one writer at once. */
+/* The C writer, behind navpack.Writer. The Python class keeps two threads from using one writer at
+ * once. */
 #include "python/native.h"
 
 #include "base/dtype.h"
@@ -11,16 +12,16 @@
 
 typedef struct handle {
     navpack_builder *builder;
-    navpack_writer *to; /* NULL once closed */
+    navpack_writer *writer; /* NULL once closed */
     bool takes_rows;
-    int64_t process; /* a forked child must not clear away its parent's work */
+    int64_t process; /* that opened it; a forked child must not delete its parent's files */
 } handle;
 
 static void destroy(PyObject *capsule)
 {
     handle *held = PyCapsule_GetPointer(capsule, WRITER_CAPSULE);
     if (held->process != process_id() ||
-        (held->to && writer_close(held->to, WRITER_CANCEL, NULL) != NAVPACK_OK))
+        (held->writer && writer_close(held->writer, WRITER_CANCEL, NULL) != NAVPACK_OK))
         return;
     navpack_builder_free(held->builder);
     free(held);
@@ -29,7 +30,7 @@ static void destroy(PyObject *capsule)
 static int to_handle(PyObject *capsule, void *out)
 {
     const handle *held = *(handle **)out = PyCapsule_GetPointer(capsule, WRITER_CAPSULE);
-    const bool usable = held && held->to && held->process == process_id();
+    const bool usable = held && held->writer && held->process == process_id();
     if (held && !usable)
         PyErr_SetString(PyExc_ValueError, "the writer is closed, or belongs to another process");
     return usable;
@@ -57,7 +58,7 @@ static PyObject *open_writer(PyObject *module, PyObject *arguments)
     if (held->builder) {
         PyThreadState *thread = PyEval_SaveThread();
         const navpack_status status =
-            writer_open(&held->to, held->builder, NULL, takes_rows, &error);
+            writer_open(&held->writer, held->builder, NULL, takes_rows, &error);
         PyEval_RestoreThread(thread);
         if (status == NAVPACK_OK)
             return capsule;
@@ -67,21 +68,17 @@ static PyObject *open_writer(PyObject *module, PyObject *arguments)
     return NULL;
 }
 
-/* A tuple of name, dtype, shape, address, and whether it is a sample's own array. */
+/* Takes a name, an array, and whether that is one of the sample's `arrays` and not a step field. */
 static bool read_array(PyObject *tuple, step_array *out)
 {
-    navpack_tensor array = {0};
-    const char *dtype;
-    PyObject *shape;
+    const char *name;
+    native_array array;
     int is_single;
     navpack_error error;
-    if (!PyArg_ParseTuple(tuple, "ssO!O&p", &array.name, &dtype, &PyTuple_Type, &shape,
-                          native_to_address, &array.data, &is_single))
+    if (!PyArg_ParseTuple(tuple, "sO&p", &name, native_to_array, &array, &is_single))
         return false;
-    array.ndim = (int32_t)PyTuple_Size(shape);
-    for (int i = 0; i < MIN(array.ndim, NAVPACK_MAX_DIMS); i++)
-        array.shape[i] = PyLong_AsLongLong(PyTuple_GetItem(shape, i));
-    return writer_take_array(&array, dtype, is_single, out, &error) == NAVPACK_OK ||
+    array.tensor.name = name;
+    return writer_take_array(&array.tensor, array.dtype, is_single, out, &error) == NAVPACK_OK ||
            native_raise(&error);
 }
 
@@ -89,37 +86,38 @@ static bool read_steps(PyObject *list, arena *memory, step_set *out)
 {
     out->count = (size_t)PyList_Size(list);
     out->arrays = ARENA_NEW(memory, step_array, out->count);
-    bool sound = out->arrays || PyErr_NoMemory();
-    for (size_t i = 0; sound && out->arrays && i < out->count; i++)
-        sound = read_array(PyList_GetItem(list, (Py_ssize_t)i), &out->arrays[i]);
-    return sound;
+    bool valid = out->arrays || PyErr_NoMemory();
+    for (size_t i = 0; valid && out->arrays && i < out->count; i++)
+        valid = read_array(PyList_GetItem(list, (Py_ssize_t)i), &out->arrays[i]);
+    return valid;
 }
 
 static PyObject *add_sample(PyObject *module, PyObject *arguments)
 {
     handle *held;
     const char *record;
-    const uint8_t *pixels;
-    int64_t height, width, channels;
+    native_array map;
     PyObject *list, *layers;
     record_extras extras = {0};
     arena memory = {0};
     (void)module;
-    if (PyArg_ParseTuple(arguments, "O&s(O&LLL)KO!O!|z", to_handle, &held, &record,
-                         native_to_address, &pixels, &height, &width, &channels,
-                         &extras.steps.length, &PyList_Type, &list, &PyList_Type, &layers,
+    if (PyArg_ParseTuple(arguments, "O&sO&KO!O!|z", to_handle, &held, &record, native_to_array,
+                         &map, &extras.steps.length, &PyList_Type, &list, &PyList_Type, &layers,
                          &extras.refusal) &&
         native_layers(layers, &memory, &extras.layers) &&
         read_steps(list, &memory, &extras.steps)) {
+        const uint8_t *pixels = map.tensor.data;
+        const int64_t *shape = map.tensor.shape;
         image picture;
         navpack_error error;
         extras.pixels = pixels ? &picture : NULL;
         extras.is_row = held->takes_rows;
         PyThreadState *thread = PyEval_SaveThread();
         navpack_status status =
-            pixels ? fit_describe(pixels, width, height, channels, &picture, &error) : NAVPACK_OK;
+            pixels ? fit_describe(pixels, shape[1], shape[0], shape[2], &picture, &error)
+                   : NAVPACK_OK;
         if (status == NAVPACK_OK)
-            status = writer_add(held->to, span_of(record), &extras, &error);
+            status = writer_add(held->writer, span_of(record), &extras, &error);
         PyEval_RestoreThread(thread);
         if (status != NAVPACK_OK)
             native_raise(&error);
@@ -136,13 +134,13 @@ static PyObject *close_writer(PyObject *module, PyObject *arguments)
     (void)module;
     if (!PyArg_ParseTuple(arguments, "O&pp", to_handle, &held, &publish, &interrupted))
         return NULL;
-    navpack_writer *to = held->to;
+    navpack_writer *writer = held->writer;
     const writer_ending ending = publish       ? WRITER_PUBLISH
                                  : interrupted ? WRITER_CANCEL
                                                : WRITER_DISCARD;
-    held->to = NULL;
+    held->writer = NULL;
     PyThreadState *thread = PyEval_SaveThread();
-    const navpack_status status = writer_close(to, ending, &error);
+    const navpack_status status = writer_close(writer, ending, &error);
     PyEval_RestoreThread(thread);
     return native_summary(held->builder, status, &error);
 }
@@ -159,7 +157,8 @@ static navpack_status load_array(const pickle *file, ndarray *array, navpack_dty
     return *data ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
-/* A pickled NumPy array as (bytes, dtype, shape as uint64 bytes), with nothing executed. */
+/* Reads a pickled NumPy array without executing anything. Returns its bytes, its dtype's name, and
+ * its shape as uint64 bytes. */
 static PyObject *unpickle_array(PyObject *module, PyObject *arguments)
 {
     const char *bytes;

@@ -20,11 +20,11 @@ struct navpack_batch {
     batch_entry entries[];
 };
 
-navpack_batch *batch_new(int64_t size, size_t most_tensors)
+navpack_batch *batch_new(int64_t size, size_t max_tensors)
 {
-    navpack_batch *batch = malloc(sizeof *batch + most_tensors * sizeof(batch_entry));
+    navpack_batch *batch = malloc(sizeof *batch + max_tensors * sizeof(batch_entry));
     if (batch)
-        *batch = (navpack_batch){.size = size, .capacity = most_tensors};
+        *batch = (navpack_batch){.size = size, .capacity = max_tensors};
     return batch;
 }
 

@@ -1,5 +1,5 @@
-/* Making a batch. Each tensor has its own buffer, so that keeping a small one keeps no large one.
- */
+/* The functions that build a navpack_batch. Each tensor has its own buffer, so a caller who keeps a
+ * small tensor does not keep the large ones alive. */
 #ifndef READER_BATCH_H
 #define READER_BATCH_H
 
@@ -7,15 +7,16 @@
 
 #include "reader/tensor_buffer.h"
 
-/* An empty batch of `size` samples with room for `most_tensors`. NULL if memory runs out. */
-navpack_batch *batch_new(int64_t size, size_t most_tensors);
+/* Returns an empty batch of `size` samples with room for `max_tensors` tensors, or NULL if memory
+ * runs out. */
+navpack_batch *batch_new(int64_t size, size_t max_tensors);
 
-/* The size of a tensor's elements, with room for `rows` samples at least. SIZE_MAX if it overflows.
- */
+/* The bytes that a tensor needs, with room for at least `rows` samples. SIZE_MAX if that
+ * overflows. */
 size_t batch_tensor_bytes(const navpack_tensor *form, int64_t rows);
 
-/* Adds a tensor of the name, type and shape of `form`, which takes over `memory`. Returns its data.
- */
+/* Adds a tensor with the name, type and shape of `form`, and returns its data. The batch now owns
+ * `memory`. */
 void *batch_add(navpack_batch *batch, const navpack_tensor *form, tensor_buffer *memory);
 
 /* Takes a tensor's memory out of the batch. The caller releases it. */

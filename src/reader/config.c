@@ -1,22 +1,24 @@
 #include "reader/config.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/dtype.h"
 #include "base/number.h"
 #include "codec/utf8.h"
 #include "os/resources.h"
-#include "reader/map_levels.h"
+#include "reader/crop.h"
 #include "reader/options.h"
-#include "reader/transforms/crop.h"
 #include "text/directions.h"
 #include "text/string_list.h"
 #include "text/unicode.h"
 
-/* Below this, the limits on memory are not worth looking up. */
+/* Batches that take less than this are not checked against the memory limit, which takes time to
+ * look up. */
 #define SURELY_FITS (64 * MIB)
 
-/* What the option table cannot check, since it depends on the dataset or on another option. */
+/* The checks that the option table cannot make, because they depend on the dataset or on another
+ * option. */
 static navpack_status check_together(const navpack_reader_options *options, const dataset *samples,
                                      navpack_error *error)
 {
@@ -54,7 +56,7 @@ static void choose_canvas(reader_config *config)
     config->kernels = pixels_kernels(cpu_best_level());
 }
 
-/* Of its maps, layers and masks, beside which the rest is small. */
+/* The size of one batch's maps, layers and masks. Its other tensors are small in comparison. */
 static uint64_t batch_bytes(const reader_config *config)
 {
     const uint64_t pixels = (uint64_t)config->mask.size * (uint64_t)config->mask.size;
@@ -68,7 +70,8 @@ static uint64_t batch_bytes(const reader_config *config)
     return MIN((uint64_t)config->options.batch_size, config->candidates) * pixels * bytes;
 }
 
-/* The system would grant the memory, and kill the process as the batches filled it. */
+/* Refuses a prefetch that cannot fit. Linux would grant the memory, and then kill the process as
+ * the batches filled it. */
 static navpack_status check_memory(const reader_config *config, navpack_error *error)
 {
     char each[NUMBER_TEXT_SIZE], all[NUMBER_TEXT_SIZE];
@@ -91,7 +94,8 @@ void config_choose_reads(reader_config *config)
         if (output_has_field(tensor) && !output_is_steps(tensor))
             reads[tensor->field] = true;
     }
-    /* Words are padded as far as the tokens are, and an augmentation makes both anew. */
+    /* Words are padded to the width of the tokens. An augmentation makes both again from the
+     * instruction. */
     reads[FIELD_TOKEN_IDS] |= reads[FIELD_COMMAND] && pack->tokenizer.kind == TOKENIZER_WORDPIECE;
     reads[FIELD_INSTRUCTION] |=
         config->options.augment && (reads[FIELD_TOKEN_IDS] || reads[FIELD_COMMAND]);
@@ -110,6 +114,59 @@ void config_choose_reads(reader_config *config)
     reads[FIELD_MAP_CORNER] = config->tiled_maps || reads[FIELD_LAYERS];
     if (config->crops)
         crop_choose_reads(reads);
+}
+
+static navpack_status check_per_channel(const char *name, const navpack_per_channel *given,
+                                        int channels, navpack_error *error)
+{
+    if (given->count != 0 && given->count != 1 && given->count != channels)
+        return FAIL_USAGE(error,
+                          "%s takes one value, or one for each of the maps' channels (%d); found "
+                          "%" PRId64,
+                          name, channels, given->count);
+    for (int64_t i = 0; i < given->count; i++) {
+        if (!(fabs(given->values[i]) <= FLT_MAX))
+            return FAIL_USAGE(error, "%s must be finite, found %g", name, given->values[i]);
+    }
+    return NAVPACK_OK;
+}
+
+static double value_for(const navpack_per_channel *given, int channel, double fallback)
+{
+    return given->count == 0 ? fallback : given->values[given->count == 1 ? 0 : channel];
+}
+
+/* Checks `image_mean` and `image_std`, and makes the lookup table that applies them. */
+static navpack_status prepare_levels(reader_config *config, navpack_error *error)
+{
+    const navpack_reader_options *options = &config->options;
+    const int channels = config->samples->settings->channels;
+    if (options->image_mean.count == 0 && options->image_std.count == 0)
+        return NAVPACK_OK;
+    TRY(check_per_channel("image_mean", &options->image_mean, channels, error));
+    TRY(check_per_channel("image_std", &options->image_std, channels, error));
+    if (options->image_dtype == NAVPACK_UINT8)
+        return FAIL_USAGE(error, "image_mean and image_std need a float image_dtype, not uint8");
+
+    level_table *table = ARENA_NEW(&config->memory, level_table, 1);
+    if (!table)
+        return FAIL_MEMORY(error);
+    table->dtype = options->image_dtype;
+    bool too_bright = false;
+    for (int channel = 0; channel < channels; channel++) {
+        const double mean = value_for(&options->image_mean, channel, 0);
+        const double deviation = value_for(&options->image_std, channel, 1);
+        if (deviation < FLT_MIN)
+            return FAIL_USAGE(error, "image_std must be above 0, found %g", deviation);
+        too_bright |= mean > 1;
+        levels_set(table, channel, mean, deviation);
+    }
+    config->levels = table;
+    if (too_bright)
+        config_warn(config,
+                    "image_mean is over 1, but it is subtracted from maps that run from 0 to 1; "
+                    "divide it and image_std by 255");
+    return buffer_status(&config->warnings, error);
 }
 
 static navpack_status prepare_augmentation(reader_config *config, navpack_error *error)
@@ -145,7 +202,7 @@ navpack_status config_make(reader_config *out, dataset *samples,
     choose_canvas(out);
     TRY(outputs_choose(&out->outputs, samples, &out->options, &out->memory, error));
     TRY(crop_check(out, error));
-    TRY(map_levels_prepare(out, error));
+    TRY(prepare_levels(out, error));
     config_choose_reads(out);
     TRY(check_memory(out, error));
     if (samples->masks_vary && out->outputs.has_masks &&

@@ -1,37 +1,38 @@
-/* A reader's options, checked against its dataset, and all that follows from them. */
+/* A reader's options, checked against its dataset, and everything that is derived from them. */
 #ifndef READER_CONFIG_H
 #define READER_CONFIG_H
 
 #include "raster/levels.h"
 #include "raster/pixels.h"
 #include "reader/outputs.h"
+#include "text/string_list.h"
 
 typedef struct reader_config {
     dataset *samples;
     navpack_reader_options options; /* its pointers are valid only while the reader opens */
     uint64_t candidates; /* the samples that `indices` names, or else all of the dataset's */
     output_list outputs;
-    bool reads[MAX_FIELDS]; /* the cells that those outputs take */
+    bool reads[MAX_FIELDS]; /* the fields that must be read for those outputs */
 
-    mask_style mask; /* of the batches, which may not be the pack's */
-    int divisor;     /* of the pack's image size */
-    bool redraws;    /* masks are drawn anew from their paths */
+    mask_style mask; /* of the batches; it may differ from the pack's */
+    int divisor;     /* the pack's image size divided by the batches' */
+    bool redraws;    /* masks are drawn again from their paths */
     bool crops;
-    bool tiled_maps;           /* crops are taken of the maps' own pixels */
-    bool whole_maps;           /* else the maps at the pack's size are read, if any are */
-    const level_table *levels; /* NULL unless maps have a mean or a deviation */
+    bool tiled_maps;           /* crops are taken from the tiles of the maps at their own size */
+    bool whole_maps;           /* maps are read whole, at the pack's image size */
+    const level_table *levels; /* applies image_mean and image_std; NULL without them */
     pixel_kernels kernels;
-    int workers; /* processes that each read a copy of this reader, and so share the memory */
+    int workers; /* the processes that have a copy of this reader, and divide the cache */
 
-    buffer mirror_pairs;
+    string_list mirror_pairs;
     vocabulary words;    /* loaded only if an augmentation may rewrite text */
-    int64_t window_size; /* steps in an item; 0 where items are samples */
-    buffer warnings;     /* for the caller, as text/words.h has them */
+    int64_t window_size; /* episode steps in a window; 0 without windows */
+    string_list warnings;
     arena memory;
 } reader_config;
 
-/* `options` may be NULL, or from an earlier release. The dataset must outlive the config, which
- * must be freed whether or not this succeeds. */
+/* `options` may be NULL, or a shorter struct from an earlier release. The dataset must outlive the
+ * config. The config must be freed whether or not this succeeds. */
 MUST_USE navpack_status config_make(reader_config *out, dataset *samples,
                                     const navpack_reader_options *options, navpack_error *error);
 void config_free(reader_config *config);
@@ -39,7 +40,8 @@ void config_free(reader_config *config);
 /* Adds a line to the config's warnings. */
 void config_warn(reader_config *config, const char *format, ...) PRINTF_LIKE(2);
 
-/* Works out what is read and redrawn again, after outputs were dropped. */
+/* Sets `reads`, `redraws` and the choice of maps from the outputs. Call it again after dropping
+ * outputs. */
 void config_choose_reads(reader_config *config);
 
 #endif

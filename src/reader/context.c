@@ -5,13 +5,13 @@
 #include "os/pages.h"
 #include "reader/cache_size.h"
 
-/* A map, a mask and its patches. */
+/* The large tensors that most batches have: maps, masks and patches. */
 enum { IMAGE_TENSORS = 3 };
 
 navpack_status reader_context_open(reader_context *context, const reader_config *config,
                                    navpack_error *error)
 {
-    /* Beside the batches on their way, a trainer's loop holds one or two. */
+    /* Besides the prefetched batches, a trainer's loop holds one or two. */
     const size_t batches = (size_t)config->options.prefetch + 2;
     size_t large_tensors = IMAGE_TENSORS;
     FOR_EACH_OUTPUT (tensor, &config->outputs)
@@ -24,11 +24,11 @@ navpack_status reader_context_open(reader_context *context, const reader_config 
     const uint64_t map_bytes = cache_size_for_maps(&config->options, config->workers);
     config->samples->cache_bytes = cache_size_for_samples(map_bytes);
     const bool tiles = config->tiled_maps || config->outputs.has_layers;
-    const uint64_t share = config->whole_maps && tiles ? map_bytes / 2 : map_bytes;
+    const uint64_t bytes_each = config->whole_maps && tiles ? map_bytes / 2 : map_bytes;
     bool complete = context->buffers && context->scratch;
-    if (config->whole_maps && !(context->maps = map_cache_new(config->samples, share)))
+    if (config->whole_maps && !(context->maps = map_cache_new(config->samples, bytes_each)))
         complete = false;
-    if (tiles && !(context->tiles = tile_cache_new(share)))
+    if (tiles && !(context->tiles = tile_cache_new(bytes_each)))
         complete = false;
     for (int i = 0; complete && i <= config->options.threads; i++) {
         context->scratch[i].cursor = dataset_new_cursor(config->samples);

@@ -2,10 +2,10 @@
 
 #include "pack/tile_file.h"
 
-navpack_status layer_tensors_reserve(batch_job *job, navpack_error *error)
+navpack_status layer_tensors_reserve(batch_draft *draft, navpack_error *error)
 {
-    const reader_config *config = job->context->config;
-    const int64_t rows = (int64_t)job->row_count, size = config->mask.size;
+    const reader_config *config = draft->context->config;
+    const int64_t rows = (int64_t)draft->row_count, size = config->mask.size;
     FOR_EACH_OUTPUT (tensor, &config->outputs) {
         if (tensor->kind != OUTPUT_LAYER)
             continue;
@@ -13,13 +13,13 @@ navpack_status layer_tensors_reserve(batch_job *job, navpack_error *error)
         const navpack_tensor last = {
             .dtype = form->dtype, form->depth ? 4 : 3, {rows, size, size, form->depth}};
         const navpack_tensor first = {.dtype = form->dtype, 4, {rows, form->depth, size, size}};
-        TRY(batch_job_add_large(
-            job, tensor, form->depth && config->options.channels_first ? first : last, error));
+        TRY(batch_draft_add_large(
+            draft, tensor, form->depth && config->options.channels_first ? first : last, error));
     }
     return NAVPACK_OK;
 }
 
-/* Copies `bytes` of each pixel to where the walk takes it. */
+/* Copies `bytes` bytes of each pixel to the position that `walk` gives for that pixel. */
 static inline void scatter(uint8_t *out, const uint8_t *in, const image *view, pixel_walk walk,
                            size_t bytes)
 {
@@ -31,14 +31,14 @@ static inline void scatter(uint8_t *out, const uint8_t *in, const image *view, p
     }
 }
 
-/* Turns a view, and splits its pixels among that many planes. */
+/* Turns and mirrors a view. With several `planes`, it also puts the channels first. */
 static void rearrange(uint8_t *out, const image *view, orientation change, size_t planes)
 {
     const pixel_walk walk = orientation_walk(change, view->width);
     const size_t bytes = (size_t)view->channels / planes;
     for (size_t plane = 0; plane < planes; plane++, out += image_bytes(view) / planes) {
         const uint8_t *in = view->pixels + plane * bytes;
-        /* With a constant size, each copy is one move. */
+        /* With a constant size, the compiler turns each memcpy into one move. */
         switch (bytes) {
         case 1: scatter(out, in, view, walk, 1); break;
         case 2: scatter(out, in, view, walk, 2); break;
@@ -48,38 +48,38 @@ static void rearrange(uint8_t *out, const image *view, orientation change, size_
     }
 }
 
-static navpack_status write_layer(const batch_job *job, const output *tensor, size_t number,
+static navpack_status write_layer(const batch_draft *draft, const output *tensor, size_t number,
                                   thread_scratch *scratch, navpack_error *error)
 {
-    const reader_config *config = job->context->config;
-    const batch_row *row = &job->rows[number];
+    const reader_config *config = draft->context->config;
+    const batch_row *row = &draft->rows[number];
     const layer_form *form = &config->samples->schema->layers[tensor->layer];
     const tiles_name *files = row->cells[FIELD_LAYERS].data;
-    const tile_source source = tile_source_of(job->context->tiles, scratch->cursor,
+    const tile_source source = tile_source_of(draft->context->tiles, scratch->cursor,
                                               tiled_layer(form, &files[tensor->layer]));
     const affine to_source =
         map_fit_to_raster(&row->to_canvas, row->cells[FIELD_MAP_CORNER], &source.base.shape,
                           config->samples->settings->mask.size);
 
     image view = {config->mask.size, config->mask.size, layer_pixel_bytes(form), NULL};
-    uint8_t *out = (uint8_t *)*batch_job_data(job, tensor) + number * image_bytes(&view);
+    uint8_t *out = (uint8_t *)*batch_draft_data(draft, tensor) + number * image_bytes(&view);
     const size_t planes = config->options.channels_first ? (size_t)MAX(form->depth, 1) : 1;
-    const bool in_place = planes == 1 && orientation_is_identity(row->pixel_change);
+    const bool direct = planes == 1 && orientation_is_identity(row->pixel_change);
     buffer_clear(&scratch->layer);
-    if (!(view.pixels = in_place ? out : buffer_extend(&scratch->layer, image_bytes(&view))))
+    if (!(view.pixels = direct ? out : buffer_extend(&scratch->layer, image_bytes(&view))))
         return FAIL_MEMORY(error);
     TRY(view_nearest(&source.base, &to_source, &view, &scratch->view, error));
-    if (!in_place)
+    if (!direct)
         rearrange(out, &view, row->pixel_change, planes);
     return NAVPACK_OK;
 }
 
-navpack_status layer_tensors_fill(const batch_job *job, size_t number, thread_scratch *scratch,
+navpack_status layer_tensors_fill(const batch_draft *draft, size_t number, thread_scratch *scratch,
                                   navpack_error *error)
 {
-    FOR_EACH_OUTPUT (tensor, &job->context->config->outputs) {
+    FOR_EACH_OUTPUT (tensor, &draft->context->config->outputs) {
         if (tensor->kind == OUTPUT_LAYER)
-            TRY(write_layer(job, tensor, number, scratch, error));
+            TRY(write_layer(draft, tensor, number, scratch, error));
     }
     return NAVPACK_OK;
 }

@@ -7,16 +7,18 @@
 #include "os/pages.h"
 #include "pack/tile_file.h"
 
-/* A task should write about this much, so that handing it out costs little beside that. */
+/* A task should write about this much, so that the cost of scheduling it is small in comparison. */
 #define TASK_BYTES (256 * KIB)
 
-/* Rows of the batch that have one map. Where they are many, they make several runs in a row, so
- * that all threads can share them; those runs are a group. */
+/* A run is some rows of the batch that have the same map, and one task writes it. If many rows have
+ * the same map, they are cut into several consecutive runs, so that all threads can help. Those
+ * runs form a group. */
 typedef struct map_run {
     const batch_row *const *rows;
     size_t count;
-    struct map_run *group; /* its first run */
-    size_t group_runs;     /* in the first run, as is the next */
+    struct map_run *group; /* the first run of its group */
+    size_t group_runs;     /* the number of runs in the group; set only in the group's first run */
+    /* How many of those have not been written yet; also only in the first run. */
     atomic_size_t unfinished;
     map_loan loan; /* held until the whole group is finished, so that the map is loaded once */
 } map_run;
@@ -27,10 +29,10 @@ static size_t row_bytes(const reader_config *config)
            (size_t)config->samples->settings->channels * dtype_size(config->options.image_dtype);
 }
 
-navpack_status map_tensor_reserve(batch_job *job, navpack_error *error)
+navpack_status map_tensor_reserve(batch_draft *draft, navpack_error *error)
 {
-    const reader_config *config = job->context->config;
-    const int64_t rows = (int64_t)job->row_count, size = config->mask.size,
+    const reader_config *config = draft->context->config;
+    const int64_t rows = (int64_t)draft->row_count, size = config->mask.size,
                   channels = config->samples->settings->channels;
     FOR_EACH_OUTPUT (tensor, &config->outputs) {
         if (tensor->kind != OUTPUT_IMAGE)
@@ -38,8 +40,9 @@ navpack_status map_tensor_reserve(batch_job *job, navpack_error *error)
         const navpack_tensor last = {
             .dtype = config->options.image_dtype, 4, {rows, size, size, channels}};
         const navpack_tensor first = {.dtype = last.dtype, 4, {rows, channels, size, size}};
-        TRY(batch_job_add_large(job, tensor, config->options.channels_first ? first : last, error));
-        job->maps.data = (uint8_t *)*batch_job_data(job, tensor);
+        TRY(batch_draft_add_large(draft, tensor, config->options.channels_first ? first : last,
+                                  error));
+        draft->maps = (uint8_t *)*batch_draft_data(draft, tensor);
     }
     return NAVPACK_OK;
 }
@@ -70,21 +73,21 @@ static void cut_runs(map_plan *plan, const batch_row *const *rows, size_t count,
     }
 }
 
-navpack_status map_tensor_plan(batch_job *job, size_t *tasks, navpack_error *error)
+navpack_status map_tensor_plan(const batch_draft *draft, map_plan *plan, size_t *tasks,
+                               navpack_error *error)
 {
-    const reader_config *config = job->context->config;
+    const reader_config *config = draft->context->config;
     const size_t threads = (size_t)config->options.threads;
-    map_plan *plan = &job->maps;
-    const size_t count = job->row_count;
+    const size_t count = draft->row_count;
     assert(count > 0);
     const batch_row **rows = ARENA_NEW(&plan->memory, const batch_row *, count);
     plan->runs = ARENA_NEW(&plan->memory, map_run, count);
     if (!rows || !plan->runs)
         return FAIL_MEMORY(error);
     for (size_t i = 0; i < count; i++)
-        rows[i] = &job->rows[i];
+        rows[i] = &draft->rows[i];
     qsort(rows, count, sizeof(const batch_row *), by_map);
-    /* Each run shrinks its map anew, which costs as much as writing this many rows. */
+    /* Each run shrinks its map again, which costs about as much as writing this many rows. */
     const size_t worth_shrinking = (size_t)config->divisor * (size_t)config->divisor;
     cut_runs(plan, rows, count, MAX(DIVIDE_UP(count, 4 * threads), worth_shrinking));
     plan->runs_per_task = MAX(TASK_BYTES / row_bytes(config) * plan->run_count / count, 1);
@@ -92,7 +95,7 @@ navpack_status map_tensor_plan(batch_job *job, size_t *tasks, navpack_error *err
     return NAVPACK_OK;
 }
 
-/* Room for working image number 0 or 1, of the batch's size. */
+/* Finds room for temporary image number 0 or 1. Each has the size of one of the batch's maps. */
 static navpack_status scratch_pixels(const reader_config *config, thread_scratch *scratch,
                                      size_t number, uint8_t **out, navpack_error *error)
 {
@@ -124,48 +127,50 @@ static bool converts(const reader_config *config)
     return config->options.image_dtype != NAVPACK_UINT8 || config->options.channels_first;
 }
 
-static uint8_t *place_of(const batch_job *job, const batch_row *row)
+static uint8_t *row_pixels(const batch_draft *draft, const batch_row *row)
 {
-    return job->maps.data + (size_t)(row - job->rows) * row_bytes(job->context->config);
+    return draft->maps + (size_t)(row - draft->rows) * row_bytes(draft->context->config);
 }
 
-/* Takes a map that is the batch's in all but its type and layout. */
-static void put_row(const batch_job *job, uint8_t *out, const image *map)
+/* Writes a map that already has its final size and orientation, converting its type and layout. */
+static void put_row(const batch_draft *draft, uint8_t *out, const image *map)
 {
-    const reader_config *config = job->context->config;
+    const reader_config *config = draft->context->config;
     if (config->levels)
         levels_convert(config->levels, out, config->options.channels_first, map);
-    else if (converts(config) || job->streams)
+    else if (converts(config) || draft->streams)
         pixels_convert(&config->kernels, out, config->options.image_dtype,
                        config->options.channels_first, map);
     else
         memcpy(out, map->pixels, image_bytes(map));
 }
 
-static navpack_status write_view(const batch_job *job, const batch_row *row,
+static navpack_status write_view(const batch_draft *draft, const batch_row *row,
                                  const view_source *source, const affine *to_source,
                                  thread_scratch *scratch, navpack_error *error)
 {
-    const reader_config *config = job->context->config;
-    image view = {config->mask.size, config->mask.size, source->shape.channels, place_of(job, row)};
+    const reader_config *config = draft->context->config;
+    image view = {config->mask.size, config->mask.size, source->shape.channels,
+                  row_pixels(draft, row)};
     if (converts(config))
         TRY(scratch_pixels(config, scratch, 0, &view.pixels, error));
     TRY(view_blend(&config->kernels, source, to_source, &view, &scratch->view, error));
-    if (view.pixels != place_of(job, row))
-        put_row(job, place_of(job, row), &view);
+    if (view.pixels != row_pixels(draft, row))
+        put_row(draft, row_pixels(draft, row), &view);
     return NAVPACK_OK;
 }
 
-/* Each step writes straight into the batch if no other follows it. */
-static navpack_status write_row(const batch_job *job, const batch_row *row, image map,
+/* Crops or turns a map, and then converts it. Whichever stage is the last writes straight into the
+ * batch. */
+static navpack_status write_row(const batch_draft *draft, const batch_row *row, image map,
                                 thread_scratch *scratch, navpack_error *error)
 {
-    const reader_config *config = job->context->config;
+    const reader_config *config = draft->context->config;
     if (config->crops) {
         const view_source source = view_source_in_memory(&map);
-        return write_view(job, row, &source, &row->to_canvas, scratch, error);
+        return write_view(draft, row, &source, &row->to_canvas, scratch, error);
     }
-    uint8_t *out = place_of(job, row);
+    uint8_t *out = row_pixels(draft, row);
     if (!orientation_is_identity(row->change)) {
         uint8_t *turned = out;
         if (converts(config))
@@ -174,26 +179,26 @@ static navpack_status write_row(const batch_job *job, const batch_row *row, imag
         map.pixels = turned;
     }
     if (map.pixels != out)
-        put_row(job, out, &map);
+        put_row(draft, out, &map);
     return NAVPACK_OK;
 }
 
-navpack_status map_tensor_fill_from_tiles(const batch_job *job, size_t number,
+navpack_status map_tensor_fill_from_tiles(const batch_draft *draft, size_t number,
                                           thread_scratch *scratch, navpack_error *error)
 {
-    const pack_settings *pack = job->context->config->samples->settings;
-    const batch_row *row = &job->rows[number];
-    const tile_source source = tile_source_of(job->context->tiles, scratch->cursor,
+    const pack_settings *pack = draft->context->config->samples->settings;
+    const batch_row *row = &draft->rows[number];
+    const tile_source source = tile_source_of(draft->context->tiles, scratch->cursor,
                                               tiled_map(pack, row->cells[FIELD_TILES].data));
     const affine to_source = map_fit_to_raster(&row->to_canvas, row->cells[FIELD_MAP_CORNER],
                                                &source.base.shape, pack->mask.size);
-    return write_view(job, row, &source.base, &to_source, scratch, error);
+    return write_view(draft, row, &source.base, &to_source, scratch, error);
 }
 
-static navpack_status write_run(const batch_job *job, map_run *run, thread_scratch *scratch,
+static navpack_status write_run(const batch_draft *draft, map_run *run, thread_scratch *scratch,
                                 navpack_error *error)
 {
-    const reader_config *config = job->context->config;
+    const reader_config *config = draft->context->config;
     const batch_row *first = run->rows[0];
     map_request request = {
         scratch->cursor, first->item.sample, *(const digest *)first->cells[FIELD_MAP].data, {0}};
@@ -201,37 +206,35 @@ static navpack_status write_run(const batch_job *job, map_run *run, thread_scrat
                            orientation_is_identity(first->change);
     if (as_stored && run->count == 1 && run->group->group_runs == 1)
         request.destination =
-            (pixel_target){place_of(job, first), job->streams ? &config->kernels : NULL};
-    TRY(map_cache_borrow(job->context->maps, &request, &run->loan, error));
+            (pixel_target){row_pixels(draft, first), draft->streams ? &config->kernels : NULL};
+    TRY(map_cache_borrow(draft->context->maps, &request, &run->loan, error));
 
     image map = settings_map_shape(config->samples->settings);
     map.pixels = (uint8_t *)run->loan.pixels;
     if (config->divisor > 1)
         TRY(shrink_map(config, scratch, &map, error));
     for (size_t i = 0; i < run->count; i++)
-        TRY(write_row(job, run->rows[i], map, scratch, error));
+        TRY(write_row(draft, run->rows[i], map, scratch, error));
     if (--run->group->unfinished == 0) {
         for (size_t i = 0; i < run->group->group_runs; i++)
-            map_cache_return(job->context->maps, &run->group[i].loan);
+            map_cache_return(draft->context->maps, &run->group[i].loan);
     }
     return NAVPACK_OK;
 }
 
-navpack_status map_tensor_fill(const batch_job *job, size_t task, thread_scratch *scratch,
-                               navpack_error *error)
+navpack_status map_tensor_fill(const batch_draft *draft, const map_plan *plan, size_t task,
+                               thread_scratch *scratch, navpack_error *error)
 {
-    const map_plan *plan = &job->maps;
     const size_t first = task * plan->runs_per_task;
     for (size_t i = first; i < MIN(first + plan->runs_per_task, plan->run_count); i++)
-        TRY(write_run(job, &plan->runs[i], scratch, error));
+        TRY(write_run(draft, &plan->runs[i], scratch, error));
     return NAVPACK_OK;
 }
 
-void map_tensor_reset(batch_job *job)
+void map_tensor_reset(const batch_draft *draft, map_plan *plan)
 {
-    map_plan *plan = &job->maps;
     for (size_t i = 0; i < plan->run_count; i++)
-        map_cache_return(job->context->maps, &plan->runs[i].loan);
+        map_cache_return(draft->context->maps, &plan->runs[i].loan);
     plan->run_count = 0;
     arena_reset(&plan->memory);
 }

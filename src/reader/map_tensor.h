@@ -1,22 +1,32 @@
-/* A batch's maps. Rows that have the same one are written together, so that it is loaded once. */
+/* Writes a batch's maps. Rows that have the same map are written together, so that the map is
+ * loaded only once. */
 #ifndef READER_MAP_TENSOR_H
 #define READER_MAP_TENSOR_H
 
-#include "reader/batch_job.h"
+#include "reader/batch_draft.h"
 
-/* Adds the tensor to the job's batch, unwritten. */
-MUST_USE navpack_status map_tensor_reserve(batch_job *job, navpack_error *error);
+/* How a batch's rows are divided among the tasks that write whole maps. It starts zeroed. */
+typedef struct map_plan {
+    struct map_run *runs;
+    size_t run_count; /* 0 until map_tensor_plan has run */
+    size_t runs_per_task;
+    arena memory;
+} map_plan;
 
-/* Once all rows are loaded, shares them out among some tasks. */
-MUST_USE navpack_status map_tensor_plan(batch_job *job, size_t *tasks, navpack_error *error);
-MUST_USE navpack_status map_tensor_fill(const batch_job *job, size_t task, thread_scratch *scratch,
+/* Adds the tensor to the batch, unwritten. */
+MUST_USE navpack_status map_tensor_reserve(batch_draft *draft, navpack_error *error);
+
+/* Call this once all rows are loaded. It sets `*tasks`, and map_tensor_fill then runs each task. */
+MUST_USE navpack_status map_tensor_plan(const batch_draft *draft, map_plan *plan, size_t *tasks,
                                         navpack_error *error);
+MUST_USE navpack_status map_tensor_fill(const batch_draft *draft, const map_plan *plan, size_t task,
+                                        thread_scratch *scratch, navpack_error *error);
 
-/* In place of those two: writes the crop of a row that has been loaded. */
-MUST_USE navpack_status map_tensor_fill_from_tiles(const batch_job *job, size_t number,
+/* Writes the crop of one loaded row from its map's tiles. This needs no plan. */
+MUST_USE navpack_status map_tensor_fill_from_tiles(const batch_draft *draft, size_t number,
                                                    thread_scratch *scratch, navpack_error *error);
 
-/* Forgets the plan, and returns the maps that a failed or cancelled job still holds. */
-void map_tensor_reset(batch_job *job);
+/* Empties the plan, and releases the maps that a failed or cancelled job still holds. */
+void map_tensor_reset(const batch_draft *draft, map_plan *plan);
 
 #endif

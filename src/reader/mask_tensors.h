@@ -1,13 +1,13 @@
-/* A batch's masks and patches. */
+/* Writes a batch's masks and patch labels. */
 #ifndef READER_MASK_TENSORS_H
 #define READER_MASK_TENSORS_H
 
-#include "reader/batch_job.h"
+#include "reader/batch_draft.h"
 
-/* Adds them to the job's batch, unwritten. */
-MUST_USE navpack_status mask_tensors_reserve(batch_job *job, navpack_error *error);
+/* Adds the tensors to the batch, unwritten. */
+MUST_USE navpack_status mask_tensors_reserve(batch_draft *draft, navpack_error *error);
 
-/* Writes the parts of a row that has been loaded. */
-void mask_tensors_fill(const batch_job *job, size_t row);
+/* Writes one loaded row of each tensor. */
+void mask_tensors_fill(const batch_draft *draft, size_t row);
 
 #endif

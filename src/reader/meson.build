@@ -1,12 +1,13 @@
 reader_sources += files(
   'batch.c',
+  'batch_draft.c',
   'batch_job.c',
   'cache_size.c',
   'collate.c',
   'config.c',
   'context.c',
+  'crop.c',
   'layer_tensors.c',
-  'map_levels.c',
   'map_tensor.c',
   'mask_tensors.c',
   'normalize.c',
@@ -17,23 +18,15 @@ reader_sources += files(
   'reader.c',
   'sample_index.c',
   'sampler.c',
-  'shares.c',
   'state.c',
   'step_stats.c',
   'step_tensors.c',
   'take.c',
   'tensor_buffer.c',
   'transform.c',
-  'transforms/crop.c',
-  'transforms/orient.c',
-  'transforms/redraw.c',
-  'transforms/rewrite.c',
-  'transforms/shrink.c',
-  'transforms/truncate.c',
   'warnings.c',
 )
 
 builder_sources += files(
-  'new_rasters.c',
   'prepare.c',
 )

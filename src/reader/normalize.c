@@ -11,7 +11,8 @@ static const char *const rule_names[] = {[SCALING_NONE] = "none",
                                          [SCALING_MIN_MAX] = "min_max",
                                          [SCALING_GAUSSIAN] = "gaussian"};
 
-/* Camera frames are left as bytes unless they are named one by one. */
+/* A rule for a whole group, such as "obs", leaves camera frames as bytes. They are scaled only if a
+ * rule names them. */
 static bool is_frame(const field *column)
 {
     return column->dtype == NAVPACK_UINT8 && column->ndim >= 2;
@@ -87,7 +88,7 @@ navpack_status normalize_outputs(reader_config *config, navpack_error *error)
     FOR_EACH_OUTPUT (out, &config->outputs) {
         if (!output_is_steps(out))
             continue;
-        /* What comes next is scaled as the observation itself is. */
+        /* next_obs is scaled with the statistics of obs. */
         const size_t followed = columns->fields[out->field].follows;
         const size_t model = followed && rules[followed] != SCALING_NONE ? followed : out->field;
         if (rules[model] != SCALING_NONE && !by[model].scale)

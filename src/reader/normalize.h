@@ -1,10 +1,11 @@
-/* The reader's option `normalize`: which step fields it scales, and by what. */
+/* The reader's option `normalize`, which scales step fields. */
 #ifndef READER_NORMALIZE_H
 #define READER_NORMALIZE_H
 
 #include "reader/config.h"
 
-/* Completes a config's outputs with the statistics of the train split. */
+/* Gives each output that is to be normalized its scaling, from the statistics of the train
+ * split. */
 MUST_USE navpack_status normalize_outputs(reader_config *config, navpack_error *error);
 
 #endif

@@ -1,8 +1,9 @@
+/* Every option of a reader. options.h explains the columns. */
 #include "base/limits.h"
 #include "os/resources.h"
 #include "reader/options.h"
 
-/* Reading is bound by memory, which a few threads saturate. */
+/* Reading is limited by memory bandwidth, which a few threads use up. */
 enum { MAX_DEFAULT_THREADS = 8, DEFAULT_PREFETCH = 2, MAX_PREFETCH = 1024 };
 
 static int64_t pack_batch_size(const pack_settings *pack)
@@ -35,13 +36,13 @@ static int64_t pack_image_size(const pack_settings *pack)
     return pack->mask.size;
 }
 
-static int64_t usual_threads(const pack_settings *pack)
+static int64_t default_threads(const pack_settings *pack)
 {
     (void)pack;
     return MIN(cpu_count(), MAX_DEFAULT_THREADS);
 }
 
-static int64_t usual_prefetch(const pack_settings *pack)
+static int64_t default_prefetch(const pack_settings *pack)
 {
     (void)pack;
     return DEFAULT_PREFETCH;
@@ -65,8 +66,8 @@ static const reader_choice image_dtypes[] = {
 #define OF_CROP(name) #name, AT(crop.name)
 
 static const reader_option window_members[] = {
-    {OF_WINDOW(seq_length), TAKES_INTEGER, .least = 1, .most = LIMIT_ROLLOUT_STEPS},
-    {OF_WINDOW(frame_stack), TAKES_INTEGER, .least = 1, .most = LIMIT_ROLLOUT_STEPS},
+    {OF_WINDOW(seq_length), TAKES_INTEGER, .min = 1, .max = LIMIT_ROLLOUT_STEPS},
+    {OF_WINDOW(frame_stack), TAKES_INTEGER, .min = 1, .max = LIMIT_ROLLOUT_STEPS},
     {OF_WINDOW(pad_seq_length), .kind = TAKES_FLAG},
     {OF_WINDOW(pad_frame_stack), .kind = TAKES_FLAG},
     {OF_WINDOW(next_obs), .kind = TAKES_FLAG},
@@ -75,47 +76,47 @@ static const reader_option window_members[] = {
 };
 
 static const reader_option crop_members[] = {
-    {OF_CROP(extent), TAKES_REALS, .least = 0, .most = INT64_MAX},
+    {OF_CROP(extent), TAKES_REALS, .min = 0, .max = INT64_MAX},
     {OF_CROP(center), TAKES_CHOICE, .choices = centers},
-    {OF_CROP(anchor), TAKES_REALS, .least = 0, .most = 1},
+    {OF_CROP(anchor), TAKES_REALS, .min = 0, .max = 1},
     {OF_CROP(heading_up), .kind = TAKES_FLAG},
-    {OF_CROP(shift), TAKES_REALS, .least = 0, .most = INT64_MAX},
-    {OF_CROP(spin), TAKES_REALS, .least = 0, .most = 360},
+    {OF_CROP(shift), TAKES_REALS, .min = 0, .max = INT64_MAX},
+    {OF_CROP(spin), TAKES_REALS, .min = 0, .max = 360},
     {0},
 };
 
 const reader_option reader_option_table[] = {
     {MEMBER(batch_size), TAKES_INTEGER, READER_OPTIONAL | READER_BATCHING,
-     .least = 1, .most = LIMIT_BATCH_SIZE, .fallback = pack_batch_size},
+     .min = 1, .max = LIMIT_BATCH_SIZE, .fallback = pack_batch_size},
     {MEMBER(pad), TAKES_CHOICE, READER_OPTIONAL | READER_SHAPING,
      .choices = pads, .fallback = pack_pad},
     {MEMBER(shuffle), TAKES_FLAG, .traits = READER_IN_STATE | READER_BATCHING | READER_TRAINING},
     {MEMBER(seed), TAKES_UNSIGNED, .traits = READER_IN_STATE},
     {MEMBER(drop_last), TAKES_FLAG, .traits = READER_BATCHING | READER_TRAINING},
     {MEMBER(limit), TAKES_INTEGER, READER_OPTIONAL | READER_BATCHING | READER_TRAINING,
-     .least = -1, .most = INT64_MAX},
+     .min = -1, .max = INT64_MAX},
     {MEMBER(fields), TAKES_NAMES, .traits = READER_SHAPING},
     {MEMBER(tags), .kind = TAKES_NAMES},
     {MEMBER(image_dtype), TAKES_CHOICE, READER_SHAPING, .choices = image_dtypes},
     {MEMBER(channels_first), TAKES_FLAG, .traits = READER_SHAPING},
     {MEMBER(patch_size), TAKES_INTEGER, READER_OPTIONAL | READER_SHAPING,
-     .least = 1, .most = LIMIT_CANVAS_SIDE},
+     .min = 1, .max = LIMIT_CANVAS_SIDE},
 
-    {MEMBER(rank), TAKES_INTEGER, READER_BATCHING, .least = 0, .most = INT32_MAX},
-    {MEMBER(world_size), TAKES_INTEGER, READER_BATCHING, .least = 1, .most = INT32_MAX},
+    {MEMBER(rank), TAKES_INTEGER, READER_BATCHING, .min = 0, .max = INT32_MAX},
+    {MEMBER(world_size), TAKES_INTEGER, READER_BATCHING, .min = 1, .max = INT32_MAX},
     {MEMBER(threads), TAKES_INTEGER, READER_OPTIONAL,
-     .least = 1, .most = LIMIT_THREADS, .fallback = usual_threads},
+     .min = 1, .max = LIMIT_THREADS, .fallback = default_threads},
     {MEMBER(prefetch), TAKES_INTEGER, READER_OPTIONAL | READER_BATCHING,
-     .least = 1, .most = MAX_PREFETCH, .fallback = usual_prefetch},
+     .min = 1, .max = MAX_PREFETCH, .fallback = default_prefetch},
 
     {MEMBER(path_width), TAKES_INTEGER, READER_OPTIONAL | READER_SHAPING,
-     .least = 1, .most = LIMIT_CANVAS_SIDE, .fallback = pack_path_width},
+     .min = 1, .max = LIMIT_CANVAS_SIDE, .fallback = pack_path_width},
     {MEMBER(connect), TAKES_SWITCH, READER_OPTIONAL | READER_SHAPING,
      .choices = connects, .fallback = pack_connect},
     {MEMBER(max_len), TAKES_INTEGER, READER_OPTIONAL | READER_SHAPING,
-     .least = 1, .most = LIMIT_MAX_LEN, .fallback = pack_max_len},
+     .min = 1, .max = LIMIT_MAX_LEN, .fallback = pack_max_len},
     {MEMBER(image_size), TAKES_INTEGER, READER_OPTIONAL | READER_SHAPING,
-     .least = 1, .most = LIMIT_CANVAS_SIDE, .fallback = pack_image_size},
+     .min = 1, .max = LIMIT_CANVAS_SIDE, .fallback = pack_image_size},
 
     {MEMBER(augment), TAKES_BITS, READER_TRAINING, .choices = augments},
     {MEMBER(mirror_words), .kind = TAKES_PAIRS},
@@ -123,7 +124,7 @@ const reader_option reader_option_table[] = {
     {MEMBER(normalize), .kind = TAKES_PAIRS},
     {MEMBER(normalize_tags), .kind = TAKES_NAMES},
 
-    {MEMBER(cache_bytes), TAKES_INTEGER, READER_OPTIONAL, .least = 0, .most = INT64_MAX},
+    {MEMBER(cache_bytes), TAKES_INTEGER, READER_OPTIONAL, .min = 0, .max = INT64_MAX},
     {MEMBER(allocator), TAKES_ALLOCATOR, .traits = READER_BATCHING},
     {MEMBER(crop), TAKES_GROUP, READER_SHAPING, .members = crop_members},
     {MEMBER(image_mean), TAKES_CHANNELS, .traits = READER_SHAPING},

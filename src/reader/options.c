@@ -2,6 +2,9 @@
 
 #include <assert.h>
 #include <inttypes.h>
+#include <stdio.h>
+
+#include "base/number.h"
 
 static const navpack_reader_options initial = NAVPACK_READER_OPTIONS_INIT;
 
@@ -16,41 +19,90 @@ int64_t reader_option_get(const reader_option *option, const navpack_reader_opti
     }
 }
 
-void reader_option_set(const reader_option *option, navpack_reader_options *options, int64_t number)
+static void reader_option_set(const reader_option *option, navpack_reader_options *options,
+                              int64_t number)
 {
     assert(option->kind <= TAKES_BITS);
     memcpy((char *)options + option->offset, &number, option->size);
 }
 
-navpack_status reader_option_check_range(const char *name, int64_t number, int64_t least,
-                                         int64_t most, navpack_error *error)
+static navpack_status fail_range(const char *name, const char *found, int64_t min, uint64_t max,
+                                 navpack_error *error)
 {
-    if (number < least || number > most)
-        return FAIL_USAGE(error, "%s must be from %" PRId64 " to %" PRId64 ", found %" PRId64, name,
-                          least, most, number);
-    return NAVPACK_OK;
+    return FAIL_USAGE(error, "%s must be from %" PRId64 " to %" PRIu64 ", found %.80s", name, min,
+                      max, found);
+}
+
+navpack_status reader_option_check_range(const char *name, int64_t number, int64_t min, int64_t max,
+                                         navpack_error *error)
+{
+    if (number >= min && number <= max)
+        return NAVPACK_OK;
+    char found[NUMBER_TEXT_SIZE];
+    snprintf(found, sizeof found, "%" PRId64, number);
+    return fail_range(name, found, min, (uint64_t)max, error);
+}
+
+static navpack_status fail_choice(const reader_option *option, navpack_error *error)
+{
+    const bool several = option->kind == TAKES_BITS;
+    error_format(error, NAVPACK_ERROR_USAGE, "%s %s '%s'", option->name,
+                 several ? "takes" : "must be", option->choices->name);
+    for (const reader_choice *choice = option->choices + 1; choice->name; choice++) {
+        const char *last_separator = several ? " and " : " or ";
+        error_append(error, "%s'%s'", choice[1].name ? ", " : last_separator, choice->name);
+    }
+    return NAVPACK_ERROR_USAGE;
 }
 
 static navpack_status check_choices(const reader_option *option, int64_t number,
                                     navpack_error *error)
 {
-    const bool several = option->kind == TAKES_BITS;
     for (const reader_choice *choice = option->choices; choice->name; choice++) {
-        if (several ? (number &= ~choice->value) == 0 : number == choice->value)
+        if (option->kind == TAKES_BITS ? (number &= ~choice->value) == 0 : number == choice->value)
             return NAVPACK_OK;
     }
-    error_format(error, NAVPACK_ERROR_USAGE, "%s %s %s", option->name,
-                 several ? "takes only" : "must be", option->choices->name);
-    for (const reader_choice *choice = option->choices + 1; choice->name; choice++)
-        error_append(error, "%s%s",
-                     choice[1].name ? ", "
-                     : several      ? " and "
-                                    : " or ",
-                     choice->name);
-    return NAVPACK_ERROR_USAGE;
+    return fail_choice(option, error);
 }
 
-/* Where -1 means that an option is not given, so does any negative number. */
+static navpack_status parse_choice(const reader_option *option, navpack_reader_options *options,
+                                   const char *name, navpack_error *error)
+{
+    const int64_t chosen = option->kind == TAKES_BITS ? reader_option_get(option, options) : 0;
+    for (const reader_choice *choice = option->choices; choice->name; choice++) {
+        if (strcmp(choice->name, name) == 0) {
+            reader_option_set(option, options, chosen | choice->value);
+            return NAVPACK_OK;
+        }
+    }
+    const navpack_status status = fail_choice(option, error);
+    error_append(error, ", found '%.80s'", name);
+    return status;
+}
+
+navpack_status reader_option_parse(const reader_option *option, navpack_reader_options *options,
+                                   const char *text, navpack_error *error)
+{
+    int64_t number;
+    uint64_t bits;
+    if (option->choices)
+        return parse_choice(option, options, text, error);
+    if (option->kind == TAKES_UNSIGNED) {
+        if (!number_parse_unsigned(text, &bits))
+            return fail_range(option->name, text, 0, UINT64_MAX, error);
+        number = (int64_t)bits;
+    } else {
+        const int64_t max = option->kind == TAKES_FLAG ? 1 : option->max;
+        if (!number_parse_integer(text, &number))
+            return fail_range(option->name, text, option->min, (uint64_t)max, error);
+        TRY(reader_option_check_range(option->name, number, option->min, max, error));
+    }
+    reader_option_set(option, options, number);
+    return NAVPACK_OK;
+}
+
+/* An optional option is not given if it has its initial value. If that value is -1, any negative
+ * number means the same. */
 static bool is_given(const reader_option *option, int64_t number)
 {
     const int64_t absent = reader_option_get(option, &initial);
@@ -67,7 +119,7 @@ static navpack_status complete_integer(const reader_option *option, navpack_read
         return NAVPACK_OK;
     }
     if (option->kind == TAKES_INTEGER)
-        return reader_option_check_range(option->name, number, option->least, option->most, error);
+        return reader_option_check_range(option->name, number, option->min, option->max, error);
     return option->choices ? check_choices(option, number, error) : NAVPACK_OK;
 }
 
@@ -76,13 +128,13 @@ static navpack_status check_reals(const reader_option *option,
 {
     const double *numbers = (const void *)((const char *)options + option->offset);
     for (const double *at = numbers; at < numbers + option->size / sizeof *at; at++) {
-        if (*at >= (double)option->least && *at <= (double)option->most)
+        if (*at >= (double)option->min && *at <= (double)option->max)
             continue;
-        if (option->most == INT64_MAX)
+        if (option->max == INT64_MAX)
             return FAIL_USAGE(error, "%s must be finite, and not negative; found %g", option->name,
                               *at);
         return FAIL_USAGE(error, "%s must be from %" PRId64 " to %" PRId64 ", found %g",
-                          option->name, option->least, option->most, *at);
+                          option->name, option->min, option->max, *at);
     }
     return NAVPACK_OK;
 }

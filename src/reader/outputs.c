@@ -21,76 +21,77 @@ static const char *const first_names[] = {
     "path",          "path_length", "meta",         "image_name",     "transform",
     "rotation",      "flipped",     "step_length",  "first_step",     "pad_mask"};
 
-static size_t place_of(const output *tensor)
+static size_t sort_rank(const output *tensor)
 {
-    size_t place = 0;
-    while (place < COUNT_OF(first_names) && strcmp(tensor->name, first_names[place]) != 0)
-        place++;
-    return place;
+    size_t rank = 0;
+    while (rank < COUNT_OF(first_names) && strcmp(tensor->name, first_names[rank]) != 0)
+        rank++;
+    return rank;
 }
 
-/* Inserts an output in its place. Its name is `stem` and then `ending`. */
-static output *offer(output_list *list, output_kind kind, size_t id, const char *stem,
-                     const char *ending)
+/* Adds an output that a reader could ask for, keeping the list in order. Its name is `stem`
+ * followed by `ending`. */
+static output *add_output(output_list *list, output_kind kind, size_t id, const char *stem,
+                          const char *ending)
 {
     output added = {.kind = kind, .field = id};
     snprintf(added.name, sizeof added.name, "%s%s", stem, ending);
     size_t at = list->count++;
-    for (; at > 0 && place_of(&list->items[at - 1]) > place_of(&added); at--)
+    for (; at > 0 && sort_rank(&list->items[at - 1]) > sort_rank(&added); at--)
         list->items[at] = list->items[at - 1];
     list->items[at] = added;
     return &list->items[at];
 }
 
-static void offer_field(output_list *list, const field *column, size_t id)
+static void add_field_outputs(output_list *list, const field *column, size_t id)
 {
     const char *key = column->batch_key ? column->batch_key : column->name;
     if (!(column->traits & (TRAIT_BATCHED | TRAIT_ON_REQUEST)))
         return;
     switch (column->role) {
-    case ROLE_MAP: offer(list, OUTPUT_IMAGE, id, key, ""); break;
+    case ROLE_MAP: add_output(list, OUTPUT_IMAGE, id, key, ""); break;
     case ROLE_LAYERS: break;
     case ROLE_MASK:
-        offer(list, OUTPUT_MASK, id, key, "");
-        offer(list, OUTPUT_PATCHES, id, "path_patches", "");
+        add_output(list, OUTPUT_MASK, id, key, "");
+        add_output(list, OUTPUT_PATCHES, id, "path_patches", "");
         break;
     case ROLE_TOKENS:
-        offer(list, OUTPUT_TOKENS, id, key, "");
-        offer(list, OUTPUT_ATTENTION_MASK, id, "attention_mask", "");
-        offer(list, OUTPUT_ROW_COUNT, id, "length", "");
+        add_output(list, OUTPUT_TOKENS, id, key, "");
+        add_output(list, OUTPUT_ATTENTION_MASK, id, "attention_mask", "");
+        add_output(list, OUTPUT_ROW_COUNT, id, "length", "");
         break;
     case ROLE_TEXT:
-    case ROLE_JSON: offer(list, OUTPUT_TEXT, id, key, ""); break;
+    case ROLE_JSON: add_output(list, OUTPUT_TEXT, id, key, ""); break;
     case ROLE_NAMES:
-    case ROLE_WORDS: offer(list, OUTPUT_WORDS, id, key, ""); break;
+    case ROLE_WORDS: add_output(list, OUTPUT_WORDS, id, key, ""); break;
     default:
-        offer(list, column->role == ROLE_POINTS ? OUTPUT_POINTS : OUTPUT_NUMBERS, id, key, "");
+        add_output(list, column->role == ROLE_POINTS ? OUTPUT_POINTS : OUTPUT_NUMBERS, id, key, "");
         if (column->layout != LAYOUT_FIXED && !(column->traits & TRAIT_ALONG_PATH))
-            offer(list, OUTPUT_ROW_COUNT, id, key, "_length");
+            add_output(list, OUTPUT_ROW_COUNT, id, key, "_length");
     }
 }
 
-static void offer_fieldless(output_list *list, bool windows)
+static void add_fieldless_outputs(output_list *list, bool windows)
 {
     for (output_kind kind = OUTPUT_INDEX; kind < (windows ? OUTPUT_PATH_INDEX : OUTPUT_FIRST_STEP);
          kind++)
-        offer(list, kind, 0, fieldless_names[kind - OUTPUT_INDEX], "");
+        add_output(list, kind, 0, fieldless_names[kind - OUTPUT_INDEX], "");
 }
 
-/* The first release did not reserve this output's name, so a step field may have it, and keeps it.
- */
-static void offer_unless_taken(output_list *list, const schema *columns, output_kind kind)
+/* For an output that came after the first release. A step field may already have its name, and then
+ * keeps that name. */
+static void add_unless_name_taken(output_list *list, const schema *columns, output_kind kind)
 {
     const char *name = fieldless_names[kind - OUTPUT_INDEX];
     for (size_t id = STANDARD_FIELDS; id < columns->count; id++) {
         if (field_in_group(columns->fields[id].name, name))
             return;
     }
-    offer(list, kind, 0, name, "");
+    add_output(list, kind, 0, name, "");
 }
 
-static navpack_status offer_steps(output_list *list, const dataset *samples,
-                                  const navpack_window *window, navpack_error *error)
+static navpack_status add_step_outputs(output_list *list, const dataset *samples,
+                                       const navpack_window *window, navpack_error *error)
 {
     const schema *columns = samples->schema;
     const bool windows = window->seq_length > 0;
@@ -101,9 +102,9 @@ static navpack_status offer_steps(output_list *list, const dataset *samples,
             continue;
         has_next |= followed != NULL;
         if (!followed || !windows || window->next_obs)
-            offer(list, OUTPUT_STEPS, id, name, "");
+            add_output(list, OUTPUT_STEPS, id, name, "");
         if (followed && windows && window->goal)
-            offer(list, OUTPUT_GOAL_STEP, id, GOAL_PREFIX, followed);
+            add_output(list, OUTPUT_GOAL_STEP, id, GOAL_PREFIX, followed);
     }
     if (windows && (window->next_obs || window->goal) && !has_next)
         return FAIL_USAGE(error, "%s: the pack has no next_obs, which the window asks for",
@@ -111,7 +112,8 @@ static navpack_status offer_steps(output_list *list, const dataset *samples,
     return NAVPACK_OK;
 }
 
-/* A step field, an array or a layer is chosen by its own name or its group's. */
+/* Chooses the outputs for one entry of `fields`. A step field, an array or a layer matches its own
+ * name or its group's. */
 static navpack_status choose_named(output_list *list, const dataset *samples, const char *name,
                                    navpack_error *error)
 {
@@ -129,11 +131,12 @@ static navpack_status choose_named(output_list *list, const dataset *samples, co
     return NAVPACK_ERROR_USAGE;
 }
 
-static bool is_usual(const output *tensor, const dataset *samples,
-                     const navpack_reader_options *options)
+static bool is_default(const output *tensor, const dataset *samples,
+                       const navpack_reader_options *options)
 {
     switch (tensor->kind) {
-    /* A megabyte for each window would dwarf its steps. */
+    /* With windows these come only if named, since a megabyte for each window would dwarf its
+     * steps. */
     case OUTPUT_IMAGE:
     case OUTPUT_LAYER:
     case OUTPUT_MASK: return options->window.seq_length == 0;
@@ -148,8 +151,8 @@ static bool is_usual(const output *tensor, const dataset *samples,
     }
 }
 
-/* Whether a trainer needs `companion` in order to make sense of `tensor`: to tell padding, or a
- * missing answer, from data. */
+/* Whether a trainer needs `companion` in order to use `tensor`, for example to tell padding or a
+ * missing path from real data. */
 static bool explains(const output *companion, const output *tensor, const schema *columns,
                      bool windows)
 {
@@ -167,7 +170,8 @@ static bool explains(const output *companion, const output *tensor, const schema
            tensor->kind != OUTPUT_ROW_COUNT;
 }
 
-/* These come even if `fields` leaves them out. */
+/* Chooses the masks and lengths that a batch always has when they are needed, even if `fields`
+ * leaves them out. */
 static void choose_companions(output_list *list, const schema *columns,
                               const navpack_reader_options *options)
 {
@@ -196,19 +200,20 @@ navpack_status outputs_choose(output_list *out, const dataset *samples,
         return FAIL_MEMORY(error);
     for (size_t id = 0; id < columns->count; id++) {
         if (schema_can_read(columns, id))
-            offer_field(out, &columns->fields[id], id);
+            add_field_outputs(out, &columns->fields[id], id);
     }
-    offer_fieldless(out, options->window.seq_length > 0);
+    add_fieldless_outputs(out, options->window.seq_length > 0);
     if (options->crop.extent > 0)
-        offer_unless_taken(out, columns, OUTPUT_PATH_INDEX);
+        add_unless_name_taken(out, columns, OUTPUT_PATH_INDEX);
     if (samples->part_count > 0)
-        offer_unless_taken(out, columns, OUTPUT_SOURCE);
+        add_unless_name_taken(out, columns, OUTPUT_SOURCE);
     for (size_t i = 0; i < columns->layer_count; i++)
-        offer(out, OUTPUT_LAYER, FIELD_LAYERS, LAYERS_KEY "/", columns->layers[i].name)->layer = i;
-    TRY(offer_steps(out, samples, &options->window, error));
+        add_output(out, OUTPUT_LAYER, FIELD_LAYERS, LAYERS_KEY "/", columns->layers[i].name)
+            ->layer = i;
+    TRY(add_step_outputs(out, samples, &options->window, error));
 
     FOR_EACH_OUTPUT (tensor, out)
-        tensor->chosen = !options->fields && is_usual(tensor, samples, options);
+        tensor->chosen = !options->fields && is_default(tensor, samples, options);
     for (const char *const *name = options->fields; name && *name; name++)
         TRY(choose_named(out, samples, *name, error));
     if (!options->fields && options->patch_size)
@@ -244,15 +249,15 @@ bool outputs_have(const output_list *list, output_kind kind)
     return false;
 }
 
-void outputs_reserved_names(buffer *out)
+void outputs_reserved_names(string_list *out)
 {
     output items[MAX_PER_FIELD * FIRST_RELEASE_FIELDS + FIELDLESS];
     output_list all = {.items = items};
     for (size_t id = 0; id < FIRST_RELEASE_FIELDS; id++) {
         string_list_add(out, span_of(standard_fields[id].name));
-        offer_field(&all, &standard_fields[id], id);
+        add_field_outputs(&all, &standard_fields[id], id);
     }
-    offer_fieldless(&all, true);
+    add_fieldless_outputs(&all, true);
     FOR_EACH_OUTPUT (tensor, &all)
         string_list_add(out, span_of(tensor->name));
     string_list_add(out, span_of(GOAL_PREFIX OBSERVATION));

@@ -1,4 +1,5 @@
-/* Which tensors a reader's batches have. They follow from the roles of the schema's fields. */
+/* Decides which tensors a reader's batches have, and in what order. The choice follows from the
+ * roles of the schema's fields and from the reader's options. */
 #ifndef READER_OUTPUTS_H
 #define READER_OUTPUTS_H
 
@@ -6,19 +7,20 @@
 
 #include "dataset/dataset.h"
 #include "reader/step_stats.h"
+#include "text/string_list.h"
 
 /* How a tensor is made. */
 typedef enum output_kind {
-    /* Large, so each sample writes its own part: map_tensor.c, layer_tensors.c, mask_tensors.c
-     * and step_tensors.c. */
+    /* These are large, so each row is written on its own, by map_tensor.c, layer_tensors.c,
+     * mask_tensors.c and step_tensors.c. */
     OUTPUT_IMAGE,
     OUTPUT_LAYER,
     OUTPUT_MASK,
     OUTPUT_PATCHES,
     OUTPUT_STEPS,
-    OUTPUT_GOAL_STEP, /* one step of the episode, in place of the item's own */
+    OUTPUT_GOAL_STEP, /* one episode step: the goal of a window */
 
-    /* Collated from a field's cells once all are loaded: collate.c. */
+    /* collate.c makes these from a field's cells, once all rows are loaded. */
     OUTPUT_NUMBERS,
     OUTPUT_POINTS,
     OUTPUT_ROW_COUNT, /* of a field that is padded in the batch */
@@ -27,7 +29,7 @@ typedef enum output_kind {
     OUTPUT_TEXT,
     OUTPUT_WORDS,
 
-    /* Collated too, but from what the reader itself chose. These have no field. */
+    /* collate.c makes these too, but they describe the reader's own choices, and have no field. */
     OUTPUT_INDEX,
     OUTPUT_VALID,
     OUTPUT_ROTATION,
@@ -46,7 +48,7 @@ typedef struct output {
     output_kind kind;
     bool chosen;
     size_t field;
-    size_t layer;   /* its place among the schema's, if it is one */
+    size_t layer;   /* for OUTPUT_LAYER: its index among the schema's layers */
     scaling scaled; /* zeroed, unless it is a step field that is normalized */
 } output;
 
@@ -79,7 +81,8 @@ typedef struct output_list {
     for (output *tensor = (list)->items; (tensor) < (list)->items + (list)->count; (tensor)++)
 // NOLINTEND(bugprone-macro-parentheses)
 
-/* Lists the tensors that completed options ask of a dataset. The list lives in `memory`. */
+/* Lists the tensors that the options ask for. The options must have been completed with their
+ * defaults. The list is allocated in `memory`. */
 MUST_USE navpack_status outputs_choose(output_list *out, const dataset *samples,
                                        const navpack_reader_options *options, arena *memory,
                                        navpack_error *error);
@@ -89,8 +92,9 @@ void outputs_keep_chosen(output_list *list);
 
 bool outputs_have(const output_list *list, output_kind kind);
 
-/* Appends every name that a batch or a batch file may use for anything but a step field in the
- * first release, as text/words.h has them. */
-void outputs_reserved_names(buffer *out);
+/* Appends the names that a step field cannot have: those that the first release's batches and batch
+ * files use for something else. The list must not grow, since that would refuse programs that used
+ * to run. */
+void outputs_reserved_names(string_list *out);
 
 #endif

@@ -16,7 +16,7 @@ struct prefetcher {
     thread_pool *threads; /* started at the first take */
     batch_job on_demand;
     sampler_position upcoming; /* the step to submit next */
-    size_t oldest;             /* the ring holds `count` submitted steps from here on */
+    size_t oldest; /* the ring holds `count` submitted training steps, starting at this index */
     size_t count;
     size_t capacity;
     pending ring[];
@@ -59,20 +59,20 @@ static pending *ring_at(prefetcher *ahead, size_t age)
     return &ahead->ring[(ahead->oldest + age) % ahead->capacity];
 }
 
-static void aim_row(const prefetcher *ahead, batch_row *row, sampler_draw drawn, bool valid)
+static void choose_sample(const prefetcher *ahead, batch_row *row, sampler_draw drawn, bool valid)
 {
     const uint64_t augment = ahead->context.config->options.augment;
     row->item = sample_index_item(ahead->index, drawn.item);
     row->origin = dataset_origin(ahead->context.config->samples, row->item.sample);
     row->valid = valid;
     row->is_random = true;
-    row->chance = sampler_random_bits(ahead->order, drawn.round, row->item.sample);
-    row->change = (orientation){augment & NAVPACK_AUGMENT_ROTATE ? (int)(row->chance % 4) : 0,
-                                augment & NAVPACK_AUGMENT_FLIP && row->chance / 4 % 2};
+    row->random_bits = sampler_random_bits(ahead->order, drawn.round, row->item.sample);
+    row->change = (orientation){augment & NAVPACK_AUGMENT_ROTATE ? (int)(row->random_bits % 4) : 0,
+                                augment & NAVPACK_AUGMENT_FLIP && row->random_bits / 4 % 2};
     row->pose = (row_pose){0};
 }
 
-static void pose_row(batch_row *row, const fetch_request *request, size_t number)
+static void set_pose(batch_row *row, const fetch_request *request, size_t number)
 {
     row->is_random = false;
     row->change = (orientation){0};
@@ -85,13 +85,14 @@ static navpack_status submit_upcoming(prefetcher *ahead, navpack_error *error)
     const sampler *order = ahead->order;
     const sampler_position at = ahead->upcoming;
     const uint64_t step_size = sampler_step_size(order, at.position);
-    const sampler_rows own = sampler_own_rows(order, step_size);
+    const sampler_rows own_rows = sampler_own_rows(order, step_size);
     pending *next = ring_at(ahead, ahead->count);
-    TRY(batch_job_begin(&next->job, &ahead->context, own.count, error));
-    for (uint64_t row = 0, offset = own.first; row < own.count; row++, offset += own.stride) {
+    TRY(batch_job_begin(&next->job, &ahead->context, own_rows.count, error));
+    for (uint64_t row = 0, offset = own_rows.first; row < own_rows.count;
+         row++, offset += own_rows.stride) {
         const bool valid = offset < step_size;
         const sampler_position drawn = {at.epoch, at.position + (valid ? offset : 0)};
-        aim_row(ahead, &next->job.rows[row], sampler_draw_at(order, drawn), valid);
+        choose_sample(ahead, &next->job.draft.rows[row], sampler_draw_at(order, drawn), valid);
     }
     TRY(batch_job_reserve(&next->job, error));
     next->at = at;
@@ -102,7 +103,7 @@ static navpack_status submit_upcoming(prefetcher *ahead, navpack_error *error)
     return NAVPACK_OK;
 }
 
-/* Runs on into the next epoch, so that no epoch starts with a wait. */
+/* Prefetching continues into the next epoch, so that an epoch does not start with a wait. */
 static navpack_status fill_ring(prefetcher *ahead, navpack_error *error)
 {
     while (ahead->count < ahead->capacity)
@@ -110,8 +111,8 @@ static navpack_status fill_ring(prefetcher *ahead, navpack_error *error)
     return NAVPACK_OK;
 }
 
-/* Cancels the newest first. Otherwise the threads would start on it while an older one is
- * cancelled. */
+/* Cancels the newest job first. Otherwise the threads would start on it while an older job was
+ * being cancelled. */
 static void drop_ring(prefetcher *ahead)
 {
     while (ahead->count > 0) {
@@ -145,7 +146,7 @@ navpack_status prefetcher_take(prefetcher *ahead, sampler_position at, int milli
         *batch = batch_job_take(&oldest->job);
         ahead->oldest = (ahead->oldest + 1) % ahead->capacity;
         ahead->count--;
-        /* A failure here comes again, and is reported, at the next take. */
+        /* If this fails, it fails again at the next call, which reports the error. */
         fill_ring(ahead, NULL);
     } else if (status != NAVPACK_TIMEOUT) {
         drop_ring(ahead);
@@ -161,12 +162,12 @@ navpack_status prefetcher_fetch(prefetcher *ahead, uint64_t epoch, const fetch_r
     TRY(batch_job_begin(job, &ahead->context, request->count, error));
     for (size_t row = 0; row < request->count; row++) {
         const sampler_position at = {epoch, request->items[row]};
-        aim_row(ahead, &job->rows[row],
-                request->as_drawn ? sampler_draw_at(ahead->order, at)
-                                  : (sampler_draw){at.position, epoch},
-                true);
+        choose_sample(ahead, &job->draft.rows[row],
+                      request->as_drawn ? sampler_draw_at(ahead->order, at)
+                                        : (sampler_draw){at.position, epoch},
+                      true);
         if (request->positions || request->headings)
-            pose_row(&job->rows[row], request, row);
+            set_pose(&job->draft.rows[row], request, row);
     }
     TRY(batch_job_reserve(job, error));
     if (request->count == 1 || config->workers > 1 || config->options.threads == 1) {

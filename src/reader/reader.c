@@ -1,12 +1,12 @@
 #include "reader/reader_private.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "dataset/mix.h"
 #include "dataset/pack_split.h"
 #include "os/process.h"
 #include "reader/normalize.h"
-#include "reader/shares.h"
 #include "reader/warnings.h"
 #include "text/string_list.h"
 
@@ -21,6 +21,62 @@ navpack_status reader_need_prefetcher(navpack_reader *reader, navpack_error *err
         return NAVPACK_OK;
     reader->process = process_id();
     return prefetcher_open(&reader->ahead, &reader->config, &reader->index, &reader->order, error);
+}
+
+/* Returns the first item that belongs to this part of a mix, or to a later part. Items are sorted
+ * by part. */
+static uint64_t first_item(const sample_index *index, size_t part)
+{
+    uint64_t low = 0, high = index->items;
+    while (low < high) {
+        const uint64_t middle = low + (high - low) / 2;
+        if (dataset_origin(index->config->samples, sample_index_item(index, middle).sample).part <
+            part)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Divides each epoch among the parts of a mix, in proportion to their weights. */
+static navpack_status assign_quotas(navpack_reader *reader, navpack_error *error)
+{
+    const sample_index *index = &reader->index;
+    const dataset *samples = index->config->samples;
+    if (!samples->weights)
+        return NAVPACK_OK;
+    part_quota *quotas = ARENA_NEW(&reader->config.memory, part_quota, samples->part_count);
+    if (!quotas)
+        return FAIL_MEMORY(error);
+    double total = 0, so_far = 0;
+    for (size_t i = 0; i < samples->part_count; i++)
+        total += samples->weights[i];
+
+    /* Rounding the running sum keeps each quota within one sample of its weight, and makes the
+     * quotas add up to exactly one epoch. */
+    uint64_t taken = 0;
+    for (size_t i = 0; i < samples->part_count; i++) {
+        so_far += samples->weights[i];
+        const uint64_t first = first_item(index, i),
+                       end = (uint64_t)round(so_far / total * (double)index->items);
+        quotas[i] = (part_quota){first, first_item(index, i + 1) - first, end - taken};
+        taken = end;
+        if (samples->weights[i] == 0 || index->items == 0)
+            continue;
+        if (quotas[i].items == 0)
+            return FAIL_USAGE(error,
+                              "part %zu of the mix has a weight, and no samples to give; name "
+                              "another split of it, as (pack, split), or give it the weight 0",
+                              i);
+        if (quotas[i].draws == 0)
+            config_warn(&reader->config,
+                        "part %zu of the mix never comes: its weight is worth less than one sample "
+                        "of an epoch",
+                        i);
+    }
+    reader->order.quotas = quotas;
+    return buffer_status(&reader->config.warnings, error);
 }
 
 static navpack_status set_up(navpack_reader *reader, const navpack_reader_options *given,
@@ -42,11 +98,10 @@ static navpack_status set_up(navpack_reader *reader, const navpack_reader_option
         .drop_last = options->drop_last,
         .even_batches = options->even_batches,
     };
-    return shares_make(&reader->order, &reader->index, &reader->config.memory,
-                       &reader->config.warnings, error);
+    return assign_quotas(reader, error);
 }
 
-/* Takes over the dataset. */
+/* The new reader owns the dataset. On failure the dataset is closed. */
 static navpack_status open_over(navpack_reader **reader, dataset *samples,
                                 const navpack_reader_options *options, navpack_error *error)
 {

@@ -4,7 +4,8 @@
 
 #include "base/random.h"
 
-/* Halves narrower than 4 bits mix poorly, so a small split is shuffled within a larger range. */
+/* A Feistel network with halves of fewer than 4 bits mixes poorly. So a small split is shuffled
+ * within a larger range of numbers. */
 enum { ROUNDS = 8, MIN_HALF_BITS = 4 };
 
 /* A Feistel network: a keyed permutation of the numbers of 2 * half_bits bits. */
@@ -25,7 +26,7 @@ static uint64_t permute(uint64_t number, uint64_t count, uint64_t key)
     int half_bits = MIN_HALF_BITS;
     while (half_bits < 31 && (uint64_t)1 << 2 * half_bits < count)
         half_bits++;
-    /* Scrambling again until the result is in range keeps it a permutation. */
+    /* Cycle walking: scrambling again until the result is in range keeps it a permutation. */
     do
         number = scramble(number, key, half_bits);
     while (number >= count);
@@ -34,40 +35,42 @@ static uint64_t permute(uint64_t number, uint64_t count, uint64_t key)
 
 __extension__ typedef unsigned __int128 wide;
 
-/* Cuts `total` positions into `some` even stretches, and picks one position of each at random, so
- * that no rank falls into step with the picks. Says whether `*position` is picked, and makes it its
- * number among those that are, or among those that are not. */
-static bool is_picked(uint64_t *position, uint64_t some, uint64_t total, uint64_t key)
+/* Picks `picks` of `total` positions: one at random from each of that many equal stretches. The
+ * randomness keeps a pattern of picks from always falling on the same rank.
+ *
+ * Returns whether `*position` is picked. It also renumbers `*position`: among the picked positions
+ * if it is one of them, and otherwise among the rest. */
+static bool is_picked(uint64_t *position, uint64_t picks, uint64_t total, uint64_t key)
 {
-    if (some == 0)
+    if (picks == 0)
         return false;
-    const uint64_t stretch = (uint64_t)((wide)*position * some / total);
-    const uint64_t start = (uint64_t)DIVIDE_UP((wide)stretch * total, some);
-    const uint64_t end = (uint64_t)DIVIDE_UP((wide)(stretch + 1) * total, some);
+    const uint64_t stretch = (uint64_t)((wide)*position * picks / total);
+    const uint64_t start = (uint64_t)DIVIDE_UP((wide)stretch * total, picks);
+    const uint64_t end = (uint64_t)DIVIDE_UP((wide)(stretch + 1) * total, picks);
     const uint64_t pick = start + random_mix(key ^ stretch) % (end - start);
     const bool picked = *position == pick;
     *position = picked ? stretch : *position - stretch - (pick < *position);
     return picked;
 }
 
-/* Each part in turn takes its positions from those that are left. It goes through its items round
- * after round, without regard to where epochs end. */
-static sampler_draw draw_by_shares(const sampler *order, sampler_position at)
+/* Each part in turn picks its positions from those that the earlier parts left. A part goes through
+ * all of its items, round after round, regardless of where epochs end. */
+static sampler_draw draw_by_quotas(const sampler *order, sampler_position at)
 {
     uint64_t left = order->items, key = random_mix(order->shuffle ? order->seed : 0);
-    for (const share *part = order->shares;; left -= part++->draws) {
-        const bool is_most = part->draws > left / 2;
-        const uint64_t fewer = is_most ? left - part->draws : part->draws;
+    for (const part_quota *part = order->quotas;; left -= part++->draws) {
+        const bool has_majority = part->draws > left / 2;
+        const uint64_t fewer = has_majority ? left - part->draws : part->draws;
         key = random_mix(key);
         if (is_picked(&at.position, fewer, left,
-                      random_mix(~key ^ (order->shuffle ? at.epoch : 0))) == is_most)
+                      random_mix(~key ^ (order->shuffle ? at.epoch : 0))) == has_majority)
             continue;
         const wide number = (wide)at.epoch * part->draws + at.position;
         const uint64_t round = (uint64_t)(number / part->items),
-                       place = (uint64_t)(number % part->items);
+                       index = (uint64_t)(number % part->items);
         return (sampler_draw){
             part->first +
-                (order->shuffle ? permute(place, part->items, random_mix(key ^ round)) : place),
+                (order->shuffle ? permute(index, part->items, random_mix(key ^ round)) : index),
             round};
     }
 }
@@ -75,8 +78,8 @@ static sampler_draw draw_by_shares(const sampler *order, sampler_position at)
 sampler_draw sampler_draw_at(const sampler *order, sampler_position at)
 {
     assert(at.position < order->items);
-    if (order->shares)
-        return draw_by_shares(order, at);
+    if (order->quotas)
+        return draw_by_quotas(order, at);
     const uint64_t key = random_mix(random_mix(order->seed) ^ at.epoch);
     return (sampler_draw){order->shuffle ? permute(at.position, order->items, key) : at.position,
                           at.epoch};

@@ -1,14 +1,18 @@
-/* Which items make up which batch. These are pure functions, and docs/reader.md defines them:
- * their results may never change. */
+/* Decides which items make up each batch. These are pure functions of the seed and the epoch.
+ * docs/reader.md defines them, and their results must never change.
+ *
+ * A position counts the items of an epoch, in the order in which they come. A step is one training
+ * step: the batches that all ranks read together. */
 #ifndef READER_SAMPLER_H
 #define READER_SAMPLER_H
 
 #include "base/common.h"
 
-/* A part of a mix with weights: its items, and how many of them each epoch draws. */
-typedef struct share {
+/* One part of a weighted mix: its first item, its number of items, and how many items an epoch
+ * draws from it. */
+typedef struct part_quota {
     uint64_t first, items, draws;
-} share;
+} part_quota;
 
 typedef struct sampler {
     uint64_t items;
@@ -20,7 +24,7 @@ typedef struct sampler {
     bool shuffle;
     bool drop_last;
     bool even_batches;
-    const share *shares; /* whose draws add up to `items`; or NULL */
+    const part_quota *quotas; /* one for each part, with draws that add up to `items`; or NULL */
 } sampler;
 
 /* How far all ranks together have come. */
@@ -29,16 +33,18 @@ typedef struct sampler_position {
     uint64_t position;
 } sampler_position;
 
-/* An item, and how often it has come before. Without shares, that is the epoch. */
+/* An item, and its round: how many times the item has come before. Without quotas, the round is the
+ * epoch. */
 typedef struct sampler_draw {
     uint64_t item;
     uint64_t round;
 } sampler_draw;
 
-/* What comes at a position of an epoch. */
+/* Returns the item that comes at a position of an epoch. */
 sampler_draw sampler_draw_at(const sampler *order, sampler_position at);
 
-/* Bits for a sample's random choices in a round, whichever rank or batch it falls to. */
+/* Random bits for a sample's augmentation and crop in a round. They do not depend on the rank or
+ * the batch that the sample falls into. */
 uint64_t sampler_random_bits(const sampler *order, uint64_t round, uint64_t sample);
 
 /* How many positions the step that starts at `position` takes; 0 if the epoch is over. */
@@ -47,14 +53,15 @@ uint64_t sampler_step_size(const sampler *order, uint64_t position);
 uint64_t sampler_steps_in_epoch(const sampler *order);
 
 /* This rank's rows of a step. Row i is `first + i * stride` positions into the step. A row that
- * would lie past its end is a stand-in, which keeps the ranks in step. */
+ * would lie past the step's end is a padding sample, which gives all ranks the same number of
+ * batches. */
 typedef struct sampler_rows {
     uint64_t count, first, stride;
 } sampler_rows;
 
 sampler_rows sampler_own_rows(const sampler *order, uint64_t step_size);
 
-/* The same position, or the start of the next epoch if this one has been used up. */
+/* Returns `at`, or the start of the next epoch if `at` is at the end of its epoch. */
 sampler_position sampler_normalize(const sampler *order, sampler_position at);
 
 #endif

@@ -1,4 +1,5 @@
-/* Saving and restoring a reader's position. */
+/* Saves and restores a reader's position. The state also records everything that decides the order,
+ * so that restoring it into a different order is refused. */
 #include "base/number.h"
 #include "codec/json.h"
 #include "codec/json_write.h"

@@ -11,7 +11,7 @@
 #define MIN_RANGE 1e-4
 #define MIN_DEVIATION 1e-6
 
-/* To NumPy any byte but 0 is true, and Pillow's are 255. */
+/* NumPy treats any nonzero byte as true, and Pillow writes 255, so a bool is read as 0 or 1. */
 static double read_number(const void *array, navpack_dtype dtype, size_t index)
 {
     const double number = dtype_read(array, dtype, index);
@@ -26,9 +26,9 @@ typedef struct gatherer {
 } gatherer;
 
 /* Welford's method. Until the end, `deviation` holds the sum of squared differences. */
-static void add_step(gatherer *all, uint64_t sample, const void *row, navpack_dtype dtype)
+static void add_step(gatherer *sums, uint64_t sample, const void *row, navpack_dtype dtype)
 {
-    step_stats *stats = all->stats;
+    step_stats *stats = sums->stats;
     stats->steps++;
     for (size_t i = 0; i < stats->elements; i++) {
         const double number = read_number(row, dtype, i);
@@ -37,7 +37,7 @@ static void add_step(gatherer *all, uint64_t sample, const void *row, navpack_dt
                 stats->first_left_out = sample;
             continue;
         }
-        const uint64_t count = ++all->counts[i];
+        const uint64_t count = ++sums->counts[i];
         const double change = number - stats->mean[i];
         stats->mean[i] += change / (double)count;
         stats->deviation[i] += change * (number - stats->mean[i]);
@@ -48,19 +48,19 @@ static void add_step(gatherer *all, uint64_t sample, const void *row, navpack_dt
 
 static navpack_status add_sample(const selected_sample *sample, void *context, navpack_error *error)
 {
-    gatherer *all = context;
+    gatherer *sums = context;
     dataset_cursor *at = sample->at;
     const uint64_t number = sample->number, steps = selected_steps(sample);
-    const field *column = &at->samples->schema->fields[all->id];
+    const field *column = &at->samples->schema->fields[sums->id];
     const size_t row_bytes = field_row_bytes(column);
-    buffer_clear(&all->rows);
+    buffer_clear(&sums->rows);
     char *rows =
-        steps <= SIZE_MAX / row_bytes ? buffer_extend(&all->rows, steps * row_bytes) : NULL;
+        steps <= SIZE_MAX / row_bytes ? buffer_extend(&sums->rows, steps * row_bytes) : NULL;
     if (!rows)
         return FAIL_MEMORY(error);
-    TRY(dataset_read_steps(at, number, all->id, (step_range){steps, 0, steps}, rows, error));
+    TRY(dataset_read_steps(at, number, sums->id, (step_range){steps, 0, steps}, rows, error));
     for (uint64_t step = 0; step < steps; step++)
-        add_step(all, number, rows + step * row_bytes, column->dtype);
+        add_step(sums, number, rows + step * row_bytes, column->dtype);
     return NAVPACK_OK;
 }
 
@@ -92,24 +92,24 @@ navpack_status stats_gather(dataset *samples, const char *const *tags, size_t id
 
 scaling stats_scaling(const step_stats *stats, scaling_rule rule)
 {
-    const scaling by = {stats->elements, stats->mean, stats->deviation};
-    for (size_t i = 0; i < by.elements; i++) {
+    const scaling result = {stats->elements, stats->mean, stats->deviation};
+    for (size_t i = 0; i < result.elements; i++) {
         const double range = stats->maximum[i] - stats->minimum[i];
         if (isnan(range)) {
             /* Nothing is known of this element, but other splits may have values in it. */
-            by.offset[i] = 0;
-            by.scale[i] = 1;
+            result.offset[i] = 0;
+            result.scale[i] = 1;
         } else if (rule == SCALING_STANDARD) {
-            by.scale[i] += DEVIATION_MARGIN;
+            result.scale[i] += DEVIATION_MARGIN;
         } else if (rule == SCALING_GAUSSIAN) {
-            by.scale[i] = by.scale[i] < MIN_DEVIATION ? 1 : by.scale[i];
+            result.scale[i] = result.scale[i] < MIN_DEVIATION ? 1 : result.scale[i];
         } else {
-            by.scale[i] = range < MIN_RANGE ? 1 : range / (2 * MIN_MAX_BOUND);
-            by.offset[i] =
-                stats->minimum[i] + (range < MIN_RANGE ? 0 : MIN_MAX_BOUND * by.scale[i]);
+            result.scale[i] = range < MIN_RANGE ? 1 : range / (2 * MIN_MAX_BOUND);
+            result.offset[i] =
+                stats->minimum[i] + (range < MIN_RANGE ? 0 : MIN_MAX_BOUND * result.scale[i]);
         }
     }
-    return by;
+    return result;
 }
 
 void stats_apply(const scaling *by, void *out, const void *in, navpack_dtype stored, size_t rows)

@@ -4,7 +4,8 @@
 
 #include "dataset/dataset.h"
 
-/* For each element of a row, over its finite values in all steps. One that has none gets NaN. */
+/* Each statistic has a value for each element of a step, taken over the finite values in all steps.
+ * An element with no finite value gets NaN. */
 typedef struct step_stats {
     uint64_t steps;
     size_t elements;
@@ -13,7 +14,8 @@ typedef struct step_stats {
     uint64_t first_left_out;                      /* the sample that has the first of them */
 } step_stats;
 
-/* Over the samples that have any of `tags`, or over all if that is NULL. */
+/* Gathers the statistics of field `id` over the samples that have any of `tags`, or over all
+ * samples if `tags` is NULL. */
 MUST_USE navpack_status stats_gather(dataset *samples, const char *const *tags, size_t id,
                                      arena *memory, step_stats *out, navpack_error *error);
 
@@ -30,7 +32,7 @@ typedef struct scaling {
     double *offset, *scale;
 } scaling;
 
-/* Reuses the memory of `stats`. */
+/* The result overwrites the means and deviations in `stats`. */
 scaling stats_scaling(const step_stats *stats, scaling_rule rule);
 
 /* The type that a field has once it is normalized. */
@@ -39,6 +41,7 @@ static inline navpack_dtype stats_scaled_type(navpack_dtype stored)
     return stored == NAVPACK_FLOAT64 ? NAVPACK_FLOAT64 : NAVPACK_FLOAT32;
 }
 
+/* Scales `rows` steps of the type `stored` into `out`, which has the scaled type. */
 void stats_apply(const scaling *by, void *out, const void *in, navpack_dtype stored, size_t rows);
 
 #endif

@@ -7,26 +7,27 @@ static navpack_dtype dtype_of(const output *out, const field *column)
     return out->scaled.scale ? stats_scaled_type(column->dtype) : column->dtype;
 }
 
-navpack_status step_tensors_reserve(batch_job *job, navpack_error *error)
+navpack_status step_tensors_reserve(batch_draft *draft, navpack_error *error)
 {
-    const reader_config *config = job->context->config;
-    job->step_width = (size_t)config->window_size;
-    for (size_t row = 0; row < job->row_count && !config->window_size; row++)
-        job->step_width = MAX(job->step_width, job->rows[row].item.steps);
+    const reader_config *config = draft->context->config;
+    draft->step_width = (size_t)config->window_size;
+    for (size_t row = 0; row < draft->row_count && !config->window_size; row++)
+        draft->step_width = MAX(draft->step_width, draft->rows[row].item.steps);
 
     FOR_EACH_OUTPUT (out, &config->outputs) {
         if (!output_is_steps(out))
             continue;
         const bool is_goal = out->kind == OUTPUT_GOAL_STEP;
         const field *column = &config->samples->schema->fields[out->field];
-        navpack_tensor form = {out->name,
-                               NULL,
-                               dtype_of(out, column),
-                               is_goal ? 1 : 2,
-                               {(int64_t)job->row_count, is_goal ? 0 : (int64_t)job->step_width}};
+        navpack_tensor form = {
+            out->name,
+            NULL,
+            dtype_of(out, column),
+            is_goal ? 1 : 2,
+            {(int64_t)draft->row_count, is_goal ? 0 : (int64_t)draft->step_width}};
         for (int axis = 0; axis < column->ndim; axis++)
             form.shape[form.ndim++] = column->shape[axis];
-        TRY(batch_job_add_large(job, out, form, error));
+        TRY(batch_draft_add_large(draft, out, form, error));
     }
     return NAVPACK_OK;
 }
@@ -46,17 +47,17 @@ static navpack_status read_steps(const output *wanted, uint64_t sample, step_ran
     return NAVPACK_OK;
 }
 
-static navpack_status fill_one(const batch_job *job, const output *wanted, size_t row,
+static navpack_status fill_one(const batch_draft *draft, const output *wanted, size_t row,
                                thread_scratch *scratch, navpack_error *error)
 {
-    const reader_config *config = job->context->config;
+    const reader_config *config = draft->context->config;
     const bool is_goal = wanted->kind == OUTPUT_GOAL_STEP;
     const field *column = &config->samples->schema->fields[wanted->field];
-    const index_item *item = &job->rows[row].item;
+    const index_item *item = &draft->rows[row].item;
     const size_t bytes =
         field_row_bytes(column) / dtype_size(column->dtype) * dtype_size(dtype_of(wanted, column));
-    const size_t width = is_goal ? 1 : job->step_width;
-    char *out = *batch_job_data(job, wanted) + row * width * bytes;
+    const size_t width = is_goal ? 1 : draft->step_width;
+    char *out = *batch_draft_data(draft, wanted) + row * width * bytes;
 
     const navpack_window *window = &config->options.window;
     const int64_t goal = (int64_t)item->steps - (window->pad_seq_length ? 1 : window->seq_length);
@@ -77,12 +78,12 @@ static navpack_status fill_one(const batch_job *job, const output *wanted, size_
     return NAVPACK_OK;
 }
 
-navpack_status step_tensors_fill(const batch_job *job, size_t row, thread_scratch *scratch,
+navpack_status step_tensors_fill(const batch_draft *draft, size_t row, thread_scratch *scratch,
                                  navpack_error *error)
 {
-    FOR_EACH_OUTPUT (tensor, &job->context->config->outputs) {
+    FOR_EACH_OUTPUT (tensor, &draft->context->config->outputs) {
         if (output_is_steps(tensor))
-            TRY(fill_one(job, tensor, row, scratch, error));
+            TRY(fill_one(draft, tensor, row, scratch, error));
     }
     return NAVPACK_OK;
 }

@@ -1,4 +1,4 @@
-/* Batches of a caller's own choice of samples and poses. */
+/* Batches of the samples and poses that the caller chooses. These calls do not move the reader. */
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>

@@ -12,17 +12,17 @@ _Static_assert(sizeof(tensor_buffer) <= CACHE_LINE, "a small buffer's data follo
 
 struct tensor_pool {
     mutex lock;
-    int64_t process; /* in another, the lock may be held by a thread that no longer exists */
-    size_t users;    /* buffers that are out, plus 1 until the pool is closed */
-    size_t most_idle;
+    int64_t process; /* in a forked child, the lock may be held by a thread that no longer exists */
+    size_t users;    /* buffers in use, plus 1 until the pool is closed */
+    size_t max_idle;
     tensor_buffer *idle; /* the last released first */
 };
 
-tensor_pool *tensor_pool_new(size_t most_idle)
+tensor_pool *tensor_pool_new(size_t max_idle)
 {
     tensor_pool *buffers = malloc(sizeof *buffers);
     if (buffers) {
-        *buffers = (tensor_pool){.process = process_id(), .users = 1, .most_idle = most_idle};
+        *buffers = (tensor_pool){.process = process_id(), .users = 1, .max_idle = max_idle};
         mutex_init(&buffers->lock);
     }
     return buffers;
@@ -53,19 +53,20 @@ static void free_buffers(tensor_buffer *first)
 {
     for (tensor_buffer *next; first; first = next) {
         next = first->next;
-        if (first->lender.release)
-            first->lender.release(first->lender.context, first->data, first->capacity);
+        if (first->allocator.release)
+            first->allocator.release(first->allocator.context, first->data, first->capacity);
         if (first->owner)
             pages_release(first->data, first->capacity);
         free(first);
     }
 }
 
-/* Called with the lock held, which it releases. Frees the idle buffers beyond the limit. */
-static void leave(tensor_pool *buffers)
+/* Call this with the lock held; it releases the lock. It frees the idle buffers beyond the limit,
+ * and frees the pool after its last user. */
+static void unlock_and_drop_user(tensor_pool *buffers)
 {
     tensor_buffer **link = &buffers->idle;
-    for (size_t kept = 0; *link && kept < buffers->most_idle; kept++)
+    for (size_t kept = 0; *link && kept < buffers->max_idle; kept++)
         link = &(*link)->next;
     tensor_buffer *surplus = *link;
     *link = NULL;
@@ -83,8 +84,8 @@ void tensor_pool_close(tensor_pool *buffers)
     if (!buffers || buffers->process != process_id())
         return;
     mutex_lock(&buffers->lock);
-    buffers->most_idle = 0;
-    leave(buffers);
+    buffers->max_idle = 0;
+    unlock_and_drop_user(buffers);
 }
 
 tensor_buffer *tensor_buffer_take(tensor_pool *buffers, size_t size)
@@ -108,17 +109,17 @@ tensor_buffer *tensor_buffer_take(tensor_pool *buffers, size_t size)
     return memory;
 }
 
-tensor_buffer *tensor_buffer_borrow(const navpack_allocator *lender, size_t size)
+tensor_buffer *tensor_buffer_from_allocator(const navpack_allocator *allocator, size_t size)
 {
-    /* Allocators differ on what they make of 0 bytes. */
+    /* Allocators differ in what they return for 0 bytes, so never ask for that. */
     const size_t capacity = MAX(size, 1);
     tensor_buffer *memory = size > SIZE_MAX / 4 ? NULL : malloc(sizeof *memory);
-    void *data = memory ? lender->allocate(lender->context, capacity) : NULL;
+    void *data = memory ? allocator->allocate(allocator->context, capacity) : NULL;
     if (!data) {
         free(memory);
         return NULL;
     }
-    *memory = (tensor_buffer){.data = data, .capacity = capacity, .lender = *lender};
+    *memory = (tensor_buffer){.data = data, .capacity = capacity, .allocator = *allocator};
     return memory;
 }
 
@@ -132,5 +133,5 @@ void tensor_buffer_release(tensor_buffer *memory)
     mutex_lock(&buffers->lock);
     memory->next = buffers->idle;
     buffers->idle = memory;
-    leave(buffers);
+    unlock_and_drop_user(buffers);
 }

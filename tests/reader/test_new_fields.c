@@ -38,7 +38,7 @@ static navpack_batch *batch_of(const navpack_reader_options *options, orientatio
     assert_status(config_make(&config, samples, options, NULL), NAVPACK_OK);
     assert_status(reader_context_open(&context, &config, NULL), NAVPACK_OK);
     assert_status(batch_job_begin(&job, &context, 1, NULL), NAVPACK_OK);
-    job.rows[0].change = change;
+    job.draft.rows[0].change = change;
     assert_status(batch_job_reserve(&job, NULL), NAVPACK_OK);
     assert_status(batch_job_run(&job, NULL), NAVPACK_OK);
     navpack_batch *batch = batch_job_take(&job);

@@ -1,4 +1,4 @@
-"""Callers' arrays, brought to the form in which the C library reads them."""
+"""Converts callers' arrays, tensors and images to the NumPy arrays that the binding takes."""
 
 import io
 import os
@@ -13,10 +13,9 @@ from navpack._errors import Error, UsageError
 
 Array = npt.NDArray[Any]
 Warn = Callable[[str], object]
-NO_PIXELS = (0, 0, 0, 0)
 
 _NUMBERS = {bool, int, float}
-_MOST_DIMENSIONS = 64
+_MAX_DIMENSIONS = 64
 _NUMPY_FLOATS = ("torch.float16", "torch.float32", "torch.float64")
 
 
@@ -25,9 +24,9 @@ class DecodingError(Error):
 
 
 def as_array(name: str, values: Any, dtype: npt.DTypeLike | None = None) -> Array:
-    """A dense array in the machine's byte order. A tensor may be on any device.
+    """Converts values, or a tensor on any device, to a contiguous array in native byte order.
 
-    What such an array cannot say is refused, under `name`.
+    Masked or complex values would be lost, so they raise an error that calls the values `name`.
     """
     values = unwrap(name, values)
     try:
@@ -40,9 +39,9 @@ def as_array(name: str, values: Any, dtype: npt.DTypeLike | None = None) -> Arra
 
 
 def unwrap(name: str, values: Any, depth: int = 0) -> Any:
-    """`values` with its tensors as arrays. Refuses masked values, whose mask NumPy would drop."""
+    """Turns the tensors in `values` into arrays. Refuses masked values: NumPy would drop masks."""
     if isinstance(values, list | tuple):
-        if depth == _MOST_DIMENSIONS or _NUMBERS.issuperset(map(type, values)):
+        if depth == _MAX_DIMENSIONS or _NUMBERS.issuperset(map(type, values)):
             return values
         return [unwrap(name, item, depth + 1) for item in values]
     if hasattr(values, "detach"):
@@ -92,7 +91,7 @@ def of_shape(name: str, values: Any, shape: tuple[int, ...]) -> Array | None:
 
 
 def is_file_contents(image: object) -> bool:
-    """Whether it is a file's bytes. A path has no NUL, and every image but a PGM or PPM has."""
+    """Tells an image file's bytes from a path. Every image but a PGM or PPM contains a NUL."""
     if isinstance(image, bytes):
         return b"\0" in image or (image[:2] in (b"P5", b"P6") and b"\n" in image)
     return isinstance(image, bytearray) or (isinstance(image, memoryview) and image.ndim == 1)
@@ -187,27 +186,23 @@ def _from_pillow(image: Any, warn: Warn) -> Array:
 
 
 def _deep_grey(image: Any, warn: Warn) -> Array:
-    """Modes I and F do not say what white is, so their values must."""
+    """Pillow's modes I and F have no fixed value for white, so it is inferred from the pixels."""
     grey = np.asarray(image)
     # Older versions of Pillow open a 16-bit PNG in mode I.
     if image.mode.startswith("I;16") or image.format == "PNG" or not grey.size:
         return grey.astype(np.uint16)
-    least, most = grey.min(), grey.max()
-    if image.mode == "F" and least >= 0 and 0 < most <= 1:
+    low, high = grey.min(), grey.max()
+    if image.mode == "F" and low >= 0 and 0 < high <= 1:
         warn("an image of mode F with no value over 1 was taken to run from 0 to 1, as an array is")
         return grey
-    if least >= 0 and most < 256:
+    if low >= 0 and high < 256:
         return grey.astype(np.uint8)
-    if image.mode == "I" and least >= 0 and most <= 0xFFFF:
+    if image.mode == "I" and low >= 0 and high <= 0xFFFF:
         return grey.astype(np.uint16)
     raise UsageError(
         f"in mode {image.mode}, values must run from 0 to at most "
-        f"{255 if image.mode == 'F' else 0xFFFF}; found {least} to {most}"
+        f"{255 if image.mode == 'F' else 0xFFFF}; found {low} to {high}"
     )
-
-
-def describe(pixels: Array | None) -> tuple[int, ...]:
-    return NO_PIXELS if pixels is None else (address(pixels), *pixels.shape)
 
 
 def to_world(transform: Array, points: Array) -> Array:

@@ -1,4 +1,4 @@
-"""Batches of the C reader as dicts of arrays, with no copy."""
+"""Turns the C reader's batches into dicts of arrays, with no copy."""
 
 import functools
 import json
@@ -19,15 +19,15 @@ def _typestr(dtype: str) -> str:
 
 
 class _Memory:
-    """An array's base object. The tensor's memory is reused once this is gone."""
+    """The `base` of a batch's array. It keeps the C tensor's memory from being reused."""
 
-    __slots__ = ("__array_interface__", "_owner", "loan")
+    __slots__ = ("__array_interface__", "_owner", "allocation")
 
     def __init__(
-        self, owner: object, address: int, dtype: str, shape: tuple[int, ...], loan: object
+        self, owner: object, address: int, dtype: str, shape: tuple[int, ...], allocation: object
     ) -> None:
         self._owner = owner
-        self.loan = loan
+        self.allocation = allocation
         self.__array_interface__ = {
             "version": 3,
             "data": (address, False),
@@ -36,20 +36,20 @@ class _Memory:
         }
 
 
-def loan_of(array: Any) -> Any:
+def allocation_of(array: Any) -> Any:
     """What the reader's allocator returned for an array of a batch, or None."""
-    return getattr(array.base, "loan", None)
+    return getattr(array.base, "allocation", None)
 
 
 def adopt(raw: dict[str, Any]) -> Batch:
-    """A slash in a tensor's name nests it: "obs/state" becomes `batch["obs"]["state"]`."""
+    """Wraps a batch from the binding. The name "obs/state" becomes `batch["obs"]["state"]`."""
     batch: Batch = {}
     for name, value in raw.items():
-        place = batch
+        group_dict = batch
         while "/" in name:
             group, name = name.split("/", 1)
-            place = place.setdefault(group, {})
-        place[name] = np.asarray(_Memory(*value)) if type(value) is tuple else value
+            group_dict = group_dict.setdefault(group, {})
+        group_dict[name] = np.asarray(_Memory(*value)) if type(value) is tuple else value
     if "meta" in batch:
         batch["meta"] = [json.loads(text) for text in raw["meta"]]
     return batch
@@ -69,7 +69,7 @@ def map_arrays(batch: Mapping[str, Any], convert: Callable[[Any], Any]) -> Batch
 
 
 def to_world(batch: Mapping[str, Any], points: Any) -> _arrays.Array:
-    """Rows and columns of a batch's pixels, of shape (B, ..., 2), in the corpus's units and order.
+    """Converts a batch's (row, column) pixels, of shape (B, ..., 2), to the corpus's units.
 
     It undoes whatever the reader did to each sample: a crop, an augmentation, another size.
     """

@@ -4,7 +4,7 @@ from typing import Any
 
 import torch
 
-from navpack._batch import loan_of
+from navpack._batch import allocation_of
 
 FLOATS = {"float16": torch.float16, "float32": torch.float32, "float64": torch.float64}
 
@@ -24,7 +24,7 @@ def move(array: Any, device: torch.device, is_pinned: bool) -> torch.Tensor:
     tensor = torch.from_numpy(array)
     if device.type != "cuda":
         return tensor.to(device) if can_hold(device, tensor.dtype) else tensor
-    allocation = loan_of(array)
+    allocation = allocation_of(array)
     if allocation is None:  # a small tensor, in the reader's own memory
         return tensor.pin_memory().to(device, non_blocking=True)
     if not is_pinned:  # the caller's allocator may reuse its memory at once, so wait for the copy

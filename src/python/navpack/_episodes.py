@@ -17,10 +17,10 @@ from navpack._importer import Steps
 
 
 class Piece(NamedTuple):
-    """Steps of one line that follow one another. What the line does not say is None."""
+    """Consecutive steps of one episode, from one line. A member is None if the line lacks it."""
 
     number: int  # in the order of the input
-    place: str
+    location: str
     times: range | None
     unroll: int | None
     done: bool
@@ -45,8 +45,8 @@ def _hash(row: Array) -> int:
     return hash(np.asarray(row, np.float64).tobytes())
 
 
-class Clues:
-    """The columns of a line that tell how its rows join, whether or not the pack keeps them."""
+class JoinColumns:
+    """The columns of a line that show which rows belong together, even if they are not packed."""
 
     def __init__(self, columns: Steps, length: int) -> None:
         self._times, self._unrolls = (
@@ -61,7 +61,7 @@ class Clues:
         self._next_obs = following if getattr(following, "shape", None) == self._obs.shape else None
 
     def runs(self, rows: list[int]) -> list[Array]:
-        """The rows of one id, cut wherever one may not follow the other."""
+        """Splits one id's rows wherever a row cannot be the step after the one before it."""
         cuts = self._done[rows[:-1]]
         if self._times is not None:
             cuts |= np.diff(self._times[rows]) != 1
@@ -69,11 +69,11 @@ class Clues:
             cuts |= np.diff(self._unrolls[rows]) != 0
         return np.split(np.array(rows), np.flatnonzero(cuts) + 1)
 
-    def piece(self, number: int, place: str, rows: Array) -> Piece:
+    def piece(self, number: int, location: str, rows: Array) -> Piece:
         first, last, following = rows[0], rows[-1], self._next_obs
         return Piece(
             number,
-            place,
+            location,
             times=None if self._times is None else range(self._times[first], self._times[last] + 1),
             unroll=None if self._unrolls is None else int(self._unrolls[first]),
             done=bool(self._done[last]),
@@ -92,7 +92,7 @@ def _is_whole(column: Array) -> bool:
 
 
 def arrange(pieces: list[Piece]) -> list[Episode]:
-    """The episodes among the pieces of one id, each in order. Refuses to guess."""
+    """Groups one id's pieces into episodes, each in order. Raises if that is ambiguous."""
     if len(pieces) == 1:
         return [pieces]
     timed = _timed(pieces)
@@ -105,7 +105,7 @@ def arrange(pieces: list[Piece]) -> list[Episode]:
     return _by_restarts(pieces) if timed else _cut(pieces, _starts_anew)
 
 
-def seams(episode: Episode) -> Iterator[Piece]:
+def discontinuities(episode: Episode) -> Iterator[Piece]:
     """The pieces that do not go on from where the one before them stopped."""
     timed = _timed(episode)
     for a, b in pairwise(episode):
@@ -115,7 +115,7 @@ def seams(episode: Episode) -> Iterator[Piece]:
 
 
 def _timed(pieces: list[Piece]) -> bool:
-    """A "t" that never changes only fills its column."""
+    """Whether the column "t" counts steps. Some writers fill it with a constant."""
     times = {piece.times for piece in pieces}
     return None not in times and (len(times) > 1 or _stop(pieces[0]) - _start(pieces[0]) > 1)
 
@@ -151,7 +151,7 @@ def _cut(pieces: list[Piece], between: Callable[[Piece, Piece], bool]) -> list[E
 
 
 def _by_unroll(pieces: list[Piece]) -> Episode | None:
-    """One episode in the order of "unroll_id", which a worker counts up, if nothing forbids it."""
+    """All pieces as one episode, in order of "unroll_id", or None if they do not fit together."""
     unrolls = {piece.unroll for piece in pieces} - {None}
     if len(unrolls) < len(pieces):
         return None
@@ -183,7 +183,7 @@ def _by_restarts(pieces: list[Piece]) -> list[Episode]:
         if strays:
             raise Error(
                 "several episodes have this id, and it cannot be told which of them has the steps "
-                f"from t = {_start(strays[0])} in {strays[0].place}; give each run's files "
+                f"from t = {_start(strays[0])} in {strays[0].location}; give each run's files "
                 "together and in order"
             )
     return episodes

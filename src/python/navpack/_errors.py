@@ -44,7 +44,7 @@ def needs_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        # One extra's import may fail inside another's; the outer one is what the user asked for.
+        # Blocks may be nested. The outer extra is the one that the user asked for, so name that.
         problem = str(error).partition(_ADVICE)[0]
         message = f"{problem}{_ADVICE}'navpack[{extra}]' brings it"
         raise ModuleNotFoundError(message, name=error.name) from error

@@ -11,8 +11,8 @@ import numpy as np
 
 from navpack import _native
 from navpack._arrays import Array
-from navpack._build import StrPath
-from navpack._episodes import Clues, Episode, Piece, arrange, seams
+from navpack._build_options import StrPath
+from navpack._episodes import Episode, JoinColumns, Piece, arrange, discontinuities
 from navpack._errors import Error, UsageError, needs_extra
 from navpack._importer import Job, Steps, at, choose
 from navpack._writer import Writer
@@ -30,7 +30,7 @@ class _Batch(NamedTuple):
     """What a line holds."""
 
     columns: Steps  # those to keep
-    clues: Clues
+    join_columns: JoinColumns
     runs: list[tuple[str, Array]]  # an id, and rows of it that follow one another
 
 
@@ -46,10 +46,10 @@ class _Line(NamedTuple):
 def pack(paths: list[str], out: StrPath, split: str, job: Job) -> dict[str, Any]:
     with job.writer(out, has_text=False) as writer:
         # The first pass finds where episodes end, so that the second holds only unfinished ones.
-        lines = _keep_usual(_scan(paths, job), job)
+        lines = _keep_expected(_scan(paths, job), job)
         episodes = _find_episodes(lines.values(), job, writer)
-        for name, place, steps in _assemble(paths, job.fields, lines, episodes):
-            with job.skipping(), at(f"{place}: episode {name}"):
+        for name, location, steps in _assemble(paths, job.fields, lines, episodes):
+            with job.skipping(), at(f"{location}: episode {name}"):
                 writer.add(split=split, id=name, steps=steps)
         return job.finish(writer)
 
@@ -78,34 +78,34 @@ def _read_lines(paths: list[str]) -> Iterator[tuple[str, bytes]]:
 
 
 def _scan(paths: list[str], job: Job) -> dict[str, _Line]:
-    """The lines that have steps, by their place."""
+    """The lines that have steps, by their location."""
     lines: dict[str, _Line] = {}
     policies: set[str] = set()
     alike: dict[Any, Any] = {}  # so that equal forms and types are held once
     count, empty = 0, True
-    for place, text in _read_lines(paths):
+    for location, text in _read_lines(paths):
         batches = None
-        with job.skipping(), at(place):
+        with job.skipping(), at(location):
             batches = _policy_batches(text)
         # Skipping would choose between policies, so this is an error even with skip_bad.
         policies |= {policy for policy in batches or () if policy is not None}
         if len(policies) > 1:
             raise Error(
-                f"{place}: there are steps of several policies, {', '.join(sorted(policies))}; "
+                f"{location}: there are steps of several policies, {', '.join(sorted(policies))}; "
                 "a MultiAgentBatch is read only where all lines have the same one"
             )
         empty &= batches == {}
         for record in (batches or {}).values():
-            with job.skipping(), at(place):
+            with job.skipping(), at(location):
                 batch = _parse(record, job.fields)
                 form = frozenset((name, a.shape[1:]) for name, a in batch.columns.items())
                 types = tuple((name, array.dtype) for name, array in batch.columns.items())
                 pieces = [
-                    (key, batch.clues.piece(number, place, rows))
+                    (key, batch.join_columns.piece(number, location, rows))
                     for number, (key, rows) in enumerate(batch.runs, count)
                 ]
                 count += len(pieces)
-                lines[place] = _Line(
+                lines[location] = _Line(
                     hash(text), alike.setdefault(form, form), alike.setdefault(types, types), pieces
                 )
     if empty:
@@ -113,21 +113,21 @@ def _scan(paths: list[str], job: Job) -> dict[str, _Line]:
     return lines
 
 
-def _keep_usual(lines: dict[str, _Line], job: Job) -> dict[str, _Line]:
-    usual, kept = job.usual(line.form for line in lines.values()) or frozenset(), {}
-    for place, line in lines.items():
+def _keep_expected(lines: dict[str, _Line], job: Job) -> dict[str, _Line]:
+    expected_form, kept = job.expected_form(line.form for line in lines.values()) or frozenset(), {}
+    for location, line in lines.items():
         with job.skipping():
-            if line.form != usual:
-                name, _ = min(line.form ^ usual)
+            if line.form != expected_form:
+                name, _ = min(line.form ^ expected_form)
                 here, there = (
                     f"of row shape {shapes[name]}" if name in shapes else "absent"
-                    for shapes in (dict(line.form), dict(usual))
+                    for shapes in (dict(line.form), dict(expected_form))
                 )
                 raise Error(
-                    f'{place}: "{name}" is {here}, but in other lines {there}; '
+                    f'{location}: "{name}" is {here}, but in other lines {there}; '
                     "fields= can leave it out"
                 )
-            kept[place] = line
+            kept[location] = line
     return kept
 
 
@@ -143,25 +143,27 @@ def _find_episodes(lines: Iterable[_Line], job: Job, writer: Writer) -> dict[str
             by_id.setdefault(key, []).append(piece)
     found: list[tuple[str, int, Episode]] = []
     for key, pieces in by_id.items():
-        with job.skipping(), at(f"{pieces[0].place}: episode {key}"):
+        with job.skipping(), at(f"{pieces[0].location}: episode {key}"):
             found += [(key, copy, episode) for copy, episode in enumerate(arrange(pieces), 1)]
 
     episodes: dict[str, Episode] = {}
     for key, copy, episode in sorted(found, key=lambda entry: _end(entry[2]))[: job.limit]:
         name = key if copy == 1 else f"{key}#{copy}"
         if copy > 1 and name in by_id:
-            raise Error(f"{episode[0].place}: the ids {key} and {name} cannot be kept apart")
+            raise Error(f"{episode[0].location}: the ids {key} and {name} cannot be kept apart")
         episodes[name] = episode
-        place = f"{episode[0].place}, episode {key}"
+        location = f"{episode[0].location}, episode {key}"
         if copy > 1:
-            writer._warn("episodes that share an id were kept apart, as ID, ID#2 and so on", place)
+            writer._warn(
+                "episodes that share an id were kept apart, as ID, ID#2 and so on", location
+            )
         if episode != sorted(episode):
-            writer._warn("an episode's steps were out of order, and were put in order", place)
-        for piece in seams(episode):
+            writer._warn("an episode's steps were out of order, and were put in order", location)
+        for piece in discontinuities(episode):
             writer._warn(
                 "an episode has a gap, or goes on after it is done; its steps were joined, so a "
                 "window can span the join",
-                f"{piece.place}, episode {key}",
+                f"{piece.location}, episode {key}",
             )
     return episodes
 
@@ -172,19 +174,19 @@ def _assemble(
     lines: dict[str, _Line],
     episodes: dict[str, Episode],
 ) -> Iterator[tuple[str, str, Steps]]:
-    """The second pass: each episode's id, the place where it ends, and its steps."""
+    """The second pass: each episode's id, the location where it ends, and its steps."""
     types: dict[str, np.dtype[Any]] = {}
     for name, dtype in dict.fromkeys(pair for line in lines.values() for pair in line.types):
         types[name] = np.promote_types(types.get(name, dtype), dtype)
     wanted = {piece.number for episode in episodes.values() for piece in episode}
     ends = {_end(episode): name for name, episode in episodes.items()}
     held: dict[int, Steps] = {}
-    for place, text in _read_lines(paths):
-        pieces = lines[place].pieces if place in lines else []
+    for location, text in _read_lines(paths):
+        pieces = lines[location].pieces if location in lines else []
         if wanted.isdisjoint(piece.number for _, piece in pieces):
             continue
-        if hash(text) != lines[place].checksum:
-            raise Error(f"{place}: changed while being read")
+        if hash(text) != lines[location].checksum:
+            raise Error(f"{location}: changed while being read")
         (record,) = _policy_batches(text).values()
         batch = _parse(record, fields)
         for (_, piece), (_, rows) in zip(pieces, batch.runs, strict=True):
@@ -194,7 +196,7 @@ def _assemble(
                 name = ends.pop(piece.number)
                 parts = [held.pop(part.number) for part in episodes[name]]
                 steps = {n: np.concatenate([p[n] for p in parts], dtype=types[n]) for n in types}
-                yield name, place, steps
+                yield name, location, steps
     if ends:
         raise Error(f"{', '.join(paths)}: changed while being read")
 
@@ -244,8 +246,10 @@ def _parse(record: dict[str, Any], fields: Collection[str] | None) -> _Batch:
     for row, episode in enumerate(ids):
         agent = agents[row] if len(agents) == len(ids) else 0
         rows.setdefault(f"{episode}-{agent}" if agent else str(episode), []).append(row)
-    clues = Clues(columns, len(ids))
-    return _Batch(kept, clues, [(key, run) for key in rows for run in clues.runs(rows[key])])
+    join_columns = JoinColumns(columns, len(ids))
+    return _Batch(
+        kept, join_columns, [(key, run) for key in rows for run in join_columns.runs(rows[key])]
+    )
 
 
 def _from_list(value: object) -> Array | None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from navpack._build import StrPath
+from navpack._build_options import StrPath
 from navpack._errors import Error, needs_extra
 from navpack._importer import Job, Steps, at, choose
 
@@ -32,7 +32,7 @@ def pack(path: str, out: StrPath, job: Job) -> dict[str, Any]:
         for name in demos:
             with job.skipping(), at(f"{path}: data/{name}", *_HDF5_ERRORS):
                 forms[name] = _form_of(data[name], job.fields)
-        usual = job.usual(forms.values()) or frozenset()
+        expected_form = job.expected_form(forms.values()) or frozenset()
         with at(path, *_HDF5_ERRORS):
             texts, notes = _read_instructions(data, forms)
 
@@ -41,7 +41,7 @@ def pack(path: str, out: StrPath, job: Job) -> dict[str, Any]:
                 writer._warn(f"{path}: {note}")
             for name, form in forms.items():
                 with job.skipping(), at(f"{path}: data/{name}", *_HDF5_ERRORS):
-                    _check_form(form, usual)
+                    _check_form(form, expected_form)
                     writer.add(
                         id=name,
                         instruction=texts.get(name),
@@ -96,10 +96,10 @@ def _form_of(demo: Any, fields: Collection[str] | None) -> _Form:
     return frozenset(form)
 
 
-def _check_form(form: _Form, usual: _Form) -> None:
-    if form != usual:
-        name, _ = min(form ^ usual)
-        here, there = (dict(arrays).get(name, "absent") for arrays in (form, usual))
+def _check_form(form: _Form, expected_form: _Form) -> None:
+    if form != expected_form:
+        name, _ = min(form ^ expected_form)
+        here, there = (dict(arrays).get(name, "absent") for arrays in (form, expected_form))
         raise Error(f'"{name}" is {here}, but in other demos {there}; fields= can leave it out')
 
 
@@ -124,7 +124,9 @@ def _read_instructions(data: Any, demos: Collection[str]) -> tuple[dict[str, str
     count = sum(map(bool, texts.values()))
     notes = []
     if unread:
-        notes.append(f"no instruction could be read from {len(unread):,} places, first {unread[0]}")
+        notes.append(
+            f"no instruction could be read from {len(unread):,} locations, first {unread[0]}"
+        )
     if count:
         others = "; the others get an empty one" if count < len(texts) else ""
         notes.append(f"kept the language instruction of {count:,} of {len(texts):,} demos{others}")

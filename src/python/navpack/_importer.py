@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from navpack._arrays import Array
-from navpack._build import BUILD_OPTIONS, StrPath
+from navpack._build_options import BUILD_OPTIONS, StrPath
 from navpack._errors import Error, UsageError
 from navpack._options import name_list
 from navpack._parser import boolean
@@ -15,7 +15,7 @@ from navpack._writer import Writer
 Steps = dict[str, Array]
 _Form = TypeVar("_Form", bound=Hashable)
 
-_MOST_LISTED = 20
+_MAX_LISTED = 20
 _MAP_OPTIONS = ("image_size", "channels", "image_store", "path_width", "connect")
 _TEXT_OPTIONS = (
     "max_len",
@@ -30,15 +30,15 @@ _OPTIONS = {option.keyword: option for option in BUILD_OPTIONS}
 
 
 @contextmanager
-def at(place: str, *foreign: type[Exception]) -> Iterator[None]:
-    """Put `place` before the message of an Error, and make one of a `foreign` exception."""
+def at(location: str, *foreign: type[Exception]) -> Iterator[None]:
+    """Prefixes an Error's message with `location`, and turns `foreign` exceptions into Errors."""
     expected: tuple[type[Exception], ...] = (Error, *foreign)
     try:
         yield
     except UsageError:
         raise
     except expected as error:
-        raise Error(f"{place}: {error}") from None
+        raise Error(f"{location}: {error}") from None
 
 
 def choose(names: Collection[str], fields: Collection[str] | None) -> list[str]:
@@ -107,7 +107,7 @@ class Job:
 
     @contextmanager
     def skipping(self) -> Iterator[None]:
-        """With skip_bad, an Error ends only the block."""
+        """With skip_bad, an Error in the block is recorded, and the import continues after it."""
         try:
             yield
         except Error as error:
@@ -115,8 +115,11 @@ class Job:
                 raise
             self._skipped.append(str(error))
 
-    def usual(self, forms: Iterable[_Form]) -> _Form | None:
-        """The form that all inputs must have. An odd first input must not cost the good ones."""
+    def expected_form(self, forms: Iterable[_Form]) -> _Form | None:
+        """The fields and shapes that all inputs must have: those of the first input.
+
+        With skip_bad it is the commonest form, so that one odd first input is the one skipped.
+        """
         counts = Counter(forms)
         if self._skip_bad:
             return max(counts, key=counts.__getitem__, default=None)
@@ -126,10 +129,10 @@ class Job:
         """Publish the pack, and return its summary with what was skipped."""
         if self._skipped and writer._count == 0:
             raise Error(f"nothing is left after skipping bad input, such as {self._skipped[0]}")
-        for message in self._skipped[:_MOST_LISTED]:
+        for message in self._skipped[:_MAX_LISTED]:
             writer._warn(f"skipped {message}")
-        if len(self._skipped) > _MOST_LISTED:
-            writer._warn(f"skipped {len(self._skipped) - _MOST_LISTED:,} more bad inputs")
+        if len(self._skipped) > _MAX_LISTED:
+            writer._warn(f"skipped {len(self._skipped) - _MAX_LISTED:,} more bad inputs")
         summary = writer.close()
         if self._skipped:
             summary["skipped"]["bad_input"] = len(self._skipped)

@@ -1,11 +1,11 @@
-"""A caller's layers, in the form in which the C library reads them."""
+"""Converts a caller's layers for the binding. Unlike a map's, their values are never scaled."""
 
 import os
 import sys
 from collections.abc import Mapping
 from typing import Any
 
-from navpack import _arrays
+from navpack import _arrays, _native
 from navpack._errors import Error
 
 
@@ -26,23 +26,14 @@ def _values(name: str, layer: Any) -> _arrays.Array:
     return _arrays.as_array(name, layer, "uint16" if deep_png else None)
 
 
-class Layers:
-    """Keeps the arrays alive for as long as it is itself.
-
-    Attributes:
-        native: For each layer, its name, path, type, shape and address.
-    """
-
-    def __init__(self, layers: Mapping[str, Any] | None) -> None:
-        if layers is not None and not isinstance(layers, Mapping):
-            raise TypeError(f"layers must map names to layers, found a {type(layers).__name__}")
-        self._arrays: list[_arrays.Array] = []
-        self.native: list[tuple[str, bytes | None, str, tuple[int, ...], int]] = []
-        for name, layer in (layers or {}).items():
-            if _arrays.is_path(layer):
-                self.native.append((name, os.fsencode(layer), "", (), 0))
-            elif layer is not None:
-                array = _values(f'the layer "{name}"', layer)
-                self._arrays.append(array)
-                described = array.dtype.name, array.shape, _arrays.address(array)
-                self.native.append((name, None, *described))
+def layer_list(layers: Mapping[str, Any] | None) -> "list[_native.Layer]":
+    """Each layer's name, and either its file's path or its array."""
+    if layers is not None and not isinstance(layers, Mapping):
+        raise TypeError(f"layers must map names to layers, found a {type(layers).__name__}")
+    listed: list[_native.Layer] = []
+    for name, layer in (layers or {}).items():
+        if _arrays.is_path(layer):
+            listed.append((name, os.fsencode(layer), None))
+        elif layer is not None:
+            listed.append((name, None, _values(f'the layer "{name}"', layer)))
+    return listed

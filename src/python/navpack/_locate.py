@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from navpack import _native
-from navpack._build import StrPath
+from navpack._build_options import StrPath
 
 StorageOptions = Mapping[str, Any] | None
 

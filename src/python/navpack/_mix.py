@@ -70,7 +70,6 @@ class Mix(OpenSource):
         listed = list(weights) if isinstance(weights, ValuesView) else weights
         numbers = _arrays.numbers("weights", listed, len(self.parts))
         self.weights: list[float] | None = None if numbers is None else numbers.tolist()
-        self._weights = None if numbers is None else numbers.tobytes()
         if isinstance(parts, set | frozenset):
             if len(set(self.weights or ())) > 1:
                 raise UsageError(
@@ -83,7 +82,8 @@ class Mix(OpenSource):
         _native.mix_check(self._parts("train"))
 
     def _parts(self, split: str) -> "_native.Parts":
-        return [(os.fsencode(pack), own or split) for pack, own in self.parts], True, self._weights
+        folders = [(os.fsencode(pack), own or split) for pack, own in self.parts]
+        return folders, True, _arrays.numbers("weights", self.weights, len(self.parts))
 
     def _follow_rebuild(self) -> None:
         for pack, _ in self.parts:

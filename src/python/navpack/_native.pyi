@@ -1,15 +1,20 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NewType
 
+from numpy.typing import NDArray
+
 GraphHandle = NewType("GraphHandle", object)
 PackHandle = NewType("PackHandle", object)
 ScorerHandle = NewType("ScorerHandle", object)
 ReaderHandle = NewType("ReaderHandle", object)
 WriterHandle = NewType("WriterHandle", object)
 _Option = tuple[str, str, str | None, str | None]
-_Layer = tuple[str, bytes | None, str, tuple[int, ...], int]
+_Array = NDArray[Any]  # contiguous, and in native byte order
 
-Parts = tuple[list[tuple[bytes, str]], bool, bytes | None]
+# A layer's name, and either its file's path or its array.
+Layer = tuple[str, bytes | None, _Array | None]
+# Each part's folder and split, whether they are a mix, and the mix's weights.
+Parts = tuple[list[tuple[bytes, str]], bool, _Array | None]
 
 version: str
 
@@ -26,19 +31,19 @@ def pack_open(path: bytes, /) -> tuple[PackHandle, str, bytes]: ...
 def pack_data(path: bytes, /) -> tuple[str, int]: ...
 def pack_faults(path: bytes, /) -> list[tuple[bytes | None, bytes]]: ...
 def pack_words(pack: PackHandle, /) -> list[str]: ...
-def compat_sample(text: str, points: bytes, size: int, width: int, mask: int, /) -> str: ...
+def compat_sample(text: str, points: _Array, size: int, width: int, mask: _Array, /) -> str: ...
 def pack_encode(pack: PackHandle, text: str, /) -> bytes: ...
-def pack_decode(pack: PackHandle, ids: bytes, /) -> str: ...
+def pack_decode(pack: PackHandle, ids: _Array, /) -> str: ...
 def pack_prepare(
     pack: PackHandle,
     options: dict[str, object],
     image_path: bytes | None,
-    pixels: tuple[int, ...],
+    pixels: _Array | None,
     instruction: str | None,
-    start: int,
-    bounds: int,
-    heading: int,
-    layers: list[_Layer],
+    start: _Array | None,
+    bounds: _Array | None,
+    heading: _Array | None,
+    layers: list[Layer],
     /,
 ) -> dict[str, Any]: ...
 def pack_overlay(
@@ -63,9 +68,7 @@ def is_in_degrees(transform: list[float], size: int, /) -> bool: ...
 def mix_check(parts: Parts, /) -> None: ...
 def graph_open(pack: PackHandle, /) -> tuple[GraphHandle, list[str], bytes, bytes]: ...
 def graph_neighbors(graph: GraphHandle, node: int, /) -> bytes: ...
-def graph_search(
-    graph: GraphHandle, starts: int, ends: int, count: int, out: int, moves: bool, /
-) -> None: ...
+def graph_search(graph: GraphHandle, starts: _Array, ends: _Array, out: _Array, /) -> None: ...
 def score(
     pack: PackHandle, split: str, radius: float, path: bytes | None, pieces: Iterator[str], /
 ) -> tuple[str, bytes]: ...
@@ -79,10 +82,10 @@ def writer_open(options: list[tuple[str, bytes]], takes_rows: bool, /) -> Writer
 def writer_add(
     writer: WriterHandle,
     record: str,
-    pixels: tuple[int, ...],
+    pixels: _Array | None,
     length: int,
-    steps: list[tuple[str, str, tuple[int, ...], int, bool]],
-    layers: list[_Layer],
+    steps: list[tuple[str, _Array, bool]],
+    layers: list[Layer],
     refusal: str | None = None,
     /,
 ) -> None: ...
@@ -93,7 +96,7 @@ def reader_close(reader: ReaderHandle, /) -> None: ...
 def reader_next(reader: ReaderHandle, /) -> dict[str, Any] | None: ...
 def reader_item(reader: ReaderHandle, position: int, /) -> dict[str, Any]: ...
 def reader_take(
-    reader: ReaderHandle, indices: int, count: int, positions: int, headings: int, /
+    reader: ReaderHandle, indices: _Array, positions: _Array | None, headings: _Array | None, /
 ) -> dict[str, Any]: ...
 def reader_set_workers(reader: ReaderHandle, workers: int, /) -> None: ...
 def reader_begin(reader: ReaderHandle, /) -> None: ...

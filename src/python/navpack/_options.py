@@ -1,4 +1,4 @@
-"""A reader's keywords, which come from the C library's table of options."""
+"""Converts a reader's keywords for the C library, whose table declares and checks them."""
 
 import dataclasses
 import operator
@@ -11,13 +11,18 @@ from navpack import _allocator, _arrays, _native
 from navpack._errors import UsageError
 
 
-def whole_number(name: str, value: int, least: int, most: int = 2**31 - 1) -> int:
+def _as_integer(name: str, value: int) -> int:
     try:
-        number = operator.index(value)
+        return operator.index(value)
     except TypeError:
         raise TypeError(f"{name} must be a whole number, found {value!r}") from None
-    if not least <= number <= most:
-        raise UsageError(f"{name} must be from {least} to {most}, found {number}")
+
+
+def whole_number(name: str, value: int, low: int, high: int = 2**31 - 1) -> int:
+    """Checks an integer argument that is not in the C library's table of options."""
+    number = _as_integer(name, value)
+    if not low <= number <= high:
+        raise UsageError(f"{name} must be from {low} to {high}, found {number}")
     return number
 
 
@@ -40,11 +45,11 @@ def name_list(names: str | Iterable[str] | None) -> tuple[str, ...] | None:
 
 @dataclasses.dataclass(frozen=True)
 class Window:
-    """Makes a reader's items windows of steps, row for row those of robomimic's SequenceDataset.
+    """Makes each row of a batch a run of episode steps, exactly as robomimic's SequenceDataset.
 
     Attributes:
-        seq_length: Steps from the item's own on.
-        frame_stack: Steps up to and with the item's own.
+        seq_length: The number of steps from the current one on, including it.
+        frame_stack: The number of steps up to the current one, including it.
         pad_seq_length: Let windows run past an episode's end, repeating its last step.
         pad_frame_stack: Let windows start before an episode does, repeating its first step.
         next_obs: Also give `next_obs`.
@@ -79,16 +84,16 @@ def _reals(name: str, values: Any, count: int | None = None) -> tuple[float, ...
 
 @dataclasses.dataclass(frozen=True)
 class Crop:
-    """Shows each map from its agent. Masks, points, headings and `transform` follow the view.
+    """Crops each map around its agent. Masks, points, headings and `transform` follow the view.
 
     Attributes:
         extent: The view's side, in the corpus's units.
-        center: "start", or "route" for a point of the path, drawn anew each epoch. The sample is
-            then as if it started there, facing the way that it came.
+        center: "start", or "route" for a random point of the path, which changes each epoch. The
+            sample then starts at that point, facing the way that it arrived.
         anchor: Where that point lies in the view, as fractions of its rows and columns.
         heading_up: Turn the view so that the agent faces the top, if it has a heading.
-        shift: The most random displacement along each of the map's axes, in the corpus's units.
-        spin: The most random turn, in degrees.
+        shift: The largest random shift along each of the map's axes, in the corpus's units.
+        spin: The largest random turn, in degrees.
     """
 
     __module__ = "navpack"
@@ -121,13 +126,13 @@ def _pair_list(name: str, pairs: Any) -> tuple[tuple[str, str], ...]:
 
 
 class _Indices(bytes):
-    """Places as int64, which can be compared and pickled."""
+    """Indices as int64 bytes. Unlike an array, these can be compared with `==`."""
 
     def __repr__(self) -> str:
-        return f"<{len(self) // 8:,} places>"
+        return f"<{len(self) // 8:,} indices>"
 
 
-def places_of(indices: Any) -> _arrays.Array:
+def index_array(indices: Any) -> _arrays.Array:
     if not hasattr(indices, "shape"):
         indices = sorted(indices) if isinstance(indices, set | frozenset) else list(indices)
     numbers = _arrays.as_array("indices", indices)
@@ -148,28 +153,18 @@ class ReaderOption(NamedTuple):
 
     name: str
     kind: str
-    initial: int
-    least: int
-    most: int
+    default: object
     traits: list[str]
-    choices: list[tuple[str, int]]
     members: list[tuple[Any, ...]]
 
-    @property
-    def default(self) -> object:
-        if "optional" in self.traits or self.kind not in ("flag", "integer", "choice"):
-            return None
-        names = {number: name for name, number in self.choices}
-        return bool(self.initial) if self.kind == "flag" else names.get(self.initial, self.initial)
-
-    def settle(self, value: Any) -> Any:
-        """The value in a form that can be compared, pickled and used twice."""
+    def normalize_value(self, value: Any) -> Any:
+        """The value in a form that can be compared, pickled, and iterated more than once."""
         if self.name == "image_dtype":
             return dtype_name(value)
         if self.name == "normalize" and isinstance(value, bool):
             value = {"obs": "standard"} if value else None
         if value is not None and self.kind == "indices" and not isinstance(value, _Indices):
-            return _Indices(places_of(value).tobytes())
+            return _Indices(index_array(value).tobytes())
         if value is not None and self.kind == "pairs":
             return _pair_list(self.name, value)
         if value is not None and self.kind == "reals":
@@ -177,20 +172,20 @@ class ReaderOption(NamedTuple):
         return name_list(value) if self.kind in ("names", "bits") else value
 
     def encode(self, value: Any) -> object:
-        """A settled value as the C library takes it. None leaves the option alone."""
+        """A normalized value as the binding takes it. The C library then checks the value."""
         if value is None and self.default is None:
             return None
         match self.kind:
             case "flag":
-                return bool(value)
+                return ("1" if value else "0",)
             case "integer":
-                return whole_number(self.name, value, self.least, self.most)
+                return (str(_as_integer(self.name, value)),)
             case "switch":
-                return self.choices[not value][1]
+                return ("on" if value else "off",)
             case "choice":
-                return self._choose([value], "must be", " or ")
+                return (str(value),)
             case "bits":
-                return self._choose(set(value), "takes", " and ")
+                return tuple(map(str, value))
             case "pairs":
                 return tuple(word for pair in value for word in pair)
             case "allocator":
@@ -199,21 +194,14 @@ class ReaderOption(NamedTuple):
                 return self._encode_group(value)
         return value
 
-    def _choose(self, names: Iterable[str], verb: str, conjunction: str) -> int:
-        numbers = dict(self.choices)
-        for name in names:
-            if name not in numbers:
-                *others, last = map(repr, numbers)
-                expected = ", ".join(others) + conjunction + last
-                raise UsageError(f"{self.name} {verb} {expected}, found {name!r}")
-        return sum(numbers[name] for name in names)
-
     def _encode_group(self, value: object) -> dict[str, object]:
         group = _GROUPS[self.name]
         if not isinstance(value, group):
             raise TypeError(f"{self.name} must be a navpack.{group.__name__}, found {value!r}")
         members = (ReaderOption(*row) for row in self.members)
-        return {row.name: row.encode(row.settle(getattr(value, row.name))) for row in members}
+        return {
+            row.name: row.encode(row.normalize_value(getattr(value, row.name))) for row in members
+        }
 
 
 _OPTIONS = {row[0]: ReaderOption(*row) for row in _native.reader_options()}
@@ -221,7 +209,7 @@ KEYWORDS = list(_OPTIONS)
 
 
 def keywords_for(trait: str) -> set[str]:
-    """The keywords that are for "batching", "shaping" or "training"."""
+    """The keywords with a trait: "batching", "shaping" or "training". See src/reader/options.h."""
     return {name for name, option in _OPTIONS.items() if trait in option.traits}
 
 
@@ -233,13 +221,17 @@ class ReaderOptions:
     """The keywords that a reader was given. `Reader` documents them.
 
     Attributes:
-        changed: Those that are not at their defaults.
-        native: The same, as the C library takes them.
+        changed: The keywords whose values are not the defaults.
+        native: All of the keywords, as the binding takes them.
     """
 
     def __init__(self, given: Mapping[str, Any]) -> None:
         if scales_maps(given):
             given = {"image_dtype": "float32", **given}
-        values = {name: row.settle(given[name]) for name, row in _OPTIONS.items() if name in given}
+        values = {
+            name: row.normalize_value(given[name])
+            for name, row in _OPTIONS.items()
+            if name in given
+        }
         self.native = {name: _OPTIONS[name].encode(value) for name, value in values.items()}
         self.changed = {name: v for name, v in values.items() if v != _OPTIONS[name].default}

@@ -12,10 +12,10 @@ import numpy as np
 
 from navpack import _arrays, _native
 from navpack._batch import Batch, adopt
-from navpack._build import StrPath
+from navpack._build_options import StrPath
 from navpack._errors import UsageError, check_keywords, warn
 from navpack._graph import Graph
-from navpack._layers import Layers
+from navpack._layers import layer_list
 from navpack._locate import OpenSource, StorageOptions, folder_of, remote_of
 from navpack._options import ReaderOptions, keywords_for, name_list, split_name
 from navpack._reader import Reader
@@ -110,12 +110,12 @@ class Pack(OpenSource):
 
     @functools.cached_property
     def graph(self) -> Graph:
-        """The graph that its routes run over. A pack that has none raises `UsageError`."""
+        """The graph that the routes run over. Raises `UsageError` if the pack has none."""
         return Graph(self)
 
     @property
     def nodes(self) -> list[str]:
-        """The ids of all nodes of the graph, by scan and then in file order; none without one."""
+        """The ids of the graph's nodes, by scan and then in file order. Empty without a graph."""
         return self.graph._ids if self._manifest.get("nodes") else []
 
     def encode(self, text: str) -> list[int]:
@@ -123,11 +123,11 @@ class Pack(OpenSource):
         return [int(i) for i in np.frombuffer(_native.pack_encode(self._handle, text), np.int64)]
 
     def decode(self, ids: Any) -> str:
-        """The text of one sample's ids, less padding, `[CLS]` and `[SEP]`."""
+        """The text of one sample's token ids, without padding, `[CLS]` and `[SEP]`."""
         array = _arrays.as_array("ids", ids)
         if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
             raise UsageError(f"expected one row of ids, found {array.dtype} of shape {array.shape}")
-        return _native.pack_decode(self._handle, array.astype(np.int64).tobytes())
+        return _native.pack_decode(self._handle, array.astype(np.int64))
 
     def table(self, split: str = "train") -> dict[str, list[Any]]:
         """A split as columns for `pandas.DataFrame`. A row's number is its sample's `index`.
@@ -136,7 +136,7 @@ class Pack(OpenSource):
         `image_name` and `meta`.
         """
         rows = _native.pack_table(self._handle, split_name(split))
-        table = {name: [row[place] for row in rows] for place, name in enumerate(_COLUMNS)}
+        table = {name: [row[column] for row in rows] for column, name in enumerate(_COLUMNS)}
         table["tags"] = [tags.split("\0")[:-1] for tags in table["tags"]]
         table["meta"] = [json.loads(text or "{}") for text in table["meta"]]
         return table
@@ -152,16 +152,16 @@ class Pack(OpenSource):
         layers: Mapping[str, Any] | None = None,
         **options: Any,
     ) -> Batch:
-        """A batch of one for inference, made as the pack's own samples were. It has no answer.
+        """A batch of one sample for inference, made as the pack's own were. It has no path.
 
         Args:
             image: A file's path, a Pillow image, or an (H, W, C) array or tensor, of any size.
             start: In the corpus's units: metres for DRIF; for records, (x, y) in the image's
                 pixels or within `bounds`.
             heading: Degrees clockwise from the image's top.
-            layers: All of the pack's, as `Writer.add` takes them.
-            options: The reader's that shape a sample, such as `image_dtype` and `crop`. Nothing
-                is random.
+            layers: All of the pack's layers, as `Writer.add` takes them.
+            options: The reader's options that shape a sample, such as `image_dtype` and `crop`.
+                Nothing is random.
         """
         check_keywords("prepare()", options, keywords_for("shaping"))
         path = os.fsencode(image) if _arrays.is_path(image) else None
@@ -170,35 +170,26 @@ class Pack(OpenSource):
         pixels = _arrays.pixels_of(image, notes.append) if in_memory else None
         for note in notes:
             warnings.warn(note, stacklevel=2)
-        numbers = [
-            _arrays.numbers("start", start, 2),
-            _arrays.numbers("bounds", bounds, 4),
-            _arrays.numbers("heading", heading, 1),
-        ]
-        native = ReaderOptions(options).native
-        if heading is None and options.get("crop") and options["crop"].heading_up:
+        if heading is None and getattr(options.get("crop"), "heading_up", False):
             warn("prepare() was given no heading, so the crop's heading_up does not turn the view")
-        rasters = Layers(layers)
-        start_at, bounds_at, heading_at = map(_arrays.address, numbers)
-        described = _arrays.describe(pixels)
         return adopt(
             _native.pack_prepare(
                 self._handle,
-                native,
+                ReaderOptions(options).native,
                 path,
-                described,
+                pixels,
                 instruction,
-                start_at,
-                bounds_at,
-                heading_at,
-                rasters.native,
+                _arrays.numbers("start", start, 2),
+                _arrays.numbers("bounds", bounds, 4),
+                _arrays.numbers("heading", heading, 1),
+                layer_list(layers),
             )
         )
 
     def to_world(
         self, split: str, index: int, points: Any, *, image_size: int | None = None
     ) -> _arrays.Array:
-        """A sample's (row, column) pixels, of shape (..., 2), in the corpus's units and order.
+        """Converts a sample's (row, column) pixels, of shape (..., 2), to the corpus's units.
 
         Give `image_size` if the pixels come from a reader with that option. For a batch that is
         cropped or augmented, use `navpack.to_world`.

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from navpack import _native
-from navpack._build import BUILD_OPTIONS, TRAINER_OPTIONS, Option
+from navpack._build_options import BUILD_OPTIONS, TRAINER_OPTIONS, Option
 from navpack._errors import Error, check_keywords
 
 _TRUTHS = {"true": True, "yes": True, "on": True, "1": True}

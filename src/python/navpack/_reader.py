@@ -1,4 +1,4 @@
-"""Streaming batches."""
+"""The reader, which streams a split's batches as NumPy arrays."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from navpack import _arrays, _native
 from navpack._batch import Batch, adopt
 from navpack._errors import UsageError, check_keywords
 from navpack._locate import OpenSource, Source, StorageOptions, folder_of, remote_of
-from navpack._options import KEYWORDS, ReaderOptions, places_of, split_name, whole_number
+from navpack._options import KEYWORDS, ReaderOptions, index_array, split_name, whole_number
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -39,7 +39,7 @@ class Reader:
     """The batches of one split, as dicts of NumPy arrays. Each `for` loop takes the next epoch.
 
     The arrays share the C buffers, and stay valid for as long as they are kept. A reader can be
-    pickled, and goes on from its last batch in a forked child.
+    pickled, and in a forked child it continues after its last batch.
 
     Args:
         pack: The pack's folder or URL, a `Pack` or a `Mix`.
@@ -50,24 +50,25 @@ class Reader:
         batch_size: Samples for each rank; by default the pack's.
         pad: "longest" or "max"; by default the pack's.
         shuffle: Give each epoch its own order, a pure function of `seed` (0) and the epoch.
-        drop_last: Leave out an epoch's last step if it is short.
+        drop_last: Leave out an epoch's last training step if it is not full.
         limit: The most batches in an epoch.
         fields: The keys wanted; only these are read.
         tags: Read only the samples that have any of these.
-        indices: Read only these places of the split, in this order unless shuffled.
+        indices: Read only the samples with these indices, in this order unless shuffled.
         image_dtype: "uint8", or "float16", "float32" or "float64" for values from 0 to 1.
         channels_first: Give maps as (B, C, H, W).
         patch_size: Add `path_patches`, with a label for each patch of this size.
-        rank, world_size: This process's share. All ranks get the same number of batches.
-        even_batches: Give ranks blocks of one size, filled up with samples that are not `valid`.
+        rank, world_size: Which shard this process reads. All ranks get the same number of batches.
+        even_batches: Give all ranks batches of equal size, as `all_gather` requires. The last batch
+            is padded with repeated samples whose `valid` is false.
         threads, prefetch: How many threads make batches, and how many batches they make ahead.
-        path_width, connect, max_len, image_size: Give what a build with these would. `max_len`
-            is at most the pack's, and without a crop `image_size` divides the pack's.
-        crop: A `navpack.Crop`, to see each map from its agent.
+        path_width, connect, max_len, image_size: Give the batches of a build with these options.
+            `max_len` is at most the pack's, and without a crop `image_size` divides the pack's.
+        crop: A `navpack.Crop`, to crop each map around its agent.
         image_mean, image_std: One value, or one for each channel. Maps become
             (v / 255 - mean) / std, as float32 unless `image_dtype` says otherwise.
         augment: "rotate", "flip" or both: turn and mirror each sample, its words too.
-        mirror_words: The pairs of words that a mirroring swaps.
+        mirror_words: The pairs of words that a flip swaps.
         turn_words: False leaves compass words alone, as street names need.
         window: A `navpack.Window`, to read windows of steps in place of whole episodes.
         normalize: A rule for each step field or group: "standard", "min_max" or "gaussian".
@@ -134,9 +135,9 @@ class Reader:
         return self._length
 
     def take(self, indices: Any, *, position: Any = None, heading: Any = None) -> Batch:
-        """The batch of those samples, as the present epoch gives them. The reader does not move.
+        """A batch of the chosen samples, augmented as in this epoch. The reader does not move.
 
-        With a crop, either pose puts the agents anywhere, and then nothing is random.
+        With a crop, `position` and `heading` set the agents' poses, and then nothing is random.
 
         Args:
             indices: Each sample's `index`; in a mix, its row of the mix's table; with a window,
@@ -144,15 +145,13 @@ class Reader:
             position: (B, 2), in the corpus's units.
             heading: (B,), in degrees clockwise from the image's top.
         """
-        numbers = places_of(indices)
+        numbers = index_array(indices)
         poses = [
             _arrays.of_shape("position", position, (len(numbers), 2)),
             _arrays.of_shape("heading", heading, (len(numbers),)),
         ]
         self._join_workers()
-        addresses = map(_arrays.address, poses)
-        raw = _native.reader_take(self._handle, _arrays.address(numbers), len(numbers), *addresses)
-        return self._present(adopt(raw))
+        return self._present(adopt(_native.reader_take(self._handle, numbers, *poses)))
 
     def set_epoch(self, epoch: int) -> None:
         """Make `epoch` the next one. A position just restored within it is kept."""
@@ -218,11 +217,11 @@ class Reader:
         return adopt(_native.reader_item(self._handle, checked))
 
     def _present(self, batch: Batch) -> Batch:
-        """What a subclass makes of each batch."""
+        """A subclass may convert each batch here."""
         return batch
 
     def _join_workers(self) -> Any:
-        """In a DataLoader's worker, takes only its share of memory, and returns its information."""
+        """In a DataLoader's worker, divides the cache among workers, and returns the WorkerInfo."""
         data = sys.modules.get("torch.utils.data")
         worker = data.get_worker_info() if data else None
         if worker is not None:
@@ -241,13 +240,13 @@ class Reader:
 
     @property
     def _varies(self) -> bool:
-        """Whether the epoch changes more than the order."""
+        """Whether the epoch changes the samples themselves, and not only their order."""
         crop = self._options.changed.get("crop")
         wanders = crop is not None and (crop.center != "start" or crop.shift or crop.spin)
         return bool(self._options.changed.get("augment") or wanders or self._is_weighted)
 
     def _refuse_to_repeat(self) -> None:
-        """A DataLoader's workers each get a fresh copy of the reader, in every epoch."""
+        """Raises in a DataLoader's worker, where each copy of the reader would give all data."""
         worker = self._join_workers()
         if worker is None:
             return

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from navpack import _arrays, _native, _printed
-from navpack._build import Progress, StrPath
+from navpack._build_options import Progress, StrPath
 from navpack._errors import Error, UsageError
 from navpack._writer import Writer, _to_json
 
@@ -32,7 +32,7 @@ class _RowWriter(Writer):
     def refuse(self, record: Mapping[str, Any], cause: str) -> None:
         """Treat a row as bad input: it is an error, or with skip_bad it is skipped and listed."""
         names = {key: record.get(key) for key in ("split", "id")}
-        _native.writer_add(self._handle, _to_json(names), _arrays.NO_PIXELS, 0, [], [], cause)
+        _native.writer_add(self._handle, _to_json(names), None, 0, [], [], cause)
         self._count += 1
 
 
@@ -63,7 +63,7 @@ def _with_splits(rows: Any) -> Iterator[tuple[str | None, Any]]:
 
 
 def _plain(cell: Any) -> Any:
-    """pandas' missing values as None, and Arrow's arrays of objects as lists."""
+    """Turns pandas' missing values into None, and Arrow's arrays of objects into lists."""
     if isinstance(cell, np.ndarray) and cell.dtype == object:
         return [_plain(item) for item in cell]
     if isinstance(cell, Mapping):
@@ -78,7 +78,7 @@ def _cell(key: str, cell: Any) -> Any:
 
 
 def _raster(cell: Any) -> Any:
-    """A map or a layer. Hugging Face keeps one that is not decoded as its bytes and its path."""
+    """A cell's map or layer. Hugging Face stores an undecoded image as a dict of bytes and path."""
     if isinstance(cell, str) and cell.startswith(("b'", 'b"', "{'bytes':")):  # after a CSV file
         with suppress(ValueError, SyntaxError):
             cell = ast.literal_eval(cell)
@@ -88,7 +88,7 @@ def _raster(cell: Any) -> Any:
 
 
 def _is_json(cell: Any) -> bool:
-    """Whether it is made of Python's own lists, numbers and text, as far as its first items say."""
+    """Whether a cell holds only lists, numbers and text, judging by its first items."""
     while isinstance(cell, list | tuple) and cell:
         cell = cell[0]
     if isinstance(cell, Mapping):
@@ -120,7 +120,7 @@ def _is_image(cell: Any) -> bool:
 
 
 def _outline(cell: Any, depth: int = 0) -> Any:
-    """A small JSON value in place of a cell that is not read.
+    """A small JSON value that stands for a cell of a column that navpack does not read.
 
     It is enough for the C library to notice a map or a goal there, as it does in a file.
     """

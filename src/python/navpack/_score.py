@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from navpack import _arrays, _native
-from navpack._build import StrPath
+from navpack._build_options import StrPath
 from navpack._errors import UsageError
 from navpack._mix import as_pack
 from navpack._options import split_name

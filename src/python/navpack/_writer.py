@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from navpack import _arrays, _native
-from navpack._build import StrPath, decode_summary, encode_options, with_paths
+from navpack._build_options import StrPath, decode_summary, encode_options, with_paths
 from navpack._errors import Error, UsageError
-from navpack._layers import Layers
+from navpack._layers import layer_list
 from navpack._options import name_list
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def _flatten(steps: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
             yield f"{prefix}{name}", _arrays.as_array(f'the step field "{prefix}{name}"', value)
 
 
-def _own_arrays(arrays: Mapping[str, Any] | None) -> list[tuple[str, _arrays.Array]]:
+def _sample_arrays(arrays: Mapping[str, Any] | None) -> list[tuple[str, _arrays.Array]]:
     if arrays is not None and not isinstance(arrays, Mapping):
         raise TypeError(f"arrays must map names to arrays, found a {type(arrays).__name__}")
     given = [(name, value) for name, value in (arrays or {}).items() if value is not None]
@@ -37,7 +37,7 @@ def _own_arrays(arrays: Mapping[str, Any] | None) -> list[tuple[str, _arrays.Arr
 
 
 def _to_json(record: Mapping[str, Any]) -> str:
-    """The keys that are given, with arrays and tensors as lists."""
+    """The record as JSON, without its None values, and with arrays and tensors as lists."""
 
     def member(key: str) -> str:
         def plain(value: Any) -> Any:
@@ -125,35 +125,33 @@ class Writer:
         image: Any,
         layers: Mapping[str, Any] | None,
         steps: Mapping[str, Any] | None,
-        own: Mapping[str, Any] | None,
+        sample_arrays: Mapping[str, Any] | None,
     ) -> None:
         notes: list[str] = []
         in_memory = image is not None and not _arrays.is_path(image)
         pixels = _arrays.pixels_of(image, notes.append) if in_memory else None
         text = _to_json({**record, "image": os.fsdecode(image) if _arrays.is_path(image) else None})
-        arrays, singles = list(_flatten(steps or {})), _own_arrays(own)
+        arrays, singles = list(_flatten(steps or {})), _sample_arrays(sample_arrays)
         length = self._common_length(arrays)
-        described = [(n, a.dtype.name, a.shape, _arrays.address(a), False) for n, a in arrays]
-        described += [(n, a.dtype.name, a.shape, _arrays.address(a), True) for n, a in singles]
+        described = [(name, array, False) for name, array in arrays]
+        described += [(name, array, True) for name, array in singles]
         notes += [
             f'the step field "{name}" holds NaN or infinity, which is kept, but left out of '
             "statistics and scaling"
             for name, array in arrays
             if array.dtype.kind == "f" and not np.isfinite(array).all()
         ]
-        rasters = Layers(layers)
+        rasters = layer_list(layers)
         with self._lock:
-            _native.writer_add(
-                self._handle, text, _arrays.describe(pixels), length, described, rasters.native
-            )
+            _native.writer_add(self._handle, text, pixels, length, described, rasters)
             name = "" if record.get("id") is None else f" ({record['id']})"
             for note in notes:
                 self._warn(note, f"sample {self._count}{name}")
             self._count += 1
 
-    def _warn(self, message: str, first_place: str | None = None) -> None:
-        """Put a warning in the summary, once however often it is given."""
-        self._warnings.setdefault(message, f"; first in {first_place}" if first_place else "")
+    def _warn(self, message: str, first_location: str | None = None) -> None:
+        """Adds a warning to the summary, unless the same message is there already."""
+        self._warnings.setdefault(message, f"; first in {first_location}" if first_location else "")
 
     def _common_length(self, arrays: list[tuple[str, _arrays.Array]]) -> int:
         lengths = {name: len(array) if array.ndim else None for name, array in arrays}
@@ -168,8 +166,8 @@ class Writer:
         """Publish the pack, and return its summary."""
         text = self._end(publish=True)
         if text is not None:
-            own = [message + place for message, place in self._warnings.items()]
-            self.summary = decode_summary(text, own)
+            notes = [message + location for message, location in self._warnings.items()]
+            self.summary = decode_summary(text, notes)
         if self.summary is None:
             raise UsageError("the writer was given up, and has published nothing")
         return self.summary

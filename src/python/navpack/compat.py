@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from navpack import _arrays, _native
+from navpack import _native
 from navpack._batch import Batch
-from navpack._build import StrPath, build
+from navpack._build import build
+from navpack._build_options import StrPath
 from navpack._errors import Error, UsageError, needs_extra
 from navpack._options import whole_number
 from navpack._pack import Pack
@@ -78,8 +79,8 @@ class NavigationImageTrajectory:
             whole_number("image_size", image_size, 1, 2**14 - 1),
             whole_number("width", width, 0, 2**14 - 1),
         )
-        points, mask = pixels.astype(float).tobytes(), np.zeros((1, size, size), np.uint8)
-        text = _native.compat_sample(command, points, size, width, _arrays.address(mask))
+        points, mask = np.ascontiguousarray(pixels, float), np.zeros((1, size, size), np.uint8)
+        text = _native.compat_sample(command, points, size, width, mask)
         words = text.split("\0")[:-1]
 
         self.image_path, self.tokenizer, self.width = image_path, tokenizer, width

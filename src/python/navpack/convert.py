@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from navpack import _import_rllib
-from navpack._build import StrPath
+from navpack._build_options import StrPath
 from navpack._importer import Job
 
 __all__ = ["from_rllib", "from_robomimic"]

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from navpack import _native
-from navpack._build import StrPath, decode_summary, encode_options, with_paths
+from navpack._build_options import StrPath, decode_summary, encode_options, with_paths
 from navpack._errors import Error, UsageError, needs_extra
 from navpack._options import whole_number
 
@@ -14,7 +14,7 @@ with needs_extra("ray"):
 
 __all__ = ["build"]
 
-_MOST_SHARDS = 100_000
+_MAX_SHARDS = 100_000
 _Options = list[tuple[str, bytes]]
 
 
@@ -81,8 +81,8 @@ def build(
     """
     caller = "navpack.ray.build()"
     count = whole_number("shards", shards, 1)
-    if count > _MOST_SHARDS:
-        raise UsageError(f"shards must be at most {_MOST_SHARDS}, found {count}")
+    if count > _MAX_SHARDS:
+        raise UsageError(f"shards must be at most {_MAX_SHARDS}, found {count}")
     if options.pop("shard", None) is not None:
         raise UsageError(f"{caller} runs every shard, so it takes shards= and not shard=")
     options, notes = with_paths(options, data_dir=source, out_path=out)

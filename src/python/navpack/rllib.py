@@ -26,8 +26,8 @@ class InputReader(input_reader.InputReader):
 
     It takes the options of `navpack.Reader` but `window`, and shuffles unless `shuffle=False`.
     A batch has the pack's step fields, or those that `fields` names, with `next_obs` as `new_obs`
-    and `dones` as `terminateds`. `eps_id` is the sample's place in its split, and `t` the step's
-    in its sample, unless the pack has fields of those names.
+    and `dones` as `terminateds`. `eps_id` is the sample's index in its split, and `t` the step's
+    index in its sample, unless the pack has fields of those names.
 
     Attributes:
         reader: The `navpack.Reader` behind it, for `state_dict` and `close`.

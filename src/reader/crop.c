@@ -1,12 +1,12 @@
-#include "reader/transforms/crop.h"
+#include "reader/crop.h"
 
 #include "base/number.h"
 #include "base/random.h"
 
-/* Each of a row's random choices has its own number. */
+/* Each of a row's random choices has its own number, so that they are independent. */
 enum { DRAW_POINT = 1, DRAW_DOWN, DRAW_ACROSS, DRAW_SPIN };
 
-/* On the pack's canvas. */
+/* Where the agent is and faces, on the pack's canvas. */
 typedef struct agent {
     point at;
     double heading; /* or NaN */
@@ -40,16 +40,16 @@ void crop_choose_reads(bool *reads)
 
 static uint64_t draw(const batch_row *row, uint64_t which)
 {
-    return random_mix(random_mix(row->chance) + which);
+    return random_mix(random_mix(row->random_bits) + which);
 }
 
-/* From -most to most. */
-static double draw_within(const batch_row *row, uint64_t which, double most)
+/* A random number from -limit to limit, or 0 if the row is not random. */
+static double draw_within(const batch_row *row, uint64_t which, double limit)
 {
-    return row->is_random ? ((double)(draw(row, which) >> 11) * 0x1p-52 - 1) * most : 0;
+    return row->is_random ? ((double)(draw(row, which) >> 11) * 0x1p-52 - 1) * limit : 0;
 }
 
-/* A pack of version 1 keeps a start that has no path only as a whole pixel. */
+/* If a sample has no path, a pack of format version 1 stores only the whole pixel of its start. */
 static agent at_start(const batch_row *row)
 {
     const span *cells = row->cells;
@@ -60,54 +60,55 @@ static agent at_start(const batch_row *row)
                    *(const float *)cells[FIELD_HEADING].data};
 }
 
-/* Cuts off the path before a point, where the agent faces the way that it came. */
-static void walk_on(const schema *columns, batch_row *row, agent *who)
+/* Moves the agent to a random point of its path, facing the way that it arrived, and removes the
+ * path before that point. */
+static void advance_along_path(const schema *columns, batch_row *row, agent *pose)
 {
     const span *cell = &row->cells[FIELD_PATH];
     const point *path = cell->data;
     const size_t index = draw(row, DRAW_POINT) % (cell->size / sizeof *path);
-    who->at = path[index];
+    pose->at = path[index];
     for (size_t i = index; i > 0; i--) {
         const double down = path[i].row - path[i - 1].row,
                      across = path[i].column - path[i - 1].column;
         if (down != 0 || across != 0) {
-            who->heading = atan2(across, down);
+            pose->heading = atan2(across, down);
             break;
         }
     }
     for (size_t id = 0; id < columns->count; id++) {
-        span *own = &row->cells[id];
-        const size_t cut = MIN(index * field_row_bytes(&columns->fields[id]), own->size);
+        span *cut_cell = &row->cells[id];
+        const size_t cut = MIN(index * field_row_bytes(&columns->fields[id]), cut_cell->size);
         if (id == FIELD_PATH || columns->fields[id].traits & TRAIT_ALONG_PATH)
-            *own = (span){(const char *)own->data + cut, own->size - cut};
+            *cut_cell = (span){(const char *)cut_cell->data + cut, cut_cell->size - cut};
     }
     row->path_index = (int64_t)index;
 }
 
-/* From the corpus's units, laid out as the canvas is, to the canvas. */
+/* The scale from the corpus's units to the canvas's pixels, along rows and along columns. */
 static affine ground_scale(const affine *to_pixels)
 {
     return affine_scaling(hypot(to_pixels->row[0], to_pixels->row[1]),
                           hypot(to_pixels->column[0], to_pixels->column[1]));
 }
 
-static agent place_agent(const reader_config *config, batch_row *row)
+static agent locate_agent(const reader_config *config, batch_row *row)
 {
     const affine *to_pixels = row->cells[FIELD_TRANSFORM].data;
-    agent who = at_start(row);
+    agent pose = at_start(row);
     row->path_index = 0;
     if (row->is_random && config->options.crop.center == NAVPACK_CENTER_ROUTE &&
         row->cells[FIELD_PATH].size > 0)
-        walk_on(config->samples->schema, row, &who);
+        advance_along_path(config->samples->schema, row, &pose);
     if (row->pose.position)
-        who.at = affine_apply(to_pixels, row->pose.position[0], row->pose.position[1]);
+        pose.at = affine_apply(to_pixels, row->pose.position[0], row->pose.position[1]);
     if (row->pose.degrees) {
         const affine stretch = config->samples->settings->fit == FIT_STRETCH
                                    ? ground_scale(to_pixels)
                                    : affine_scaling(1, 1);
-        who.heading = affine_turn(&stretch, M_PI - fmod(*row->pose.degrees, 360) * (M_PI / 180));
+        pose.heading = affine_turn(&stretch, M_PI - fmod(*row->pose.degrees, 360) * (M_PI / 180));
     }
-    return who;
+    return pose;
 }
 
 static affine orienting(orientation change)
@@ -119,8 +120,9 @@ static affine orienting(orientation change)
     return map;
 }
 
-/* A heading is only a float, but a quarter turn should move pixels exactly, and up should be pi. */
-static bool is_square(double radians)
+/* Whether an angle is a multiple of 90 degrees, but for the rounding of a float32 heading. Such an
+ * angle is then made exact, so that a quarter turn moves pixels exactly. */
+static bool is_right_angle(double radians)
 {
     return fabs(remainder(radians, M_PI_2)) < 1e-6;
 }
@@ -128,43 +130,43 @@ static bool is_square(double radians)
 static float heading_in(const affine *view, double heading)
 {
     const double turned = affine_turn(view, heading);
-    return wrap_angle(is_square(turned) ? round(turned / M_PI_2) * M_PI_2 : turned);
+    return wrap_angle(is_right_angle(turned) ? round(turned / M_PI_2) * M_PI_2 : turned);
 }
 
 static affine turning(double radians)
 {
-    const bool square = is_square(radians);
+    const bool square = is_right_angle(radians);
     const double cosine = square ? round(cos(radians)) : cos(radians);
     const double sine = square ? round(sin(radians)) : sin(radians);
     return (affine){{cosine, -sine, 0}, {sine, cosine, 0}};
 }
 
-static void follow(affine *map, affine next)
+static void append_step(affine *map, affine next)
 {
     *map = affine_then(map, &next);
 }
 
-/* From the pack's canvas to the view. */
-static affine choose_view(const reader_config *config, const batch_row *row, agent who)
+/* Returns the transform from the pack's canvas to the view. */
+static affine choose_view(const reader_config *config, const batch_row *row, agent pose)
 {
     const navpack_crop *crop = &config->options.crop;
     const double size = config->mask.size;
     const affine scale = ground_scale(row->cells[FIELD_TRANSFORM].data);
-    affine view = affine_moving(-who.at.row, -who.at.column);
-    follow(&view, affine_inverse(&scale));
-    follow(&view, affine_moving(draw_within(row, DRAW_DOWN, crop->shift),
-                                draw_within(row, DRAW_ACROSS, crop->shift)));
-    follow(&view, orienting(row->change));
+    affine view = affine_moving(-pose.at.row, -pose.at.column);
+    append_step(&view, affine_inverse(&scale));
+    append_step(&view, affine_moving(draw_within(row, DRAW_DOWN, crop->shift),
+                                     draw_within(row, DRAW_ACROSS, crop->shift)));
+    append_step(&view, orienting(row->change));
     const double to_top =
-        crop->heading_up && !isnan(who.heading) ? M_PI - affine_turn(&view, who.heading) : 0;
-    follow(&view, turning(to_top + draw_within(row, DRAW_SPIN, crop->spin) * (M_PI / 180)));
-    follow(&view, affine_scaling(size / crop->extent, size / crop->extent));
-    follow(&view, affine_moving(crop->anchor[0] * size, crop->anchor[1] * size));
+        crop->heading_up && !isnan(pose.heading) ? M_PI - affine_turn(&view, pose.heading) : 0;
+    append_step(&view, turning(to_top + draw_within(row, DRAW_SPIN, crop->spin) * (M_PI / 180)));
+    append_step(&view, affine_scaling(size / crop->extent, size / crop->extent));
+    append_step(&view, affine_moving(crop->anchor[0] * size, crop->anchor[1] * size));
     return view;
 }
 
-/* As the float32 that a batch gives, so that a point and its pixel agree. */
-static point seen_at(const affine *view, point at)
+/* The result is rounded to float32, as a batch has it, so that a point and its pixel agree. */
+static point point_in_view(const affine *view, point at)
 {
     const point moved = affine_apply(view, at.row, at.column);
     return (point){(float)point_saturate(moved.row), (float)point_saturate(moved.column)};
@@ -181,9 +183,9 @@ static void move_value(field_role role, void *at, const affine *view)
     const int64_t *pixel = at;
     switch (role) {
     case ROLE_PIXEL:
-        set_pixel(at, seen_at(view, (point){(double)pixel[0] + 0.5, (double)pixel[1] + 0.5}));
+        set_pixel(at, point_in_view(view, (point){(double)pixel[0] + 0.5, (double)pixel[1] + 0.5}));
         break;
-    case ROLE_POINTS: *(point *)at = seen_at(view, *(point *)at); break;
+    case ROLE_POINTS: *(point *)at = point_in_view(view, *(point *)at); break;
     case ROLE_HEADING: *(float *)at = heading_in(view, *(float *)at); break;
     default: *(affine *)at = affine_then(at, view); break;
     }
@@ -192,8 +194,8 @@ static void move_value(field_role role, void *at, const affine *view)
 void crop_row(const reader_config *config, batch_row *row)
 {
     const schema *columns = config->samples->schema;
-    const agent who = place_agent(config, row);
-    const affine view = choose_view(config, row, who);
+    const agent pose = locate_agent(config, row);
+    const affine view = choose_view(config, row, pose);
     row->to_canvas = affine_inverse(&view);
     for (size_t id = 0; id < columns->count; id++) {
         const field *column = &columns->fields[id];
@@ -203,10 +205,11 @@ void crop_row(const reader_config *config, batch_row *row)
             move_value(column->role, (char *)row_cell(row, id) + i * row_bytes, &view);
     }
 
-    /* These are known better than their cells had them. */
+    /* The start, heading and goal are set again from exact values. Their cells held whole pixels,
+     * or were for the path's first point. */
     const span path = row->cells[FIELD_PATH];
-    set_pixel(row_cell(row, FIELD_START), seen_at(&view, who.at));
-    *(float *)row_cell(row, FIELD_HEADING) = heading_in(&view, who.heading);
+    set_pixel(row_cell(row, FIELD_START), point_in_view(&view, pose.at));
+    *(float *)row_cell(row, FIELD_HEADING) = heading_in(&view, pose.heading);
     if (path.size > 0 && row->cells[FIELD_GOAL].size > 0)
         set_pixel(row_cell(row, FIELD_GOAL),
                   ((const point *)path.data)[path.size / sizeof(point) - 1]);
