@@ -1,5 +1,9 @@
 subdir('fuzz')
 
+if cc.has_function('__libc_malloc') and not get_option('b_sanitize').contains('thread')
+  executable('failing-malloc', 'support/failing_malloc.c', dependencies: navpack_internal)
+endif
+
 cmocka = dependency('cmocka', required: get_option('tests'), include_type: 'system')
 if not cmocka.found()
   subdir_done()

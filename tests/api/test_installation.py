@@ -111,10 +111,11 @@ def test_the_example_links_through_pkg_config_and_learns(
 
 
 def test_the_example_builds_with_cmake_from_a_prefix_that_has_moved(staged, sample_pack, tmp_path):
-    cmake, (program, *flags) = Path(sys.executable).with_name("cmake"), compiler()
+    cmake, command = Path(sys.executable).with_name("cmake"), compiler()
+    flags = [word for word in command if word.startswith("-")]
     settings = {
         "PREFIX_PATH": installed(staged, "navpack").parents[1],
-        "C_COMPILER": program,
+        "C_COMPILER": next(w for w in reversed(command) if w not in flags),  # not ccache
         "C_FLAGS": shlex.join(flags),
     }
     definitions = [f"-DCMAKE_{name}={value}" for name, value in settings.items()]

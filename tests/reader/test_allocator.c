@@ -16,36 +16,36 @@ typedef struct ledger {
     pthread_t thread;
 } ledger;
 
-static size_t place_of(const ledger *book, const void *data)
+static size_t position_of(const ledger *book, const void *data)
 {
-    size_t place = 0;
-    while (place < MAX_LIVE && book->live[place].data != data)
-        place++;
-    return place;
+    size_t position = 0;
+    while (position < MAX_LIVE && book->live[position].data != data)
+        position++;
+    return position;
 }
 
 static void *allocate(void *context, size_t bytes)
 {
     ledger *book = context;
-    const size_t place = place_of(book, NULL);
-    book->misused |= !pthread_equal(book->thread, pthread_self()) || place == MAX_LIVE;
+    const size_t position = position_of(book, NULL);
+    book->misused |= !pthread_equal(book->thread, pthread_self()) || position == MAX_LIVE;
     if (--book->failing == 0 || book->misused)
         return NULL;
     book->allocations++;
-    book->live[place].bytes = bytes;
-    return book->live[place].data = memset(malloc(bytes), 0xAB, bytes);
+    book->live[position].bytes = bytes;
+    return book->live[position].data = memset(malloc(bytes), 0xAB, bytes);
 }
 
 static void release(void *context, void *data, size_t bytes)
 {
     ledger *book = context;
-    const size_t place = place_of(book, data);
-    book->misused |= !pthread_equal(book->thread, pthread_self()) || place == MAX_LIVE ||
-                     book->live[place].bytes != bytes;
+    const size_t position = position_of(book, data);
+    book->misused |= !pthread_equal(book->thread, pthread_self()) || position == MAX_LIVE ||
+                     book->live[position].bytes != bytes;
     if (book->misused)
         return;
     book->releases++;
-    book->live[place].data = NULL;
+    book->live[position].data = NULL;
     free(data);
 }
 
@@ -76,7 +76,7 @@ TEST(batches_lie_in_the_callers_memory_and_may_outlive_the_reader)
         const void *maps =
             tensor_data(batches[i], "input_image", NAVPACK_UINT8, SHAPE(SIDE, SIDE, CHANNELS));
         const void *masks = tensor_data(batches[i], "path_state", NAVPACK_UINT8, SHAPE(SIDE, SIDE));
-        assert_true(place_of(&book, maps) < MAX_LIVE && place_of(&book, masks) < MAX_LIVE);
+        assert_true(position_of(&book, maps) < MAX_LIVE && position_of(&book, masks) < MAX_LIVE);
         assert_pictures(batches[i]);
         navpack_batch_release(batches[i]);
     }

@@ -24,10 +24,10 @@ static void assert_next(navpack_reader *reader, int epoch, int first, int count,
     navpack_batch_release(batch);
 }
 
-static void assert_rest_of_epoch(navpack_reader *reader, int epoch, int place)
+static void assert_rest_of_epoch(navpack_reader *reader, int epoch, int position)
 {
-    for (; place < SAMPLES; place += BATCH)
-        assert_next(reader, epoch, place, SAMPLES - place < BATCH ? SAMPLES - place : BATCH, 1);
+    for (; position < SAMPLES; position += BATCH)
+        assert_next(reader, epoch, position, SAMPLES - position < BATCH ? SAMPLES - position : BATCH, 1);
     assert_epoch_ends(reader);
 }
 
@@ -50,10 +50,10 @@ TEST(samples_keep_input_order_unless_shuffled)
 {
     navpack_reader *reader = open_train(RAW_PACK, NULL);
     assert_int_equal(navpack_reader_length(reader), STEPS);
-    for (int64_t place = 0; place < SAMPLES;) {
+    for (int64_t position = 0; position < SAMPLES;) {
         navpack_batch *batch = next_batch(reader);
         for (int64_t row = 0; row < navpack_batch_size(batch); row++)
-            assert_int_equal(batch_indices(batch)[row], place++);
+            assert_int_equal(batch_indices(batch)[row], position++);
         navpack_batch_release(batch);
     }
     assert_epoch_ends(reader);
@@ -225,7 +225,7 @@ TEST(another_runs_state_is_refused_and_moves_nothing)
     navpack_reader *reader = open_shuffled();
     navpack_batch_release(next_batch(reader));
     navpack_reader_options options = shuffled_options();
-    assert_state_refused(reader, PNG_PACK, "train", options, "pack");
+    assert_state_refused(reader, FIXTURES "/pack-v2", "train", options, "pack");
     assert_state_refused(reader, RAW_PACK, "dev", options, "split");
     options.seed++;
     assert_state_refused(reader, RAW_PACK, "train", options, "seed");
@@ -237,18 +237,33 @@ TEST(another_runs_state_is_refused_and_moves_nothing)
     navpack_reader_close(reader);
 }
 
+TEST(a_state_resumes_on_the_same_samples_in_another_pack_with_a_warning)
+{
+    navpack_reader *reader = open_shuffled(), *other;
+    const navpack_reader_options options = shuffled_options();
+    navpack_batch_release(next_batch(reader));
+    assert_status(navpack_reader_open(&other, PNG_PACK, "train", &options, NULL), NAVPACK_OK);
+    assert_null(navpack_reader_warning(other, 0));
+    assert_status(navpack_reader_restore(other, navpack_reader_state(reader), NULL), NAVPACK_OK);
+    assert_non_null(strstr(navpack_reader_warning(other, 0), "another pack"));
+    assert_null(navpack_reader_warning(other, 1));
+    assert_rest_of_epoch(other, 0, BATCH);
+    navpack_reader_close(other);
+    navpack_reader_close(reader);
+}
+
 TEST(waits_that_time_out_lose_no_batch)
 {
     navpack_reader *reader = open_shuffled();
     for (int epoch = 0; epoch < EPOCHS; epoch++) {
-        for (int place = 0; place < SAMPLES; place += BATCH) {
+        for (int position = 0; position < SAMPLES; position += BATCH) {
             navpack_batch *batch;
             navpack_status status;
             while ((status = navpack_reader_next_within(reader, &batch, 0, NULL)) ==
                    NAVPACK_TIMEOUT)
                 assert_null(batch);
             assert_ok(status);
-            assert_int_equal(batch_indices(batch)[0], expected_at(epoch, place));
+            assert_int_equal(batch_indices(batch)[0], expected_at(epoch, position));
             navpack_batch_release(batch);
         }
         assert_epoch_ends(reader);
@@ -262,9 +277,9 @@ static int read_on_in_child(navpack_reader *reader, navpack_batch *inherited)
 {
     navpack_batch_release(inherited);
     navpack_batch *batch;
-    for (int place = BATCH; place < SAMPLES; place += BATCH) {
+    for (int position = BATCH; position < SAMPLES; position += BATCH) {
         if (navpack_reader_next(reader, &batch, NULL) != NAVPACK_OK ||
-            *(const int64_t *)navpack_batch_tensor(batch, "index")->data != expected_at(0, place))
+            *(const int64_t *)navpack_batch_tensor(batch, "index")->data != expected_at(0, position))
             return 1;
         navpack_batch_release(batch);
     }
@@ -308,6 +323,7 @@ int main(void)
         cmocka_unit_test(only_setting_the_current_epoch_keeps_a_restored_position),
         cmocka_unit_test(a_state_is_the_same_on_all_ranks_and_restores_on_another_world_size),
         cmocka_unit_test(another_runs_state_is_refused_and_moves_nothing),
+        cmocka_unit_test(a_state_resumes_on_the_same_samples_in_another_pack_with_a_warning),
         cmocka_unit_test(waits_that_time_out_lose_no_batch),
 #if CHILD_MAY_START_THREADS
         cmocka_unit_test(parent_and_child_both_go_on_after_a_fork),

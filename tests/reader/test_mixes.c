@@ -25,9 +25,9 @@ TEST(a_mix_gives_each_part_its_share_of_right_pictures)
     for (int epoch = 0; epoch < SAMPLES; epoch++)
         count_epoch(reader, counts);
     navpack_reader_close(reader);
-    for (int place = 0; place < SAMPLES; place++) {
-        assert_int_equal(counts[0][place], 4);
-        assert_int_equal(counts[1][place], 18);
+    for (int position = 0; position < SAMPLES; position++) {
+        assert_int_equal(counts[0][position], 4);
+        assert_int_equal(counts[1][position], 18);
     }
 }
 

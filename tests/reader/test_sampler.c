@@ -88,7 +88,7 @@ static void check_steps(sampler order)
         assert_int_equal(sampler_normalize(&order, (sampler_position){5, position}).epoch, 5);
         for (order.rank = 0; order.rank < order.world_size; order.rank++) {
             uint64_t own = 0;
-            for (uint64_t place = order.rank; place < size; place += order.world_size)
+            for (uint64_t slot = order.rank; slot < size; slot += order.world_size)
                 own++;
             assert_int_equal(sampler_own_rows(&order, size).count, MAX(own, 1));
         }
