@@ -1,4 +1,4 @@
-/* A map of one scan, for corpora that bring a graph and no picture. */
+/* Draws a top-down map of one scan's graph, for corpora that have a graph but no map image. */
 #ifndef ROUTE_DRAWING_H
 #define ROUTE_DRAWING_H
 
@@ -9,17 +9,20 @@
 
 typedef struct drawing_style {
     double pixels_per_metre;
-    double margin; /* in metres, as are the next two */
-    double link_width, node_width;
-    int height_axis;  /* of a position */
-    bool runs_upward; /* the floor's second axis does, on the map */
+    double margin;                 /* around the nodes, in metres */
+    double link_width, node_width; /* in metres */
+    int height_axis;               /* which of a position's three coordinates is the height */
+    bool runs_upward; /* the second floor coordinate increases toward the top of the map */
 } drawing_style;
 
-/* Where a scan's map ends. It depends on no route. The scan must have a node. */
-map_bounds drawing_bounds(const nav_graph *net, int64_t scan, const drawing_style *style);
+/* Returns the area that a scan's map covers. It depends only on the scan's nodes, not on any route.
+ * The scan must have at least one node. */
+map_bounds drawing_bounds(const nav_graph *graph, int64_t scan, const drawing_style *style);
 
-/* Draws all of the scan in RGB, with its floors overlaid and coloured by height. */
-MUST_USE navpack_status drawing_make(const nav_graph *net, int64_t scan, const drawing_style *style,
-                                     buffer *memory, image *out, navpack_error *error);
+/* Draws the whole scan in RGB, with its floors overlaid and coloured by height. The pixels of `out`
+ * are stored in `memory`. */
+MUST_USE navpack_status drawing_make(const nav_graph *graph, int64_t scan,
+                                     const drawing_style *style, buffer *memory, image *out,
+                                     navpack_error *error);
 
 #endif

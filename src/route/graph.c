@@ -6,36 +6,37 @@
 #include "base/checksum.h"
 #include "text/string_list.h"
 
-/* A scan's own name is in the scan -1. */
-typedef struct place_key {
+/* A key of `name_slots`. Node ids are unique only within a scan, so the key includes the scan. Scan
+ * names use the same table, with `scan` set to -1. */
+typedef struct name_key {
     digest name;
     int64_t scan;
-} place_key;
+} name_key;
 
-int64_t graph_find_node(const nav_graph *net, int64_t scan, const char *id)
+int64_t graph_find_node(const nav_graph *graph, int64_t scan, const char *id)
 {
-    const place_key key = {digest_of(id, strlen(id)), scan};
-    return (int64_t)hash_map_get(&net->places, &key, sizeof key) - 1;
+    const name_key key = {digest_of(id, strlen(id)), scan};
+    return (int64_t)hash_map_get(&graph->name_slots, &key, sizeof key) - 1;
 }
 
-int64_t graph_find_scan(const nav_graph *net, const char *name)
+int64_t graph_find_scan(const nav_graph *graph, const char *name)
 {
-    return graph_find_node(net, -1, name);
+    return graph_find_node(graph, -1, name);
 }
 
-int64_t graph_scan_of(const nav_graph *net, int64_t node)
+int64_t graph_scan_of(const nav_graph *graph, int64_t node)
 {
-    const int64_t *start = net->scan_starts;
-    for (size_t count = net->scan_count; count > 1; count -= count / 2) {
+    const int64_t *start = graph->scan_starts;
+    for (size_t count = graph->scan_count; count > 1; count -= count / 2) {
         if (start[count / 2] <= node)
             start += count / 2;
     }
-    return start - net->scan_starts;
+    return start - graph->scan_starts;
 }
 
-double graph_link_length(const nav_graph *net, int64_t from, int64_t to)
+double graph_link_length(const nav_graph *graph, int64_t from, int64_t to)
 {
-    const adjacency *along = &net->next[ALONG_LINKS];
+    const adjacency *along = &graph->next[ALONG_LINKS];
     for (size_t i = along->starts[from]; i < along->starts[from + 1]; i++) {
         if (along->nodes[i] == to)
             return along->lengths[i];
@@ -43,29 +44,30 @@ double graph_link_length(const nav_graph *net, int64_t from, int64_t to)
     return -1;
 }
 
-static const void *copy_of(nav_graph *net, span table)
+static const void *copy_of(nav_graph *graph, span table)
 {
-    return arena_copy(&net->memory, table.data, table.size);
+    return arena_copy(&graph->memory, table.data, table.size);
 }
 
-static const char **list_of(nav_graph *net, span words, size_t count)
+/* Copies a string list into the graph, and returns an array of pointers to its strings. */
+static const char **list_of(nav_graph *graph, string_list_view strings, size_t count)
 {
-    const span kept = {copy_of(net, words), words.size};
-    const char **list = kept.data ? ARENA_NEW(&net->memory, const char *, count + 1) : NULL;
+    const string_list_view copy = {copy_of(graph, strings), strings.size};
+    const char **list = copy.data ? ARENA_NEW(&graph->memory, const char *, count + 1) : NULL;
     if (!list)
         return NULL;
     const char **next = list;
-    FOR_EACH_STRING (word, kept)
-        *next++ = word;
+    FOR_EACH_STRING (string, copy)
+        *next++ = string;
     return list;
 }
 
-static bool is_list(span words)
+static bool is_terminated(string_list_view strings)
 {
-    return words.size == 0 || ((const char *)words.data)[words.size - 1] == '\0';
+    return strings.size == 0 || ((const char *)strings.data)[strings.size - 1] == '\0';
 }
 
-static bool are_near(const double *numbers, size_t count)
+static bool coordinates_in_range(const double *numbers, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         if (!(fabs(numbers[i]) <= GRAPH_FARTHEST))
@@ -74,114 +76,122 @@ static bool are_near(const double *numbers, size_t count)
     return true;
 }
 
-static bool is_sound(const nav_graph *net, const graph_link *links, size_t link_count)
+/* Returns true if the scans cover the nodes in order, all coordinates are in range, and each link
+ * joins two nodes of one scan. */
+static bool is_valid(const nav_graph *graph, const graph_link *links, size_t link_count)
 {
-    const int64_t nodes = (int64_t)net->node_count;
-    bool sound = net->scan_starts[0] == 0 && net->scan_starts[net->scan_count] == nodes &&
-                 are_near(*net->positions, 3 * net->node_count) &&
-                 are_near(*net->points, 2 * net->node_count);
-    for (size_t i = 0; sound && i < net->scan_count; i++)
-        sound = net->scan_starts[i] <= net->scan_starts[i + 1];
-    const int64_t *scan = net->scan_starts;
-    for (size_t i = 0; sound && i < link_count; i++) {
+    const int64_t nodes = (int64_t)graph->node_count;
+    bool valid = graph->scan_starts[0] == 0 && graph->scan_starts[graph->scan_count] == nodes &&
+                 coordinates_in_range(*graph->positions, 3 * graph->node_count) &&
+                 coordinates_in_range(*graph->points, 2 * graph->node_count);
+    for (size_t i = 0; valid && i < graph->scan_count; i++)
+        valid = graph->scan_starts[i] <= graph->scan_starts[i + 1];
+    const int64_t *scan = graph->scan_starts;
+    for (size_t i = 0; valid && i < link_count; i++) {
         const int64_t low = MIN(links[i].from, links[i].to), high = MAX(links[i].from, links[i].to);
         if (low < 0 || high >= nodes)
             return false;
         if (low < scan[0] || low >= scan[1])
-            scan = &net->scan_starts[graph_scan_of(net, low)];
-        sound = high < scan[1];
+            scan = &graph->scan_starts[graph_scan_of(graph, low)];
+        valid = high < scan[1];
     }
-    return sound;
+    return valid;
 }
 
-static double length_of(const nav_graph *net, graph_link link)
+static double length_of(const nav_graph *graph, graph_link link)
 {
     double squares = 0;
     for (size_t axis = 0; axis < 3; axis++) {
-        const double step = net->positions[link.from][axis] - net->positions[link.to][axis];
+        const double step = graph->positions[link.from][axis] - graph->positions[link.to][axis];
         squares += step * step;
     }
-    return net->counts_hops ? 1 : sqrt(squares);
+    return graph->counts_hops ? 1 : sqrt(squares);
 }
 
-static bool connect(nav_graph *net, graph_direction direction, const graph_link *links,
-                    size_t count)
+/* Builds the adjacency for one direction. Returns false if memory runs out. */
+static bool build_adjacency(nav_graph *graph, graph_direction direction, const graph_link *links,
+                            size_t count)
 {
-    /* Each start is counted two places on, and has moved to its own once its node is filled. */
-    size_t *starts = ARENA_NEW(&net->memory, size_t, net->node_count + 2);
-    int64_t *nodes = arena_alloc(&net->memory, count + 1, sizeof *nodes);
-    double *lengths = arena_alloc(&net->memory, count + 1, sizeof *lengths);
+    /* This is a counting sort. Node n's links are counted in starts[n + 2], so after the prefix sum
+     * starts[n + 1] is where they begin. Filling them in advances starts[n + 1] to their end, which
+     * is where node n + 1's begin. */
+    size_t *starts = ARENA_NEW(&graph->memory, size_t, graph->node_count + 2);
+    int64_t *nodes = arena_alloc(&graph->memory, count + 1, sizeof *nodes);
+    double *lengths = arena_alloc(&graph->memory, count + 1, sizeof *lengths);
     if (!starts || !nodes || !lengths)
         return false;
     const bool against = direction == AGAINST_LINKS;
     for (size_t i = 0; i < count; i++)
         starts[(against ? links[i].to : links[i].from) + 2]++;
-    for (size_t node = 2; node < net->node_count + 2; node++)
+    for (size_t node = 2; node < graph->node_count + 2; node++)
         starts[node] += starts[node - 1];
     for (size_t i = 0; i < count; i++) {
-        const size_t at = starts[(against ? links[i].to : links[i].from) + 1]++;
-        nodes[at] = against ? links[i].from : links[i].to;
-        lengths[at] = length_of(net, links[i]);
+        const size_t slot = starts[(against ? links[i].to : links[i].from) + 1]++;
+        nodes[slot] = against ? links[i].from : links[i].to;
+        lengths[slot] = length_of(graph, links[i]);
     }
-    net->next[direction] = (adjacency){starts, nodes, lengths};
+    graph->next[direction] = (adjacency){starts, nodes, lengths};
     return true;
 }
 
-static bool is_one_way(const nav_graph *net, graph_link link)
+static bool is_one_way(const nav_graph *graph, graph_link link)
 {
-    return graph_link_length(net, link.to, link.from) < 0;
+    return graph_link_length(graph, link.to, link.from) < 0;
 }
 
-/* Where every link has its reverse, as indoors, the three directions are one. */
-static bool connect_all(nav_graph *net, const graph_link *links, size_t count)
+/* Builds the adjacency for all directions. If every link has a reverse link, as is usual indoors,
+ * the three directions share one. */
+static bool build_adjacencies(nav_graph *graph, const graph_link *links, size_t count)
 {
     size_t first = 0;
-    if (!connect(net, ALONG_LINKS, links, count))
+    if (!build_adjacency(graph, ALONG_LINKS, links, count))
         return false;
-    while (first < count && !is_one_way(net, links[first]))
+    while (first < count && !is_one_way(graph, links[first]))
         first++;
-    net->next[AGAINST_LINKS] = net->next[EITHER_WAY] = net->next[ALONG_LINKS];
+    graph->next[AGAINST_LINKS] = graph->next[EITHER_WAY] = graph->next[ALONG_LINKS];
     if (first == count)
         return true;
 
     buffer both = {0};
     buffer_append(&both, links, count * sizeof *links);
     for (const graph_link *link = links + first; link < links + count; link++) {
-        if (is_one_way(net, *link))
+        if (is_one_way(graph, *link))
             buffer_append(&both, &(graph_link){link->to, link->from}, sizeof *link);
     }
-    const bool connected =
-        !both.failed && connect(net, AGAINST_LINKS, links, count) &&
-        connect(net, EITHER_WAY, BUFFER_ITEMS(&both, graph_link), BUFFER_COUNT(&both, graph_link));
+    const bool connected = !both.failed && build_adjacency(graph, AGAINST_LINKS, links, count) &&
+                           build_adjacency(graph, EITHER_WAY, BUFFER_ITEMS(&both, graph_link),
+                                           BUFFER_COUNT(&both, graph_link));
     buffer_free(&both);
     return connected;
 }
 
-static bool enter(nav_graph *net, int64_t scan, const char *name, int64_t place)
+/* Adds a name to `name_slots`. If a name repeats, the first one wins. Returns false if memory runs
+ * out. */
+static bool index_name(nav_graph *graph, int64_t scan, const char *name, int64_t index)
 {
-    const place_key key = {digest_of(name, strlen(name)), scan};
-    uint32_t *slot = hash_map_put(&net->places, &key, sizeof key);
+    const name_key key = {digest_of(name, strlen(name)), scan};
+    uint32_t *slot = hash_map_put(&graph->name_slots, &key, sizeof key);
     if (slot && *slot == 0)
-        *slot = (uint32_t)place + 1;
+        *slot = (uint32_t)index + 1;
     return slot != NULL;
 }
 
-static bool enter_all(nav_graph *net)
+static bool index_names(nav_graph *graph)
 {
-    bool entered = true;
-    for (int64_t scan = 0; entered && scan < (int64_t)net->scan_count; scan++) {
-        entered = enter(net, -1, net->scans[scan], scan);
-        for (int64_t node = net->scan_starts[scan]; entered && node < net->scan_starts[scan + 1];
-             node++)
-            entered = enter(net, scan, net->ids[node], node);
+    bool indexed = true;
+    for (int64_t scan = 0; indexed && scan < (int64_t)graph->scan_count; scan++) {
+        indexed = index_name(graph, -1, graph->scans[scan], scan);
+        for (int64_t node = graph->scan_starts[scan];
+             indexed && node < graph->scan_starts[scan + 1]; node++)
+            indexed = index_name(graph, scan, graph->ids[node], node);
     }
-    return entered;
+    return indexed;
 }
 
 navpack_status graph_make(nav_graph *out, const graph_tables *tables, navpack_error *error)
 {
     *out = (nav_graph){.counts_hops = tables->counts_hops};
-    if (!is_list(tables->ids) || !is_list(tables->scans))
+    if (!is_terminated(tables->ids) || !is_terminated(tables->scans))
         return FAIL_DATA(error, "the graph's names are not valid");
     const size_t nodes = string_list_count(tables->ids), scans = string_list_count(tables->scans);
     if (tables->scan_starts.size != (scans + 1) * sizeof(int64_t) ||
@@ -200,13 +210,14 @@ navpack_status graph_make(nav_graph *out, const graph_tables *tables, navpack_er
     out->points = copy_of(out, tables->points);
     if (!out->ids || !out->scans || !out->scan_starts || !out->positions || !out->points)
         return FAIL_MEMORY(error);
-    if (!is_sound(out, links, link_count))
+    if (!is_valid(out, links, link_count))
         return FAIL_DATA(error, "the graph's scans, positions or links are not valid");
-    return connect_all(out, links, link_count) && enter_all(out) ? NAVPACK_OK : FAIL_MEMORY(error);
+    return build_adjacencies(out, links, link_count) && index_names(out) ? NAVPACK_OK
+                                                                         : FAIL_MEMORY(error);
 }
 
-void graph_free(nav_graph *net)
+void graph_free(nav_graph *graph)
 {
-    hash_map_free(&net->places);
-    arena_free(&net->memory);
+    hash_map_free(&graph->name_slots);
+    arena_free(&graph->memory);
 }

@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 
+/* The success radius of R2R and VLN-CE, in metres. */
 #define INDOOR_RADIUS 3.0
 
 const char *const rule_descriptions[RULES] = {
@@ -29,78 +30,86 @@ const char *const metric_names[METRICS] = {
     "length", "nav_error", "success_rate", "oracle_success_rate", "spl", "ndtw", "sdtw", "cls",
     "sed",    "rgs",       "rgspl"};
 
-typedef struct judge {
+typedef struct comparison {
     const attempt *trial;
-    const nav_graph *net;
+    const nav_graph *graph;
     graph_search *search;
-    double *rows[3]; /* each with a place for every step of the prediction, and one more */
-} judge;
+    double *rows[3]; /* scratch rows, each of predicted.count + 1 items */
+} comparison;
 
-static double straight(const double a[3], const double b[3])
+static double straight_distance(const double a[3], const double b[3])
 {
     return sqrt((a[0] - b[0]) * (a[0] - b[0]) + (a[1] - b[1]) * (a[1] - b[1]) +
                 (a[2] - b[2]) * (a[2] - b[2]));
 }
 
-static double length_of(const judge *by, walk way)
+static double length_of(const comparison *walks, walk path)
 {
     double length = 0;
-    for (size_t i = 1; i < way.count; i++)
-        length += way.nodes ? fmax(graph_link_length(by->net, way.nodes[i - 1], way.nodes[i]), 0)
-                            : straight(way.points[i - 1], way.points[i]);
+    for (size_t i = 1; i < path.count; i++)
+        length += path.nodes
+                      ? fmax(graph_link_length(walks->graph, path.nodes[i - 1], path.nodes[i]), 0)
+                      : straight_distance(path.points[i - 1], path.points[i]);
     return length;
 }
 
-/* From a step of the reference to each of the prediction. */
-static void measure_from(const judge *by, size_t step, double *out)
+/* Computes the distance from one step of the reference to each step of the prediction. */
+static void measure_from(const comparison *walks, size_t step, double *out)
 {
-    const walk reference = by->trial->reference, predicted = by->trial->predicted;
+    const walk reference = walks->trial->reference, predicted = walks->trial->predicted;
     if (predicted.nodes)
-        search_distances(by->search, reference.nodes[step], predicted.nodes, predicted.count, out);
+        search_distances(walks->search, reference.nodes[step], predicted.nodes, predicted.count,
+                         out);
     for (size_t i = 0; !predicted.nodes && i < predicted.count; i++)
-        out[i] = straight(reference.points[step], predicted.points[i]);
+        out[i] = straight_distance(reference.points[step], predicted.points[i]);
 }
 
 typedef struct alignment {
-    double dtw;
-    double coverage;
-    double shortest, error, least_error; /* to the goal: from the start, the end, and the nearest */
+    double dtw;       /* the cost of the best dynamic time warping of one walk onto the other */
+    double coverage;  /* the path coverage (PC) that CLS uses */
+    double shortest;  /* the distance from the start to the goal */
+    double error;     /* the distance from the prediction's end to the goal */
+    double min_error; /* the distance from the prediction's closest step to the goal */
 } alignment;
 
-/* A row at a time, so that memory follows the walks' lengths, and not their product. */
-static alignment align(const judge *by, double coverage_radius)
+/* Aligns the two walks. Only one row of the cost matrix is kept, so memory grows with the
+ * prediction's length, and not with the product of both lengths. */
+static alignment align(const comparison *walks, double coverage_radius)
 {
-    const walk reference = by->trial->reference;
-    const size_t count = by->trial->predicted.count;
-    double *distances = by->rows[0], *costs = by->rows[1];
-    alignment found = {0};
+    const walk reference = walks->trial->reference;
+    const size_t count = walks->trial->predicted.count;
+    double *distances = walks->rows[0], *costs = walks->rows[1];
+    alignment aligned = {0};
     for (size_t i = 0; i < count; i++)
         costs[i] = INFINITY;
     for (size_t step = 0; step < reference.count; step++) {
         double diagonal = step == 0 ? 0 : INFINITY, before = INFINITY, nearest = INFINITY;
-        measure_from(by, step, distances);
+        measure_from(walks, step, distances);
         for (size_t i = 0; i < count; i++) {
             const double above = costs[i];
             before = costs[i] = distances[i] + MIN(MIN(above, before), diagonal);
             diagonal = above;
             nearest = MIN(nearest, distances[i]);
         }
-        found = (alignment){before, found.coverage + exp(-nearest / coverage_radius), distances[0],
-                            distances[count - 1], nearest};
+        /* The last step of the reference is the goal, so its distances are the ones that remain. */
+        aligned = (alignment){before, aligned.coverage + exp(-nearest / coverage_radius),
+                              distances[0], distances[count - 1], nearest};
     }
-    found.coverage /= (double)reference.count;
+    aligned.coverage /= (double)reference.count;
     if (!reference.nodes)
-        found.shortest = straight(reference.points[0], reference.points[reference.count - 1]);
-    return found;
+        aligned.shortest =
+            straight_distance(reference.points[0], reference.points[reference.count - 1]);
+    return aligned;
 }
 
-/* Swapping two neighbours is one edit, and neither is edited again. */
-static double count_edits(const judge *by)
+/* Returns the edit distance between the two lists of nodes. Swapping two adjacent nodes counts as
+ * one edit, after which neither is edited again (the "optimal string alignment" distance). */
+static double count_edits(const comparison *walks)
 {
-    const walk a = by->trial->reference, b = by->trial->predicted;
+    const walk a = walks->trial->reference, b = walks->trial->predicted;
     for (size_t i = 0; i <= a.count; i++) {
-        double *row = by->rows[i % 3];
-        const double *above = by->rows[(i + 2) % 3], *higher = by->rows[(i + 1) % 3];
+        double *row = walks->rows[i % 3];
+        const double *above = walks->rows[(i + 2) % 3], *two_above = walks->rows[(i + 1) % 3];
         for (size_t j = 0; j <= b.count; j++) {
             if (i == 0 || j == 0) {
                 row[j] = (double)(i + j);
@@ -110,54 +119,59 @@ static double count_edits(const judge *by)
                          above[j - 1] + (a.nodes[i - 1] != b.nodes[j - 1]));
             if (i > 1 && j > 1 && a.nodes[i - 1] == b.nodes[j - 2] &&
                 a.nodes[i - 2] == b.nodes[j - 1])
-                row[j] = MIN(row[j], higher[j - 2] + 1);
+                row[j] = MIN(row[j], two_above[j - 2] + 1);
         }
     }
-    return by->rows[a.count % 3][b.count];
+    return walks->rows[a.count % 3][b.count];
 }
 
-/* Not moving, where no move is needed, wastes nothing. */
-static double share(double part, double whole)
+/* Returns 1 for 0 / 0, so that an agent that starts at its goal and stays there is fully
+ * efficient. */
+static double ratio(double part, double whole)
 {
     return whole > 0 ? part / whole : 1;
 }
 
 static double efficiency(double shortest, double length)
 {
-    return share(shortest, MAX(shortest, length));
+    return ratio(shortest, MAX(shortest, length));
 }
 
 static double cls(double coverage, double reference_length, double length)
 {
     const double expected = coverage * reference_length;
-    return coverage * share(expected, expected + fabs(expected - length));
+    return coverage * ratio(expected, expected + fabs(expected - length));
 }
 
-static void score_as_papers(const judge *by, double radius, bool at_radius, double *of)
+/* Computes the metrics as the SPL, nDTW and CLS papers define them. With `inclusive`, a distance of
+ * exactly `radius` is a success. */
+static void score_as_papers(const comparison *walks, double radius, bool inclusive, double *of)
 {
-    const walk reference = by->trial->reference;
-    const alignment found = align(by, radius);
-    of[METRIC_NAV_ERROR] = found.error;
-    of[METRIC_SUCCESS] = at_radius ? found.error <= radius : found.error < radius;
+    const walk reference = walks->trial->reference;
+    const alignment aligned = align(walks, radius);
+    of[METRIC_NAV_ERROR] = aligned.error;
+    of[METRIC_SUCCESS] = inclusive ? aligned.error <= radius : aligned.error < radius;
     of[METRIC_ORACLE_SUCCESS] =
-        at_radius ? found.least_error <= radius : found.least_error < radius;
-    of[METRIC_SPL] = of[METRIC_SUCCESS] * efficiency(found.shortest, of[METRIC_LENGTH]);
-    of[METRIC_NDTW] = exp(-found.dtw / (radius * (double)reference.count));
+        inclusive ? aligned.min_error <= radius : aligned.min_error < radius;
+    of[METRIC_SPL] = of[METRIC_SUCCESS] * efficiency(aligned.shortest, of[METRIC_LENGTH]);
+    of[METRIC_NDTW] = exp(-aligned.dtw / (radius * (double)reference.count));
     of[METRIC_SDTW] = of[METRIC_SUCCESS] * of[METRIC_NDTW];
-    of[METRIC_CLS] = cls(found.coverage, length_of(by, reference), of[METRIC_LENGTH]);
+    of[METRIC_CLS] = cls(aligned.coverage, length_of(walks, reference), of[METRIC_LENGTH]);
 }
 
-static void score_streets(const judge *by, double *of)
+/* Computes VLN-Transformer's variants, which measure distances in hops and a path's length in
+ * nodes. */
+static void score_streets(const comparison *walks, double *of)
 {
-    const double nodes = (double)by->trial->reference.count,
-                 taken = (double)by->trial->predicted.count;
-    const alignment found = align(by, 1);
-    of[METRIC_NAV_ERROR] = found.error;
-    of[METRIC_SUCCESS] = found.error <= 1;
-    of[METRIC_NDTW] = exp(-found.dtw / (2 * sqrt(nodes)));
+    const double nodes = (double)walks->trial->reference.count,
+                 predicted_nodes = (double)walks->trial->predicted.count;
+    const alignment aligned = align(walks, 1);
+    of[METRIC_NAV_ERROR] = aligned.error;
+    of[METRIC_SUCCESS] = aligned.error <= 1;
+    of[METRIC_NDTW] = exp(-aligned.dtw / (2 * sqrt(nodes)));
     of[METRIC_SDTW] = of[METRIC_SUCCESS] * of[METRIC_NDTW];
-    of[METRIC_CLS] = cls(found.coverage, nodes, taken);
-    of[METRIC_SED] = found.error <= 1 ? 1 - count_edits(by) / MAX(nodes, taken) : 0;
+    of[METRIC_CLS] = cls(aligned.coverage, nodes, predicted_nodes);
+    of[METRIC_SED] = aligned.error <= 1 ? 1 - count_edits(walks) / MAX(nodes, predicted_nodes) : 0;
 }
 
 static bool is_among(span nodes, int64_t node)
@@ -168,12 +182,12 @@ static bool is_among(span nodes, int64_t node)
     return found;
 }
 
-static void score_reverie(const judge *by, double *of)
+static void score_reverie(const comparison *walks, double *of)
 {
-    const attempt *trial = by->trial;
+    const attempt *trial = walks->trial;
     const walk predicted = trial->predicted;
-    double *to_goal = by->rows[0];
-    measure_from(by, trial->reference.count - 1, to_goal);
+    double *to_goal = walks->rows[0];
+    measure_from(walks, trial->reference.count - 1, to_goal);
     of[METRIC_NAV_ERROR] = to_goal[predicted.count - 1];
     of[METRIC_RGS] = trial->named_object;
     of[METRIC_RGSPL] = trial->named_object * efficiency(to_goal[0], of[METRIC_LENGTH]);
@@ -181,13 +195,14 @@ static void score_reverie(const judge *by, double *of)
         return;
     of[METRIC_ORACLE_SUCCESS] = 0;
     for (size_t i = 0; i < predicted.count; i++) {
+        /* Success is overwritten at each step, so it ends as that of the last node. */
         of[METRIC_SUCCESS] = is_among(trial->goals, predicted.nodes[i]);
         of[METRIC_ORACLE_SUCCESS] = MAX(of[METRIC_ORACLE_SUCCESS], of[METRIC_SUCCESS]);
     }
     of[METRIC_SPL] = of[METRIC_SUCCESS] * efficiency(to_goal[0], of[METRIC_LENGTH]);
 }
 
-navpack_status metrics_score(const attempt *trial, const nav_graph *net, graph_search *search,
+navpack_status metrics_score(const attempt *trial, const nav_graph *graph, graph_search *search,
                              arena *memory, scores *out, navpack_error *error)
 {
     const size_t count = trial->predicted.count, references = trial->reference.count;
@@ -197,19 +212,20 @@ navpack_status metrics_score(const attempt *trial, const nav_graph *net, graph_s
     double *rows = arena_alloc(memory, 3 * (count + 1), sizeof *rows), *of = out->of;
     if (!rows)
         return FAIL_MEMORY(error);
-    const judge by = {trial, net, search, {rows, rows + count + 1, rows + 2 * (count + 1)}};
+    const comparison walks = {
+        trial, graph, search, {rows, rows + count + 1, rows + 2 * (count + 1)}};
     for (metric which = 0; which < METRICS; which++)
         of[which] = NAN;
-    of[METRIC_LENGTH] = length_of(&by, trial->predicted);
+    of[METRIC_LENGTH] = length_of(&walks, trial->predicted);
     switch (trial->rule) {
-    case RULE_POINTS: score_as_papers(&by, trial->radius, true, of); break;
-    case RULE_R2R: score_as_papers(&by, INDOOR_RADIUS, false, of); break;
-    case RULE_STREETS: score_streets(&by, of); break;
+    case RULE_POINTS: score_as_papers(&walks, trial->radius, true, of); break;
+    case RULE_R2R: score_as_papers(&walks, INDOOR_RADIUS, false, of); break;
+    case RULE_STREETS: score_streets(&walks, of); break;
     case RULE_VLNCE:
         if (references > 0)
-            of[METRIC_NDTW] = exp(-align(&by, 1).dtw / (INDOOR_RADIUS * (double)references));
+            of[METRIC_NDTW] = exp(-align(&walks, 1).dtw / (INDOOR_RADIUS * (double)references));
         break;
-    default: score_reverie(&by, of); break;
+    default: score_reverie(&walks, of); break;
     }
     return NAVPACK_OK;
 }

@@ -1,11 +1,12 @@
-/* How well one walk follows its reference, by each corpus's own rule. docs/corpora.md has these. */
+/* Measures how well a predicted walk follows the reference walk, by each corpus's official rule.
+ * docs/corpora.md describes the rules. */
 #ifndef ROUTE_METRICS_H
 #define ROUTE_METRICS_H
 
 #include "base/arena.h"
 #include "route/search.h"
 
-/* Packs keep these numbers. */
+/* Packs store these numbers, so they must not change. */
 typedef enum route_rule {
     RULE_POINTS = 0,
     RULE_R2R = 1,
@@ -21,7 +22,7 @@ static inline bool rule_walks_on_graph(route_rule rule)
     return rule != RULE_POINTS && rule != RULE_VLNCE;
 }
 
-/* A sentence that tells the rule from other implementations of it. */
+/* For each rule, a sentence that says which variant of the metrics it computes. */
 extern const char *const rule_descriptions[RULES];
 
 typedef enum metric {
@@ -41,29 +42,33 @@ typedef enum metric {
 
 extern const char *const metric_names[METRICS];
 
-/* NaN for what the rule, or the files, cannot give. */
+/* A metric is NaN if the rule does not define it, or if the data it needs is missing. */
 typedef struct scores {
     double of[METRICS];
 } scores;
 
-/* Nodes, each linked to the next, or else points of three coordinates. */
+/* A sequence of either graph nodes, each linked to the next, or 3-D points. The other pointer is
+ * NULL. */
 typedef struct walk {
     size_t count;
     const int64_t *nodes;
     const double (*points)[3];
 } walk;
 
+/* One prediction, and everything needed to score it. */
 typedef struct attempt {
     route_rule rule;
-    walk reference;      /* under RULE_VLNCE the dense one, which may be empty */
-    walk predicted;      /* not empty, and with no place twice in a row */
-    double radius;       /* for RULE_POINTS */
-    span goals;          /* for RULE_REVERIE: the int64 nodes from which the object can be seen, */
-    double named_object; /* and 1 or 0 for whether it was named rightly, or NaN */
+    walk reference; /* for RULE_VLNCE, the dense path, which may be empty */
+    walk predicted; /* not empty, and never has the same node or point twice in a row */
+    double radius;  /* for RULE_POINTS: the largest distance from the goal that is a success */
+    span goals;     /* for RULE_REVERIE: the int64 nodes from which the object is visible */
+    /* For REVERIE: 1 if the predicted object is right, 0 if wrong, NaN if none. */
+    double named_object;
 } attempt;
 
-/* `net` and `search` are for the rules that walk on a graph. */
-MUST_USE navpack_status metrics_score(const attempt *trial, const nav_graph *net,
+/* Computes all the metrics of one attempt. `graph` and `search` are used only by the rules that
+ * walk on a graph. `memory` is for scratch space. */
+MUST_USE navpack_status metrics_score(const attempt *trial, const nav_graph *graph,
                                       graph_search *search, arena *memory, scores *out,
                                       navpack_error *error);
 

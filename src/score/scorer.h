@@ -1,4 +1,5 @@
-/* Scores predictions for the samples of one split, by the rule that each was packed with. */
+/* Scores predictions for the samples of one split, one sample at a time, by the rule that the pack
+ * records for its corpus. */
 #ifndef SCORE_SCORER_H
 #define SCORE_SCORER_H
 
@@ -6,39 +7,39 @@
 #include "pack/manifest.h"
 #include "route/metrics.h"
 
-/* For one thread. */
+/* Only one thread may use a scorer at a time. */
 typedef struct scorer {
     const manifest *pack;
     dataset *samples;
-    dataset_cursor *at;
-    nav_graph net;
-    graph_search *search;
-    route_rule rule; /* of the first sample */
+    dataset_cursor *cursor;
+    nav_graph graph;      /* empty unless the rule walks on a graph */
+    graph_search *search; /* NULL unless the rule walks on a graph */
+    route_rule rule;      /* the rule of the split's first sample */
     double radius;
-    navpack_error warning; /* about the pack; its message may be empty */
-    arena memory;          /* for one sample */
+    navpack_error warning; /* a warning about the pack; its message is empty if there is none */
+    arena memory;          /* reset for each sample */
 } scorer;
 
-/* `radius` is NaN unless given. The pack must outlive the scorer, which must be closed whether or
- * not this succeeds. */
-MUST_USE navpack_status scorer_open(scorer *self, const manifest *pack, const char *split,
+/* `radius` is the success radius for a pack with no official rule, and must be NaN for any other.
+ * The pack must outlive the scorer. Call scorer_close even if this fails. */
+MUST_USE navpack_status scorer_open(scorer *state, const manifest *pack, const char *split,
                                     double radius, navpack_error *error);
-void scorer_close(scorer *self);
+void scorer_close(scorer *state);
 
-/* What a sample is known by. Valid until the scorer's next call. */
+/* A sample's ids. The strings are valid until the next call on the scorer. */
 typedef struct scored_sample {
     const char *id;
-    const char *other_id; /* RxR-CE's instruction_id, if it was asked for; or NULL */
-    bool counts;          /* it has an answer, and the official scorer takes it */
+    const char *other_id; /* RxR-CE's instruction_id if `with_other_id` was set; otherwise NULL */
+    bool counts;          /* the sample has a reference path, and the official scorer includes it */
 } scored_sample;
 
-MUST_USE navpack_status scorer_identify(scorer *self, uint64_t sample, bool with_other_id,
+MUST_USE navpack_status scorer_identify(scorer *state, uint64_t sample, bool with_other_id,
                                         scored_sample *out, navpack_error *error);
 
-/* Scores a sample that counts. `steps` is a list of node ids or points, in any corpus's form, and
- * `object` is REVERIE's predicted object or NULL. Errors name neither the sample nor a file of
- * predictions. */
-MUST_USE navpack_status scorer_score(scorer *self, uint64_t sample, const value *steps,
+/* Scores a sample for which `counts` is true. `steps` is a list of node ids or points, in any
+ * corpus's format. `object` is REVERIE's predicted object, or NULL. Errors do not name the sample
+ * or the file of predictions, so the caller should. */
+MUST_USE navpack_status scorer_score(scorer *state, uint64_t sample, const value *steps,
                                      const value *object, scores *out, navpack_error *error);
 
 #endif

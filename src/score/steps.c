@@ -11,7 +11,8 @@ static navpack_status check_list(const value *steps, navpack_error *error)
     return NAVPACK_OK;
 }
 
-/* R2R's step is [id, heading, elevation], and VLN-DUET's a list of ids. */
+/* Returns the number of node ids in a step. R2R's step is [id, heading, elevation], and VLN-DUET's
+ * is a list of ids. */
 static size_t ids_in(const value *step)
 {
     size_t count = 1;
@@ -21,46 +22,47 @@ static size_t ids_in(const value *step)
     return count;
 }
 
-static navpack_status take_node(const value *item, const nav_graph *net, int64_t start,
-                                int64_t *nodes, size_t *count, navpack_error *error)
+/* Checks one node id, and appends its node to `nodes` unless it repeats the previous one. */
+static navpack_status append_node(const value *item, const nav_graph *graph, int64_t start,
+                                  int64_t *nodes, size_t *count, navpack_error *error)
 {
     const char *id;
-    const int64_t scan = graph_scan_of(net, start);
+    const int64_t scan = graph_scan_of(graph, start);
     if (!value_is(item, VALUE_TEXT))
         return FAIL_DATA(
             error, "expected a node's id as text, found %s; pack.nodes has the id of each place",
             value_describe(item));
     TRY(value_text(item, &id, error));
-    const int64_t node = graph_find_node(net, scan, id);
+    const int64_t node = graph_find_node(graph, scan, id);
     if (node < 0)
         return FAIL_DATA(error,
                          "the node \"%.80s\" is not in the graph of \"%.80s\"; check that the "
                          "predictions are for this pack and split",
-                         id, net->scans[scan]);
+                         id, graph->scans[scan]);
     if (*count == 0 && node != start)
         return FAIL_DATA(error,
                          "it starts at \"%.80s\", but the start is \"%.80s\"; a prediction begins "
                          "with its start",
-                         id, net->ids[start]);
+                         id, graph->ids[start]);
     if (*count > 0 && node == nodes[*count - 1])
         return NAVPACK_OK;
-    if (*count > 0 && graph_link_length(net, nodes[*count - 1], node) < 0)
+    if (*count > 0 && graph_link_length(graph, nodes[*count - 1], node) < 0)
         return FAIL_DATA(error,
                          "it jumps from \"%.80s\" to \"%.80s\", and no edge leads that way; list "
                          "every node that the agent passed",
-                         net->ids[nodes[*count - 1]], id);
+                         graph->ids[nodes[*count - 1]], id);
     nodes[(*count)++] = node;
     return NAVPACK_OK;
 }
 
-navpack_status steps_read_nodes(const value *steps, const nav_graph *net, int64_t start,
+navpack_status steps_read_nodes(const value *steps, const nav_graph *graph, int64_t start,
                                 arena *memory, walk *out, navpack_error *error)
 {
-    size_t most = 0;
+    size_t max_nodes = 0;
     TRY(check_list(steps, error));
     for (size_t i = 0; i < steps->count; i++)
-        most += ids_in(steps->items[i]);
-    int64_t *nodes = arena_alloc(memory, most, sizeof *nodes);
+        max_nodes += ids_in(steps->items[i]);
+    int64_t *nodes = arena_alloc(memory, max_nodes, sizeof *nodes);
     if (!nodes)
         return FAIL_MEMORY(error);
     *out = (walk){0, nodes, NULL};
@@ -68,7 +70,8 @@ navpack_status steps_read_nodes(const value *steps, const nav_graph *net, int64_
         const value *step = steps->items[i];
         const bool nested = step->kind == VALUE_LIST && step->count > 0;
         for (size_t j = 0, ids = ids_in(step); j < ids; j++)
-            TRY_AT(take_node(nested ? step->items[j] : step, net, start, nodes, &out->count, error),
+            TRY_AT(append_node(nested ? step->items[j] : step, graph, start, nodes, &out->count,
+                               error),
                    error, "step %zu", i + 1);
     }
     return NAVPACK_OK;
@@ -89,7 +92,7 @@ static navpack_status read_point(const value *step, size_t axes, double out[3],
 }
 
 navpack_status steps_read_points(const value *steps, size_t axes, const double start[3],
-                                 double slack, arena *memory, walk *out, navpack_error *error)
+                                 double tolerance, arena *memory, walk *out, navpack_error *error)
 {
     TRY(check_list(steps, error));
     double(*points)[3] = arena_zeroed(memory, steps->count, sizeof *points);
@@ -97,17 +100,19 @@ navpack_status steps_read_points(const value *steps, size_t axes, const double s
         return FAIL_MEMORY(error);
     size_t count = 0;
     for (size_t i = 0; i < steps->count; i++) {
-        const double *at = points[count], *before = points[count - (count > 0)];
+        const double *current = points[count], *previous = points[count - (count > 0)];
         TRY_AT(read_point(steps->items[i], axes, points[count], error), error, "step %zu", i + 1);
-        count += count == 0 || at[0] != before[0] || at[1] != before[1] || at[2] != before[2];
+        /* Keep the point only if it differs from the previous one. */
+        count += count == 0 || current[0] != previous[0] || current[1] != previous[1] ||
+                 current[2] != previous[2];
     }
-    const double off =
+    const double start_error =
         hypot(hypot(points[0][0] - start[0], points[0][1] - start[1]), points[0][2] - start[2]);
-    if (!(off <= slack))
+    if (!(start_error <= tolerance))
         return FAIL_DATA(error,
                          "it starts %g away from the start; a prediction begins with its start, "
                          "and is in the corpus's own units",
-                         off);
+                         start_error);
     *out = (walk){count, NULL, (const double(*)[3])points};
     return NAVPACK_OK;
 }

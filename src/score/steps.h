@@ -1,20 +1,20 @@
-/* A prediction's list of steps, to a walk. A step that stays in place is a turn, and is left out.
- */
+/* Converts a prediction's list of episode steps to a walk. A step that does not move is a turn, and
+ * is left out of the walk. */
 #ifndef SCORE_STEPS_H
 #define SCORE_STEPS_H
 
 #include "codec/value.h"
 #include "route/metrics.h"
 
-/* A step is a node's id, a list that starts with one, or a list of them. The walk must begin at
- * `start`, and follow the links. */
-MUST_USE navpack_status steps_read_nodes(const value *steps, const nav_graph *net, int64_t start,
+/* Reads a walk on a graph. Each step is a node id, a list that starts with a node id, or a list of
+ * node ids. The walk must begin at `start` and follow the links. */
+MUST_USE navpack_status steps_read_nodes(const value *steps, const nav_graph *graph, int64_t start,
                                          arena *memory, walk *out, navpack_error *error);
 
-/* A step is a list of `axes` numbers, or an object whose "position" is. The walk must begin within
- * `slack` of `start`. */
+/* Reads a walk of points. Each step is a list of `axes` numbers, or an object with such a list as
+ * its "position". The walk must begin within `tolerance` of `start`. */
 MUST_USE navpack_status steps_read_points(const value *steps, size_t axes, const double start[3],
-                                          double slack, arena *memory, walk *out,
+                                          double tolerance, arena *memory, walk *out,
                                           navpack_error *error);
 
 #endif

@@ -1,15 +1,16 @@
+/* Formats the scores of a submission as JSON or as a table. */
 #include <inttypes.h>
 #include <math.h>
 
 #include "codec/json_write.h"
 #include "score/submission.h"
 
-/* Ends the object and its line. */
-static void write_scores(json_writer *json, const scores *found)
+/* Writes the metrics that are not NaN, and then ends the JSON object and the line. */
+static void write_scores(json_writer *json, const scores *values)
 {
     for (metric which = 0; which < METRICS; which++) {
-        if (!isnan(found->of[which]))
-            json_real(json, metric_names[which], found->of[which]);
+        if (!isnan(values->of[which]))
+            json_real(json, metric_names[which], values->of[which]);
     }
     json_close(json, '}');
     buffer_put_char(json->out, '\n');
@@ -30,15 +31,15 @@ void submission_write_text(const submission *result, buffer *out)
         if (!isnan(result->means.of[which]))
             buffer_format(out, "%-21s%.6f\n", metric_names[which], result->means.of[which]);
     }
-    buffer_format(out, "\nRule: %s.\n", rule_descriptions[result->judge.rule]);
+    buffer_format(out, "\nRule: %s.\n", rule_descriptions[result->scorer.rule]);
 }
 
 navpack_status submission_write_samples(submission *result, buffer *out, navpack_error *error)
 {
-    for (uint64_t i = 0; i < result->judge.samples->length; i++) {
+    for (uint64_t i = 0; i < result->scorer.samples->length; i++) {
         scored_sample sample;
         json_writer json = {.out = out};
-        TRY(scorer_identify(&result->judge, i, false, &sample, error));
+        TRY(scorer_identify(&result->scorer, i, false, &sample, error));
         if (!sample.counts)
             continue;
         json_open(&json, NULL, '{');

@@ -4,7 +4,7 @@
 #include "route/search.h"
 #include "support/check.h"
 
-/* Too many nodes for a scan to keep rows of distances. */
+/* The grid has too many nodes for the search to cache rows of distances. */
 enum { SIDE = 36, NODES = SIDE * SIDE, PAIRS = 300, PADDED_PAIR = 7 };
 
 static int64_t draw(uint64_t *state, int64_t below)
@@ -47,7 +47,8 @@ static void make_grid(nav_graph *net, bool counts_hops)
     buffer_free(&links);
 }
 
-/* The pairs take turns among `goal_count` goals. Each answer must be what the pair gets alone. */
+/* The pairs cycle through `goal_count` goals. Each answer must equal the one that the pair gets
+ * when it is asked alone. */
 static void check_goals(bool counts_hops, int64_t goal_count)
 {
     nav_graph net;
