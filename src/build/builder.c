@@ -52,9 +52,9 @@ void builder_begin(navpack_builder *builder, build_run *run, const char *source_
 {
     buffer_clear(&builder->result_text);
     summary_free(&builder->result);
+    /* builder_end adds the end time, which leaves the elapsed time. */
     builder->result = (summary){.seconds = -monotonic_seconds()};
     *run = (build_run){.options = builder->options,
-
                        .result = &builder->result,
                        .callback = builder->callback,
                        .context = builder->context,
@@ -62,7 +62,7 @@ void builder_begin(navpack_builder *builder, build_run *run, const char *source_
     run->options.data_dir = source_path ? source_path : run->options.data_dir;
     run->options.out_path = out ? out : run->options.out_path;
     options_complete(&run->options);
-    const span ignored = buffer_span(&builder->options.ignored);
+    const string_list_view ignored = buffer_span(&builder->options.ignored);
     FOR_EACH_STRING (name, ignored)
         summary_warn(run->result, "--%s belongs to the trainer, and is ignored", name);
 }
@@ -84,6 +84,7 @@ navpack_status builder_prepare(build_run *run, const source_kind *kind, navpack_
     run->result->batch_size = run->options.batch_size;
     run->result->max_len = run->options.max_len;
     run->kind = kind;
+    /* Register the reasons now, so that the summary lists them in the source's order. */
     for (const char *const *reason = kind->skip_reasons; reason && *reason; reason++)
         summary_count_skips(run->result, *reason, 0);
     TRY(options_check_source(&run->options, kind, error));
@@ -112,7 +113,8 @@ navpack_status builder_end(navpack_builder *builder, build_run *run, navpack_sta
     return buffer_status(&builder->result_text, error);
 }
 
-static navpack_status build_whole(build_run *run, source *corpus, navpack_error *error)
+/* Builds a pack in one run, without shards. */
+static navpack_status build_unsharded(build_run *run, source *corpus, navpack_error *error)
 {
     file_path folder;
     TRY(file_path_join(&folder, run->out.work.text, SCRATCH_PREFIX "collect", error));
@@ -136,11 +138,12 @@ static navpack_status build(build_run *run, source *corpus, navpack_error *error
     corpus->options = options->source;
     TRY(builder_lock(run, options->shard.count == 0, error));
     TRY(builder_prepare(run, corpus->kind, error));
-    const span warnings = buffer_span(&corpus->warnings),
-               suggestions = buffer_span(&corpus->suggestions);
+    const string_list_view warnings = buffer_span(&corpus->warnings),
+                           suggestions = buffer_span(&corpus->suggestions);
     buffer_append(&run->result->warnings, warnings.data, warnings.size);
     buffer_append(&run->result->suggestions, suggestions.data, suggestions.size);
-    return options->shard.count ? shard_build(run, corpus, error) : build_whole(run, corpus, error);
+    return options->shard.count ? shard_build(run, corpus, error)
+                                : build_unsharded(run, corpus, error);
 }
 
 navpack_status navpack_builder_run(navpack_builder *builder, const char *source_path,

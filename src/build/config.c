@@ -4,10 +4,10 @@
 
 #include "codec/text_file.h"
 
-typedef struct audience {
+typedef struct listener {
     config_visitor visit;
     void *context;
-} audience;
+} listener;
 
 static const char *text_of(const yaml_node_t *node)
 {
@@ -24,12 +24,12 @@ static bool is_null(const yaml_node_t *node)
     return false;
 }
 
-static navpack_status apply_pair(const audience *to, const yaml_node_t *key,
+static navpack_status apply_pair(const listener *target, const yaml_node_t *key,
                                  const yaml_node_t *item, navpack_error *error)
 {
     if (key->type != YAML_SCALAR_NODE)
         return FAIL_USAGE(error, "expected an option's name");
-    /* A config that a trainer saved lists the configs that it came from. */
+    /* A config file saved by the trainer lists the files it was made from. Ignore that list. */
     if (strcmp(text_of(key), "cfg") == 0)
         return NAVPACK_OK;
     if (item->type != YAML_SCALAR_NODE)
@@ -37,10 +37,11 @@ static navpack_status apply_pair(const audience *to, const yaml_node_t *key,
                           text_of(key));
     if (strlen(text_of(item)) != item->data.scalar.length)
         return FAIL_USAGE(error, "%.80s: the value holds a NUL character", text_of(key));
-    return to->visit(text_of(key), is_null(item) ? NULL : text_of(item), to->context, error);
+    return target->visit(text_of(key), is_null(item) ? NULL : text_of(item), target->context,
+                         error);
 }
 
-static navpack_status apply_document(const audience *to, yaml_document_t *document,
+static navpack_status apply_document(const listener *target, yaml_document_t *document,
                                      navpack_error *error)
 {
     const yaml_node_t *root = yaml_document_get_root_node(document);
@@ -51,7 +52,7 @@ static navpack_status apply_document(const audience *to, yaml_document_t *docume
     const yaml_node_pair_t *end = root->data.mapping.pairs.top;
     for (const yaml_node_pair_t *pair = root->data.mapping.pairs.start; pair < end; pair++) {
         const yaml_node_t *key = yaml_document_get_node(document, pair->key);
-        TRY_AT(apply_pair(to, key, yaml_document_get_node(document, pair->value), error), error,
+        TRY_AT(apply_pair(target, key, yaml_document_get_node(document, pair->value), error), error,
                "line %zu", key->start_mark.line + 1);
     }
     return NAVPACK_OK;
@@ -64,14 +65,15 @@ static navpack_status fail_syntax(const yaml_parser_t *parser, span text, navpac
     if (parser->error == YAML_READER_ERROR)
         return FAIL_USAGE(error, "byte %zu: %s; save the file as UTF-8", parser->problem_offset,
                           parser->problem);
-    const bool odd_space =
+    const bool has_tab_or_nbsp =
         memchr(text.data, '\t', text.size) || memmem(text.data, text.size, "\xc2\xa0", 2);
-    return FAIL_USAGE(error, "line %zu: not valid YAML: %s%s", parser->problem_mark.line + 1,
-                      parser->problem,
-                      odd_space ? "; replace the file's tabs and no-break spaces by spaces" : "");
+    return FAIL_USAGE(
+        error, "line %zu: not valid YAML: %s%s", parser->problem_mark.line + 1, parser->problem,
+        has_tab_or_nbsp ? "; replace the file's tabs and no-break spaces by spaces" : "");
 }
 
-static navpack_status apply_all(const audience *to, span text, navpack_error *error)
+/* A YAML file may hold several documents, which are applied in order. */
+static navpack_status apply_documents(const listener *target, span text, navpack_error *error)
 {
     yaml_parser_t parser;
     if (!yaml_parser_initialize(&parser))
@@ -84,7 +86,7 @@ static navpack_status apply_all(const audience *to, span text, navpack_error *er
             status = fail_syntax(&parser, text, error);
             break;
         }
-        status = yaml_document_get_root_node(&document) ? apply_document(to, &document, error)
+        status = yaml_document_get_root_node(&document) ? apply_document(target, &document, error)
                                                         : NAVPACK_END;
         yaml_document_delete(&document);
     }
@@ -98,7 +100,7 @@ navpack_status config_read(const char *path, config_visitor visit, void *context
     buffer text = {0};
     navpack_status status = text_file_read(path, &text, error);
     if (status == NAVPACK_OK) {
-        status = apply_all(&(audience){visit, context}, buffer_span(&text), error);
+        status = apply_documents(&(listener){visit, context}, buffer_span(&text), error);
         if (status != NAVPACK_OK)
             error_prefix(error, "%s", path);
     }

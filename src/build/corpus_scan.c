@@ -9,9 +9,10 @@
 #include "pack/split_name.h"
 #include "text/string_list.h"
 
-/* The share of finalizing that this pass takes, roughly. */
-#define SCAN_SHARE 0.2
+/* Roughly the fraction of the "finish" phase that this pass takes, for progress reports. */
+#define SCAN_FRACTION 0.2
 
+/* Finds the split with this name in the summary, adding it if it is new. */
 static navpack_status find_split(summary *result, const char *name, split_summary **out,
                                  navpack_error *error)
 {
@@ -27,22 +28,24 @@ static navpack_status find_split(summary *result, const char *name, split_summar
     return NAVPACK_OK;
 }
 
-static navpack_status note_skip(corpus_scan *found, summary *result, const spool_entry *entry,
-                                const char *reason, const char *detail, navpack_error *error)
+/* Adds a line to skipped.jsonl, and counts the skip. */
+static navpack_status record_skip(corpus_scan *scan, summary *result, const spool_entry *entry,
+                                  const char *reason, const char *detail, navpack_error *error)
 {
-    json_writer json = {.out = &found->skipped};
+    json_writer json = {.out = &scan->skipped};
     json_open(&json, NULL, '{');
     json_text(&json, "split", entry->split);
     json_text(&json, "input", entry->cells[CELL_LABEL].data);
     json_text(&json, "reason", reason);
     json_text(&json, "detail", detail);
     json_close(&json, '}');
-    buffer_put_char(&found->skipped, '\n');
+    buffer_put_char(&scan->skipped, '\n');
     summary_count_skips(result, reason, 1);
-    return observe_skip(&found->seen, entry, reason, detail, error);
+    return observe_skip(&scan->seen, entry, reason, detail, error);
 }
 
-static navpack_status count_words(corpus_scan *found, build_run *run, const span *cells,
+/* Counts one sample's words in the vocabulary. A fixed vocabulary gains no new words. */
+static navpack_status count_words(corpus_scan *scan, build_run *run, const span *cells,
                                   navpack_error *error)
 {
     if (!run->words_fixed) {
@@ -51,63 +54,68 @@ static navpack_status count_words(corpus_scan *found, build_run *run, const span
         return NAVPACK_OK;
     }
     const split_text text = {cells[FIELD_INSTRUCTION], cells[FIELD_COMMAND]};
-    tokenizer_encode(&run->rules, &run->words, text, &found->token_ids);
+    tokenizer_encode(&run->rules, &run->words, text, &scan->token_ids);
+    /* Leave out [CLS] at the start and [SEP] at the end, if the tokenizer adds them. */
     const size_t added = run->rules.special_tokens;
-    for (size_t i = added; i + added < BUFFER_COUNT(&found->token_ids, int32_t); i++) {
-        const int32_t place =
-            BUFFER_ITEMS(&found->token_ids, int32_t)[i] - run->rules.first_word_id;
-        if (place >= 0 && (size_t)place < vocabulary_size(&run->words))
-            vocabulary_at(&run->words, (size_t)place)->count++;
+    for (size_t i = added; i + added < BUFFER_COUNT(&scan->token_ids, int32_t); i++) {
+        const int32_t index = BUFFER_ITEMS(&scan->token_ids, int32_t)[i] - run->rules.first_word_id;
+        if (index >= 0 && (size_t)index < vocabulary_size(&run->words))
+            vocabulary_at(&run->words, (size_t)index)->count++;
     }
-    return buffer_status(&found->token_ids, error);
+    return buffer_status(&scan->token_ids, error);
 }
 
-static navpack_status refuse(corpus_scan *found, build_run *run, const spool_entry *entry,
-                             const navpack_error *cause, navpack_error *error)
+/* Handles a sample that conflicts with the others. With --skip-bad a data error only skips the
+ * sample; anything else stops the build. */
+static navpack_status reject_sample(corpus_scan *scan, build_run *run, const spool_entry *entry,
+                                    const navpack_error *cause, navpack_error *error)
 {
     if (cause->code != NAVPACK_ERROR_DATA || !run->options.source.skip_bad)
         return FAIL(error, cause->code, "%s: %s%s", (const char *)entry->cells[CELL_LOCATION].data,
                     cause->message,
                     cause->code == NAVPACK_ERROR_DATA && run->kind->load ? " (" SKIP_BAD_REMEDY ")"
                                                                          : "");
-    uint32_t *mark = hash_map_put(&found->refused, &entry->offset, sizeof entry->offset);
+    uint32_t *mark = hash_map_put(&scan->rejected, &entry->offset, sizeof entry->offset);
     if (!mark)
         return FAIL_MEMORY(error);
     *mark = 1;
-    return note_skip(found, run->result, entry, SKIP_BAD_INPUT, cause->message, error);
+    return record_skip(scan, run->result, entry, SKIP_BAD_INPUT, cause->message, error);
 }
 
-static navpack_status note_sample(corpus_scan *found, build_run *run, const spool_entry *entry,
+static navpack_status scan_sample(corpus_scan *scan, build_run *run, const spool_entry *entry,
                                   navpack_error *error)
 {
     navpack_error cause;
     split_summary *split;
-    if (schema_check_sample(&found->checker, entry, &cause) != NAVPACK_OK ||
+    if (schema_check_sample(&scan->checker, entry, &cause) != NAVPACK_OK ||
         find_split(run->result, entry->split, &split, &cause) != NAVPACK_OK)
-        return refuse(found, run, entry, &cause, error);
+        return reject_sample(scan, run, entry, &cause, error);
     split->samples++;
     run->result->samples++;
-    TRY(observe_sample(&found->seen, run, entry, error));
-    const bool counts = entry->cells[FIELD_COMMAND].data && split == run->result->splits;
-    return counts ? count_words(found, run, entry->cells, error) : NAVPACK_OK;
+    TRY(observe_sample(&scan->seen, run, entry, error));
+    /* Only the train split, which is always the first, contributes to the vocabulary. */
+    const bool adds_words = entry->cells[FIELD_COMMAND].data && split == run->result->splits;
+    return adds_words ? count_words(scan, run, entry->cells, error) : NAVPACK_OK;
 }
 
-static navpack_status read_spool(corpus_scan *found, build_run *run, spool_reader *in,
+/* Returns NAVPACK_END after the last entry. Sets `*train_seen` if any input belongs to the train
+ * split, even one that was skipped. */
+static navpack_status read_spool(corpus_scan *scan, build_run *run, spool_reader *in,
                                  bool *train_seen, navpack_error *error)
 {
     for (;;) {
         spool_entry entry;
         TRY(spool_next(in, NULL, &entry, error));
-        TRY(run_tick(run, SCAN_SHARE * (double)in->bytes_read / (double)in->bytes_total, error));
+        TRY(run_tick(run, SCAN_FRACTION * (double)in->bytes_read / (double)in->bytes_total, error));
         const char *reason = entry.cells[CELL_REASON].data;
-        /* A bad input's split is only a guess. */
+        /* A bad input may have failed before its split was read, so its split is only a guess. */
         const bool bad = reason && strcmp(reason, SKIP_BAD_INPUT) == 0;
         *train_seen |= !bad && strcmp(entry.split, standard_splits[0]) == 0;
         if (!reason)
-            TRY(note_sample(found, run, &entry, error));
+            TRY(scan_sample(scan, run, &entry, error));
         else
-            TRY(note_skip(found, run->result, &entry, reason, entry.cells[CELL_DETAIL].data,
-                          error));
+            TRY(record_skip(scan, run->result, &entry, reason, entry.cells[CELL_DETAIL].data,
+                            error));
     }
 }
 
@@ -134,9 +142,9 @@ navpack_status corpus_scan_run(corpus_scan *out, build_run *run, const ingest_re
                                navpack_error *error)
 {
     summary *result = run->result;
-    const size_t usual = STANDARD_SPLITS, seeded = vocabulary_size(&run->words);
+    const size_t standard_count = STANDARD_SPLITS, seed_word_count = vocabulary_size(&run->words);
     split_summary *split;
-    for (size_t i = 0; i < usual; i++)
+    for (size_t i = 0; i < standard_count; i++)
         TRY(find_split(result, standard_splits[i], &split, error));
     observations_init(&out->seen);
     out->checker.widens = true;
@@ -156,17 +164,18 @@ navpack_status corpus_scan_run(corpus_scan *out, build_run *run, const ingest_re
     if (result->samples == 0 || (train_given && result->splits[0].samples == 0))
         return fail_empty(result, ingested, error);
     TRY_AT(schema_check_finish(&out->checker, error), error, "%s", ingested->corpus);
-    qsort(result->splits + usual, result->split_count - usual, sizeof *result->splits, by_name);
-    TRY(vocabulary_sort(&run->words, seeded, (uint64_t)run->options.min_count, error));
+    qsort(result->splits + standard_count, result->split_count - standard_count,
+          sizeof *result->splits, by_name);
+    TRY(vocabulary_sort(&run->words, seed_word_count, (uint64_t)run->options.min_count, error));
     result->words = vocabulary_size(&run->words);
     return NAVPACK_OK;
 }
 
-void corpus_scan_free(corpus_scan *found)
+void corpus_scan_free(corpus_scan *scan)
 {
-    observations_free(&found->seen);
-    buffer_free(&found->skipped);
-    buffer_free(&found->token_ids);
-    hash_map_free(&found->refused);
-    hash_map_free(&found->checker.ids);
+    observations_free(&scan->seen);
+    buffer_free(&scan->skipped);
+    buffer_free(&scan->token_ids);
+    hash_map_free(&scan->rejected);
+    hash_map_free(&scan->checker.ids);
 }

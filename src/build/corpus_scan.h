@@ -1,6 +1,6 @@
-/* The first pass over the spool once it is whole. It settles all that depends on the whole corpus:
- * the fields, the splits, the vocabulary, and which samples must go because they clash with others.
- */
+/* The first pass over the finished spool. It decides everything that depends on the whole corpus:
+ * the fields, the splits, the vocabulary, and which samples to reject because they conflict with
+ * others. */
 #ifndef BUILD_CORPUS_SCAN_H
 #define BUILD_CORPUS_SCAN_H
 
@@ -8,19 +8,20 @@
 #include "build/observations.h"
 #include "build/schema_check.h"
 
-/* Zero it to start. */
+/* Zero-initialize before use. */
 typedef struct corpus_scan {
     schema_check checker;
-    buffer skipped;   /* the text of skipped.jsonl */
-    hash_map refused; /* the samples that are left out, by their `offset` */
+    buffer skipped;    /* the text of skipped.jsonl */
+    hash_map rejected; /* the set of rejected samples, keyed by spool_entry.offset */
 
-    buffer token_ids;
+    buffer token_ids; /* scratch space for one sample */
     observations seen;
 } corpus_scan;
 
-/* Also completes the run's vocabulary, and its summary's splits and skips. */
+/* Scans the spool. Also completes the run's vocabulary, and counts the splits' samples and the
+ * skipped inputs in the run's summary. */
 MUST_USE navpack_status corpus_scan_run(corpus_scan *out, build_run *run,
                                         const ingest_result *ingested, navpack_error *error);
-void corpus_scan_free(corpus_scan *found);
+void corpus_scan_free(corpus_scan *scan);
 
 #endif

@@ -27,7 +27,8 @@ void fingerprints_add(buffer *list, const char *path, const char *name)
     buffer_put_char(list, '\0');
 }
 
-/* NAVPACK_END if the entry is to be skipped. */
+/* Works out the full path of an entry's file. Returns NAVPACK_END if the entry's base folder is
+ * NULL, which means that the file is not to be checked. */
 static navpack_status locate(file_path *out, input_folders inputs, const char *entry,
                              navpack_error *error)
 {
@@ -50,24 +51,25 @@ static navpack_status check_unchanged(const char *entry, input_folders inputs, n
     return NAVPACK_OK;
 }
 
-static navpack_status check_alike(const char *entry, const input_folders copies[2],
-                                  buffer contents[2], navpack_error *error)
+static navpack_status check_same_contents(const char *entry, const input_folders copies[2],
+                                          buffer contents[2], navpack_error *error)
 {
     file_path paths[2];
-    navpack_status found[2];
+    navpack_status read_status[2];
     for (size_t i = 0; i < 2; i++) {
         TRY(locate(&paths[i], copies[i], entry, error));
         buffer_clear(&contents[i]);
-        found[i] = file_read(paths[i].text, &contents[i], NULL);
+        read_status[i] = file_read(paths[i].text, &contents[i], NULL);
     }
-    if (found[0] != found[1] || contents[0].size != contents[1].size ||
+    if (read_status[0] != read_status[1] || contents[0].size != contents[1].size ||
         memcmp(buffer_text(&contents[0]), buffer_text(&contents[1]), contents[0].size) != 0)
         return FAIL(error, NAVPACK_ERROR_CONFLICT, "it has other inputs: %s differs from %s",
                     paths[0].text, paths[1].text);
     return NAVPACK_OK;
 }
 
-/* `work` holds the entry at hand, and then two files' contents. */
+/* Compares contents if `copies[1]` has a corpus, and otherwise sizes and times. `work` is scratch
+ * space: one buffer for the current entry, and two for the files' contents. */
 static navpack_status check_entries(stream *in, const input_folders copies[2], buffer work[3],
                                     navpack_error *error)
 {
@@ -79,8 +81,9 @@ static navpack_status check_entries(stream *in, const input_folders copies[2], b
         }
         TRY(buffer_status(&work[0], error));
         const char *entry = buffer_text(&work[0]);
-        const navpack_status status = copies[1].corpus ? check_alike(entry, copies, work + 1, error)
-                                                       : check_unchanged(entry, copies[0], error);
+        const navpack_status status = copies[1].corpus
+                                          ? check_same_contents(entry, copies, work + 1, error)
+                                          : check_unchanged(entry, copies[0], error);
         if (status != NAVPACK_END)
             TRY(status);
         buffer_clear(&work[0]);
@@ -112,7 +115,8 @@ navpack_status fingerprints_check(const char *folder, input_folders inputs, navp
 navpack_status fingerprints_compare(const char *folder, input_folders inputs,
                                     const char *other_corpus, navpack_error *error)
 {
-    /* A shard that ran in the corpus's folder names the corpus's files from there. */
+    /* If the shard ran inside the corpus's folder, then paths relative to its working directory are
+     * also paths in the corpus. */
     const bool ran_in_corpus = inputs.working && strcmp(inputs.working, inputs.corpus) == 0;
     const input_folders other = {other_corpus, ran_in_corpus ? other_corpus : NULL};
     return check_list(folder, (input_folders[]){inputs, other}, error);

@@ -1,4 +1,5 @@
-/* Stores each distinct map or layer once in an ingest's folder. Threads share one store. */
+/* Decodes and resizes maps and layers, and writes each distinct one once to an ingest's folder. All
+ * of the ingest's threads share one store. */
 #ifndef BUILD_MAP_STORE_H
 #define BUILD_MAP_STORE_H
 
@@ -15,15 +16,17 @@ typedef struct map_store {
     const build_options *options;
     syncer *disk;
     const char *folder;
-    bool rereads;        /* a file may have changed since it was stored */
-    atomic_bool spoiled; /* a write failed, so the folder may hold part of a map */
-    mutex lock;
-    condition settled;
-    hash_map places; /* in `known`, plus 1, by whatever tells a map; or UNDER_WAY */
-    buffer known;    /* of stored_map */
+    bool files_may_change; /* files may change between uses, so identify them by contents, not path
+                            */
+    atomic_bool write_failed; /* a write failed, so the folder may hold an incomplete file */
+    mutex lock;               /* guards the members below */
+    condition finished;       /* signalled when a thread finishes storing a map */
+    /* Maps a digest that identifies a map to its index + 1 in `known`, or to IN_PROGRESS. */
+    hash_map slots;
+    buffer known; /* of stored_map */
 } map_store;
 
-/* One thread's working memory. Zero it to start. */
+/* One thread's scratch space. Zero-initialize before use. */
 typedef struct map_workspace {
     buffer file;
     buffer header;
@@ -37,20 +40,26 @@ typedef struct map_workspace {
 void map_store_init(map_store *store, const build_options *options, syncer *disk,
                     const char *folder);
 void map_store_free(map_store *store);
-void map_workspace_free(map_workspace *own);
+void map_workspace_free(map_workspace *workspace);
 
-MUST_USE navpack_status map_store_file(map_store *store, map_workspace *own, const char *path,
+/* Stores the PNG, JPEG or PNM file at `path` as a map. If the map is already stored, this and the
+ * functions below only fill in `out`. */
+MUST_USE navpack_status map_store_file(map_store *store, map_workspace *workspace, const char *path,
                                        stored_map *out, navpack_error *error);
 
-/* The same for pixels of any size, with 1, 3 or 4 channels. */
-MUST_USE navpack_status map_store_pixels(map_store *store, map_workspace *own, const image *picture,
-                                         stored_map *out, navpack_error *error);
+/* Stores an image as a map. It may have any size, and 1, 3 or 4 channels. */
+MUST_USE navpack_status map_store_pixels(map_store *store, map_workspace *workspace,
+                                         const image *picture, stored_map *out,
+                                         navpack_error *error);
 
-MUST_USE navpack_status map_store_made(map_store *store, map_workspace *own, const map_maker *maker,
-                                       stored_map *out, navpack_error *error);
+/* Stores a generated map. `maker` is called only if no map with its name has been stored. */
+MUST_USE navpack_status map_store_made(map_store *store, map_workspace *workspace,
+                                       const map_maker *maker, stored_map *out,
+                                       navpack_error *error);
 
-/* Errors in a layer's contents do not name it. */
-MUST_USE navpack_status map_store_layer(map_store *store, map_workspace *own,
+/* Stores a layer from a file or an array. An error about the layer's contents does not name the
+ * layer, so the caller should. */
+MUST_USE navpack_status map_store_layer(map_store *store, map_workspace *workspace,
                                         const navpack_layer *given, stored_map *out,
                                         navpack_error *error);
 

@@ -1,4 +1,5 @@
-/* Checks that OUT's shards make up one build, takes their options, and finalizes them. */
+/* navpack_builder_merge: checks that the shards in the output folder belong to one build, adopts
+ * their options, and finalizes them into a pack. */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -11,7 +12,7 @@
 
 enum { MAX_SHARDS_NAMED = 32 };
 
-/* Shards for a message to name. */
+/* A list of shards for a message. It counts all of them, but names only the first few. */
 typedef struct shard_list {
     int64_t count;
     buffer names;
@@ -19,15 +20,15 @@ typedef struct shard_list {
 
 typedef struct merger {
     build_run *run;
-    build_options adopted;
-    file_path shards;
-    int64_t count;  /* of the latest shard's build; 0 if there is none */
-    int64_t latest; /* when that shard was made */
+    build_options adopted; /* the options that the shards were built with */
+    file_path shards;      /* the folder that holds the shards */
+    int64_t count;         /* the N of the newest shard's I/N; 0 if there are no shards */
+    int64_t newest_time;   /* the newest shard's modification time */
     const char **folders;
-    shard_label first;
+    shard_label first; /* the label of shard 0, which the others must match */
     shard_list missing, other_compressors;
     arena memory;
-    buffer texts[2];
+    buffer texts[2]; /* scratch space for comparing two JSON values */
 } merger;
 
 static void list_shard(shard_list *list, int64_t index, int64_t shards)
@@ -40,106 +41,109 @@ static void list_shard(shard_list *list, int64_t index, int64_t shards)
     list->count++;
 }
 
-/* Shards left by an earlier try with another N are not part of this build. */
-static navpack_status note_shard(const char *path, void *context, navpack_error *error)
+/* Takes the number of shards from the newest one. Shards left by an earlier attempt with a
+ * different N are not part of this build. */
+static navpack_status find_shard_count(const char *path, void *context, navpack_error *error)
 {
-    merger *all = context;
+    merger *state = context;
     file_info info;
     const char *count = strstr(file_base_name(path), "-of-");
     (void)error;
     if (!count || file_examine(path, &info, NULL) != NAVPACK_OK)
         return NAVPACK_OK;
-    if (info.modified > all->latest) {
+    if (info.modified > state->newest_time) {
         const int64_t number = strtoll(count + strlen("-of-"), NULL, 10);
-        all->count = CLAMP(number, 0, LIMIT_SHARDS);
-        all->latest = info.modified;
+        state->count = CLAMP(number, 0, LIMIT_SHARDS);
+        state->newest_time = info.modified;
     }
     return NAVPACK_OK;
 }
 
-static navpack_status find_shards(merger *all, navpack_error *error)
+static navpack_status find_shards(merger *state, navpack_error *error)
 {
-    const output_folder *to = &all->run->out;
-    all->folders = ARENA_NEW(&all->memory, const char *, (size_t)all->count);
-    for (int64_t i = 0; all->folders && i < all->count; i++) {
+    const output_folder *output = &state->run->out;
+    state->folders = ARENA_NEW(&state->memory, const char *, (size_t)state->count);
+    for (int64_t i = 0; state->folders && i < state->count; i++) {
         file_path path;
-        TRY(shard_path(&path, to, i, all->count, error));
-        all->folders[i] = arena_string(&all->memory, path.text);
-        if (!all->folders[i])
+        TRY(shard_path(&path, output, i, state->count, error));
+        state->folders[i] = arena_string(&state->memory, path.text);
+        if (!state->folders[i])
             return FAIL_MEMORY(error);
         if (file_kind_of(path.text) == FILE_ABSENT)
-            list_shard(&all->missing, i, all->count);
+            list_shard(&state->missing, i, state->count);
     }
-    if (all->missing.count > 0)
+    if (state->missing.count > 0)
         return FAIL(error, NAVPACK_ERROR_NOT_FOUND,
-                    "%s: %" PRId64 " of %" PRId64 " shards are missing: %s", to->out.text,
-                    all->missing.count, all->count, buffer_text(&all->missing.names));
-    return all->folders ? NAVPACK_OK : FAIL_MEMORY(error);
+                    "%s: %" PRId64 " of %" PRId64 " shards are missing: %s", output->out.text,
+                    state->missing.count, state->count, buffer_text(&state->missing.names));
+    return state->folders ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
-/* A flag that is off may be left out, so the keys of both are compared. */
-static navpack_status check_same(merger *all, const value *found, const value *wanted,
+/* Checks that two JSON objects are equal, and names the first key that differs. A flag that is off
+ * may be absent from either object, so the loop goes over the keys of both. */
+static navpack_status check_same(merger *state, const value *actual, const value *expected,
                                  navpack_error *error)
 {
-    for (size_t i = 0; i < wanted->count + found->count; i += 2) {
+    for (size_t i = 0; i < expected->count + actual->count; i += 2) {
         const char *key =
-            (i < wanted->count ? wanted->items[i] : found->items[i - wanted->count])->text;
-        const value *own = value_find(found, key), *other = value_find(wanted, key);
-        if (value_is(own, VALUE_DICT) && value_is(other, VALUE_DICT))
-            TRY(check_same(all, own, other, error));
-        else if (strcmp(json_to_text(own, &all->texts[0]), json_to_text(other, &all->texts[1])) !=
-                 0)
+            (i < expected->count ? expected->items[i] : actual->items[i - expected->count])->text;
+        const value *actual_item = value_find(actual, key),
+                    *expected_item = value_find(expected, key);
+        if (value_is(actual_item, VALUE_DICT) && value_is(expected_item, VALUE_DICT))
+            TRY(check_same(state, actual_item, expected_item, error));
+        else if (strcmp(json_to_text(actual_item, &state->texts[0]),
+                        json_to_text(expected_item, &state->texts[1])) != 0)
             return FAIL(error, NAVPACK_ERROR_CONFLICT,
                         "it has other %s than shard 0: %s is %s, not %s",
                         strcmp(key, "inputs") == 0 || strstr(key, " files") ? "inputs" : "options",
-                        key, buffer_text(&all->texts[0]), buffer_text(&all->texts[1]));
+                        key, buffer_text(&state->texts[0]), buffer_text(&state->texts[1]));
     }
     return NAVPACK_OK;
 }
 
-/* The inputs need not be within reach of the machine that merges. Where they are, they must agree.
- */
-static navpack_status check_inputs(const merger *all, const char *folder, const shard_label *label,
-                                   navpack_error *error)
+/* Checks that a shard's inputs have not changed, and that they match shard 0's copy of the corpus.
+ * The machine that merges may have no access to the inputs, in which case they are not checked. */
+static navpack_status check_inputs(const merger *state, const char *folder,
+                                   const shard_label *label, navpack_error *error)
 {
     if (file_kind_of(label->root) != FILE_FOLDER)
         return NAVPACK_OK;
     const input_folders inputs = {
         label->root, file_kind_of(label->working) == FILE_FOLDER ? label->working : NULL};
     TRY(fingerprints_check(folder, inputs, error));
-    const bool elsewhere =
-        strcmp(label->root, all->first.root) != 0 && file_kind_of(all->first.root) == FILE_FOLDER;
-    return elsewhere ? fingerprints_compare(folder, inputs, all->first.root, error) : NAVPACK_OK;
+    const bool elsewhere = strcmp(label->root, state->first.root) != 0 &&
+                           file_kind_of(state->first.root) == FILE_FOLDER;
+    return elsewhere ? fingerprints_compare(folder, inputs, state->first.root, error) : NAVPACK_OK;
 }
 
-static navpack_status check_shard(merger *all, int64_t index, navpack_error *error)
+static navpack_status check_shard(merger *state, int64_t index, navpack_error *error)
 {
     shard_label label;
-    TRY(shard_read_label(all->folders[index], &all->memory, &label, error));
+    TRY(shard_read_label(state->folders[index], &state->memory, &label, error));
     if (index == 0)
-        all->first = label;
-    TRY(check_same(all, label.shared, all->first.shared, error));
-    all->run->options.overwrite |= label.overwrite;
-    if (strcmp(label.compressors, all->first.compressors) != 0)
-        list_shard(&all->other_compressors, index, all->count);
-    return check_inputs(all, all->folders[index], &label, error);
+        state->first = label;
+    TRY(check_same(state, label.shared, state->first.shared, error));
+    state->run->options.overwrite |= label.overwrite;
+    if (strcmp(label.compressors, state->first.compressors) != 0)
+        list_shard(&state->other_compressors, index, state->count);
+    return check_inputs(state, state->folders[index], &label, error);
 }
 
-static navpack_status check_shards(merger *all, navpack_error *error)
+static navpack_status check_shards(merger *state, navpack_error *error)
 {
-    const char *out = all->run->out.out.text;
-    for (int64_t i = 0; i < all->count; i++) {
-        TRY(run_tick(all->run, 0, error));
-        TRY_AT(check_shard(all, i, error), error,
-               "%s: shard %" PRId64 "/%" PRId64 " must be run again", out, i, all->count);
+    const char *out = state->run->out.out.text;
+    for (int64_t i = 0; i < state->count; i++) {
+        TRY(run_tick(state->run, 0, error));
+        TRY_AT(check_shard(state, i, error), error,
+               "%s: shard %" PRId64 "/%" PRId64 " must be run again", out, i, state->count);
     }
-    if (all->other_compressors.count > 0)
-        summary_warn(all->run->result,
+    if (state->other_compressors.count > 0)
+        summary_warn(state->run->result,
                      "%s: these shards used another compressor (zlib or libdeflate) than shard "
                      "0/%" PRId64 ": %s. Every pixel is the same, but the pack's ID may differ "
                      "from a single build's; for a repeatable ID, run all shards with the same "
                      "libraries",
-                     out, all->count, buffer_text(&all->other_compressors.names));
+                     out, state->count, buffer_text(&state->other_compressors.names));
     return NAVPACK_OK;
 }
 
@@ -148,27 +152,28 @@ static bool is_true(const value *item)
     return value_is(item, VALUE_BOOL) && item->integer;
 }
 
-static navpack_status adopt_options(merger *all, const source_kind **kind, navpack_error *error)
+static navpack_status adopt_options(merger *state, const source_kind **kind, navpack_error *error)
 {
-    const build_options *own = &all->run->options;
-    const value *shared = all->first.shared;
-    build_options *options = &all->adopted;
+    const build_options *given = &state->run->options;
+    const value *shared = state->first.shared;
+    build_options *options = &state->adopted;
     TRY_AT(options_restore(options, value_find(shared, "options"), kind, error), error,
-           "%s/" SHARD_LABEL, all->folders[0]);
-    options->out_path = own->out_path;
-    options->threads = own->threads;
-    options->overwrite = own->overwrite;
+           "%s/" SHARD_LABEL, state->folders[0]);
+    options->out_path = given->out_path;
+    options->threads = given->threads;
+    options->overwrite = given->overwrite;
     options->source.skip_bad = is_true(value_find(shared, "skip_bad"));
     if (value_is(value_find(shared, "vocab"), VALUE_TEXT)) {
-        options->vocab = arena_format(&all->memory, "%s/" SHARD_WORDS, all->folders[0]);
+        options->vocab = arena_format(&state->memory, "%s/" SHARD_WORDS, state->folders[0]);
         if (!options->vocab)
             return FAIL_MEMORY(error);
     }
-    all->run->options = *options;
+    state->run->options = *options;
     return NAVPACK_OK;
 }
 
-/* A merge that died after it had published, or one that is simply run twice, has nothing to do. */
+/* Handles an output folder with no shards. If it holds a pack, then the merge was run twice, or an
+ * earlier one died after publishing, and there is nothing to do. */
 static navpack_status report_merged(build_run *run, navpack_error *error)
 {
     bool has_pack;
@@ -186,7 +191,7 @@ static navpack_status report_merged(build_run *run, navpack_error *error)
     return NAVPACK_OK;
 }
 
-static void add_lines(buffer *lines, const value *list)
+static void add_lines(string_list *lines, const value *list)
 {
     for (size_t i = 0; i < list->count; i++) {
         if (value_is(list->items[i], VALUE_TEXT))
@@ -194,51 +199,52 @@ static void add_lines(buffer *lines, const value *list)
     }
 }
 
-static navpack_status merge(merger *all, navpack_error *error)
+static navpack_status merge(merger *state, navpack_error *error)
 {
-    build_run *run = all->run;
+    build_run *run = state->run;
     const source_kind *kind;
-    file_path spent;
+    file_path retired;
     run->progress.phase = "finish";
     TRY(builder_lock(run, true, error));
-    TRY(file_path_join(&all->shards, run->out.work.text, SHARDS_FOLDER, error));
-    if (file_kind_of(all->shards.text) != FILE_ABSENT)
-        TRY(folder_list(all->shards.text, note_shard, all, error));
-    if (all->count == 0)
+    TRY(file_path_join(&state->shards, run->out.work.text, SHARDS_FOLDER, error));
+    if (file_kind_of(state->shards.text) != FILE_ABSENT)
+        TRY(folder_list(state->shards.text, find_shard_count, state, error));
+    if (state->count == 0)
         return report_merged(run, error);
-    TRY(find_shards(all, error));
-    TRY(check_shards(all, error));
-    TRY(adopt_options(all, &kind, error));
+    TRY(find_shards(state, error));
+    TRY(check_shards(state, error));
+    TRY(adopt_options(state, &kind, error));
     TRY(builder_prepare(run, kind, error));
-    add_lines(&run->result->warnings, all->first.warnings);
-    add_lines(&run->result->suggestions, all->first.suggestions);
-    const value *given = value_find(all->first.shared, "given_splits");
-    const ingest_result ingested = {all->folders,
-                                    (size_t)all->count,
+    add_lines(&run->result->warnings, state->first.warnings);
+    add_lines(&run->result->suggestions, state->first.suggestions);
+    const value *given = value_find(state->first.shared, "given_splits");
+    const ingest_result ingested = {state->folders,
+                                    (size_t)state->count,
                                     .keep = true,
                                     .given_splits =
                                         given && given->whole ? (unsigned)given->integer : 0,
-                                    .corpus = all->first.corpus,
-                                    .search_hint = all->first.search_hint};
+                                    .corpus = state->first.corpus,
+                                    .search_hint = state->first.search_hint};
     TRY(finalize(run, &ingested, error));
-    /* One rename, so that no later merge finds only some of them. */
-    TRY(file_path_join(&spent, run->out.work.text, SCRATCH_PREFIX SHARDS_FOLDER, error));
-    return file_rename(all->shards.text, spent.text, error);
+    /* Retire all the shards with one rename, so that a later merge never finds only some of them.
+     * They are deleted with the other scratch files. */
+    TRY(file_path_join(&retired, run->out.work.text, SCRATCH_PREFIX SHARDS_FOLDER, error));
+    return file_rename(state->shards.text, retired.text, error);
 }
 
 navpack_status navpack_builder_merge(navpack_builder *builder, const char *out,
                                      navpack_error *error)
 {
     build_run run;
-    merger all = {.run = &run};
-    options_init(&all.adopted);
+    merger state = {.run = &run};
+    options_init(&state.adopted);
     builder_begin(builder, &run, NULL, out);
-    const navpack_status status = builder_end(builder, &run, merge(&all, error), error);
-    options_free(&all.adopted);
-    buffer_free(&all.missing.names);
-    buffer_free(&all.other_compressors.names);
-    buffer_free(&all.texts[0]);
-    buffer_free(&all.texts[1]);
-    arena_free(&all.memory);
+    const navpack_status status = builder_end(builder, &run, merge(&state, error), error);
+    options_free(&state.adopted);
+    buffer_free(&state.missing.names);
+    buffer_free(&state.other_compressors.names);
+    buffer_free(&state.texts[0]);
+    buffer_free(&state.texts[1]);
+    arena_free(&state.memory);
     return status;
 }

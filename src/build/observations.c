@@ -6,30 +6,31 @@
 #include "text/string_list.h"
 #include "text/unicode.h"
 
-static const range nothing = {INFINITY, -INFINITY};
+static const range empty_range = {INFINITY, -INFINITY};
 
 void observations_init(observations *seen)
 {
-    *seen = (observations){
-        .pixels = {nothing, nothing}, .units = {nothing, nothing}, .degrees = nothing};
+    *seen = (observations){.pixels = {empty_range, empty_range},
+                           .units = {empty_range, empty_range},
+                           .degrees = empty_range};
 }
 
 void observations_free(observations *seen)
 {
     buffer_free(&seen->splits);
-    hash_map_free(&seen->split_places);
+    hash_map_free(&seen->split_slots);
     arena_free(&seen->memory);
 }
 
 split_observations *observations_of_split(observations *seen, const char *name)
 {
-    uint32_t *place = hash_map_put(&seen->split_places, name, strlen(name));
-    if (place && *place == 0) {
+    uint32_t *slot = hash_map_put(&seen->split_slots, name, strlen(name));
+    if (slot && *slot == 0) {
         buffer_append(&seen->splits, &(split_observations){0}, sizeof(split_observations));
-        *place = (uint32_t)BUFFER_COUNT(&seen->splits, split_observations);
+        *slot = (uint32_t)BUFFER_COUNT(&seen->splits, split_observations);
     }
-    return place && !seen->splits.failed
-               ? &BUFFER_ITEMS(&seen->splits, split_observations)[*place - 1]
+    return slot && !seen->splits.failed
+               ? &BUFFER_ITEMS(&seen->splits, split_observations)[*slot - 1]
                : NULL;
 }
 
@@ -43,12 +44,14 @@ static void observe_path(observations *seen, build_run *run, const span *cells)
     const mask_style style = options_mask_style(&run->options);
     const point *points = cells[FIELD_PATH].data;
     bool off_canvas = false;
-    for (const point *at = points; at < points + cells[FIELD_PATH].size / sizeof *at; at++) {
+    for (const point *position = points;
+         position < points + cells[FIELD_PATH].size / sizeof *position; position++) {
         double original[2];
-        affine_invert(cells[FIELD_TRANSFORM].data, *at, original);
-        off_canvas |= MIN(at->row, at->column) <= -1 || MAX(at->row, at->column) >= style.size;
-        widen(&seen->pixels[0], at->row);
-        widen(&seen->pixels[1], at->column);
+        affine_invert(cells[FIELD_TRANSFORM].data, *position, original);
+        off_canvas |= MIN(position->row, position->column) <= -1 ||
+                      MAX(position->row, position->column) >= style.size;
+        widen(&seen->pixels[0], position->row);
+        widen(&seen->pixels[1], position->column);
         widen(&seen->units[0], original[0]);
         widen(&seen->units[1], original[1]);
     }
@@ -58,25 +61,25 @@ static void observe_path(observations *seen, build_run *run, const span *cells)
     run->result->odd[ODD_IN_PIECES] += !style.connect && mask_has_gaps(&style, cells[FIELD_PATH]);
 }
 
-/* Whether a word is longer than real ones are in a script without spaces: 5 Chinese characters or
- * hiragana, or 15 letters of Thai, Lao, Tibetan, Burmese or Khmer. */
+/* Returns true if a "word" is so long that it must be a phrase in a script without spaces: at least
+ * 5 Chinese characters or hiragana, or 15 letters of Thai, Lao, Tibetan, Burmese or Khmer. */
 static bool is_unspaced(const char *word)
 {
     static const code_range syllables[] = {{0x3040, 0x309f}, {0x3400, 0x9fff}, {0x20000, 0x2fa1f}};
     static const code_range letters[] = {{0xe00, 0x109f}, {0x1780, 0x17ff}};
-    enum { LONGEST = 15, LETTERS_IN_SYLLABLE = 3 };
+    enum { MIN_PHRASE_LENGTH = 15, LETTERS_IN_SYLLABLE = 3 };
     const char *end = word + strlen(word);
     size_t length = 0;
-    for (const char *at = word; end - word >= LONGEST && at < end;) {
-        const int32_t code = utf8_next(&at, end);
+    for (const char *next = word; end - word >= MIN_PHRASE_LENGTH && next < end;) {
+        const int32_t code = utf8_next(&next, end);
         length += unicode_in_ranges(code, syllables, COUNT_OF(syllables))
                       ? LETTERS_IN_SYLLABLE
                       : unicode_in_ranges(code, letters, COUNT_OF(letters));
     }
-    return length >= LONGEST;
+    return length >= MIN_PHRASE_LENGTH;
 }
 
-static void observe_words(observations *seen, summary *result, span words)
+static void observe_words(observations *seen, summary *result, string_list_view words)
 {
     bool unspaced = false;
     FOR_EACH_STRING (word, words)
@@ -98,7 +101,8 @@ static void observe_lossy_map(observations *seen, const span *cells)
     }
 }
 
-static navpack_status observe_note(observations *seen, const char *text, const char *place,
+/* Counts a note. Only the first MAX_NOTES distinct notes are kept. */
+static navpack_status observe_note(observations *seen, const char *text, const char *location,
                                    navpack_error *error)
 {
     counted_note *note = seen->notes;
@@ -107,7 +111,7 @@ static navpack_status observe_note(observations *seen, const char *text, const c
     if (note == seen->notes + MAX_NOTES || note->samples++ > 0)
         return NAVPACK_OK;
     note->text = arena_string(&seen->memory, text);
-    note->first_location = arena_string(&seen->memory, place);
+    note->first_location = arena_string(&seen->memory, location);
     seen->note_count++;
     return note->text && note->first_location ? NAVPACK_OK : FAIL_MEMORY(error);
 }
@@ -159,13 +163,13 @@ navpack_status observe_skip(observations *seen, const spool_entry *entry, const 
 navpack_status observe_tokens(observations *seen, const tokenizer *rules, const char *split,
                               span ids, navpack_error *error)
 {
-    split_observations *own = observations_of_split(seen, split);
-    const size_t count = ids.size / sizeof(int32_t), framing = rules->special_tokens ? 2 : 0;
-    if (!own)
+    split_observations *counts = observations_of_split(seen, split);
+    const size_t count = ids.size / sizeof(int32_t), special_count = rules->special_tokens ? 2 : 0;
+    if (!counts)
         return FAIL_MEMORY(error);
     for (size_t i = 0; i < count; i++)
-        own->unknown_tokens += ((const int32_t *)ids.data)[i] == rules->unknown_id;
-    own->tokens += count - MIN(framing, count);
-    seen->most_tokens = MAX(seen->most_tokens, count);
+        counts->unknown_tokens += ((const int32_t *)ids.data)[i] == rules->unknown_id;
+    counts->tokens += count - MIN(special_count, count);
+    seen->max_tokens = MAX(seen->max_tokens, count);
     return NAVPACK_OK;
 }

@@ -1,5 +1,5 @@
-/* What a build notices about its samples on the way, for warnings.c to judge. None of it changes
- * a pack. */
+/* Statistics that a build gathers about its samples, from which warnings.c decides what to warn
+ * about. Apart from the summary's counts of oddities, they do not affect the pack. */
 #ifndef BUILD_OBSERVATIONS_H
 #define BUILD_OBSERVATIONS_H
 
@@ -7,13 +7,13 @@
 #include "build/spool.h"
 
 typedef struct split_observations {
-    uint64_t inputs;      /* that gave a sample or were skipped */
-    uint64_t kept_inputs; /* that gave a sample */
+    uint64_t inputs;      /* inputs that produced a sample or were skipped */
+    uint64_t kept_inputs; /* inputs that produced a sample */
     uint64_t tokens, unknown_tokens;
-    const char *first_skip; /* its reason and detail, or NULL */
+    const char *first_skip; /* the reason and detail of the first skipped input, or NULL */
 } split_observations;
 
-/* A warning that samples came with. */
+/* A warning that a source attached to samples, and how many samples have it. */
 typedef struct counted_note {
     const char *text;
     const char *first_location;
@@ -26,28 +26,30 @@ typedef struct range {
     double low, high;
 } range;
 
-/* Start with observations_init. */
+/* Initialize with observations_init. */
 typedef struct observations {
-    buffer splits; /* of split_observations, each found by its name */
-    hash_map split_places;
-    uint64_t last_input, last_kept_input; /* plus 1 */
+    buffer splits;        /* of split_observations */
+    hash_map split_slots; /* maps a split's name to its index + 1 in `splits` */
+    /* Index + 1 of the last input counted, and of the last one kept. One input can produce several
+     * entries, but is counted once. */
+    uint64_t last_input, last_kept_input;
 
     uint64_t paths;
-    range pixels[2]; /* of their rows and columns */
-    range units[2];  /* of their points as the corpus gave them */
+    range pixels[2]; /* the range of the paths' rows and columns on the canvas */
+    range units[2];  /* the range of the same points in the corpus's own units */
 
-    uint64_t with_bounds, with_axes_swapped;
+    uint64_t with_bounds, with_axes_swapped; /* samples with HINT_HAS_BOUNDS or HINT_AXES_SWAPPED */
 
     uint64_t headings;
-    range degrees;
-    bool fractional_degrees;
+    range degrees;           /* the range of the headings */
+    bool fractional_degrees; /* some heading is not a whole number */
 
     uint64_t instructions;
-    uint64_t unspaced; /* those in a script that puts no spaces between its words */
-    uint64_t most_tokens;
+    uint64_t unspaced;   /* instructions in a script that puts no spaces between words */
+    uint64_t max_tokens; /* the longest instruction's length, before truncation */
 
-    uint64_t lossy_maps[LOSSES]; /* samples that have one */
-    const char *first_lossy_map[LOSSES];
+    uint64_t lossy_maps[LOSSES];         /* the number of samples with each kind of map_loss */
+    const char *first_lossy_map[LOSSES]; /* the first such map's name, or its sample's location */
     counted_note notes[MAX_NOTES];
     size_t note_count;
     arena memory;
@@ -56,16 +58,18 @@ typedef struct observations {
 void observations_init(observations *seen);
 void observations_free(observations *seen);
 
-/* NULL if memory runs out. The result moves when another split is first asked for. */
+/* Returns a split's observations, adding them if the name is new, or NULL if memory runs out.
+ * Adding a split invalidates the pointers returned earlier. */
 split_observations *observations_of_split(observations *seen, const char *name);
 
-/* Each entry goes to one of these, in order. The first also counts the summary's oddities. */
+/* Pass each spool entry, in order, to one of these two functions. observe_sample also counts
+ * oddities in the run's summary. */
 MUST_USE navpack_status observe_sample(observations *seen, build_run *run, const spool_entry *entry,
                                        navpack_error *error);
 MUST_USE navpack_status observe_skip(observations *seen, const spool_entry *entry,
                                      const char *reason, const char *detail, navpack_error *error);
 
-/* A sample's int32 ids before truncation. */
+/* Counts a sample's tokens. `ids` holds its int32 token ids, before truncation. */
 MUST_USE navpack_status observe_tokens(observations *seen, const tokenizer *rules,
                                        const char *split, span ids, navpack_error *error);
 

@@ -1,3 +1,5 @@
+/* The table of build options. build_option_table joins the options below with those that each kind
+ * of corpus declares. */
 #include <assert.h>
 
 #include "base/limits.h"
@@ -53,7 +55,8 @@ static const option first_options[] = {
     {0},
 };
 
-/* A manifest records options in order, and has those of the corpus before these. */
+/* The manifest records options in table order, and the corpora's options come before these.
+ * Reordering recorded options would change the bytes of every pack. */
 static const option last_options[] = {
     {"read-limit", OPTION_INTEGER, OPTION_RECORDED, AT(source.read_limit), "N", "-1",
      "keep each split's first N entries; negative for all", .least = INT64_MIN, .most = INT64_MAX},
@@ -73,11 +76,13 @@ static const option last_options[] = {
 };
 // clang-format on
 
-/* build_options has a bit for each. */
+/* The limit comes from the 64-bit masks in build_options, which have one bit for each option. */
 enum { MAX_OPTIONS = 64 };
 
 static option all_options[MAX_OPTIONS + 1];
 
+/* Copies `rows` to `end`, and returns the new end. `offset` is where the struct that the rows
+ * describe lies within build_options. */
 static option *append(option *end, const option *rows, size_t offset, const char *only_for)
 {
     for (; rows && rows->name; rows++, end++) {
@@ -93,6 +98,7 @@ static void join_tables(void)
 {
     option *end = append(all_options, first_options, 0, NULL);
     for (size_t i = 0; source_kinds[i]; i++) {
+        /* Several kinds may share one table of options, which is added only once. */
         if (registry_options_index(i) == i)
             end = append(end, source_kinds[i]->options,
                          AT(source.of_kind) + i * sizeof(kind_options), source_kinds[i]->plural);

@@ -15,6 +15,8 @@
     for (const option *entry = build_option_table(); (entry)->name; (entry)++)
 // NOLINTEND(bugprone-macro-parentheses)
 
+/* Looks up the name `best->typed` in a table. If it is absent, returns NULL and leaves the closest
+ * name in `best`. */
 static const option *find_in(const option *entries, suggestion *best)
 {
     for (; entries->name; entries++) {
@@ -25,6 +27,7 @@ static const option *find_in(const option *entries, suggestion *best)
     return NULL;
 }
 
+/* Looks up an option. `*ours` is false if it belongs to the reference trainer. */
 static navpack_status find(const char *name, const option **out, bool *ours, navpack_error *error)
 {
     suggestion best = {.typed = name};
@@ -72,18 +75,20 @@ void options_free(build_options *options)
     arena_free(&options->memory);
 }
 
-static navpack_status give(build_options *options, const option *entry, const char *text,
-                           navpack_error *error)
+/* Sets an option from text, and updates the `given` and `changed` masks. */
+static navpack_status assign(build_options *options, const option *entry, const char *text,
+                             navpack_error *error)
 {
-    const char *kept = arena_string(&options->memory, text);
-    TRY(kept ? option_assign(entry, options, kept, error) : FAIL_MEMORY(error));
-    /* A config that a trainer saved lists every option, so one at its default counts as unchanged.
-     */
-    const bool usual = entry->kind == OPTION_FLAG
-                           ? !*((bool *)options + entry->offset)
-                           : entry->initial && strcmp(text, entry->initial) == 0;
+    const char *copy = arena_string(&options->memory, text);
+    TRY(copy ? option_assign(entry, options, copy, error) : FAIL_MEMORY(error));
+    /* A config file saved by the trainer lists every option, so an option that is set to its
+     * default must count as unchanged. */
+    const bool is_default = entry->kind == OPTION_FLAG
+                                ? !*((bool *)options + entry->offset)
+                                : entry->initial && strcmp(text, entry->initial) == 0;
     options->given |= bit_of(entry);
-    options->changed = usual ? options->changed & ~bit_of(entry) : options->changed | bit_of(entry);
+    options->changed =
+        is_default ? options->changed & ~bit_of(entry) : options->changed | bit_of(entry);
     return NAVPACK_OK;
 }
 
@@ -94,8 +99,8 @@ static navpack_status set_from_file(const char *name, const char *text, void *co
     const option *entry;
     bool ours;
     TRY(find(name, &entry, &ours, error));
-    if (ours && text && *text && !(options->typed & bit_of(entry)))
-        TRY_AT(give(options, entry, text, error), error, "%s", name);
+    if (ours && text && *text && !(options->direct & bit_of(entry)))
+        TRY_AT(assign(options, entry, text, error), error, "%s", name);
     return NAVPACK_OK;
 }
 
@@ -111,8 +116,8 @@ navpack_status options_set(build_options *options, const char *name, const char 
     }
     if (entry->kind == OPTION_CONFIG)
         return config_read(text, set_from_file, options, error);
-    TRY_AT(give(options, entry, text, error), error, "--%s", entry->name);
-    options->typed |= bit_of(entry);
+    TRY_AT(assign(options, entry, text, error), error, "--%s", entry->name);
+    options->direct |= bit_of(entry);
     return NAVPACK_OK;
 }
 
@@ -131,11 +136,12 @@ void options_complete(build_options *options)
 
 void options_take_defaults(build_options *options, const source_kind *kind)
 {
-    for (const char *const *usual = kind->defaults; usual && *usual; usual += 2) {
-        const option *entry = find_in(build_option_table(), &(suggestion){.typed = usual[0]});
+    /* `defaults` alternates names and values. */
+    for (const char *const *pair = kind->defaults; pair && *pair; pair += 2) {
+        const option *entry = find_in(build_option_table(), &(suggestion){.typed = pair[0]});
         if (options->given & bit_of(entry))
             continue;
-        const navpack_status status = option_assign(entry, options, usual[1], NULL);
+        const navpack_status status = option_assign(entry, options, pair[1], NULL);
         assert(status == NAVPACK_OK);
         (void)status;
     }
@@ -156,7 +162,8 @@ navpack_status options_check_source(const build_options *options, const source_k
     return NAVPACK_OK;
 }
 
-static uint64_t bit_at(const build_options *options, const void *member)
+/* Returns the mask bit of the option that is stored in `member`. */
+static uint64_t bit_of_member(const build_options *options, const void *member)
 {
     FOR_EACH_OPTION (entry) {
         if (entry->kind != OPTION_CONFIG && (const char *)options + entry->offset == member)
@@ -167,12 +174,12 @@ static uint64_t bit_at(const build_options *options, const void *member)
 
 bool options_changed(const build_options *options, const void *member)
 {
-    return options->changed & bit_at(options, member);
+    return options->changed & bit_of_member(options, member);
 }
 
-bool options_typed(const build_options *options, const void *member)
+bool options_set_directly(const build_options *options, const void *member)
 {
-    return options->typed & bit_at(options, member);
+    return options->direct & bit_of_member(options, member);
 }
 
 bool options_pad_to_max(const build_options *options)
@@ -188,7 +195,7 @@ mask_style options_mask_style(const build_options *options)
                         .connect = options->connect};
 }
 
-static void record_one(json_writer *json, const option *entry, const void *member)
+static void record_option(json_writer *json, const option *entry, const void *member)
 {
     char key[32] = "";
     for (size_t i = 0; entry->name[i] && i + 1 < sizeof key; i++)
@@ -212,7 +219,7 @@ void options_record(const build_options *options, const source_kind *kind, buffe
         const bool recorded = entry->traits & OPTION_RECORDED ||
                               (entry->traits & OPTION_RECORDED_IF_SET && *(const int64_t *)member);
         if (recorded && applies(entry, kind))
-            record_one(&json, entry, member);
+            record_option(&json, entry, member);
     }
     json_text(&json, "pad", options_pad_to_max(options) ? "max" : "longest");
     json_close(&json, '}');
@@ -231,6 +238,7 @@ navpack_status options_restore(build_options *options, const value *recorded,
                    *text = value_scalar_text(recorded->items[i + 1]);
         if (!text)
             return FAIL_DATA(error, "\"%.80s\" has no value", name);
+        /* The manifest records the padding, and not the --embedder that it follows from. */
         if (strcmp(name, "pad") == 0)
             options->embedder = strcmp(text, "max") == 0 ? "bert" : options->embedder;
         else if (strcmp(name, "source") != 0)

@@ -1,10 +1,12 @@
-/* The options of a build, declared once: the command line, --help, --cfg, the C API, Python's
- * keywords and the manifest's record all come from this table. */
+/* The options of a build. They are declared once, in option_table.c. The command line, --help,
+ * --cfg, the C API, Python's keywords and the manifest's record of the options all use that
+ * table. */
 #ifndef BUILD_OPTIONS_H
 #define BUILD_OPTIONS_H
 
 #include "raster/mask.h"
 #include "source/kind.h"
+#include "text/string_list.h"
 
 #define SKIP_BAD_REMEDY "--skip-bad skips it"
 
@@ -31,54 +33,61 @@ typedef struct build_options {
     bool quiet;
     source_options source;
 
-    uint64_t typed;   /* a bit for each option that was set directly, which a --cfg leaves alone */
-    uint64_t changed; /* and for each that is not at its default */
-    uint64_t given;   /* and for each that was set in any way */
-    buffer ignored;   /* the trainer's options that were set directly, as text/words.h has them */
+    /* Each mask has one bit for each row of build_option_table. */
+    uint64_t direct;  /* set directly, not by a --cfg file; a --cfg file does not override these */
+    uint64_t changed; /* not at their default */
+    uint64_t given;   /* set in any way */
+    string_list ignored; /* names of the trainer's options that were set directly */
     arena memory;
 } build_options;
 
-/* Every option: the build's own, and those of each kind of corpus. */
+/* Returns all options: the general ones, and those of each kind of corpus. The last row has no
+ * name. */
 const option *build_option_table(void);
 
 void options_init(build_options *options);
 void options_free(build_options *options);
 
-/* Whether a name, of ours or of the reference's trainer, takes a value on the command line. */
+/* Reports whether an option takes a value on the command line. `name` may also be one of the
+ * reference trainer's options. An unknown name is a usage error. */
 MUST_USE navpack_status options_takes_value(const char *name, bool *takes_value,
                                             navpack_error *error);
 
+/* Sets an option directly, from text, which is copied. "cfg" reads a file of options. The trainer's
+ * options are only added to `ignored`. */
 MUST_USE navpack_status options_set(build_options *options, const char *name, const char *text,
                                     navpack_error *error);
 
-/* Works out the defaults that depend on other options or on the machine. */
+/* Fills in the defaults that depend on other options or on the machine. */
 void options_complete(build_options *options);
 
-/* Gives the options that were not set the defaults of this kind of source. */
+/* Applies this kind of source's own defaults to the options that were not set. */
 void options_take_defaults(build_options *options, const source_kind *kind);
 
-/* Refuses options that this kind of source has no use for. */
+/* Fails if an option that belongs to another kind of source is not at its default. */
 MUST_USE navpack_status options_check_source(const build_options *options, const source_kind *kind,
                                              navpack_error *error);
 
-/* Whether the option that is kept in this member of `options` is not at its default. */
+/* Returns true if an option is not at its default. `member` points to its member of `options`. */
 bool options_changed(const build_options *options, const void *member);
 
-/* Whether it was set directly, not by a --cfg, be it to its default. */
-bool options_typed(const build_options *options, const void *member);
+/* Returns true if an option was set directly, even to its default, and not by a --cfg file. */
+bool options_set_directly(const build_options *options, const void *member);
 
 static inline bool options_given(const build_options *options, const void *member)
 {
-    return options_changed(options, member) || options_typed(options, member);
+    return options_changed(options, member) || options_set_directly(options, member);
 }
 
+/* Returns true if batches are padded to --max-len, and not to their longest instruction. */
 bool options_pad_to_max(const build_options *options);
 mask_style options_mask_style(const build_options *options);
 
-/* Appends the JSON object that the manifest keeps. */
+/* Appends the JSON object that records the options in the manifest. */
 void options_record(const build_options *options, const source_kind *kind, buffer *out);
 
-/* Sets the options that such an object holds, and gives its kind of source. */
+/* The inverse of options_record: sets the options in `recorded`, and returns its kind of source in
+ * `*kind`. */
 MUST_USE navpack_status options_restore(build_options *options, const value *recorded,
                                         const source_kind **kind, navpack_error *error);
 

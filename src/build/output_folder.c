@@ -1,5 +1,6 @@
-/* A data folder that the manifest does not name is deleted only if a marker in the work folder
- * says that navpack put it there. The marker is written before the folder can be orphaned. */
+/* An old data folder is deleted only if a marker file in the work folder, "owns-ID", says that
+ * navpack created it. Publishing writes markers for both the old and the new data before it changes
+ * anything, so whichever ends up unused can be cleaned up after a crash. */
 #include "build/output_folder.h"
 
 #include <assert.h>
@@ -15,17 +16,19 @@
 
 enum { LOCK_ATTEMPTS = 100, READ_AND_WRITE = 0666 };
 
+/* What the output folder's current manifest says. */
 typedef struct published {
     bool exists;
     bool has_id; /* a damaged manifest may have none */
     digest id;
 } published;
 
-static navpack_status read_published(const output_folder *to, published *out, navpack_error *error)
+static navpack_status read_published(const output_folder *output, published *out,
+                                     navpack_error *error)
 {
     file_path path;
     *out = (published){0};
-    TRY(file_path_join(&path, to->out.text, MANIFEST_NAME, error));
+    TRY(file_path_join(&path, output->out.text, MANIFEST_NAME, error));
     if (file_kind_of_link(path.text) == FILE_ABSENT)
         return NAVPACK_OK;
     buffer text = {0};
@@ -41,15 +44,16 @@ static navpack_status read_published(const output_folder *to, published *out, na
     return status;
 }
 
-navpack_status output_folder_has_pack(const output_folder *to, bool *has_pack, navpack_error *error)
+navpack_status output_folder_has_pack(const output_folder *output, bool *has_pack,
+                                      navpack_error *error)
 {
     published current;
-    TRY(read_published(to, &current, error));
+    TRY(read_published(output, &current, error));
     *has_pack = current.exists;
     return NAVPACK_OK;
 }
 
-/* Clearing away. */
+/* Cleaning up. */
 
 static bool is_pack_file(const char *name)
 {
@@ -64,18 +68,19 @@ static bool is_pack_file(const char *name)
 }
 
 typedef struct old_data {
-    const output_folder *to;
+    const output_folder *output;
     file_path folder;
 } old_data;
 
-/* Deletes a pack's own files only. Anything else stays, and so do the folders that hold it. */
+/* Deletes only the files that belong to a pack. Any other file is kept, along with the folders that
+ * contain it. */
 static navpack_status remove_data(const char *path, void *context, navpack_error *error)
 {
     const old_data *old = context;
     const char *name = file_base_name(path);
     const bool ours = path == old->folder.text || strcmp(name, MAPS_FOLDER) == 0 ||
                       strcmp(name, TILES_FOLDER) == 0 || fnmatch("[0-9a-f][0-9a-f]", name, 0) == 0;
-    TRY(old->to->may_delete(path, old->to->context, error));
+    TRY(old->output->may_delete(path, old->output->context, error));
     const file_kind kind = file_kind_of_link(path);
     if (kind == FILE_FOLDER && ours) {
         TRY(folder_list(path, remove_data, context, error));
@@ -86,58 +91,63 @@ static navpack_status remove_data(const char *path, void *context, navpack_error
     return NAVPACK_OK;
 }
 
-/* Deletes the data folder that a marker names, unless it is the pack's. That may happen only once
- * the manifest that replaced it is on the disk. */
-static navpack_status settle_marker(const output_folder *to, const char *marker, digest id)
+/* Deletes a marker, and the data folder that it names unless the current pack uses that folder. The
+ * output folder is synced first, so that the data is never deleted before the manifest that
+ * replaced it is on disk. If the manifest is too damaged to have an ID, nothing is deleted. */
+static navpack_status resolve_marker(const output_folder *output, const char *marker, digest id)
 {
     published current;
-    old_data old = {.to = to};
-    TRY(read_published(to, &current, NULL));
+    old_data old = {.output = output};
+    TRY(read_published(output, &current, NULL));
     if (current.exists && !current.has_id)
         return NAVPACK_OK;
     if (!current.exists || memcmp(&current.id, &id, sizeof id) != 0) {
-        TRY(file_sync(to->out.text, NULL));
-        TRY(manifest_data_folder(&old.folder, to->out.text, id, NULL));
+        TRY(file_sync(output->out.text, NULL));
+        TRY(manifest_data_folder(&old.folder, output->out.text, id, NULL));
         TRY(remove_data(old.folder.text, &old, NULL));
     }
     file_remove(marker, NULL);
     return NAVPACK_OK;
 }
 
-navpack_status output_folder_discard(const output_folder *to, const char *path,
+navpack_status output_folder_discard(const output_folder *output, const char *path,
                                      navpack_error *error)
 {
-    return folder_remove_tree(path, to->may_delete, to->context, error);
+    return folder_remove_tree(path, output->may_delete, output->context, error);
 }
 
-/* What another user's killed build left may be theirs alone to delete, but its name is needed. */
-static navpack_status clear_scratch(const output_folder *to, const char *path, navpack_error *error)
+/* Deletes a scratch file or folder. If another user's build left it, we may lack permission. It is
+ * then renamed, because this build needs the name. */
+static navpack_status clear_scratch(const output_folder *output, const char *path,
+                                    navpack_error *error)
 {
     char unique[DIGEST_TEXT_SIZE];
     file_path aside;
-    TRY(output_folder_discard(to, path, error));
+    TRY(output_folder_discard(output, path, error));
     if (file_kind_of_link(path) == FILE_ABSENT ||
         fnmatch(LEFT_OVER_PREFIX "*", file_base_name(path), 0) == 0)
         return NAVPACK_OK;
     TRY(process_unique_name(unique, error));
-    TRY(file_path_format(&aside, error, "%s/" LEFT_OVER_PREFIX "%s", to->work.text, unique));
-    /* If even this fails, whatever needs the name says so. */
+    TRY(file_path_format(&aside, error, "%s/" LEFT_OVER_PREFIX "%s", output->work.text, unique));
+    /* If the rename fails too, the step that needs the name will report the error. */
     const navpack_status moved = file_rename(path, aside.text, NULL);
     (void)moved;
     return NAVPACK_OK;
 }
 
-static navpack_status sweep_entry(const char *path, void *to, navpack_error *error)
+static navpack_status sweep_entry(const char *path, void *output, navpack_error *error)
 {
     const char *name = file_base_name(path);
     digest id;
     if (fnmatch(SCRATCH_PREFIX "*", name, 0) == 0)
-        return clear_scratch(to, path, error);
+        return clear_scratch(output, path, error);
     if (fnmatch(MARKER_PREFIX "*", name, 0) == 0 && digest_parse(name + strlen(MARKER_PREFIX), &id))
-        settle_marker(to, path, id);
+        resolve_marker(output, path, id);
     return NAVPACK_OK;
 }
 
+/* A folder visitor that returns NAVPACK_END at the first entry that is not one of the lock's
+ * files. */
 static navpack_status expect_only_lock(const char *path, void *context, navpack_error *error)
 {
     (void)context, (void)error;
@@ -146,123 +156,129 @@ static navpack_status expect_only_lock(const char *path, void *context, navpack_
 
 /* The lock. */
 
-navpack_status output_folder_share(const output_folder *to, const char *path, navpack_error *error)
+navpack_status output_folder_grant_access(const output_folder *output, const char *path,
+                                          navpack_error *error)
 {
-    return access_grant_tree(path, &to->access, to->may_delete, to->context, error);
+    return access_grant_tree(path, &output->access, output->may_delete, output->context, error);
 }
 
-static navpack_status note_access(output_folder *to, navpack_error *error)
+static navpack_status read_access(output_folder *output, navpack_error *error)
 {
     file_path path;
-    TRY(file_path_join(&path, to->out.text, MANIFEST_NAME, error));
-    to->access = access_for_replacing(path.text, to->out.text);
+    TRY(file_path_join(&path, output->out.text, MANIFEST_NAME, error));
+    output->access = access_for_replacing(path.text, output->out.text);
     return NAVPACK_OK;
 }
 
-static navpack_status try_lock(output_folder *to, const char *lock, navpack_error *error)
+static navpack_status try_lock(output_folder *output, const char *lock, navpack_error *error)
 {
-    TRY(folder_make(to->work.text, error));
-    access_grant(to->work.text, to->access.folders);
-    /* Whoever may write in the folder has to open the lock for writing. */
-    file_access writable = to->access.folders;
+    TRY(folder_make(output->work.text, error));
+    access_grant(output->work.text, output->access.folders);
+    /* Anyone who may write in the folder must be able to open the lock file for writing. */
+    file_access writable = output->access.folders;
     writable.mode &= READ_AND_WRITE;
-    const navpack_status status = file_lock_try(&to->lock, lock, to->exclusive, writable, error);
+    const navpack_status status =
+        file_lock_try(&output->lock, lock, output->exclusive, writable, error);
     if (status != NAVPACK_ERROR_CONFLICT)
         return status;
-    if (!to->lock.claim.in_doubt)
-        return FAIL(error, status, "%s: another build is writing to this folder", to->out.text);
-    error_prefix(error, "%s: another build may be writing to this folder", to->out.text);
+    if (!output->lock.claim.in_doubt)
+        return FAIL(error, status, "%s: another build is writing to this folder", output->out.text);
+    error_prefix(error, "%s: another build may be writing to this folder", output->out.text);
     return status;
 }
 
-navpack_status output_folder_open(output_folder *to, const char *out, bool exclusive,
+navpack_status output_folder_open(output_folder *output, const char *out, bool exclusive,
                                   file_visitor may_delete, void *context, navpack_error *error)
 {
     file_path lock;
-    *to = (output_folder){.exclusive = exclusive,
-                          .made_out = file_kind_of(out) == FILE_ABSENT,
-                          .may_delete = may_delete,
-                          .context = context};
-    TRY(file_path_format(&to->out, error, "%s", out));
-    TRY(file_path_join(&to->work, out, WORK_FOLDER, error));
-    TRY(file_path_join(&lock, to->work.text, LOCK_NAME, error));
+    *output = (output_folder){.exclusive = exclusive,
+                              .made_out = file_kind_of(out) == FILE_ABSENT,
+                              .may_delete = may_delete,
+                              .context = context};
+    TRY(file_path_format(&output->out, error, "%s", out));
+    TRY(file_path_join(&output->work, out, WORK_FOLDER, error));
+    TRY(file_path_join(&lock, output->work.text, LOCK_NAME, error));
     TRY(folder_make(out, error));
-    TRY(note_access(to, error));
+    TRY(read_access(output, error));
     for (int attempt = 0; attempt < LOCK_ATTEMPTS; attempt++) {
-        const navpack_status status = try_lock(to, lock.text, error);
+        const navpack_status status = try_lock(output, lock.text, error);
         if (status == NAVPACK_OK)
-            return exclusive ? folder_list(to->work.text, sweep_entry, to, error) : NAVPACK_OK;
+            return exclusive ? folder_list(output->work.text, sweep_entry, output, error)
+                             : NAVPACK_OK;
+        /* NAVPACK_TIMEOUT means that a departing build deleted the lock file, so try again. */
         if (status != NAVPACK_TIMEOUT)
             return status;
     }
     return FAIL(error, NAVPACK_ERROR_IO, "%s: cannot lock: the file keeps vanishing", lock.text);
 }
 
-void output_folder_close(output_folder *to)
+void output_folder_close(output_folder *output)
 {
-    if (!to->lock.held)
+    if (!output->lock.held)
         return;
     file_path lock;
-    const bool is_clear = to->exclusive &&
-                          folder_list(to->work.text, sweep_entry, to, NULL) == NAVPACK_OK &&
-                          folder_list(to->work.text, expect_only_lock, NULL, NULL) == NAVPACK_OK &&
-                          file_path_join(&lock, to->work.text, LOCK_NAME, NULL) == NAVPACK_OK;
-    file_lock_release(&to->lock, is_clear ? lock.text : NULL);
-    if (to->exclusive && folder_remove(to->work.text) && to->made_out)
-        folder_remove(to->out.text);
+    const bool is_clear =
+        output->exclusive &&
+        folder_list(output->work.text, sweep_entry, output, NULL) == NAVPACK_OK &&
+        folder_list(output->work.text, expect_only_lock, NULL, NULL) == NAVPACK_OK &&
+        file_path_join(&lock, output->work.text, LOCK_NAME, NULL) == NAVPACK_OK;
+    file_lock_release(&output->lock, is_clear ? lock.text : NULL);
+    if (output->exclusive && folder_remove(output->work.text) && output->made_out)
+        folder_remove(output->out.text);
 }
 
 /* Publishing. */
 
-static navpack_status write_marker(const output_folder *to, digest id, navpack_error *error)
+static navpack_status write_marker(const output_folder *output, digest id, navpack_error *error)
 {
     char digits[DIGEST_TEXT_SIZE];
     file_path path;
-    TRY(file_path_format(&path, error, "%s/" MARKER_PREFIX "%s", to->work.text,
+    TRY(file_path_format(&path, error, "%s/" MARKER_PREFIX "%s", output->work.text,
                          digest_format(digits, id)));
     return file_kind_of(path.text) == FILE_ABSENT ? file_write(path.text, NULL, 0, error)
                                                   : NAVPACK_OK;
 }
 
-/* Moves `from` into `folder`. A data folder that is already there has the same ID, so the same
- * bytes unless it is damaged; replacing its files one by one mends it and keeps it whole. */
+/* Moves `from` into `folder`, merging with any subfolder of the same name. This is used when a data
+ * folder with the new ID already exists. It has the same bytes unless it is damaged, so replacing
+ * its files one at a time repairs it, and it is complete at every moment. */
 static navpack_status move_into(const char *from, void *folder, navpack_error *error)
 {
-    file_path to;
-    TRY(file_path_join(&to, folder, file_base_name(from), error));
-    if (file_kind_of(to.text) != FILE_FOLDER)
-        return file_rename(from, to.text, error);
-    TRY(folder_list(from, move_into, to.text, error));
-    return file_sync(to.text, error);
+    file_path target;
+    TRY(file_path_join(&target, folder, file_base_name(from), error));
+    if (file_kind_of(target.text) != FILE_FOLDER)
+        return file_rename(from, target.text, error);
+    TRY(folder_list(from, move_into, target.text, error));
+    return file_sync(target.text, error);
 }
 
-static navpack_status sync_parent(const output_folder *to, navpack_error *error)
+static navpack_status sync_parent(const output_folder *output, navpack_error *error)
 {
     file_path parent;
-    TRY(file_path_join(&parent, to->out.text, "..", error));
+    TRY(file_path_join(&parent, output->out.text, "..", error));
     return file_is_readable(parent.text) ? file_sync(parent.text, error) : NAVPACK_OK;
 }
 
-navpack_status output_folder_publish(const output_folder *to, const char *staged,
+navpack_status output_folder_publish(const output_folder *output, const char *staged,
                                      span manifest_text, digest id, navpack_error *error)
 {
-    assert(to->exclusive && to->lock.held);
+    assert(output->exclusive && output->lock.held);
     published old;
     file_path data, draft, final;
-    TRY(manifest_data_folder(&data, to->out.text, id, error));
-    TRY(file_path_join(&draft, to->work.text, SCRATCH_PREFIX MANIFEST_NAME, error));
-    TRY(file_path_join(&final, to->out.text, MANIFEST_NAME, error));
-    TRY(read_published(to, &old, error));
+    TRY(manifest_data_folder(&data, output->out.text, id, error));
+    TRY(file_path_join(&draft, output->work.text, SCRATCH_PREFIX MANIFEST_NAME, error));
+    TRY(file_path_join(&final, output->out.text, MANIFEST_NAME, error));
+    TRY(read_published(output, &old, error));
 
-    if (to->made_out)
-        TRY(sync_parent(to, error));
-    TRY(write_marker(to, id, error));
+    if (output->made_out)
+        TRY(sync_parent(output, error));
+    TRY(write_marker(output, id, error));
     if (old.has_id)
-        TRY(write_marker(to, old.id, error));
+        TRY(write_marker(output, old.id, error));
     TRY(file_write(draft.text, &manifest_text, 1, error));
-    access_grant(draft.text, to->access.files);
+    access_grant(draft.text, output->access.files);
     TRY(file_sync(draft.text, error));
-    TRY(file_sync(to->work.text, error));
+    TRY(file_sync(output->work.text, error));
 
     if (file_kind_of(data.text) == FILE_ABSENT) {
         TRY(file_rename(staged, data.text, error));
@@ -270,7 +286,8 @@ navpack_status output_folder_publish(const output_folder *to, const char *staged
         TRY(folder_list(staged, move_into, data.text, error));
         TRY(file_sync(data.text, error));
     }
-    TRY(file_sync(to->out.text, error));
+    TRY(file_sync(output->out.text, error));
+    /* This rename is the moment of publishing. */
     TRY(file_rename(draft.text, final.text, error));
-    return file_sync(to->out.text, error);
+    return file_sync(output->out.text, error);
 }

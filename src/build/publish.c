@@ -15,9 +15,9 @@ static navpack_status compare_options(const build_run *run, manifest *old, buffe
     TRY(json_parse(buffer_span(&run->recorded), JSON_START, &old->memory, &wanted, error));
     for (size_t i = 0; i < wanted->count; i += 2) {
         const char *key = wanted->items[i]->text;
-        const value *had = value_find(old->options, key);
-        if (had && strcmp(json_to_text(had, &texts[0]),
-                          json_to_text(wanted->items[i + 1], &texts[1])) != 0)
+        const value *old_value = value_find(old->options, key);
+        if (old_value && strcmp(json_to_text(old_value, &texts[0]),
+                                json_to_text(wanted->items[i + 1], &texts[1])) != 0)
             return FAIL(error, NAVPACK_ERROR_CONFLICT,
                         "%s: holds a pack built with %s %s, not %s" USE_OVERWRITE,
                         run->out.out.text, key, buffer_text(&texts[0]), buffer_text(&texts[1]));
@@ -25,7 +25,8 @@ static navpack_status compare_options(const build_run *run, manifest *old, buffe
     return NAVPACK_OK;
 }
 
-/* `*old` is NULL if OUT holds no pack, or one that may be replaced. */
+/* Loads the manifest of an existing pack that must not be replaced. `*old` is NULL if there is no
+ * pack, or if --overwrite is set. */
 static navpack_status load_protected(const build_run *run, manifest **old, navpack_error *error)
 {
     bool has_pack;
@@ -57,7 +58,8 @@ static navpack_status tick(double fraction, void *context, navpack_error *error)
     return run_tick(run, MAX(fraction, run->progress.fraction), error);
 }
 
-/* The same ID means the same pack only if its files are still intact. */
+/* Checks that the existing pack is the one that was just built. It must have the same ID, and its
+ * files must be intact. */
 static navpack_status confirm_same(build_run *run, const manifest *old, digest id,
                                    navpack_error *error)
 {
@@ -74,6 +76,7 @@ static navpack_status confirm_same(build_run *run, const manifest *old, digest i
     return file_sync(run->out.out.text, error);
 }
 
+/* Warns if any word of the old pack has a different token id in the new one, or none. */
 static void compare_words(build_run *run, const vocabulary *old, int64_t old_first_id)
 {
     const char *example = NULL;
@@ -98,7 +101,7 @@ static void compare_words(build_run *run, const vocabulary *old, int64_t old_fir
         run->words_fixed ? "" : ". In future, set --vocab to the output folder to keep its ids");
 }
 
-/* A pack that is absent or too damaged to read has no ids to keep. */
+/* Does nothing if the old pack is absent or too damaged to read. */
 static void warn_of_renumbered_words(build_run *run)
 {
     manifest *old;
@@ -122,8 +125,9 @@ navpack_status publish(build_run *run, const char *staged, span manifest_text, d
         return status;
     }
     warn_of_renumbered_words(run);
-    TRY(output_folder_share(&run->out, staged, error));
+    TRY(output_folder_grant_access(&run->out, staged, error));
     TRY(sync_tree(run, staged, error));
+    /* Force a progress report, which is the caller's last chance to cancel. */
     run->next_report = 0;
     TRY(run_tick(run, 1, error));
     return output_folder_publish(&run->out, staged, manifest_text, id, error);

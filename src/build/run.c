@@ -3,6 +3,8 @@
 #include "os/clock.h"
 
 enum { TICK_MILLISECONDS = 100 };
+
+/* How long a cancelled run may go on deleting its files. */
 #define GRACE_SECONDS 0.4
 
 navpack_status run_check(const build_run *run, navpack_error *error)

@@ -1,4 +1,5 @@
-/* One build, from its options to its summary: what its phases share. */
+/* The state that all phases of one build share, with helpers to report progress and to notice
+ * cancellation. */
 #ifndef BUILD_RUN_H
 #define BUILD_RUN_H
 
@@ -11,9 +12,9 @@
 #include "os/thread_pool.h"
 
 typedef struct build_run {
-    build_options options; /* completed; its text belongs to the builder */
+    build_options options; /* a copy with the defaults filled in; the builder owns its strings */
     const source_kind *kind;
-    buffer recorded; /* the options as the manifest keeps them */
+    buffer recorded; /* the options as JSON, as the manifest records them */
     output_folder out;
     thread_pool *threads;
     syncer disk;
@@ -21,26 +22,30 @@ typedef struct build_run {
 
     tokenizer rules;
     vocabulary words;
-    bool words_fixed; /* else `words` holds only those that must come first */
+    /* True if --vocab fixes the vocabulary. Otherwise `words` starts with the words that must come
+     * first, and the corpus scan adds the rest. */
+    bool words_fixed;
 
     navpack_progress_callback callback;
     void *context;
     navpack_progress progress;
-    double next_report;  /* in monotonic_seconds */
-    double cancelled_at; /* the same, or 0 */
+    double next_report;  /* when the next progress report is due, in monotonic_seconds */
+    double cancelled_at; /* when the caller cancelled, in monotonic_seconds; 0 if it has not */
 } build_run;
 
-/* Fails if the caller has cancelled. */
+/* Fails with NAVPACK_ERROR_CANCELLED if the caller has cancelled. */
 MUST_USE navpack_status run_check(const build_run *run, navpack_error *error);
 
-/* The same, but first tells the caller of progress if it is time to. */
+/* Calls the progress callback if a report is due, and then does run_check. `fraction` is how much
+ * of the current phase is done. */
 MUST_USE navpack_status run_tick(build_run *run, double fraction, navpack_error *error);
 
-/* The output folder's `may_delete`. Clearing away a large build can take minutes, so this ticks,
- * and gives a cancelled run only a moment. */
+/* The `may_delete` callback for the output folder. Deleting a large build can take minutes, so this
+ * reports progress, and stops the deletion shortly after the run is cancelled. */
 MUST_USE navpack_status run_may_delete(const char *path, void *context, navpack_error *error);
 
-/* Waits for a job, ticking. On failure the job is no longer running. */
+/* Waits for a job while reporting progress. On failure or cancellation, the job has stopped by the
+ * time this returns. */
 MUST_USE navpack_status run_wait(build_run *run, thread_pool *threads, pool_job *job,
                                  double fraction, navpack_error *error);
 

@@ -19,10 +19,11 @@ static void adopt_fields(schema *fields, const span *cells)
 void schema_check_adopt(schema_check *checker, const spool_entry *entry)
 {
     adopt_fields(&checker->fields, entry->cells);
-    checker->model = "the usual sample";
+    checker->reference_name = "the usual sample";
 }
 
-/* Whether all samples have a field or none. A step count goes with the step fields. */
+/* Returns true if either all samples or none must have this field. Fields with a default are
+ * exempt. So is the step count, which is present whenever the step fields are. */
 static bool is_all_or_none(const field *column)
 {
     return !column->default_cell.data && column->role != ROLE_STEP_COUNT;
@@ -55,29 +56,31 @@ static navpack_status check_fields(const schema_check *checker, const span *cell
             continue;
         return FAIL_DATA(error, "\"%s\" is %s, but %s has %s; give it on all or on none",
                          column->record_key ? column->record_key : column->name,
-                         has ? "given" : "missing", checker->model, has ? "none" : "one");
+                         has ? "given" : "missing", checker->reference_name, has ? "none" : "one");
     }
     return NAVPACK_OK;
 }
 
-/* Both lists are in order of name, so the lesser of two names is the one that the other lacks. */
+/* Checks that the sample has the expected layers. Both lists are sorted by name, so at the first
+ * mismatch, the name that sorts first is the one missing from the other list. */
 static navpack_status check_layers(const schema_check *checker, span cell, navpack_error *error)
 {
-    const layer_form *found = cell.data, *wanted = checker->fields.layers;
-    const size_t given = cell.size / sizeof *found, expected = checker->fields.layer_count;
+    const layer_form *actual = cell.data, *wanted = checker->fields.layers;
+    const size_t given = cell.size / sizeof *actual, expected = checker->fields.layer_count;
     for (size_t i = 0; i < MAX(given, expected); i++) {
         const int order = i >= given      ? 1
                           : i >= expected ? -1
-                                          : strcmp(found[i].name, wanted[i].name);
+                                          : strcmp(actual[i].name, wanted[i].name);
         if (order > 0)
             return FAIL_DATA(error, "the layer \"%s\" is missing, but %s has it", wanted[i].name,
-                             checker->model);
+                             checker->reference_name);
         if (order < 0)
-            return FAIL_DATA(error, "%s has no layer \"%s\"", checker->model, found[i].name);
-        if (found[i].dtype != wanted[i].dtype || found[i].depth != wanted[i].depth) {
-            error_format(error, NAVPACK_ERROR_DATA, "the layer \"%s\" is ", found[i].name);
-            layer_form_describe(&found[i], error);
-            error_append(error, ", but in %s ", checker->model);
+            return FAIL_DATA(error, "%s has no layer \"%s\"", checker->reference_name,
+                             actual[i].name);
+        if (actual[i].dtype != wanted[i].dtype || actual[i].depth != wanted[i].depth) {
+            error_format(error, NAVPACK_ERROR_DATA, "the layer \"%s\" is ", actual[i].name);
+            layer_form_describe(&actual[i], error);
+            error_append(error, ", but in %s ", checker->reference_name);
             layer_form_describe(&wanted[i], error);
             error_append(error, "; give it one type and number of channels in all samples");
             return NAVPACK_ERROR_DATA;
@@ -115,40 +118,43 @@ static bool exceeds_float(const field *form, span bytes)
     return dtype_exceeds_float(bytes.data, form->dtype, bytes.size / dtype_size(form->dtype));
 }
 
-static bool fits(const schema_check *checker, size_t id, const field *found, span bytes)
+/* Returns true if an array has the form of field `id`, or if both can be widened to one type
+ * without losing a value. */
+static bool fits(const schema_check *checker, size_t id, const field *actual, span bytes)
 {
     const field *wanted = &checker->fields.fields[id];
-    if (field_same_form(found, wanted))
+    if (field_same_form(actual, wanted))
         return true;
-    const bool to_float = dtype_promote(found->dtype, wanted->dtype) == NAVPACK_FLOAT64;
-    return checker->widens && found->per_step == wanted->per_step &&
-           field_same_shape(found, wanted) &&
-           !(to_float && (checker->exceeds_float[id] || exceeds_float(found, bytes)));
+    const bool to_float = dtype_promote(actual->dtype, wanted->dtype) == NAVPACK_FLOAT64;
+    return checker->widens && actual->per_step == wanted->per_step &&
+           field_same_shape(actual, wanted) &&
+           !(to_float && (checker->exceeds_float[id] || exceeds_float(actual, bytes)));
 }
 
-/* In the same way as check_layers. */
+/* Checks that the sample has the expected step fields and arrays. The two lists are sorted by name,
+ * and are compared as in check_layers. */
 static navpack_status check_steps(const schema_check *checker, span cell, navpack_error *error)
 {
     const schema *fields = &checker->fields;
     for (const field *wanted = fields->fields + STANDARD_FIELDS;; wanted++) {
-        const field *found;
+        const field *actual;
         span bytes;
-        const bool given = step_cell_next(&cell, &found, &bytes),
+        const bool given = step_cell_next(&cell, &actual, &bytes),
                    expected = wanted < fields->fields + fields->count;
         if (!given && !expected)
             return NAVPACK_OK;
-        const int order = given && expected ? strcmp(found->name, wanted->name) : given ? -1 : 1;
+        const int order = given && expected ? strcmp(actual->name, wanted->name) : given ? -1 : 1;
         if (order > 0)
             return FAIL_DATA(error, "the %s \"%s\" is missing, but %s has it", noun_of(wanted),
-                             name_of(wanted), checker->model);
+                             name_of(wanted), checker->reference_name);
         if (order < 0)
-            return FAIL_DATA(error, "%s has no %s \"%s\"", checker->model, noun_of(found),
-                             name_of(found));
-        if (!fits(checker, (size_t)(wanted - fields->fields), found, bytes)) {
-            error_format(error, NAVPACK_ERROR_DATA, "the %s \"%s\" is ", noun_of(found),
-                         name_of(found));
-            field_describe(found, error);
-            error_append(error, ", but in %s ", checker->model);
+            return FAIL_DATA(error, "%s has no %s \"%s\"", checker->reference_name, noun_of(actual),
+                             name_of(actual));
+        if (!fits(checker, (size_t)(wanted - fields->fields), actual, bytes)) {
+            error_format(error, NAVPACK_ERROR_DATA, "the %s \"%s\" is ", noun_of(actual),
+                         name_of(actual));
+            field_describe(actual, error);
+            error_append(error, ", but in %s ", checker->reference_name);
             field_describe(wanted, error);
             return NAVPACK_ERROR_DATA;
         }
@@ -177,9 +183,9 @@ static void accept(schema_check *checker, const span *cells)
 navpack_status schema_check_sample(schema_check *checker, const spool_entry *entry,
                                    navpack_error *error)
 {
-    if (!checker->model) {
+    if (!checker->reference_name) {
         adopt_fields(&checker->fields, entry->cells);
-        checker->model = "the first sample";
+        checker->reference_name = "the first sample";
     }
     TRY(check_layers(checker, entry->cells[CELL_LAYER_FORMS], error));
     TRY(check_fields(checker, entry->cells, error));
@@ -190,7 +196,7 @@ navpack_status schema_check_sample(schema_check *checker, const spool_entry *ent
     return NAVPACK_OK;
 }
 
-/* A "next_obs" may be stored as a reference to its "obs", so the two are widened together. */
+/* A "next_obs" field may be stored as a reference to its "obs", so both must get the same type. */
 navpack_status schema_check_finish(schema_check *checker, navpack_error *error)
 {
     const field *fields = checker->fields.fields;

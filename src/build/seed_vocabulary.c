@@ -7,7 +7,8 @@
 
 #define REFERENCE_LIST "train/vocab.json"
 
-/* A list of words may start with a bracket too, as BERT's does with "[PAD]". */
+/* The first character is not enough to recognise JSON: a plain list of words may also start with a
+ * bracket, as BERT's does with "[PAD]". */
 static bool looks_like_json(const char *text)
 {
     static const char spaces[] = " \t\r\n";
@@ -18,6 +19,7 @@ static bool looks_like_json(const char *text)
     return *text == '"' || *text == ']';
 }
 
+/* Adds one word for each line of `text`, which is modified. */
 static navpack_status add_lines(build_run *run, char *text, size_t size, navpack_error *error)
 {
     const char line_end = text_line_end((span){text, size});
@@ -25,7 +27,7 @@ static navpack_status add_lines(build_run *run, char *text, size_t size, navpack
     for (char *line = text, *end; line < text + size; line = end + 1, number++) {
         end = memchr(line, line_end, (size_t)(text + size - line));
         end = end ? end : text + size;
-        /* A piece's id is its line's number, so none may be trimmed away or passed over. */
+        /* A WordPiece token's id is its line index, so no line may be trimmed or skipped. */
         const bool exact = run->rules.kind == TOKENIZER_WORDPIECE;
         const span whole = {line, (size_t)(end - line) - (end > line && end[-1] == '\r')};
         const span word = exact ? whole : utf8_trim(whole);
@@ -34,7 +36,8 @@ static navpack_status add_lines(build_run *run, char *text, size_t size, navpack
         TRY_AT(utf8_check(word, error), error, "line %zu", number);
         line += (const char *)word.data - line;
         line[word.size] = '\0';
-        /* A list of all the ids starts with the two that every pack has. */
+        /* A list of all tokens by id starts with the two special tokens that every pack already
+         * has. Do not add those as words. */
         const char *special = tokenizer_token(&run->rules, &run->words, (int64_t)number - 1);
         const bool implied =
             !exact && number <= (size_t)run->rules.first_word_id && strcmp(line, special) == 0;
@@ -56,16 +59,17 @@ static navpack_status read_list(build_run *run, const char *path, buffer *text,
     return text_file_explain(path, status, error);
 }
 
-/* Words are of no use without the tokenizer that made them, so that comes too. */
+/* Takes the vocabulary of another pack. The words only make sense with the tokenizer that produced
+ * them, so the pack's tokenizer is adopted too. */
 static navpack_status adopt_pack(build_run *run, const manifest *other, navpack_error *error)
 {
     build_options *options = &run->options;
     const tokenizer *rules = &other->settings.tokenizer;
-    const bool bare_pieces = rules->kind == TOKENIZER_WORDPIECE && !rules->special_tokens;
+    const bool omits_special_tokens = rules->kind == TOKENIZER_WORDPIECE && !rules->special_tokens;
     if ((options_given(options, &options->tokenizer) && options->tokenizer != rules->kind) ||
         (options_given(options, &options->cased) && options->cased != rules->cased) ||
         (options_given(options, &options->no_special_tokens) &&
-         rules->kind == TOKENIZER_WORDPIECE && options->no_special_tokens != bare_pieces))
+         rules->kind == TOKENIZER_WORDPIECE && options->no_special_tokens != omits_special_tokens))
         return FAIL_USAGE(error,
                           "%s: the pack was built with another tokenizer (%s); leave out "
                           "--tokenizer, --cased and --no-special-tokens to use it",
@@ -78,7 +82,7 @@ static navpack_status adopt_pack(build_run *run, const manifest *other, navpack_
     run->rules.compat = options->source.compat;
     options->tokenizer = rules->kind;
     options->cased = rules->cased;
-    options->no_special_tokens |= bare_pieces;
+    options->no_special_tokens |= omits_special_tokens;
     TRY(side_file_read_vocabulary(other, &run->words, error));
     for (size_t i = 0; i < vocabulary_size(&run->words); i++)
         vocabulary_at(&run->words, i)->count = 0;
@@ -107,8 +111,8 @@ static navpack_status seed(build_run *run, buffer *text, navpack_error *error)
     if (run->words_fixed)
         return read_fixed(run, run->options.vocab, text, error);
 
-    /* On resume the reference's trainer copies this list over its checkpoint's, so a new order
-     * would ruin the model. */
+    /* Keep the order of the reference script's word list, if it left one. On resume, the reference
+     * trainer copies that list over its checkpoint's, so a new order would ruin the model. */
     file_path old;
     TRY(file_path_join(&old, run->options.out_path, REFERENCE_LIST, error));
     if (file_kind_of(old.text) == FILE_ABSENT)
@@ -123,8 +127,8 @@ static navpack_status seed(build_run *run, buffer *text, navpack_error *error)
 navpack_status seed_vocabulary(build_run *run, navpack_error *error)
 {
     const build_options *options = &run->options;
-    const bool pieces = options->tokenizer == TOKENIZER_WORDPIECE;
-    if (pieces && !options->vocab)
+    const bool is_wordpiece = options->tokenizer == TOKENIZER_WORDPIECE;
+    if (is_wordpiece && !options->vocab)
         return FAIL_USAGE(error,
                           "--tokenizer wordpiece needs --vocab, with a BERT model's vocab.txt");
     if (options->vocab && options->min_count > 1)
@@ -132,7 +136,7 @@ navpack_status seed_vocabulary(build_run *run, navpack_error *error)
     run->rules = tokenizer_of_kind((tokenizer_kind)options->tokenizer);
     run->rules.compat = options->source.compat;
     run->rules.cased = options->cased;
-    run->rules.special_tokens = pieces && !options->no_special_tokens;
+    run->rules.special_tokens = is_wordpiece && !options->no_special_tokens;
 
     buffer text = {0};
     const navpack_status status = seed(run, &text, error);

@@ -15,7 +15,7 @@
 #include "pack/tile_file.h"
 #include "text/string_list.h"
 
-enum { PLACING_ATTEMPTS = 16, TEST_IMAGE_SIDE = 256 };
+enum { RENAME_ATTEMPTS = 16, TEST_IMAGE_SIDE = 256 };
 
 /* Raise this when the layout of the label or of the list of inputs changes. */
 enum { LABEL_VERSION = 2 };
@@ -23,19 +23,22 @@ enum { LABEL_VERSION = 2 };
 typedef struct shard_maker {
     build_run *run;
     source *corpus;
-    file_path root, working, shards, scratch, home;
+    file_path root, working; /* see shard_label */
+    file_path shards;        /* the folder that holds all shards */
+    file_path scratch;       /* where this shard is written */
+    file_path destination;   /* where it is renamed to once it is complete */
     char given_paths[DIGEST_TEXT_SIZE], compressors[DIGEST_TEXT_SIZE];
-    buffer words;  /* as JSON, if they are fixed */
-    buffer shared; /* as JSON */
+    buffer words;  /* the vocabulary as JSON, if --vocab fixes it */
+    buffer shared; /* the label's "shared" object, as JSON */
     buffer text;
     arena memory;
 } shard_maker;
 
-navpack_status shard_path(file_path *out, const output_folder *to, int64_t index, int64_t count,
+navpack_status shard_path(file_path *out, const output_folder *output, int64_t index, int64_t count,
                           navpack_error *error)
 {
     return file_path_format(out, error, "%s/" SHARDS_FOLDER "/%" PRId64 "-of-%" PRId64,
-                            to->work.text, index, count);
+                            output->work.text, index, count);
 }
 
 static bool read_text(const value *label, const char *key, const char **out)
@@ -57,11 +60,13 @@ static navpack_status measure_spool(const char *folder, file_path *path, uint64_
 
 static bool has_number(const value *shared, const char *key, int64_t expected)
 {
-    int64_t found;
-    return value_integer(value_find(shared, key), &found, NULL) == NAVPACK_OK && found == expected;
+    int64_t actual;
+    return value_integer(value_find(shared, key), &actual, NULL) == NAVPACK_OK &&
+           actual == expected;
 }
 
-/* Every release's label has "shared" and "release". The other keys vary, so this check is first. */
+/* The labels of all releases have "shared" and "release". Their other keys vary, so this check must
+ * come before the others. */
 static navpack_status check_release(const value *shared, navpack_error *error)
 {
     const char *release;
@@ -77,15 +82,15 @@ static navpack_status check_release(const value *shared, navpack_error *error)
     return NAVPACK_OK;
 }
 
-/* Also checks the spool's size: its entries have checksums, but those cannot show that it was cut.
- */
+/* Also checks the spool's size. Its entries have checksums, but those cannot reveal that the file
+ * was truncated. */
 navpack_status shard_read_label(const char *folder, arena *memory, shard_label *out,
                                 navpack_error *error)
 {
     file_path path;
     const value *label;
     int64_t expected;
-    uint64_t found;
+    uint64_t actual;
     TRY(file_path_join(&path, folder, SHARD_LABEL, error));
     TRY(json_read_file(path.text, memory, &label, error));
     *out = (shard_label){.shared = value_find(label, "shared"),
@@ -103,14 +108,15 @@ navpack_status shard_read_label(const char *folder, arena *memory, shard_label *
         value_integer(value_find(label, "spool_bytes"), &expected, NULL) != NAVPACK_OK ||
         value_integer(value_find(label, "samples"), &out->samples, NULL) != NAVPACK_OK)
         return FAIL_DATA(error, "%s: the file is damaged; run that shard again", path.text);
-    TRY(measure_spool(folder, &path, &found, error));
-    if (found != (uint64_t)expected)
+    TRY(measure_spool(folder, &path, &actual, error));
+    if (actual != (uint64_t)expected)
         return FAIL_DATA(error, "%s: the file has %" PRIu64 " bytes, expected %" PRId64, path.text,
-                         found, expected);
+                         actual, expected);
     return NAVPACK_OK;
 }
 
-/* Every shard reads all the entries, so this digest of them is the same for all. */
+/* Digests all of the corpus's entries, including those of other shards. Shards of the same corpus
+ * therefore get the same digest. */
 static navpack_status digest_entries(build_run *run, source *corpus, digest *out,
                                      navpack_error *error)
 {
@@ -126,11 +132,11 @@ static navpack_status digest_entries(build_run *run, source *corpus, digest *out
     }
 }
 
-/* A pack does not record options such as --maps, but a shard is out of date once one of them names
- * another folder. */
+/* Digests the paths given to options such as --maps. The manifest does not record those options,
+ * but a shard is out of date once one of them names a different folder. */
 static digest digest_given_paths(const build_options *options)
 {
-    digest all = {0};
+    digest combined = {0};
     for (const option *entry = build_option_table(); entry->name; entry++) {
         if (!entry->only_for || entry->kind != OPTION_TEXT || entry->traits & OPTION_RECORDED)
             continue;
@@ -141,12 +147,14 @@ static digest digest_given_paths(const build_options *options)
             continue;
         if (file_path_resolve(&resolved, path, NULL) == NAVPACK_OK)
             path = resolved.text;
-        all = digest_of_parts((span[]){{&all, sizeof all}, span_of(entry->name), span_of(path)}, 3);
+        combined = digest_of_parts(
+            (span[]){{&combined, sizeof combined}, span_of(entry->name), span_of(path)}, 3);
     }
-    return all;
+    return combined;
 }
 
-/* From the top: a flat band, bands of steps with ever more noise, and a band of pure noise. */
+/* Draws, from top to bottom: a flat band, bands of gradients with increasing noise, and a band of
+ * pure noise. */
 static void draw_test_image(const image *picture)
 {
     static const unsigned noise_levels[] = {1, 1, 1, 2, 4, 16, 256, 256};
@@ -158,9 +166,10 @@ static void draw_test_image(const image *picture)
     }
 }
 
-/* Compresses a test image in both ways that maps are compressed, and digests the results. Version
- * numbers would not do: one version can be built or patched to give other bytes, and two versions
- * often give the same. Some differ only on flat or tiny tiles, so all levels are compressed. */
+/* Identifies the compression libraries by their output: compresses a test image both as tiles and
+ * as a PNG, and digests the results. Version numbers are not reliable, because one version can be
+ * built or patched to produce different bytes, and two versions often produce the same. Some differ
+ * only on flat or tiny tiles, so every level of the pyramid is compressed. */
 static navpack_status digest_compressors(shard_maker *maker, navpack_error *error)
 {
     image picture = {TEST_IMAGE_SIDE, TEST_IMAGE_SIDE, 3, NULL};
@@ -181,18 +190,20 @@ static navpack_status digest_compressors(shard_maker *maker, navpack_error *erro
     return NAVPACK_OK;
 }
 
-/* What may differ between the shards of one build. */
+/* Gathers the parts of the label that may differ between the shards of one build. */
 static navpack_status describe_machine(shard_maker *maker, navpack_error *error)
 {
     const build_options *options = &maker->run->options;
     TRY(file_path_resolve(&maker->root, maker->corpus->root, error));
-    /* A build with absolute paths needs no working directory, so that may have been deleted. */
+    /* The working directory may have been deleted. That is no error, since a build with absolute
+     * paths does not need it. */
     if (file_path_resolve(&maker->working, ".", NULL) != NAVPACK_OK)
         maker->working = maker->root;
     digest_format(maker->given_paths, digest_given_paths(options));
     return options->image_store == STORE_PNG ? digest_compressors(maker, error) : NAVPACK_OK;
 }
 
+/* Writes the label's "shared" object, which must be equal in all shards of one build. */
 static navpack_status describe_build(shard_maker *maker, navpack_error *error)
 {
     build_run *run = maker->run;
@@ -223,27 +234,28 @@ static navpack_status describe_build(shard_maker *maker, navpack_error *error)
     return buffer_status(&maker->shared, error);
 }
 
-/* Whether the shard at `home` is what this run would make. If so, marks it as the latest. */
+/* Returns true if the shard at `destination` is what this run would build. If so, also updates its
+ * modification time, because a merge takes the number of shards from the newest one. */
 static bool is_up_to_date(shard_maker *maker)
 {
     const input_folders inputs = {maker->root.text, maker->working.text};
     shard_label label;
-    if (shard_read_label(maker->home.text, &maker->memory, &label, NULL) != NAVPACK_OK)
+    if (shard_read_label(maker->destination.text, &maker->memory, &label, NULL) != NAVPACK_OK)
         return false;
     if (strcmp(json_to_text(label.shared, &maker->text), maker->shared.data) != 0 ||
         strcmp(label.root, maker->root.text) != 0 ||
         strcmp(label.given_paths, maker->given_paths) != 0 ||
         strcmp(label.compressors, maker->compressors) != 0 ||
         label.overwrite != maker->run->options.overwrite ||
-        fingerprints_check(maker->home.text, inputs, NULL) != NAVPACK_OK)
+        fingerprints_check(maker->destination.text, inputs, NULL) != NAVPACK_OK)
         return false;
     maker->run->progress.samples = (uint64_t)label.samples;
-    file_touch(maker->home.text);
+    file_touch(maker->destination.text);
     return true;
 }
 
-static navpack_status write_beside(const shard_maker *maker, const char *name,
-                                   const buffer *contents, navpack_error *error)
+static navpack_status write_shard_file(const shard_maker *maker, const char *name,
+                                       const buffer *contents, navpack_error *error)
 {
     file_path path;
     TRY(buffer_status(contents, error));
@@ -275,8 +287,8 @@ static navpack_status write_label(shard_maker *maker, navpack_error *error)
         json_bool(&json, "overwrite", true);
     json_close(&json, '}');
     if (run->words_fixed)
-        TRY(write_beside(maker, SHARD_WORDS, &maker->words, error));
-    return write_beside(maker, SHARD_LABEL, &maker->text, error);
+        TRY(write_shard_file(maker, SHARD_WORDS, &maker->words, error));
+    return write_shard_file(maker, SHARD_LABEL, &maker->text, error);
 }
 
 static navpack_status scratch_name(const build_run *run, file_path *out, navpack_error *error)
@@ -286,50 +298,52 @@ static navpack_status scratch_name(const build_run *run, file_path *out, navpack
     return file_path_format(out, error, "%s/" SCRATCH_PREFIX "%s", run->out.work.text, name);
 }
 
-/* Another run of the same shard may get there first, with the same bytes. */
-static navpack_status put_in_place(shard_maker *maker, navpack_error *error)
+/* Renames the finished shard to its destination, replacing a stale shard if there is one. Another
+ * run of the same shard may get there first. It wrote the same bytes, so its shard is kept. */
+static navpack_status rename_to_destination(shard_maker *maker, navpack_error *error)
 {
     TRY(folder_make(maker->shards.text, error));
     access_grant(maker->shards.text, maker->run->out.access.folders);
     for (int attempt = 0;; attempt++) {
-        navpack_status status = folder_rename(maker->scratch.text, maker->home.text, error);
-        if (status != NAVPACK_ERROR_CONFLICT || attempt == PLACING_ATTEMPTS)
+        navpack_status status = folder_rename(maker->scratch.text, maker->destination.text, error);
+        if (status != NAVPACK_ERROR_CONFLICT || attempt == RENAME_ATTEMPTS)
             return status;
         if (is_up_to_date(maker))
             return NAVPACK_OK;
         file_path stale;
         TRY(scratch_name(maker->run, &stale, error));
-        status = folder_rename(maker->home.text, stale.text, error);
+        status = folder_rename(maker->destination.text, stale.text, error);
         if (status != NAVPACK_ERROR_NOT_FOUND)
             TRY(status);
         TRY(output_folder_discard(&maker->run->out, stale.text, error));
     }
 }
 
-static navpack_status make_anew(shard_maker *maker, navpack_error *error)
+static navpack_status build_new_shard(shard_maker *maker, navpack_error *error)
 {
     build_run *run = maker->run;
     TRY(scratch_name(run, &maker->scratch, error));
     TRY(ingest(run, maker->corpus, maker->scratch.text, error));
     TRY(write_label(maker, error));
     run->progress.fraction = 1;
-    TRY(output_folder_share(&run->out, maker->scratch.text, error));
+    TRY(output_folder_grant_access(&run->out, maker->scratch.text, error));
     TRY(sync_tree(run, maker->scratch.text, error));
-    return put_in_place(maker, error);
+    return rename_to_destination(maker, error);
 }
 
-static navpack_status make(shard_maker *maker, navpack_error *error)
+static navpack_status build_or_reuse(shard_maker *maker, navpack_error *error)
 {
     build_run *run = maker->run;
     const shard_option shard = run->options.shard;
     TRY(file_path_join(&maker->shards, run->out.work.text, SHARDS_FOLDER, error));
-    TRY(shard_path(&maker->home, &run->out, shard.index, shard.count, error));
+    TRY(shard_path(&maker->destination, &run->out, shard.index, shard.count, error));
     TRY(describe_build(maker, error));
     TRY(describe_machine(maker, error));
     run->result->unchanged = is_up_to_date(maker);
     if (!run->result->unchanged)
-        TRY(make_anew(maker, error));
-    /* Also for a shard that was there: its maker may have died before this point. */
+        TRY(build_new_shard(maker, error));
+    /* Sync even if the shard already existed: the run that built it may have died before this
+     * point. */
     TRY(file_sync(maker->shards.text, error));
     return file_sync(run->out.work.text, error);
 }
@@ -337,7 +351,7 @@ static navpack_status make(shard_maker *maker, navpack_error *error)
 navpack_status shard_build(build_run *run, source *corpus, navpack_error *error)
 {
     shard_maker maker = {.run = run, .corpus = corpus};
-    const navpack_status status = make(&maker, error);
+    const navpack_status status = build_or_reuse(&maker, error);
     run->result->is_shard = true;
     run->result->samples = run->progress.samples;
     if (*maker.scratch.text)

@@ -1,5 +1,6 @@
-/* A cluster build: many ingests, each kept as a shard in OUT's work folder, and one merge. A shard
- * is made under a scratch name and renamed once it is on the disk, so one that exists is whole. */
+/* Shards of a cluster build. Each shard is the output of one ingest, kept in the output folder's
+ * work folder until merge.c joins them. A shard is written under a scratch name and renamed once it
+ * is on disk, so a shard that exists is complete. */
 #ifndef BUILD_SHARD_H
 #define BUILD_SHARD_H
 
@@ -9,28 +10,30 @@
 #define SHARD_LABEL "shard.json"
 #define SHARD_WORDS "vocab.json"
 
-/* Runs the ingest that --shard names, unless its shard is there and up to date. */
+/* Builds the shard that --shard names, unless it already exists and is up to date. */
 MUST_USE navpack_status shard_build(build_run *run, source *corpus, navpack_error *error);
 
-MUST_USE navpack_status shard_path(file_path *out, const output_folder *to, int64_t index,
+/* Formats the path of the folder of shard `index` of `count`. */
+MUST_USE navpack_status shard_path(file_path *out, const output_folder *output, int64_t index,
                                    int64_t count, navpack_error *error);
 
-/* What a shard says of itself. */
+/* The contents of a shard's SHARD_LABEL file. */
 typedef struct shard_label {
-    const value *shared;     /* all that the shards of one build must have in common */
-    const char *root;        /* the corpus's folder, absolute */
-    const char *corpus;      /* and its path as it was given */
-    const char *working;     /* the working directory, absolute */
-    const char *given_paths; /* a digest of the paths that --maps and the like named */
-    const char *compressors; /* a digest that tells compressors apart; "" if maps are stored raw */
+    const value *shared;     /* everything that must be equal in all shards of one build */
+    const char *root;        /* the absolute path of the corpus's folder */
+    const char *corpus;      /* the corpus's path as the user gave it */
+    const char *working;     /* the absolute path of the working directory */
+    const char *given_paths; /* a digest of the paths given to options such as --maps */
+    const char *compressors; /* a digest that identifies the compressors; "" for raw maps */
     const char *search_hint;
-    const value *warnings; /* these two are lists */
+    const value *warnings; /* this and `suggestions` are JSON lists of strings */
     const value *suggestions;
     int64_t samples;
     bool overwrite;
 } shard_label;
 
-/* NAVPACK_ERROR_CONFLICT if another release made the shard. */
+/* Reads and checks the label of the shard in `folder`. Fails with NAVPACK_ERROR_CONFLICT if another
+ * release of navpack made the shard. */
 MUST_USE navpack_status shard_read_label(const char *folder, arena *memory, shard_label *out,
                                          navpack_error *error);
 

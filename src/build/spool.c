@@ -5,13 +5,15 @@
 
 #include "pack/split_name.h"
 
-/* With more spools than this, each is open only while it is read. */
+/* With more spools than MAX_OPEN_SPOOLS, each is open only while it is being read. */
 enum { MAX_OPEN_SPOOLS = 16, CELL_ALIGNMENT = 8 };
 
+/* The size that a header records for an absent cell. */
 #define ABSENT UINT64_MAX
 
-/* Only an input with nothing in it leaves no entry, so a longer gap than this is damage. */
-#define LONGEST_GAP ((uint64_t)1 << 28)
+/* Only an empty input leaves no entry, so a larger jump in the input index means that the file is
+ * damaged. */
+#define MAX_INPUT_GAP ((uint64_t)1 << 28)
 
 typedef struct spool_part {
     stream in;
@@ -20,6 +22,7 @@ typedef struct spool_part {
     uint64_t size;
 } spool_part;
 
+/* Returns the space that a cell takes in the file: its bytes, a NUL, and padding for alignment. */
 static size_t padded(size_t size)
 {
     return ROUND_UP(size + 1, CELL_ALIGNMENT);
@@ -46,12 +49,12 @@ void spool_put(buffer *out, const spool_entry *entry)
     char *start = buffer_extend(out, sizeof header + header.bytes);
     if (!start)
         return;
-    char *at = start + sizeof header;
+    char *next = start + sizeof header;
     for (const span *cell = cells; cell < cells + ENTRY_CELLS; cell++) {
         if (cell->data) {
-            memcpy(at, cell->data, cell->size);
-            memset(at + cell->size, 0, padded(cell->size) - cell->size);
-            at += padded(cell->size);
+            memcpy(next, cell->data, cell->size);
+            memset(next + cell->size, 0, padded(cell->size) - cell->size);
+            next += padded(cell->size);
         }
     }
     memcpy(start, &header, sizeof header);
@@ -65,13 +68,13 @@ navpack_status spool_map_path(file_path *out, const char *folder, digest name, n
     return file_path_join(out, folder, digest_format(digits, name), error);
 }
 
-static navpack_status open_part(spool_reader *in, size_t number, navpack_error *error)
+static navpack_status open_part(spool_reader *in, size_t index, navpack_error *error)
 {
-    spool_part *part = &in->parts[number];
+    spool_part *part = &in->parts[index];
     file_path path;
     if (part->open)
         return NAVPACK_OK;
-    TRY(file_path_join(&path, in->folders[number], SPOOL_NAME, error));
+    TRY(file_path_join(&path, in->folders[index], SPOOL_NAME, error));
     part->open = true;
     TRY(stream_open(&part->in, path.text, error));
     TRY_AT(stream_skip(&part->in, part->offset, error), error, "%s", path.text);
@@ -118,30 +121,32 @@ static navpack_status read_cells(spool_reader *in, stream *from, spool_entry *ou
                                  navpack_error *error)
 {
     const uint64_t bytes = BUFFER_ITEMS(&in->body, spool_header)->bytes;
-    char *at = buffer_extend(&in->body, bytes);
-    TRY(at ? stream_read(from, at, bytes, error) : FAIL_MEMORY(error));
+    char *next = buffer_extend(&in->body, bytes);
+    TRY(next ? stream_read(from, next, bytes, error) : FAIL_MEMORY(error));
     const spool_header *header = BUFFER_ITEMS(&in->body, spool_header);
     if (!checksum_matches(entry_checksum(in->body.data, in->body.size), header->checksum))
         return fail_damaged(error);
     for (size_t id = 0; id < ENTRY_CELLS; id++) {
         if (header->sizes[id] != ABSENT) {
-            out->cells[id] = (span){at, header->sizes[id]};
-            at += padded(header->sizes[id]);
+            out->cells[id] = (span){next, header->sizes[id]};
+            next += padded(header->sizes[id]);
         }
     }
     return NAVPACK_OK;
 }
 
-/* NAVPACK_END if this part's next entry belongs to a later input. */
+/* Reads a spool's next entry. Returns NAVPACK_END, and consumes nothing, if that entry belongs to a
+ * later input than the current one. */
 static navpack_status read_entry(spool_reader *in, spool_part *part, const char *split,
                                  spool_entry *out, navpack_error *error)
 {
     spool_header header;
     span ahead;
-    /* This brings the stream's window here, which saves a read for each entry that is skipped. */
+    /* Peeking fills the stream's buffer from this offset, which saves a read call for each entry
+     * that is skipped. */
     TRY(stream_peek(&part->in, &ahead, error));
     TRY(stream_read_at(&part->in, part->offset, &header, sizeof header, error));
-    if (header.input < in->input || header.input - in->input > LONGEST_GAP ||
+    if (header.input < in->input || header.input - in->input > MAX_INPUT_GAP ||
         header.bytes > stream_remaining(&part->in) || header.split[LIMIT_SPLIT_NAME] != '\0')
         return fail_damaged(error);
     if (header.input > in->input)
@@ -166,15 +171,15 @@ navpack_status spool_next(spool_reader *in, const char *split, spool_entry *out,
                           navpack_error *error)
 {
     for (; in->bytes_read < in->bytes_total; in->input++) {
-        const size_t number = in->input % in->count;
-        spool_part *part = &in->parts[number];
+        const size_t index = in->input % in->count;
+        spool_part *part = &in->parts[index];
         navpack_status status = NAVPACK_END;
         if (part->offset < part->size) {
-            TRY(open_part(in, number, error));
+            TRY(open_part(in, index, error));
             status = read_entry(in, part, split, out, error);
         }
         if (status < 0)
-            error_prefix(error, "%s/" SPOOL_NAME, in->folders[number]);
+            error_prefix(error, "%s/" SPOOL_NAME, in->folders[index]);
         if (status != NAVPACK_END)
             return status;
         if (in->count > MAX_OPEN_SPOOLS)

@@ -1,5 +1,6 @@
-/* The spool: what an ingest leaves to be finalized. It is a file of entries in input order, each a
- * sample or a skipped input. Only the release that wrote a spool reads it. */
+/* The spool is the temporary file that an ingest writes and finalize reads. It holds entries in
+ * input order, each a sample or a skipped input. The format is private: a spool is read only by the
+ * release that wrote it. */
 #ifndef BUILD_SPOOL_H
 #define BUILD_SPOOL_H
 
@@ -12,66 +13,71 @@
 #define SPOOL_NAME "spool"
 #define SPOOLED_GRAPH_NAME "graph"
 
-/* A merge takes only shards with this number. Raise its first term when an entry's layout changes.
- */
+/* A merge accepts only shards with this version. Increase the first term whenever the layout of an
+ * entry changes. */
 enum { SPOOL_VERSION = 5 + STANDARD_FIELDS * 100 };
 
-/* A sample's cells are its fields, as far as an ingest knows them, and then these. */
+/* An entry has one cell for each standard field, followed by these. Fields that depend on the whole
+ * corpus, such as the token ids, are filled in later by finalize. */
 enum {
     CELL_LOCATION = STANDARD_FIELDS, /* where the input is, for errors */
     CELL_LABEL,                      /* how skipped.jsonl names the input */
-    CELL_REASON,                     /* only a skipped input has one */
-    CELL_DETAIL,                     /* a skipped input's cause, or a sample's notes */
-    CELL_LAYER_FORMS,                /* of the layers that FIELD_LAYERS names */
-    CELL_MAP_LOSSES, /* a bit for each map_loss; only for warnings, as is the next */
-    CELL_GIVEN_HEADING,
-    CELL_STEPS,       /* as build/step_cell.h has them */
-    CELL_SPLIT_ALIAS, /* spool_put takes this from a `split` of the form "NAME=ALIAS" */
+    CELL_REASON,                     /* why the input was skipped; absent for a sample */
+    CELL_DETAIL,        /* the details of a skip, or a sample's notes as a string list */
+    CELL_LAYER_FORMS,   /* a layer_form for each layer in FIELD_LAYERS */
+    CELL_MAP_LOSSES,    /* a bit for each map_loss; used only for warnings */
+    CELL_GIVEN_HEADING, /* the heading as the corpus gave it; used only for warnings */
+    CELL_STEPS,         /* all step arrays, packed by step_cell_write */
+    CELL_SPLIT_ALIAS,   /* set by spool_put when `split` has the form "NAME=ALIAS" */
     ENTRY_CELLS
 };
 
 typedef struct spool_entry {
-    uint64_t input;  /* its number in the whole corpus */
-    uint64_t offset; /* once read, a number that no other entry has */
-    bool numbered;
+    uint64_t input;  /* the index, in the whole corpus, of the input that produced this entry */
+    uint64_t offset; /* set on reading; unique among the entries of all the spools */
+    bool numbered;   /* the id is only a stem, to which finalize adds "-0", "-1" and so on */
     const char *split;
-    /* With no data where absent. Once read, each is aligned and followed by a NUL. */
+    /* An absent cell has NULL data. After reading, each cell is aligned and followed by a NUL. */
     span cells[ENTRY_CELLS];
 } spool_entry;
 
+/* Appends a serialized entry to `out`. Running out of memory sets the buffer's `failed`. */
 void spool_put(buffer *out, const spool_entry *entry);
 
-/* An ingest's folder holds its spool, any graph, and its maps under their names. */
+/* Formats the path of a map or tile file in an ingest's folder. That folder holds the spool, the
+ * graph if there is one, and the maps, each named by its digest. */
 MUST_USE navpack_status spool_map_path(file_path *out, const char *folder, digest name,
                                        navpack_error *error);
 
+/* The start of each entry in the file. The cells that are present follow it. */
 typedef struct spool_header {
     uint64_t checksum; /* of the rest of the entry */
-    uint64_t bytes;    /* after the header */
+    uint64_t bytes;    /* the size of the entry after the header */
     uint64_t input;
     uint64_t sizes[ENTRY_CELLS];
     uint64_t numbered;
     char split[LIMIT_SPLIT_NAME + 8];
 } spool_header;
 
-/* Reads several ingests' spools as one. Ingest i of n holds inputs i, i + n, and so on. */
+/* Reads the spools of several ingests as one, in input order. Ingest i of n holds inputs i, i + n,
+ * i + 2n and so on. */
 typedef struct spool_reader {
     const char *const *folders;
     size_t count;
     struct spool_part *parts;
-    uint64_t input; /* the one being read */
+    uint64_t input; /* the index of the input being read */
     uint64_t bytes_read;
     uint64_t bytes_total;
-    buffer body;
+    buffer body; /* the current entry, with its header */
 } spool_reader;
 
-/* May be closed whether or not this succeeds. */
+/* It is safe to call spool_close even if this fails. */
 MUST_USE navpack_status spool_open(spool_reader *in, const char *const *folders, size_t count,
                                    navpack_error *error);
 void spool_close(spool_reader *in);
 
-/* The next entry, valid until the next call, or NAVPACK_END. If `split` is given and the entry is
- * of another, its cells are not read. */
+/* Reads the next entry, which stays valid until the next call. Returns NAVPACK_END after the last.
+ * If `split` is not NULL, entries of other splits are still returned, but without their cells. */
 MUST_USE navpack_status spool_next(spool_reader *in, const char *split, spool_entry *out,
                                    navpack_error *error);
 

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+/* In CELL_STEPS, each array is this header and then its bytes, padded to a multiple of 8. */
 typedef struct array_header {
     field form;
     uint64_t bytes;
@@ -12,15 +13,18 @@ static int by_name(const void *a, const void *b)
     return strcmp(((const step_array *)a)->form.name, ((const step_array *)b)->form.name);
 }
 
+/* Returns the bytes to store for an array. If it is a "next_X" that equals X shifted by one episode
+ * step, that is only its last row. */
 static span bytes_to_store(const step_set *steps, const step_array *next)
 {
     const char *followed = field_followed_name(next->form.name);
-    const size_t row = field_row_bytes(&next->form), shared = next->bytes.size - row;
-    for (const step_array *now = steps->arrays;
-         followed && steps->length > 1 && now < steps->arrays + steps->count; now++) {
-        if (strcmp(now->form.name, followed) == 0 && field_same_form(&now->form, &next->form) &&
-            memcmp((const char *)now->bytes.data + row, next->bytes.data, shared) == 0)
-            return (span){(const char *)next->bytes.data + shared, row};
+    const size_t row = field_row_bytes(&next->form), overlap = next->bytes.size - row;
+    for (const step_array *current = steps->arrays;
+         followed && steps->length > 1 && current < steps->arrays + steps->count; current++) {
+        if (strcmp(current->form.name, followed) == 0 &&
+            field_same_form(&current->form, &next->form) &&
+            memcmp((const char *)current->bytes.data + row, next->bytes.data, overlap) == 0)
+            return (span){(const char *)next->bytes.data + overlap, row};
     }
     return next->bytes;
 }

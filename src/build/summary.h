@@ -1,4 +1,4 @@
-/* What a build found and made. A zeroed summary is an empty one. */
+/* The counts, warnings and timing of a build, and their JSON forms. A zeroed summary is empty. */
 #ifndef BUILD_SUMMARY_H
 #define BUILD_SUMMARY_H
 
@@ -6,8 +6,9 @@
 #include "base/limits.h"
 #include "pack/manifest.h"
 #include "source/sample.h"
+#include "text/string_list.h"
 
-/* Samples that are kept, but that a user should hear of. */
+/* Ways in which a sample can be suspect. Such samples are kept, but are counted for the user. */
 typedef enum oddity {
     ODD_TRUNCATED,
     ODD_EMPTY_INSTRUCTION,
@@ -17,6 +18,7 @@ typedef enum oddity {
     ODDITIES
 } oddity;
 
+/* The JSON key of each count. */
 extern const char *const oddity_names[ODDITIES];
 
 typedef struct split_summary {
@@ -38,8 +40,8 @@ typedef struct summary {
     uint64_t batches;
     uint64_t words;
     skip_count skips[MAX_SKIP_REASONS];
-    size_t skip_reasons;
-    uint64_t odd[ODDITIES];
+    size_t skip_reasons;    /* the number of items in `skips` */
+    uint64_t odd[ODDITIES]; /* the number of samples with each oddity */
 
     digest id;
     int64_t batch_size;
@@ -47,26 +49,27 @@ typedef struct summary {
     uint64_t maps;
     uint64_t bytes;
     double seconds;
-    bool is_shard;      /* so only its samples have been counted */
-    bool unchanged;     /* OUT already held the same pack, or shard */
-    buffer warnings;    /* as text/words.h has them */
-    buffer suggestions; /* the same, for what may well be as the user meant it */
+    bool is_shard;  /* if so, `samples` is the only count that is set */
+    bool unchanged; /* the output folder already held the same pack or shard */
+    string_list warnings;
+    string_list suggestions; /* hints about things that may well be intended */
 } summary;
 
-/* Describes a pack that is already there. */
+/* Fills in an empty summary from the manifest of an existing pack, and marks it as unchanged. */
 void summary_of_pack(summary *result, const manifest *pack);
 
-/* Reasons are listed in the order of their first call here. */
+/* Adds to the count of inputs skipped for `reason`. Reasons are listed in the order in which they
+ * were first passed here, even with a count of 0. */
 void summary_count_skips(summary *result, const char *reason, uint64_t inputs);
 
 void summary_warn(summary *result, const char *format, ...) PRINTF_LIKE(2);
 
 void summary_free(summary *result);
 
-/* Appends the JSON object of counts that the manifest keeps. */
+/* Appends the JSON object of counts that goes into the manifest. */
 void summary_write_counts(const summary *result, buffer *out);
 
-/* Appends all of it as JSON. */
+/* Appends the whole summary as JSON, as navpack_builder_summary returns it. */
 void summary_write(const summary *result, buffer *out);
 
 #endif

@@ -25,7 +25,7 @@ static navpack_status flush(void *disk, size_t task, int thread, navpack_error *
     return file_sync(((const syncer *)disk)->folder.text, error);
 }
 
-/* NAVPACK_TIMEOUT while the last one is still running. */
+/* Starts a background flush. Returns NAVPACK_TIMEOUT if the previous one is still running. */
 static navpack_status start_flush(syncer *disk, const char *folder, navpack_error *error)
 {
     if (*disk->folder.text)

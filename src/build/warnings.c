@@ -9,33 +9,35 @@
 #include "text/unicode.h"
 
 enum {
-    CROWDED_DIVISOR = 32, /* paths that all fit in this fraction of the canvas's side are crowded */
-    MANY_DIVISOR = 5,     /* this fraction of the samples counts as many */
-    MIN_TELLING_TOKENS = 100, /* a smaller split may differ from train by chance */
+    CROWDED_DIVISOR = 32,     /* paths are crowded if they all fit in 1/32 of the canvas's side */
+    MANY_DIVISOR = 5,         /* "many" means at least 1/5 of the samples */
+    MIN_TOKENS_TO_WARN = 100, /* in a smaller split, most tokens may be unknown by accident */
 };
 
-typedef struct judge {
+typedef struct warning_context {
     observations *seen;
     build_run *run;
     const ingest_result *ingested;
-    const char *corpus;
+    const char *corpus; /* the corpus's path, for messages */
     tokenized text;
     buffer scratch;
-} judge;
+} warning_context;
 
 static bool is_many(uint64_t part, uint64_t whole)
 {
     return part > 0 && part * MANY_DIVISOR >= whole;
 }
 
-static void warn_of_skips(const judge *all, size_t place, const split_observations *seen)
+/* Warns if a split that should have samples has none, or if most of its inputs were skipped. */
+static void warn_of_skips(const warning_context *context, size_t index,
+                          const split_observations *seen)
 {
-    summary *result = all->run->result;
-    const char *name = result->splits[place].name;
+    summary *result = context->run->result;
+    const char *name = result->splits[index].name;
     const uint64_t skipped = seen->inputs - MIN(seen->kept_inputs, seen->inputs);
-    const bool promised = place < STANDARD_SPLITS && (all->run->kind->promises_splits ||
-                                                      all->ingested->given_splits >> place & 1);
-    if (result->splits[place].samples == 0 && (promised || skipped > 0))
+    const bool expected = index < STANDARD_SPLITS && (context->run->kind->promises_splits ||
+                                                      context->ingested->given_splits >> index & 1);
+    if (result->splits[index].samples == 0 && (expected || skipped > 0))
         summary_warn(result, "the %s split is missing or has no samples, and is left empty%s%s",
                      name, skipped ? "; all its inputs were skipped, the first as " : "",
                      skipped ? seen->first_skip : "");
@@ -44,34 +46,36 @@ static void warn_of_skips(const judge *all, size_t place, const split_observatio
                      "%s: %" PRIu64 " of the %s split's %" PRIu64
                      " inputs were skipped, the first as "
                      "%s; mend those that the pack's skipped.jsonl lists, and build again",
-                     all->corpus, skipped, name, seen->inputs, seen->first_skip);
+                     context->corpus, skipped, name, seen->inputs, seen->first_skip);
 }
 
-/* A word of the vocabulary that no text can give, with what text gives in its place in `text`. With
- * `only_accents`, one that differs just by being decomposed. */
-static const char *unreachable_word(judge *all, bool only_accents)
+/* Returns a word of the vocabulary that the tokenizer can never produce, or NULL if there is none.
+ * With `only_accents`, considers only words that are not in Unicode's composed form. Special
+ * tokens, such as <unk> and [PAD], are ignored. */
+static const char *unreachable_word(warning_context *context, bool only_accents)
 {
-    const build_run *run = all->run;
+    const build_run *run = context->run;
     for (size_t i = 0; i < vocabulary_size(&run->words) && run->rules.kind != TOKENIZER_WORDPIECE;
          i++) {
         const char *word = vocabulary_at(&run->words, i)->word;
-        buffer_clear(&all->scratch);
-        unicode_put_composed(&all->scratch, span_of(word));
+        buffer_clear(&context->scratch);
+        unicode_put_composed(&context->scratch, span_of(word));
         if (*word == '<' || *word == '[' ||
-            (only_accents && strcmp(buffer_text(&all->scratch), word) == 0))
+            (only_accents && strcmp(buffer_text(&context->scratch), word) == 0))
             continue;
-        if (tokenizer_prepare(&run->rules, span_of(word), &all->text, NULL) == NAVPACK_OK &&
-            strcmp(buffer_text(&all->text.words), word) != 0)
+        if (tokenizer_prepare(&run->rules, span_of(word), &context->text, NULL) == NAVPACK_OK &&
+            strcmp(buffer_text(&context->text.words), word) != 0)
             return word;
     }
     return NULL;
 }
 
-static const char *explain_unknowns(judge *all)
+/* Returns the likely cause of many unknown tokens, with a remedy. */
+static const char *explain_unknowns(warning_context *context)
 {
-    const build_run *run = all->run;
-    buffer *out = &all->scratch;
-    const char *word = run->words_fixed ? unreachable_word(all, false) : NULL;
+    const build_run *run = context->run;
+    buffer *out = &context->scratch;
+    const char *word = run->words_fixed ? unreachable_word(context, false) : NULL;
     buffer_clear(out);
     if (word)
         buffer_format(out,
@@ -91,28 +95,31 @@ static const char *explain_unknowns(judge *all)
     return buffer_text(out);
 }
 
-static navpack_status warn_of_splits(judge *all, navpack_error *error)
+/* Warns about each split's skipped inputs, and about the first split in which most tokens are
+ * unknown. */
+static navpack_status warn_of_splits(warning_context *context, navpack_error *error)
 {
-    const build_run *run = all->run;
+    const build_run *run = context->run;
     summary *result = run->result;
-    const bool by_chance = !run->words_fixed && result->splits[0].samples > 0;
-    bool told = false, any_unknown = false;
+    const bool words_from_train = !run->words_fixed && result->splits[0].samples > 0;
+    bool warned = false, any_unknown = false;
     for (size_t i = 0; i < result->split_count; i++) {
-        const split_observations *seen = observations_of_split(all->seen, result->splits[i].name);
+        const split_observations *seen =
+            observations_of_split(context->seen, result->splits[i].name);
         if (!seen)
             return FAIL_MEMORY(error);
-        warn_of_skips(all, i, seen);
+        warn_of_skips(context, i, seen);
         any_unknown |= seen->unknown_tokens > 0;
-        if (told || 2 * seen->unknown_tokens <= seen->tokens ||
-            (by_chance && i > 0 && seen->tokens < MIN_TELLING_TOKENS))
+        if (warned || 2 * seen->unknown_tokens <= seen->tokens ||
+            (words_from_train && i > 0 && seen->tokens < MIN_TOKENS_TO_WARN))
             continue;
         summary_warn(result, "%s: %" PRIu64 " of the %" PRIu64 " tokens in %s are unknown: %s",
-                     all->corpus, seen->unknown_tokens, seen->tokens, result->splits[i].name,
-                     explain_unknowns(all));
-        told = true;
+                     context->corpus, seen->unknown_tokens, seen->tokens, result->splits[i].name,
+                     explain_unknowns(context));
+        warned = true;
     }
     const char *word =
-        !told && any_unknown && run->words_fixed ? unreachable_word(all, true) : NULL;
+        !warned && any_unknown && run->words_fixed ? unreachable_word(context, true) : NULL;
     if (word)
         summary_warn(result,
                      "%s: words with decomposed accents, such as \"%.60s\", match no text; "
@@ -121,27 +128,28 @@ static navpack_status warn_of_splits(judge *all, navpack_error *error)
     return NAVPACK_OK;
 }
 
-static void warn_of_text(const judge *all)
+static void warn_of_text(const warning_context *context)
 {
-    const observations *seen = all->seen;
-    summary *result = all->run->result;
-    if (all->run->rules.kind != TOKENIZER_WORDPIECE && is_many(seen->unspaced, seen->instructions))
+    const observations *seen = context->seen;
+    summary *result = context->run->result;
+    if (context->run->rules.kind != TOKENIZER_WORDPIECE &&
+        is_many(seen->unspaced, seen->instructions))
         summary_warn(
             result,
             "%s: %" PRIu64 " of %" PRIu64 " instructions have no spaces between their words, "
             "as in Chinese, so a whole phrase becomes one token; use --tokenizer wordpiece "
             "with a --vocab for that language, or put spaces between the words",
-            all->corpus, seen->unspaced, seen->instructions);
+            context->corpus, seen->unspaced, seen->instructions);
     if (is_many(result->odd[ODD_TRUNCATED], seen->instructions))
         summary_warn(result,
                      "%s: %" PRIu64 " of %" PRIu64
                      " instructions are truncated to --max-len %" PRId64 "; --max-len %" PRIu64
                      " keeps them all whole",
-                     all->corpus, result->odd[ODD_TRUNCATED], seen->instructions, result->max_len,
-                     seen->most_tokens);
+                     context->corpus, result->odd[ODD_TRUNCATED], seen->instructions,
+                     result->max_len, seen->max_tokens);
 }
 
-static void warn_of_maps(const judge *all)
+static void warn_of_maps(const warning_context *context)
 {
     static const char *const causes[LOSSES] = {
         [LOSS_ALPHA] = "the map is drawn in its alpha channel, and is blank without it; use "
@@ -157,52 +165,52 @@ static void warn_of_maps(const judge *all)
             "over the same ground; check that it covers all of the map and no more",
     };
     for (map_loss loss = LOSS_NONE + 1; loss < LOSSES; loss++) {
-        if (all->seen->first_lossy_map[loss])
-            summary_warn(all->run->result, "%s: %s (samples with such a map: %" PRIu64 ")",
-                         all->seen->first_lossy_map[loss], causes[loss],
-                         all->seen->lossy_maps[loss]);
+        if (context->seen->first_lossy_map[loss])
+            summary_warn(context->run->result, "%s: %s (samples with such a map: %" PRIu64 ")",
+                         context->seen->first_lossy_map[loss], causes[loss],
+                         context->seen->lossy_maps[loss]);
     }
 }
 
-static void warn_of_headings(const judge *all)
+static void warn_of_headings(const warning_context *context)
 {
-    const range degrees = all->seen->degrees;
-    if (all->seen->fractional_degrees && degrees.high - degrees.low > 0.5 &&
+    const range degrees = context->seen->degrees;
+    if (context->seen->fractional_degrees && degrees.high - degrees.low > 0.5 &&
         MAX(-degrees.low, degrees.high) < 2 * M_PI + 0.01)
-        summary_warn(all->run->result,
+        summary_warn(context->run->result,
                      "%s: all %" PRIu64
                      " headings lie between %g and %g, so they look like radians; "
                      "give them in degrees, clockwise from the image's top",
-                     all->corpus, all->seen->headings, degrees.low, degrees.high);
+                     context->corpus, context->seen->headings, degrees.low, degrees.high);
 }
 
-static void warn_of_notes(const judge *all)
+static void warn_of_notes(const warning_context *context)
 {
-    for (size_t i = 0; i < all->seen->note_count; i++) {
-        const counted_note *note = &all->seen->notes[i];
-        summary_warn(all->run->result, "%s: %s (such samples: %" PRIu64 ")", note->first_location,
-                     note->text, note->samples);
+    for (size_t i = 0; i < context->seen->note_count; i++) {
+        const counted_note *note = &context->seen->notes[i];
+        summary_warn(context->run->result, "%s: %s (such samples: %" PRIu64 ")",
+                     note->first_location, note->text, note->samples);
     }
 }
 
-static const char *advise_on_units(judge *all)
+static const char *advise_on_units(warning_context *context)
 {
-    const observations *seen = all->seen;
+    const observations *seen = context->seen;
     if (2 * seen->with_axes_swapped > seen->paths)
         return "they fit their \"bounds\" once swapped, so give each point as [x, y], which is "
                "longitude before latitude";
     if (2 * seen->with_bounds > seen->paths)
         return "check that \"bounds\" is [left, top, right, bottom], in the units of the points";
-    buffer_clear(&all->scratch);
-    all->run->kind->advise_on_units(MAX(seen->units[0].high, seen->units[1].high),
-                                    &all->run->options.source, &all->scratch);
-    return buffer_text(&all->scratch);
+    buffer_clear(&context->scratch);
+    context->run->kind->advise_on_units(MAX(seen->units[0].high, seen->units[1].high),
+                                        &context->run->options.source, &context->scratch);
+    return buffer_text(&context->scratch);
 }
 
-static void warn_of_paths(judge *all)
+static void warn_of_paths(warning_context *context)
 {
-    const observations *seen = all->seen;
-    const build_run *run = all->run;
+    const observations *seen = context->seen;
+    const build_run *run = context->run;
     summary *result = run->result;
     const range *pixels = seen->pixels, *units = seen->units;
     const double spread = MAX(pixels[0].high - pixels[0].low, pixels[1].high - pixels[1].low);
@@ -212,7 +220,7 @@ static void warn_of_paths(judge *all)
         summary_warn(
             result, "the units look wrong: %s; the points run from (%g, %g) to (%g, %g); %s",
             empty ? "most masks are empty" : "all points crowd into a few pixels", units[0].low,
-            units[1].low, units[0].high, units[1].high, advise_on_units(all));
+            units[1].low, units[0].high, units[1].high, advise_on_units(context));
     }
     if (!run->options.source.compat && is_many(result->odd[ODD_IN_PIECES], seen->paths))
         string_list_add(&result->suggestions,
@@ -222,14 +230,15 @@ static void warn_of_paths(judge *all)
 navpack_status warn_of_mistakes(observations *seen, build_run *run, const ingest_result *ingested,
                                 navpack_error *error)
 {
-    judge all = {.seen = seen, .run = run, .ingested = ingested, .corpus = ingested->corpus};
-    const navpack_status status = warn_of_splits(&all, error);
-    warn_of_notes(&all);
-    warn_of_text(&all);
-    warn_of_maps(&all);
-    warn_of_headings(&all);
-    warn_of_paths(&all);
-    tokenized_free(&all.text);
-    buffer_free(&all.scratch);
+    warning_context context = {
+        .seen = seen, .run = run, .ingested = ingested, .corpus = ingested->corpus};
+    const navpack_status status = warn_of_splits(&context, error);
+    warn_of_notes(&context);
+    warn_of_text(&context);
+    warn_of_maps(&context);
+    warn_of_headings(&context);
+    warn_of_paths(&context);
+    tokenized_free(&context.text);
+    buffer_free(&context.scratch);
     return status;
 }

@@ -1,4 +1,5 @@
-/* A C caller's sample, as the record and the extras that the writer takes. */
+/* navpack_writer_add: converts a C caller's navpack_sample to the JSON record and the extras that
+ * writer_add takes. */
 #include <inttypes.h>
 #include <math.h>
 
@@ -16,7 +17,8 @@ typedef struct translation {
     record_extras extras;
 } translation;
 
-/* The JSON writer would replace malformed bytes, and the caller should hear of them. */
+/* Writes a string, unless it is NULL. The JSON writer would silently replace invalid UTF-8, so
+ * check for that here and report it. */
 static navpack_status put_text(json_writer *json, const char *key, const char *text,
                                navpack_error *error)
 {
@@ -27,7 +29,8 @@ static navpack_status put_text(json_writer *json, const char *key, const char *t
     return NAVPACK_OK;
 }
 
-/* It would also make null of NaN, which stands for a key that is absent. */
+/* The JSON writer would turn NaN and infinity into null, which reads as an absent key. Write them
+ * literally, so that the record's checks see them. */
 static void put_number(json_writer *json, const char *key, double number)
 {
     if (isfinite(number))
@@ -75,8 +78,8 @@ static navpack_status put_labels(json_writer *json, const navpack_sample *given,
         json_close(json, ']');
     }
     if (given->meta) {
-        const value *whole;
-        TRY_AT(json_parse(span_of(given->meta), JSON_START, memory, &whole, error), error,
+        const value *parsed;
+        TRY_AT(json_parse(span_of(given->meta), JSON_START, memory, &parsed, error), error,
                "\"meta\"");
         json_raw(json, "meta", given->meta);
     }
@@ -154,16 +157,16 @@ static navpack_status translate(translation *out, const navpack_sample *given, n
     return write_record(out, given, error);
 }
 
-navpack_status navpack_writer_add(navpack_writer *to, const navpack_sample *given,
+navpack_status navpack_writer_add(navpack_writer *writer, const navpack_sample *given,
                                   navpack_error *error)
 {
-    translation made = {0};
-    navpack_status status = translate(&made, given, error);
+    translation converted = {0};
+    navpack_status status = translate(&converted, given, error);
     if (status == NAVPACK_OK)
-        status = writer_add(to, buffer_span(&made.record), &made.extras, error);
+        status = writer_add(writer, buffer_span(&converted.record), &converted.extras, error);
     else
-        error_prefix(error, "sample %" PRIu64, writer_count(to));
-    buffer_free(&made.record);
-    arena_free(&made.memory);
+        error_prefix(error, "sample %" PRIu64, writer_count(writer));
+    buffer_free(&converted.record);
+    arena_free(&converted.memory);
     return status;
 }

@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "base/suggest.h"
 
+/* Removes an option's leading dashes, and expands -o and -q. */
 static const char *long_name(const char *argument)
 {
     if (strcmp(argument, "-o") == 0)
@@ -65,15 +66,15 @@ static navpack_status parse_option(argument_reader *line, const pack_option *opt
 }
 
 navpack_status arguments_parse_several(char **arguments, const pack_option *options,
-                                       const char **given, size_t most, navpack_error *error)
+                                       const char **given, size_t max_count, navpack_error *error)
 {
     argument_reader line = {.next = arguments};
     size_t count = 0;
-    memset(given, 0, most * sizeof *given);
+    memset(given, 0, max_count * sizeof *given);
     while (arguments_next(&line)) {
         if (line.name[0])
             TRY(parse_option(&line, options, error));
-        else if (count == most)
+        else if (count == max_count)
             return FAIL_USAGE(error, "unexpected argument \"%s\"", line.text);
         else
             given[count++] = line.text;
@@ -87,11 +88,11 @@ navpack_status arguments_parse(char **arguments, const pack_option *options, con
     return arguments_parse_several(arguments, options, pack, 1, error);
 }
 
-navpack_status arguments_integer(const char *name, const char *text, int64_t least, int64_t *out,
+navpack_status arguments_integer(const char *name, const char *text, int64_t min, int64_t *out,
                                  navpack_error *error)
 {
-    if (text && (!number_parse_integer(text, out) || *out < least))
+    if (text && (!number_parse_integer(text, out) || *out < min))
         return FAIL_USAGE(error, "--%s: expected a whole number from %" PRId64 ", found \"%.80s\"",
-                          name, least, text);
+                          name, min, text);
     return NAVPACK_OK;
 }

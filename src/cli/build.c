@@ -1,3 +1,4 @@
+/* navpack build: packs a corpus. */
 #include "base/suggest.h"
 #include "cli/arguments.h"
 #include "cli/command.h"
@@ -7,6 +8,7 @@
 
 enum { HELP_COLUMN = 26 };
 
+/* Prints the options for one kind of corpus, or the general ones if `only_for` is NULL. */
 static void print_group(const char *only_for)
 {
     for (const option *entry = build_option_table(); entry->name; entry++) {
@@ -28,12 +30,12 @@ static void print_options(void)
     puts("Options:");
     print_group(NULL);
     for (const source_kind *const *kind = source_kinds; *kind; kind++) {
-        const size_t place = (size_t)(kind - source_kinds);
-        if ((*kind)->options && registry_options_index(place) == place) {
+        const size_t index = (size_t)(kind - source_kinds);
+        if ((*kind)->options && registry_options_index(index) == index) {
             printf("For %s", (*kind)->plural);
-            for (const char *const *usual = (*kind)->defaults; usual && *usual; usual += 2)
-                printf("%s --%s=%s", usual == (*kind)->defaults ? ", which default to" : "",
-                       usual[0], usual[1]);
+            for (const char *const *pair = (*kind)->defaults; pair && *pair; pair += 2)
+                printf("%s --%s=%s", pair == (*kind)->defaults ? ", which default to" : "", pair[0],
+                       pair[1]);
             puts(":");
             print_group((*kind)->plural);
         }
@@ -44,30 +46,32 @@ static void print_options(void)
     putchar('\n');
 }
 
-/* The folders that were given without a flag. */
+/* The positional arguments, SOURCE and OUT. */
 typedef struct positionals {
     const char *texts[2];
-    bool flag_follows[2][2]; /* for each of those, whether --data-dir or --out-path came later */
+    /* Flag_follows[i][j] is true if folder_flags[j] came after argument i. */
+    bool flag_follows[2][2];
     size_t count;
 } positionals;
 
 static const char *const folder_flags[] = {"data-dir", "out-path"};
 
-/* SOURCE and OUT may each be given by position or by name. Given both ways, the later one counts.
- */
-static navpack_status place_folders(navpack_builder *builder, const positionals *given,
-                                    navpack_error *error)
+/* Applies the positional arguments. SOURCE and OUT may each be given by position or by flag. If one
+ * is given both ways, the later one wins. */
+static navpack_status apply_positionals(navpack_builder *builder, const positionals *given,
+                                        navpack_error *error)
 {
     const build_options *options = &builder->options;
     const char *const *named[] = {&options->data_dir, &options->out_path};
-    /* A lone argument beside --data-dir is OUT, unless it is a file and a --cfg names OUT. */
-    const size_t first = given->count == 1 && options_typed(options, named[0]) &&
-                         !options_typed(options, named[1]) &&
+    /* With --data-dir, a single positional argument is OUT. The exception is when it names a file
+     * and a --cfg file already sets OUT: then it is SOURCE. */
+    const size_t first = given->count == 1 && options_set_directly(options, named[0]) &&
+                         !options_set_directly(options, named[1]) &&
                          !(options->out_path && file_kind_of(given->texts[0]) == FILE_REGULAR);
     for (size_t i = first; i < first + given->count; i++) {
         const char *text = given->texts[i - first];
         const bool flag_wins = given->flag_follows[i - first][i] && *named[i] && **named[i];
-        if (options_typed(options, named[i]) && *named[i] && strcmp(*named[i], text) != 0) {
+        if (options_set_directly(options, named[i]) && *named[i] && strcmp(*named[i], text) != 0) {
             navpack_error warning;
             error_format(&warning, NAVPACK_ERROR_USAGE,
                          "--%s is %s, but the argument in its place is %s; using %s, the later one",
@@ -100,7 +104,7 @@ static navpack_status parse(navpack_builder *builder, char **arguments, navpack_
                 given.flag_follows[i][flag] |= suggestion_same_name(line.name, folder_flags[flag]);
         }
     }
-    return place_folders(builder, &given, error);
+    return apply_positionals(builder, &given, error);
 }
 
 static navpack_status run(char **arguments, navpack_error *error)

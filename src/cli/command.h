@@ -1,4 +1,4 @@
-/* The subcommands. Each has a file of its name. */
+/* The subcommands. Each is defined in the file of the same name, and listed in main.c. */
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
@@ -8,11 +8,11 @@
 
 typedef struct command {
     const char *name;
-    const char *arguments;
-    const char *purpose;
-    const char *details;         /* the rest of its --help */
-    void (*print_options)(void); /* optional, before the details */
-    /* `arguments` follow the subcommand's name, and end in NULL. */
+    const char *arguments;       /* the usage line, after the name */
+    const char *purpose;         /* one line, for the list of commands */
+    const char *details;         /* the rest of the command's --help */
+    void (*print_options)(void); /* if not NULL, called by --help before it prints `details` */
+    /* `arguments` are those after the subcommand's name, and end with NULL. */
     navpack_status (*run)(char **arguments, navpack_error *error);
 } command;
 

@@ -1,3 +1,4 @@
+/* navpack dump: prints each sample as a line of JSON. */
 #include "cli/arguments.h"
 #include "cli/command.h"
 #include "cli/output.h"
@@ -6,7 +7,7 @@
 
 typedef struct dumper {
     manifest *pack;
-    cursor at;
+    cursor reader;
     arena memory;
     buffer line;
 } dumper;
@@ -16,18 +17,18 @@ static navpack_status dump_sample(dumper *dump, const pack_split *split, uint64_
 {
     span cells[MAX_FIELDS];
     arena_reset(&dump->memory);
-    TRY(cursor_seek(&dump->at, split, sample, error));
-    TRY(cursor_cells(&dump->at, &dump->memory, cells, error));
+    TRY(cursor_seek(&dump->reader, split, sample, error));
+    TRY(cursor_cells(&dump->reader, &dump->memory, cells, error));
     buffer_clear(&dump->line);
     sample_json_write(&dump->pack->schema, split->name, cells, &dump->line);
     return output_write(NULL, &dump->line, error);
 }
 
-static navpack_status dump_splits(dumper *dump, const char *only, navpack_error *error)
+static navpack_status dump_splits(dumper *dump, const char *split_name, navpack_error *error)
 {
     const pack_split *split = dump->pack->splits, *end = split + dump->pack->split_count;
-    if (only) {
-        TRY(manifest_find_split(dump->pack, only, &split, error));
+    if (split_name) {
+        TRY(manifest_find_split(dump->pack, split_name, &split, error));
         end = split + 1;
     }
     for (; split < end; split++) {
@@ -43,10 +44,10 @@ static navpack_status run(char **arguments, navpack_error *error)
     dumper dump = {0};
     TRY(arguments_parse(arguments, (pack_option[]){{"split", &split, false}, {0}}, &folder, error));
     TRY(manifest_load(&dump.pack, folder, error));
-    navpack_status status = cursor_open(&dump.at, dump.pack, error);
+    navpack_status status = cursor_open(&dump.reader, dump.pack, error);
     if (status == NAVPACK_OK)
         status = dump_splits(&dump, split, error);
-    cursor_close(&dump.at);
+    cursor_close(&dump.reader);
     buffer_free(&dump.line);
     arena_free(&dump.memory);
     manifest_free(dump.pack);

@@ -1,3 +1,4 @@
+/* navpack info: prints a pack's statistics. */
 #include "cli/arguments.h"
 #include "cli/command.h"
 #include "cli/output.h"
@@ -13,15 +14,15 @@ static navpack_status run(char **arguments, navpack_error *error)
     TRY(arguments_parse(arguments, options, &folder, error));
     TRY(arguments_integer("patch-size", patch_text, 1, &patch_size, error));
     TRY(navpack_pack_open(&pack, folder, error));
-    pack_statistics found;
+    pack_statistics statistics;
     buffer text = {0};
-    navpack_status status = statistics_gather(&found, pack, patch_size, error);
+    navpack_status status = statistics_gather(&statistics, pack, patch_size, error);
     if (status == NAVPACK_OK) {
-        (as_json ? statistics_write_json : statistics_write_text)(&found, &text);
+        (as_json ? statistics_write_json : statistics_write_text)(&statistics, &text);
         status = output_write(NULL, &text, error);
     }
     buffer_free(&text);
-    statistics_free(&found);
+    statistics_free(&statistics);
     navpack_pack_close(pack);
     return status;
 }

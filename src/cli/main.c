@@ -1,4 +1,4 @@
-
+/* The navpack command: runs a subcommand or prints help, and turns errors into exit codes. */
 #include "base/suggest.h"
 #include "cli/command.h"
 #include "os/interrupt.h"
@@ -87,6 +87,7 @@ int main(int count, char **arguments)
     if (status == NAVPACK_OK)
         return 0;
     fprintf(stderr, "navpack: error: %s\n", error.message);
+    /* If a signal stopped the work, die of that signal, so that the calling shell sees it. */
     interrupt_raise();
     return status == NAVPACK_ERROR_USAGE ? EXIT_BAD_USAGE : EXIT_BAD_DATA;
 }

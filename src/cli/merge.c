@@ -1,3 +1,4 @@
+/* navpack merge: joins the shards of a cluster build into a pack. */
 #include "cli/arguments.h"
 #include "cli/command.h"
 #include "cli/run_builder.h"

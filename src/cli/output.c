@@ -19,7 +19,7 @@ bool output_is_terminal(const char *path)
     return is_stdout(path) ? terminal_is(stdout) : file_is_terminal(path);
 }
 
-/* What may not be written. */
+/* Protecting packs from being overwritten. */
 
 static bool holds_manifest(const char *path)
 {
@@ -32,6 +32,8 @@ static bool holds_manifest(const char *path)
     return read && manifest_is_ours((span){start, sizeof start});
 }
 
+/* Returns true for a work folder, for the data folder of `pack`, and for any "data-ID" folder that
+ * has a manifest beside it. */
 static bool is_pack_folder(const char *folder, const manifest *pack)
 {
     digest id;
@@ -39,12 +41,12 @@ static bool is_pack_folder(const char *folder, const manifest *pack)
     const size_t prefix = strlen(DATA_FOLDER_PREFIX);
     if (strcmp(name, WORK_FOLDER) == 0 || file_is_same(folder, pack->data_folder))
         return true;
-    file_path beside;
+    file_path manifest_path;
     return strlen(name) == prefix + DIGEST_TEXT_SIZE - 1 &&
            strncmp(name, DATA_FOLDER_PREFIX, prefix) == 0 && digest_parse(name + prefix, &id) &&
-           file_path_format(&beside, NULL, "%.*s" MANIFEST_NAME, (int)(name - folder), folder) ==
-               NAVPACK_OK &&
-           file_kind_of(beside.text) != FILE_ABSENT;
+           file_path_format(&manifest_path, NULL, "%.*s" MANIFEST_NAME, (int)(name - folder),
+                            folder) == NAVPACK_OK &&
+           file_kind_of(manifest_path.text) != FILE_ABSENT;
 }
 
 static bool is_within_pack(file_path folder, const manifest *pack)
@@ -58,7 +60,9 @@ static bool is_within_pack(file_path folder, const manifest *pack)
     return true;
 }
 
-/* The folder counts both as it is written and as it resolves: a pack's own may be a link. */
+/* Returns true if `path` is a manifest, or is inside a pack's data or work folder. Its folder is
+ * tested both as written and with links resolved, because a pack's data folder may itself be a
+ * symbolic link. */
 static bool names_pack_file(const char *path, const manifest *pack)
 {
     file_path folder, resolved;
@@ -72,20 +76,22 @@ static bool names_pack_file(const char *path, const manifest *pack)
             is_within_pack(resolved, pack));
 }
 
-/* Each step of a chain of links counts: some stores keep a pack's files as links. */
+/* Tests every link in a chain of symbolic links, because some storage tools keep a pack's files as
+ * links. */
 static bool leads_to_pack_file(const char *path, const manifest *pack)
 {
-    file_path step;
-    if (file_path_format(&step, NULL, "%s", path) != NAVPACK_OK)
+    file_path current;
+    if (file_path_format(&current, NULL, "%s", path) != NAVPACK_OK)
         return false;
-    for (int links = 0; !names_pack_file(step.text, pack); links++) {
-        if (links == MAX_LINKS || !file_follow_link(&step))
+    for (int links = 0; !names_pack_file(current.text, pack); links++) {
+        if (links == MAX_LINKS || !file_follow_link(&current))
             return false;
     }
     return true;
 }
 
-/* NAVPACK_END if the tree holds the file at `wanted`. */
+/* A folder visitor that returns NAVPACK_END if the tree contains the same file as the path
+ * `wanted`. */
 static navpack_status search_tree(const char *path, void *wanted, navpack_error *error)
 {
     if (file_kind_of_link(path) == FILE_FOLDER)
@@ -93,11 +99,12 @@ static navpack_status search_tree(const char *path, void *wanted, navpack_error 
     return file_is_same(path, wanted) ? NAVPACK_END : NAVPACK_OK;
 }
 
-static bool is_other_name_of_pack_file(const char *path, const manifest *pack)
+/* Returns true if `path` is a hard link to a manifest, or to one of this pack's files. */
+static bool is_hard_link_to_pack_file(const char *path, const manifest *pack)
 {
-    file_path own;
-    if (file_path_join(&own, pack->folder, MANIFEST_NAME, NULL) == NAVPACK_OK &&
-        file_is_same(path, own.text))
+    file_path manifest_path;
+    if (file_path_join(&manifest_path, pack->folder, MANIFEST_NAME, NULL) == NAVPACK_OK &&
+        file_is_same(path, manifest_path.text))
         return true;
     return file_has_other_names(path) &&
            (holds_manifest(path) ||
@@ -112,7 +119,7 @@ navpack_status output_check(const char *path, const manifest *pack, const char *
     if (input && file_is_same(path, input))
         return FAIL(error, NAVPACK_ERROR_CONFLICT,
                     "%s: this is the input, %s; give -o another file", path, input);
-    if (leads_to_pack_file(path, pack) || is_other_name_of_pack_file(path, pack))
+    if (leads_to_pack_file(path, pack) || is_hard_link_to_pack_file(path, pack))
         return FAIL(
             error, NAVPACK_ERROR_CONFLICT,
             "%s: this is part of a pack, which an export would damage; give -o another file", path);
@@ -150,10 +157,12 @@ navpack_status output_write(const char *path, const buffer *contents, navpack_er
     const file_kind kind = file_kind_of_link(path);
     if (kind == FILE_ABSENT || kind == FILE_REGULAR)
         return replace(path, bytes, error);
-    /* A rename would replace a device, a pipe or a link itself. */
+    /* Write through a device, a pipe or a symbolic link. A rename would replace the thing
+     * itself. */
     if (!file_has_other_names(path))
         return file_write_through(path, bytes, error);
-    /* One of the other names may be in a pack, and must keep the old contents. */
+    /* The link's target has other hard links. One of them may be in a pack, and must keep the old
+     * contents, so replace the target instead of writing into it. */
     file_path target;
     TRY(file_path_resolve(&target, path, error));
     return replace(target.text, bytes, error);

@@ -1,18 +1,19 @@
-/* Writes a command's result. A `path` that is NULL or "-" stands for stdout. */
+/* Writes a command's results and warnings. A `path` that is NULL or "-" means stdout. */
 #ifndef CLI_OUTPUT_H
 #define CLI_OUTPUT_H
 
 #include "base/buffer.h"
 #include "pack/manifest.h"
 
-/* NAVPACK_ERROR_CONFLICT if `path` leads to `input`, which may be NULL, or into `pack` or any other
- * pack. */
+/* Checks that writing to `path` would destroy nothing. Fails with NAVPACK_ERROR_CONFLICT if it
+ * leads to the file `input`, which may be NULL, or to a file of `pack` or of any other pack. */
 MUST_USE navpack_status output_check(const char *path, const manifest *pack, const char *input,
                                      navpack_error *error);
 
 bool output_is_terminal(const char *path);
 
-/* Replaces the file at `path` in one step. It keeps its permissions. */
+/* Writes `contents` to `path`. A regular file is replaced atomically, and keeps its permissions. A
+ * device, a pipe or a symbolic link is written through. */
 MUST_USE navpack_status output_write(const char *path, const buffer *contents,
                                      navpack_error *error);
 

@@ -3,7 +3,7 @@
 #include "cli/progress.h"
 #include "cli/summary.h"
 
-static navpack_status run_and_tell(navpack_builder *builder, bool merging, navpack_error *error)
+static navpack_status run_and_report(navpack_builder *builder, bool merging, navpack_error *error)
 {
     const build_options *options = &builder->options;
     progress_bar bar = progress_start(options->quiet);
@@ -23,7 +23,7 @@ navpack_status run_builder(builder_parser parse, char **arguments, bool merging,
     navpack_builder *builder = navpack_builder_new();
     navpack_status status = builder ? parse(builder, arguments, error) : FAIL_MEMORY(error);
     if (status == NAVPACK_OK)
-        status = run_and_tell(builder, merging, error);
+        status = run_and_report(builder, merging, error);
     navpack_builder_free(builder);
     return status;
 }

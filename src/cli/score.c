@@ -1,3 +1,4 @@
+/* navpack score: scores a file of predictions against a split. */
 #include <math.h>
 
 #include "base/number.h"

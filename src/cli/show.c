@@ -1,3 +1,4 @@
+/* navpack show: draws one sample as a PNG, or writes an HTML report on a pack. */
 #include "cli/arguments.h"
 #include "cli/command.h"
 #include "cli/output.h"
@@ -7,76 +8,77 @@
 
 typedef struct request {
     const char *output;
-    const pack_split *split; /* NULL if none was named */
-    int64_t index;           /* negative likewise */
+    const pack_split *split; /* NULL if --split was not given */
+    int64_t index;           /* negative if --index was not given */
     int64_t patch_size;
 } request;
 
-static navpack_status show_picture(const manifest *pack, const request *asked, navpack_error *error)
+static navpack_status show_picture(const manifest *pack, const request *settings,
+                                   navpack_error *error)
 {
-    const pack_split *split = asked->split;
+    const pack_split *split = settings->split;
     for (size_t i = 0; !split && i < pack->split_count; i++)
         split = pack->splits[i].samples > 0 ? &pack->splits[i] : NULL;
     if (!split)
         return FAIL_DATA(error, "%s: the pack has no samples", pack->folder);
     overlay picture = {0};
     navpack_status status = overlay_make(
-        pack, &(overlay_request){.split = split, .sample = (uint64_t)MAX(asked->index, 0)},
+        pack, &(overlay_request){.split = split, .sample = (uint64_t)MAX(settings->index, 0)},
         &picture, error);
     if (status == NAVPACK_OK)
-        status = output_write(asked->output, &picture.png, error);
+        status = output_write(settings->output, &picture.png, error);
     if (status == NAVPACK_OK) {
         buffer line = {0};
         json_text(&(json_writer){.out = &line}, NULL, picture.instruction);
-        printf("Wrote %s: %s\n", asked->output, buffer_text(&line));
+        printf("Wrote %s: %s\n", settings->output, buffer_text(&line));
         buffer_free(&line);
     }
     overlay_free(&picture);
     return status;
 }
 
-static navpack_status show_page(const navpack_pack *pack, const request *asked,
+static navpack_status show_page(const navpack_pack *pack, const request *settings,
                                 navpack_error *error)
 {
-    pack_statistics found;
+    pack_statistics statistics;
     buffer page = {0};
-    navpack_status status = statistics_gather(&found, pack, asked->patch_size, error);
+    navpack_status status = statistics_gather(&statistics, pack, settings->patch_size, error);
     if (status == NAVPACK_OK)
-        status = page_write(&found, asked->split, asked->index, &page, error);
+        status = page_write(&statistics, settings->split, settings->index, &page, error);
     if (status == NAVPACK_OK)
-        status = output_write(asked->output, &page, error);
+        status = output_write(settings->output, &page, error);
     if (status == NAVPACK_OK)
-        printf("Wrote %s\n", asked->output);
+        printf("Wrote %s\n", settings->output);
     buffer_free(&page);
-    statistics_free(&found);
+    statistics_free(&statistics);
     return status;
 }
 
 static navpack_status run(char **arguments, navpack_error *error)
 {
     const char *folder, *split = NULL, *index = NULL, *patch_size = NULL;
-    request asked = {.output = "", .index = -1};
+    request settings = {.output = "", .index = -1};
     const pack_option options[] = {{"split", &split, false},
                                    {"index", &index, false},
                                    {"patch-size", &patch_size, false},
-                                   {"output", &asked.output, false},
+                                   {"output", &settings.output, false},
                                    {0}};
     TRY(arguments_parse(arguments, options, &folder, error));
-    TRY(arguments_integer("index", index, 0, &asked.index, error));
-    TRY(arguments_integer("patch-size", patch_size, 1, &asked.patch_size, error));
-    const bool is_picture = file_has_suffix(asked.output, ".png");
-    if (!is_picture && !file_has_suffix(asked.output, ".html") &&
-        !file_has_suffix(asked.output, ".htm"))
+    TRY(arguments_integer("index", index, 0, &settings.index, error));
+    TRY(arguments_integer("patch-size", patch_size, 1, &settings.patch_size, error));
+    const bool is_picture = file_has_suffix(settings.output, ".png");
+    if (!is_picture && !file_has_suffix(settings.output, ".html") &&
+        !file_has_suffix(settings.output, ".htm"))
         return FAIL_USAGE(error, "give -o FILE.png for one sample, or -o FILE.html for the report");
 
     navpack_pack *pack;
     TRY(navpack_pack_open(&pack, folder, error));
-    navpack_status status = output_check(asked.output, pack->manifest, NULL, error);
+    navpack_status status = output_check(settings.output, pack->manifest, NULL, error);
     if (status == NAVPACK_OK && split)
-        status = manifest_find_split(pack->manifest, split, &asked.split, error);
+        status = manifest_find_split(pack->manifest, split, &settings.split, error);
     if (status == NAVPACK_OK)
-        status = is_picture ? show_picture(pack->manifest, &asked, error)
-                            : show_page(pack, &asked, error);
+        status = is_picture ? show_picture(pack->manifest, &settings, error)
+                            : show_page(pack, &settings, error);
     navpack_pack_close(pack);
     return status;
 }

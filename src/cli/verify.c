@@ -1,3 +1,4 @@
+/* navpack verify: checks a pack, and lists its damaged files. */
 #include "pack/verify.h"
 
 #include "base/number.h"

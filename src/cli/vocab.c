@@ -1,3 +1,4 @@
+/* navpack vocab: exports a pack's vocabulary, its tokenizer or an embedding table. */
 #include <inttypes.h>
 
 #include "cli/arguments.h"
@@ -14,16 +15,17 @@ static double percent(uint64_t part, uint64_t whole)
 static navpack_status write_embedding(const navpack_pack *pack, const char *vectors, int64_t seed,
                                       const char *output, buffer *npy, navpack_error *error)
 {
-    embedding_coverage found;
+    embedding_coverage coverage;
     TRY(output_check(output, pack->manifest, vectors, error));
-    TRY(embedding_export(pack, vectors, (uint64_t)seed, npy, &found, error));
+    TRY(embedding_export(pack, vectors, (uint64_t)seed, npy, &coverage, error));
     TRY(output_write(output, npy, error));
     printf("Wrote %s: %" PRId64 " x %zu\nCoverage: %" PRIu64 " of %" PRIu64
            " words (%.1f%%), which make %.1f%% of the train split's text\n",
-           output, navpack_pack_token_count(pack), found.dimensions, found.words_found, found.words,
-           percent(found.words_found, found.words), percent(found.uses_found, found.uses));
+           output, navpack_pack_token_count(pack), coverage.dimensions, coverage.words_found,
+           coverage.words, percent(coverage.words_found, coverage.words),
+           percent(coverage.uses_found, coverage.uses));
     if (pack->manifest->settings.tokenizer.kind == TOKENIZER_WHITESPACE &&
-        percent(found.words_found, found.words) < 90)
+        percent(coverage.words_found, coverage.words) < 90)
         puts("Hint: --tokenizer words builds a pack whose words have no punctuation attached");
     return NAVPACK_OK;
 }

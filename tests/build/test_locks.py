@@ -43,10 +43,10 @@ def kill(injector, arguments, flock=FAILS):
 
 
 def rewrite_claims(out, **changes):
-    parts = r"(?P<head>.*-)(?P<place>\w+)-(?P<start>\w+)-(?P<id>\d+)@(?P<host>.*)"
+    parts = r"(?P<head>.*-)(?P<machine>\w+)-(?P<start>\w+)-(?P<id>\d+)@(?P<host>.*)"
     for claim in list(out.glob(".navpack/lock-*")):
         fields = re.fullmatch(parts, claim.name).groupdict() | changes
-        claim.rename(claim.with_name("{head}{place}-{start}-{id}@{host}".format(**fields)))
+        claim.rename(claim.with_name("{head}{machine}-{start}-{id}@{host}".format(**fields)))
 
 
 @pytest.mark.parametrize("number", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
@@ -114,7 +114,7 @@ def test_a_build_killed_elsewhere_is_cleared_as_the_error_says(
 ):
     command = build_arguments(corpus, out)
     kill(injector, command, first)
-    rewrite_claims(out, place="1", host="node7")
+    rewrite_claims(out, machine="1", host="node7")
     message = refusal(injector, command, second)
     assert "another build may be writing" in message and message.endswith("@node7")
     Path(message.rpartition("delete ")[2]).unlink()
@@ -125,13 +125,13 @@ def test_a_build_killed_elsewhere_is_cleared_as_the_error_says(
 def test_the_error_counts_the_other_claims(injector, corpus, out):
     for i in range(3):
         kill(injector, build_arguments(corpus, out, shard=f"{i}/3"))
-    rewrite_claims(out, place="1")
+    rewrite_claims(out, machine="1")
     assert "2 more" in refusal(injector, ["merge", out])
 
 
 def test_the_kernels_locks_prove_a_build_dead_wherever_it_ran(injector, corpus, out):
     kill(injector, build_arguments(corpus, out), WORKS)
-    rewrite_claims(out, place="1", host="node7")
+    rewrite_claims(out, machine="1", host="node7")
     succeed(injector, build_arguments(corpus, out), WORKS)
     assert not (out / ".navpack").exists()
 
@@ -140,7 +140,7 @@ def test_the_kernels_locks_prove_a_build_dead_wherever_it_ran(injector, corpus, 
 def test_on_gpfs_a_build_on_another_machine_is_kept_out(injector, corpus, out, shard):
     first = build_arguments(corpus, out, shard=shard)
     with injector.paused(first, flock=ALWAYS_GRANTED, call="write", at=1):
-        rewrite_claims(out, place="1", host="node7")
+        rewrite_claims(out, machine="1", host="node7")
         for other in (build_arguments(corpus, out), ["merge", out]):
             assert "another build is writing" in refusal(injector, other, ALWAYS_GRANTED)
 
@@ -148,7 +148,7 @@ def test_on_gpfs_a_build_on_another_machine_is_kept_out(injector, corpus, out, s
 def test_on_gpfs_shards_run_side_by_side_and_a_killed_one_is_cleared(injector, corpus, out, whole):
     shards = [build_arguments(corpus, out, shard=f"{i}/2") for i in range(2)]
     kill(injector, shards[1], ALWAYS_GRANTED)
-    rewrite_claims(out, place="1", host="node7")
+    rewrite_claims(out, machine="1", host="node7")
     with injector.paused(shards[0], flock=ALWAYS_GRANTED, call="write", at=1):
         succeed(injector, shards[1], ALWAYS_GRANTED)
     succeed(injector, ["merge", out], ALWAYS_GRANTED)
@@ -158,7 +158,7 @@ def test_on_gpfs_shards_run_side_by_side_and_a_killed_one_is_cleared(injector, c
 def test_flock_alone_does_not_prove_a_build_on_another_machine_dead(injector, corpus, out):
     command, locks = build_arguments(corpus, out), {"flock": ALWAYS_GRANTED, "fcntl": errno.EINVAL}
     with injector.paused(command, call="write", at=1, **locks):
-        rewrite_claims(out, place="1", host="node7")
+        rewrite_claims(out, machine="1", host="node7")
         assert "another build may be writing" in only_error(injector.run(command, **locks))
 
 

@@ -58,8 +58,8 @@ def test_an_option_may_stand_before_or_after_the_pack(option):
 
 @pytest.mark.parametrize("option", ["--patch_size 4", "-patch_size=4"])
 def test_underscores_stand_for_dashes_in_other_commands_too(option):
-    usual = navpack("info", PACK, "--patch-size", 4).stdout
-    assert navpack("info", PACK, *option.split()).stdout == usual != navpack("info", PACK).stdout
+    expected = navpack("info", PACK, "--patch-size", 4).stdout
+    assert navpack("info", PACK, *option.split()).stdout == expected != navpack("info", PACK).stdout
 
 
 @pytest.mark.parametrize("option", ["-o -a", "--output -a", "-output -a", "--output=-a"])
