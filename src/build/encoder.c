@@ -2,7 +2,6 @@
 
 #include "base/number.h"
 #include "build/fingerprints.h"
-#include "build/step_cell.h"
 #include "raster/frame.h"
 
 static navpack_status store_map(sink *base, const char *path, stored_map *out, navpack_error *error)
@@ -134,7 +133,7 @@ static navpack_status add(sink *base, const sample *item, navpack_error *error)
         TRY(encode_route(enc, item, ends, cells, error));
     encode_rasters(item, (map_fit)enc->maps->options->source.fit, &losses, cells);
     if (item->steps.count > 0) {
-        TRY(step_cell_write(&item->steps, &enc->steps, error));
+        TRY(spool_pack_arrays(&item->steps, &enc->steps, error));
         cells[CELL_STEPS] = buffer_span(&enc->steps);
     }
     for (size_t i = 0; i < item->steps.count; i++) {

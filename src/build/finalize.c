@@ -9,7 +9,6 @@
 #include "base/dtype.h"
 #include "build/corpus_scan.h"
 #include "build/publish.h"
-#include "build/step_cell.h"
 #include "build/warnings.h"
 #include "os/folder.h"
 #include "pack/batch_file.h"
@@ -149,7 +148,7 @@ static navpack_status unpack_steps(finalizer *state, span steps, span *cells, na
 {
     const field *form;
     arena_reset(&state->widened);
-    for (size_t id = STANDARD_FIELDS; step_cell_next(&steps, &form, &cells[id]); id++) {
+    for (size_t id = STANDARD_FIELDS; spool_next_array(&steps, &form, &cells[id]); id++) {
         const navpack_dtype dtype = state->pack.schema.fields[id].dtype;
         const size_t count = cells[id].size / dtype_size(form->dtype);
         if (dtype == form->dtype)

@@ -1,6 +1,5 @@
 #include "build/publish.h"
 
-#include "build/sync_tree.h"
 #include "codec/json.h"
 #include "codec/json_write.h"
 #include "pack/side_file.h"
@@ -126,7 +125,7 @@ navpack_status publish(build_run *run, const char *staged, span manifest_text, d
     }
     warn_of_renumbered_words(run);
     TRY(output_folder_grant_access(&run->out, staged, error));
-    TRY(sync_tree(run, staged, error));
+    TRY(run_sync_tree(run, staged, error));
     /* Force a progress report, which is the caller's last chance to cancel. */
     run->next_report = 0;
     TRY(run_tick(run, 1, error));

@@ -49,4 +49,8 @@ MUST_USE navpack_status run_may_delete(const char *path, void *context, navpack_
 MUST_USE navpack_status run_wait(build_run *run, thread_pool *threads, pool_job *job,
                                  double fraction, navpack_error *error);
 
+/* Syncs `folder`, and every file and folder under it, to disk. It uses the syncer's threads, and
+ * waits as run_wait does. */
+MUST_USE navpack_status run_sync_tree(build_run *run, const char *folder, navpack_error *error);
+
 #endif

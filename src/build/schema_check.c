@@ -1,7 +1,6 @@
 #include "build/schema_check.h"
 
 #include "base/dtype.h"
-#include "build/step_cell.h"
 
 static void adopt_fields(schema *fields, const span *cells)
 {
@@ -12,7 +11,7 @@ static void adopt_fields(schema *fields, const span *cells)
     if (fields->layer_count > 0)
         memcpy(fields->layers, cells[CELL_LAYER_FORMS].data, cells[CELL_LAYER_FORMS].size);
     const field *form;
-    for (span steps = cells[CELL_STEPS], bytes; step_cell_next(&steps, &form, &bytes);)
+    for (span steps = cells[CELL_STEPS], bytes; spool_next_array(&steps, &form, &bytes);)
         schema_add(fields, form);
 }
 
@@ -37,7 +36,7 @@ digest schema_check_signature(const spool_entry *entry)
     const span layers = entry->cells[CELL_LAYER_FORMS];
     digest signature = digest_of_parts((span[]){{has, sizeof has}, layers}, layers.data ? 2 : 1);
     const field *form;
-    for (span steps = entry->cells[CELL_STEPS], bytes; step_cell_next(&steps, &form, &bytes);) {
+    for (span steps = entry->cells[CELL_STEPS], bytes; spool_next_array(&steps, &form, &bytes);) {
         const span parts[] = {{&signature, sizeof signature},
                               {form->name, strlen(form->name) + 1},
                               {form->shape, (size_t)form->ndim * sizeof *form->shape}};
@@ -139,7 +138,7 @@ static navpack_status check_steps(const schema_check *checker, span cell, navpac
     for (const field *wanted = fields->fields + STANDARD_FIELDS;; wanted++) {
         const field *actual;
         span bytes;
-        const bool given = step_cell_next(&cell, &actual, &bytes),
+        const bool given = spool_next_array(&cell, &actual, &bytes),
                    expected = wanted < fields->fields + fields->count;
         if (!given && !expected)
             return NAVPACK_OK;
@@ -174,7 +173,7 @@ static void accept(schema_check *checker, const span *cells)
     for (; id < STANDARD_FIELDS; id++)
         checker->fields.fields[id].stored |= cells[id].data != NULL;
     const field *form;
-    for (span steps = cells[CELL_STEPS], bytes; step_cell_next(&steps, &form, &bytes); id++) {
+    for (span steps = cells[CELL_STEPS], bytes; spool_next_array(&steps, &form, &bytes); id++) {
         checker->exceeds_float[id] |= checker->widens && exceeds_float(form, bytes);
         widen(checker, id, form->dtype);
     }

@@ -7,7 +7,6 @@
 #include "build/fingerprints.h"
 #include "build/ingest.h"
 #include "build/spool.h"
-#include "build/sync_tree.h"
 #include "codec/json_write.h"
 #include "codec/png_libpng.h"
 #include "os/folder.h"
@@ -327,7 +326,7 @@ static navpack_status build_new_shard(shard_maker *maker, navpack_error *error)
     TRY(write_label(maker, error));
     run->progress.fraction = 1;
     TRY(output_folder_grant_access(&run->out, maker->scratch.text, error));
-    TRY(sync_tree(run, maker->scratch.text, error));
+    TRY(run_sync_tree(run, maker->scratch.text, error));
     return rename_to_destination(maker, error);
 }
 

@@ -27,7 +27,7 @@ enum {
     CELL_LAYER_FORMS,   /* a layer_form for each layer in FIELD_LAYERS */
     CELL_MAP_LOSSES,    /* a bit for each map_loss; used only for warnings */
     CELL_GIVEN_HEADING, /* the heading as the corpus gave it; used only for warnings */
-    CELL_STEPS,         /* all step arrays, packed by step_cell_write */
+    CELL_STEPS,         /* all step arrays, packed by spool_pack_arrays */
     CELL_SPLIT_ALIAS,   /* set by spool_put when `split` has the form "NAME=ALIAS" */
     ENTRY_CELLS
 };
@@ -80,5 +80,15 @@ void spool_close(spool_reader *in);
  * If `split` is not NULL, entries of other splits are still returned, but without their cells. */
 MUST_USE navpack_status spool_next(spool_reader *in, const char *split, spool_entry *out,
                                    navpack_error *error);
+
+/* Replaces the contents of `cell` with a sample's arrays, packed for CELL_STEPS. The arrays are
+ * sorted by name, in `steps` too. If a "next_X" array equals X shifted by one episode step, only
+ * its last row is stored. */
+MUST_USE navpack_status spool_pack_arrays(const step_set *steps, buffer *cell,
+                                          navpack_error *error);
+
+/* Removes the first array from a CELL_STEPS cell, and sets `form` and `bytes` to describe it.
+ * Returns false if the cell is empty. */
+bool spool_next_array(span *cell, const field **form, span *bytes);
 
 #endif

@@ -2,8 +2,8 @@
 #include "base/suggest.h"
 #include "cli/arguments.h"
 #include "cli/command.h"
+#include "cli/output.h"
 #include "cli/run_builder.h"
-#include "cli/summary.h"
 #include "source/registry.h"
 
 enum { HELP_COLUMN = 26 };
@@ -76,7 +76,7 @@ static navpack_status apply_positionals(navpack_builder *builder, const position
             error_format(&warning, NAVPACK_ERROR_USAGE,
                          "--%s is %s, but the argument in its place is %s; using %s, the later one",
                          folder_flags[i], *named[i], text, flag_wins ? *named[i] : text);
-            summary_print_warning(warning.message);
+            output_warning(warning.message);
         }
         if (!flag_wins)
             TRY(navpack_builder_set(builder, folder_flags[i], text, error));

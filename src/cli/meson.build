@@ -6,11 +6,9 @@ command_sources += files(
   'main.c',
   'merge.c',
   'output.c',
-  'progress.c',
   'run_builder.c',
   'score.c',
   'show.c',
-  'summary.c',
   'verify.c',
   'vocab.c',
 )

@@ -167,3 +167,14 @@ navpack_status output_write(const char *path, const buffer *contents, navpack_er
     TRY(file_path_resolve(&target, path, error));
     return replace(target.text, bytes, error);
 }
+
+void output_warning(const char *warning)
+{
+    fprintf(stderr, "navpack: warning: %s\n", warning);
+}
+
+void output_warnings(string_list_view warnings)
+{
+    FOR_EACH_STRING (warning, warnings)
+        output_warning(warning);
+}

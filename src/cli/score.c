@@ -6,14 +6,11 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "score/submission.h"
-#include "text/string_list.h"
 
 static navpack_status report(submission *result, const char *per_sample, bool as_json, buffer *text,
                              navpack_error *error)
 {
-    const span warnings = buffer_span(&result->warnings);
-    FOR_EACH_STRING (warning, warnings)
-        fprintf(stderr, "navpack: warning: %s\n", warning);
+    output_warnings(buffer_span(&result->warnings));
     if (per_sample) {
         TRY(submission_write_samples(result, text, error));
         TRY(output_write(per_sample, text, error));

@@ -16,7 +16,7 @@ static const navpack_tensor map = {NULL, pixels, NAVPACK_UINT8, 3, {4, 4, 3}};
 static const navpack_tensor steps[] = {{"actions", actions, NAVPACK_FLOAT32, 2, {3, 2}}, {0}};
 static const navpack_tensor arrays[] = {{"clip", feature, NAVPACK_INT16, 1, {2}}, {0}};
 
-static navpack_sample usual_sample(void)
+static navpack_sample valid_sample(void)
 {
     static const char *const tags[] = {"near", NULL};
     static const double heading = 90;
@@ -52,7 +52,7 @@ static const void *values(const navpack_batch *batch, const char *name)
     return tensor->data;
 }
 
-static void assert_pack_holds_one_usual_sample(void)
+static void assert_pack_holds_one_valid_sample(void)
 {
     navpack_reader_options options = NAVPACK_READER_OPTIONS_INIT;
     navpack_reader *reader;
@@ -79,7 +79,7 @@ TEST(a_sample_is_read_as_it_was_written)
 {
     navpack_builder *builder;
     navpack_writer *writer = open_writer(&builder);
-    navpack_sample sample = usual_sample();
+    navpack_sample sample = valid_sample();
     assert_ok(navpack_writer_add(writer, &sample, NULL));
     sample.split = "val";
     assert_ok(navpack_writer_add(writer, &sample, NULL));
@@ -87,12 +87,12 @@ TEST(a_sample_is_read_as_it_was_written)
     assert_ok(navpack_writer_finish(writer, NULL));
     assert_non_null(strstr(navpack_builder_summary(builder), "\"dev\""));
     navpack_builder_free(builder);
-    assert_pack_holds_one_usual_sample();
+    assert_pack_holds_one_valid_sample();
 }
 
 #define assert_refused(writer, member, value, cause)                                               \
     do {                                                                                           \
-        navpack_sample bad = usual_sample();                                                       \
+        navpack_sample bad = valid_sample();                                                       \
         navpack_error error;                                                                       \
         bad.member = value;                                                                        \
         assert_true(navpack_writer_add(writer, &bad, &error) < 0);                                 \
@@ -105,7 +105,7 @@ TEST(a_refused_sample_is_named_and_costs_nothing_else)
 {
     navpack_builder *builder;
     navpack_writer *writer = open_writer(&builder);
-    const navpack_sample sample = usual_sample();
+    const navpack_sample sample = valid_sample();
     const navpack_tensor uneven[] = {steps[0], {"dones", feature, NAVPACK_INT16, 1, {2}}, {0}};
     const navpack_tensor huge[] = {{"clip", feature, NAVPACK_INT16, 2, {1LL << 32, 1LL << 32}},
                                    {0}};
@@ -127,14 +127,14 @@ TEST(a_refused_sample_is_named_and_costs_nothing_else)
     assert_refused(writer, arrays, untyped, "\"clip\" (no type) cannot be stored");
     assert_ok(navpack_writer_finish(writer, NULL));
     navpack_builder_free(builder);
-    assert_pack_holds_one_usual_sample();
+    assert_pack_holds_one_valid_sample();
 }
 
 TEST(a_discarded_or_empty_writer_leaves_the_earlier_pack_whole)
 {
     navpack_builder *builder;
     navpack_writer *writer = open_writer(&builder);
-    navpack_sample sample = usual_sample();
+    navpack_sample sample = valid_sample();
     navpack_error error;
     assert_ok(navpack_writer_add(writer, &sample, NULL));
     assert_ok(navpack_writer_finish(writer, NULL));
@@ -154,7 +154,7 @@ TEST(a_discarded_or_empty_writer_leaves_the_earlier_pack_whole)
     assert_null(writer);
     navpack_writer_discard(writer);
     navpack_builder_free(builder);
-    assert_pack_holds_one_usual_sample();
+    assert_pack_holds_one_valid_sample();
 }
 
 int main(void)
