@@ -89,7 +89,7 @@ static navpack_status find_split(summary *result, const char *name, split_summar
             return NAVPACK_OK;
     }
     if (result->split_count == LIMIT_SPLITS)
-        return FAIL_DATA(error, "the split \"%s\" is one more than the limit of %d", name,
+        return FAIL_DATA(error, "the split \"%s\" exceeds the limit of %d splits", name,
                          LIMIT_SPLITS);
     snprintf((*out)->name, sizeof(*out)->name, "%s", name);
     result->split_count++;

@@ -47,7 +47,8 @@ static navpack_status check_unchanged(const char *entry, input_folders inputs, n
     TRY(locate(&path, inputs, entry, error));
     const char *fingerprint = fingerprint_of(path.text, storage);
     if (strncmp(entry, fingerprint, strlen(fingerprint)) != 0)
-        return FAIL(error, NAVPACK_ERROR_CONFLICT, "%s has changed since", path.text);
+        return FAIL(error, NAVPACK_ERROR_CONFLICT, "%s has changed since the shard was built",
+                    path.text);
     return NAVPACK_OK;
 }
 

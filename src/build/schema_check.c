@@ -18,7 +18,7 @@ static void adopt_fields(schema *fields, const span *cells)
 void schema_check_adopt(schema_check *checker, const spool_entry *entry)
 {
     adopt_fields(&checker->fields, entry->cells);
-    checker->reference_name = "the usual sample";
+    checker->reference_name = "the typical sample";
 }
 
 /* Returns true if either all samples or none must have this field. Fields with a default are
@@ -53,7 +53,7 @@ static navpack_status check_fields(const schema_check *checker, const span *cell
         const bool has = cells[id].data != NULL;
         if (has == column->stored || !is_all_or_none(column))
             continue;
-        return FAIL_DATA(error, "\"%s\" is %s, but %s has %s; give it on all or on none",
+        return FAIL_DATA(error, "\"%s\" is %s, but %s has %s; give it in all samples or in none",
                          column->record_key ? column->record_key : column->name,
                          has ? "given" : "missing", checker->reference_name, has ? "none" : "one");
     }

@@ -45,7 +45,7 @@ static void warn_of_skips(const warning_context *context, size_t index,
         summary_warn(result,
                      "%s: %" PRIu64 " of the %s split's %" PRIu64
                      " inputs were skipped, the first as "
-                     "%s; mend those that the pack's skipped.jsonl lists, and build again",
+                     "%s; fix those that the pack's skipped.jsonl lists, and build again",
                      context->corpus, skipped, name, seen->inputs, seen->first_skip);
 }
 
@@ -80,7 +80,7 @@ static const char *explain_unknowns(warning_context *context)
     if (word)
         buffer_format(out,
                       "%s has entries that no text can match, such as \"%.60s\"; it needs one "
-                      "word an entry, with composed accents, in lower case unless --cased is set",
+                      "word per entry, with composed accents, in lower case unless --cased is set",
                       run->options.vocab, word);
     else if (run->words_fixed)
         buffer_format(out, "%s lacks them; check that it suits this text, --tokenizer and --cased",
@@ -159,10 +159,10 @@ static void warn_of_maps(const warning_context *context)
             "cut to their high byte; scale them to the full range, or to 8 bits",
         [LOSS_SHAPE] =
             "stretching the map to a square changes its shape by over a tenth; --fit pad "
-            "keeps its shape, and --fit native also its own pixels, for crops",
+            "keeps its shape, and --fit native also stores it at full size, for crops",
         [LOSS_LAYER_SHAPE] =
             "a layer's shape is over a tenth from the map's, and it is stretched "
-            "over the same ground; check that it covers all of the map and no more",
+            "to cover the same area; check that it covers all of the map and no more",
     };
     for (map_loss loss = LOSS_NONE + 1; loss < LOSSES; loss++) {
         if (context->seen->first_lossy_map[loss])
@@ -188,7 +188,7 @@ static void warn_of_notes(const warning_context *context)
 {
     for (size_t i = 0; i < context->seen->note_count; i++) {
         const counted_note *note = &context->seen->notes[i];
-        summary_warn(context->run->result, "%s: %s (such samples: %" PRIu64 ")",
+        summary_warn(context->run->result, "%s: %s (samples affected: %" PRIu64 ")",
                      note->first_location, note->text, note->samples);
     }
 }

@@ -58,7 +58,7 @@ static void warn_of_unused_options(build_run *run)
     const build_options *options = &run->options;
     if (options->source.skip_bad)
         summary_warn(run->result, "skip_bad has no effect on a writer: catch the error of a sample "
-                                  "that it refuses, and go on");
+                                  "that it rejects, and continue");
     if (options->source.read_limit >= 0)
         summary_warn(run->result,
                      "read_limit has no effect on a writer: it takes every sample that is added");
@@ -72,8 +72,7 @@ static navpack_status check_options(build_run *run, bool takes_rows, navpack_err
     const build_options *options = &run->options;
     if (takes_rows && (options->shard.count > 0 || options->source.read_limit >= 0))
         return FAIL_USAGE(
-            error,
-            "shard and read_limit are for files; choose among the rows before you give them");
+            error, "shard and read_limit are for files; select the rows before you pass them in");
     if (options->shard.count > 0)
         return FAIL_USAGE(error, "a writer cannot be a shard");
     if (!takes_rows)

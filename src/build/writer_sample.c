@@ -150,7 +150,7 @@ static navpack_status translate(translation *out, const navpack_sample *given, n
 {
     if (!given || given->struct_size != sizeof *given)
         return FAIL_USAGE(
-            error, "it must start as this release's NAVPACK_SAMPLE_INIT, or an earlier one's");
+            error, "initialize it with NAVPACK_SAMPLE_INIT, from this release or an earlier one");
     out->extras.layers = given->layers && given->layers->name ? given->layers : NULL;
     TRY(take_image(out, given, error));
     TRY(take_arrays(out, given, error));

@@ -92,7 +92,8 @@ navpack_status arguments_integer(const char *name, const char *text, int64_t min
                                  navpack_error *error)
 {
     if (text && (!number_parse_integer(text, out) || *out < min))
-        return FAIL_USAGE(error, "--%s: expected a whole number from %" PRId64 ", found \"%.80s\"",
+        return FAIL_USAGE(error,
+                          "--%s: expected a whole number of at least %" PRId64 ", found \"%.80s\"",
                           name, min, text);
     return NAVPACK_OK;
 }

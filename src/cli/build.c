@@ -117,7 +117,7 @@ const command command_build = {
     .arguments = "SOURCE OUT [OPTIONS]",
     .purpose = "Pack a corpus into the folder OUT",
     .print_options = print_options,
-    .details = "Flags override --cfg. The options of the reference's trainer are ignored.\n\n"
+    .details = "Flags override --cfg. The reference trainer's options are accepted and ignored.\n\n"
                "Examples:\n"
                "  navpack build workspace pack --batch-size 64 --max-len 40\n"
                "  navpack build records.jsonl pack --connect --image-store png\n"

@@ -59,9 +59,9 @@ const command command_dump = {
     .arguments = "PACK [--split NAME]",
     .purpose = "Print each sample as a line of JSON",
     .details =
-        "A line has id, split, instruction, command and token_ids (unpadded), path,\n"
+        "Each line has id, split, instruction, command and token_ids (unpadded), path,\n"
         "start_position, goal_position, start_heading, mask_pixels, tags and meta.\n"
-        "Points are (row, column) on the canvas, so these lines are not records to build from.\n\n"
+        "Points are (row, column) in pixels, so do not use these lines as input to a build.\n\n"
         "Example:\n"
         "  navpack dump pack --split dev | head -n 3\n",
     .run = run,

@@ -32,8 +32,8 @@ const command command_info = {
     .arguments = "PACK [--json] [--patch-size N]",
     .purpose = "Print a pack's counts, lengths, words and mask coverage",
     .details =
-        "--patch-size adds the share of patches that a path touches, which sets a trainer's\n"
-        "class weight.\n\n"
+        "--patch-size also prints the fraction of N x N patches that a path touches. Use it to\n"
+        "set a trainer's class weight.\n\n"
         "Example:\n  navpack info pack --patch-size 16\n",
     .run = run,
 };

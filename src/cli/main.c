@@ -20,7 +20,7 @@ static void print_overview(FILE *to)
     fputs("\nExamples:\n"
           "  navpack build workspace pack --batch-size 64 --max-len 40\n"
           "  navpack info pack\n\n"
-          "`navpack COMMAND --help` tells more, and `navpack --version` prints the version.\n",
+          "`navpack COMMAND --help` describes a command. `navpack --version` prints the version.\n",
           to);
 }
 

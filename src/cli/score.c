@@ -56,9 +56,9 @@ const command command_score = {
     .arguments = "PACK PREDICTIONS --split NAME [--radius R] [--json] [--per-sample FILE]",
     .purpose = "Score predicted routes by the corpus's official rule",
     .details = "PREDICTIONS is in the corpus's own submission format, or is {id: [node ids]} or\n"
-               "{id: [points]}. A pack of any other corpus needs --radius: how near the goal a "
-               "success is,\n"
-               "in its own units. --per-sample writes a line of JSON for each sample.\n\n"
+               "{id: [points]}. If the corpus has no official rule, give --radius: the largest\n"
+               "distance from the goal that counts as a success, in the corpus's own units.\n"
+               "--per-sample writes a line of JSON for each sample.\n\n"
                "Example:\n"
                "  navpack score pack predictions.json --split val_unseen\n",
     .run = run,

@@ -87,11 +87,11 @@ const command command_show = {
     .name = "show",
     .arguments = "PACK [--split NAME] [--index N] [--patch-size N] -o FILE.png|FILE.html",
     .purpose = "Draw a sample over its map, or write a report on the whole pack",
-    .details =
-        "A PNG shows one sample: by default the first of train. An HTML page has the figures of\n"
-        "`navpack info` and a gallery, which --split narrows and --index starts.\n\n"
-        "Examples:\n"
-        "  navpack show pack --split dev --index 7 -o sample.png\n"
-        "  navpack show pack -o report.html\n",
+    .details = "A PNG shows one sample: by default the first of the train split.\n"
+               "An HTML page has the statistics of `navpack info` and a gallery of samples.\n"
+               "--split limits the gallery to one split, and --index sets its first sample.\n\n"
+               "Examples:\n"
+               "  navpack show pack --split dev --index 7 -o sample.png\n"
+               "  navpack show pack -o report.html\n",
     .run = run,
 };

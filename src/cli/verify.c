@@ -29,7 +29,7 @@ static navpack_status run(char **arguments, navpack_error *error)
     fflush(stdout);
     if (damaged > 0)
         return FAIL_DATA(
-            error, "%s: %zu %s damaged or missing; `navpack build --overwrite` mends the pack",
+            error, "%s: %zu %s damaged or missing; `navpack build --overwrite` repairs the pack",
             folder, damaged, damaged == 1 ? "file is" : "files are");
     printf("%s is intact: %s checked\n", folder, size);
     return NAVPACK_OK;
@@ -39,7 +39,7 @@ const command command_verify = {
     .name = "verify",
     .arguments = "PACK",
     .purpose = "Check every checksum and reference in a pack",
-    .details = "Lists each damaged or missing file, and then exits with 1.\n\n"
+    .details = "Lists each damaged or missing file, and exits with status 1 if there are any.\n\n"
                "Example:\n  navpack verify pack\n",
     .run = run,
 };

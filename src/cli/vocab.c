@@ -20,7 +20,7 @@ static navpack_status write_embedding(const navpack_pack *pack, const char *vect
     TRY(embedding_export(pack, vectors, (uint64_t)seed, npy, &coverage, error));
     TRY(output_write(output, npy, error));
     printf("Wrote %s: %" PRId64 " x %zu\nCoverage: %" PRIu64 " of %" PRIu64
-           " words (%.1f%%), which make %.1f%% of the train split's text\n",
+           " words (%.1f%%), which make up %.1f%% of the train split's text\n",
            output, navpack_pack_token_count(pack), coverage.dimensions, coverage.words_found,
            coverage.words, percent(coverage.words_found, coverage.words),
            percent(coverage.uses_found, coverage.uses));
@@ -70,13 +70,12 @@ const command command_vocab = {
     .details =
         "Formats:\n"
         "  json       a list of the words; word i has id i + 2, or i with WordPiece (the default)\n"
-        "  txt        the same words, one a line\n"
+        "  txt        the same words, one per line\n"
         "  tsv        id, word and count in train, safe to open in a spreadsheet\n"
-        "  tokenizer  a tokenizer.json with which Hugging Face's tokenizers gives the pack's "
-        "ids\n\n"
-        "--embedding-file reads GloVe or word2vec text, gzipped or not, and writes a float32 "
-        "NumPy\n"
-        "matrix with a row for each id. Missing words get random rows, decided by --seed (0).\n\n"
+        "  tokenizer  a Hugging Face tokenizer.json that produces the pack's ids\n\n"
+        "--embedding-file reads GloVe or word2vec text, gzipped or not, and writes a float32\n"
+        "NumPy matrix with a row for each id. Words that the file lacks get random rows,\n"
+        "which depend on --seed (default: 0).\n\n"
         "Examples:\n"
         "  navpack vocab pack --format txt -o words.txt\n"
         "  navpack vocab pack --embedding-file glove.6B.300d.txt -o table.npy\n",

@@ -10,10 +10,10 @@
 const char *const rule_descriptions[RULES] = {
     [RULE_POINTS] =
         "straight distances in the pack's units; success is within the radius, which is "
-        "also t in the papers' nDTW and CLS",
+        "also the threshold t in the papers' nDTW and CLS",
     [RULE_R2R] =
         "R2R's own scorer: metres on the graph, success under 3 m, and SPL by the shortest "
-        "way; the papers' nDTW, SDTW and CLS with t = 3, with turns left out",
+        "path; the papers' nDTW, SDTW and CLS with t = 3, with turns left out",
     [RULE_REVERIE] =
         "REVERIE's own scorer: metres on the graph, and success where the object can be "
         "seen from the last viewpoint",

@@ -7,7 +7,7 @@ static navpack_status check_list(const value *steps, navpack_error *error)
     if (!value_is(steps, VALUE_LIST))
         return FAIL_DATA(error, "expected a list of steps, found %s", value_describe(steps));
     if (steps->count == 0)
-        return FAIL_DATA(error, "it has no steps; an agent that never moves has the start alone");
+        return FAIL_DATA(error, "it has no steps; if the agent never moves, list only the start");
     return NAVPACK_OK;
 }
 
@@ -29,9 +29,9 @@ static navpack_status append_node(const value *item, const nav_graph *graph, int
     const char *id;
     const int64_t scan = graph_scan_of(graph, start);
     if (!value_is(item, VALUE_TEXT))
-        return FAIL_DATA(
-            error, "expected a node's id as text, found %s; pack.nodes has the id of each place",
-            value_describe(item));
+        return FAIL_DATA(error,
+                         "expected a node's id as text, found %s; pack.nodes has each node's id",
+                         value_describe(item));
     TRY(value_text(item, &id, error));
     const int64_t node = graph_find_node(graph, scan, id);
     if (node < 0)
@@ -41,8 +41,8 @@ static navpack_status append_node(const value *item, const nav_graph *graph, int
                          id, graph->scans[scan]);
     if (*count == 0 && node != start)
         return FAIL_DATA(error,
-                         "it starts at \"%.80s\", but the start is \"%.80s\"; a prediction begins "
-                         "with its start",
+                         "it starts at \"%.80s\", but the start is \"%.80s\"; a prediction must "
+                         "begin with the start node",
                          id, graph->ids[start]);
     if (*count > 0 && node == nodes[*count - 1])
         return NAVPACK_OK;
@@ -110,8 +110,8 @@ navpack_status steps_read_points(const value *steps, size_t axes, const double s
         hypot(hypot(points[0][0] - start[0], points[0][1] - start[1]), points[0][2] - start[2]);
     if (!(start_error <= tolerance))
         return FAIL_DATA(error,
-                         "it starts %g away from the start; a prediction begins with its start, "
-                         "and is in the corpus's own units",
+                         "it starts %g away from the start; a prediction must begin with the "
+                         "start point, and be in the corpus's own units",
                          start_error);
     *out = (walk){count, NULL, (const double(*)[3])points};
     return NAVPACK_OK;

@@ -70,9 +70,10 @@ static navpack_status index_samples(grader *state, bool by_instruction)
         result->count++;
     }
     if (result->count == 0)
-        return FAIL_USAGE(state->error,
-                          "%s: the split \"%s\" has no answers, so only its makers can score it",
-                          samples->name, samples->split);
+        return FAIL_USAGE(
+            state->error,
+            "%s: the split \"%s\" has no answers, so only the corpus's authors can score it",
+            samples->name, samples->split);
     return NAVPACK_OK;
 }
 
@@ -303,7 +304,8 @@ static navpack_status check_complete(grader *state)
                  state->name, missing.count, result->count, result->scorer.samples->split,
                  missing.first);
     if (state->ignored.count > 0)
-        error_append(state->error, ". It has %" PRIu64 " others, such as %s, so check the split",
+        error_append(state->error,
+                     ". The predictions have %" PRIu64 " other ids, such as %s, so check the split",
                      state->ignored.count, state->ignored.first);
     return NAVPACK_ERROR_DATA;
 }
@@ -311,7 +313,7 @@ static navpack_status check_complete(grader *state)
 static void warn(grader *state, const tally *ids, const char *what)
 {
     navpack_error line;
-    error_format(&line, NAVPACK_OK, "%s: passed over %s: %" PRIu64 ", first %s", state->name, what,
+    error_format(&line, NAVPACK_OK, "%s: ignored %s: %" PRIu64 ", first %s", state->name, what,
                  ids->count, ids->first);
     if (ids->count > 0)
         string_list_add(&state->result->warnings, span_of(line.message));
@@ -344,7 +346,7 @@ static navpack_status score_split(grader *state, const submission_request *reque
     if ((rule == RULE_REVERIE || rule == RULE_REVERIE_WITHOUT_OBJECTS) &&
         state->without_object.count < state->scored)
         warn(state, &state->without_object,
-             "rgs and rgspl, which need a \"predObjId\" (or null) in every prediction; those "
+             "rgs and rgspl, which need a \"predObjId\" (or null) in every prediction; predictions "
              "without one");
     return buffer_status(&result->warnings, state->error);
 }
