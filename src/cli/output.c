@@ -118,11 +118,12 @@ navpack_status output_check(const char *path, const manifest *pack, const char *
         return NAVPACK_OK;
     if (input && file_is_same(path, input))
         return FAIL(error, NAVPACK_ERROR_CONFLICT,
-                    "%s: this is the input, %s; give -o another file", path, input);
+                    "%s: this is the input, %s; write to another file", path, input);
     if (leads_to_pack_file(path, pack) || is_hard_link_to_pack_file(path, pack))
         return FAIL(
             error, NAVPACK_ERROR_CONFLICT,
-            "%s: this is part of a pack, which an export would damage; give -o another file", path);
+            "%s: this is part of a pack, which an export would damage; write to another file",
+            path);
     return NAVPACK_OK;
 }
 

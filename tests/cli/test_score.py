@@ -88,3 +88,10 @@ def test_bad_predictions_are_named(content, causes, pack, tmp_path):
 )
 def test_bad_usage_is_named(flags, cause, pack, tmp_path):
     assert cause in refusal("score", pack, save(tmp_path / "p.json", WALKS), *flags, status=2)
+
+
+def test_a_refused_per_sample_file_is_not_blamed_on_another_option(pack, tmp_path):
+    predictions = save(tmp_path / "p.json", WALKS)
+    for target in [predictions, pack / "manifest.json"]:
+        message = refusal("score", pack, predictions, "--split", "train", "--per-sample", target)
+        assert "write to another file" in message and " -o " not in message
