@@ -28,14 +28,14 @@ static navpack_status count_signature(signature_tally *tally, const spool_entry 
                                       navpack_error *error)
 {
     const digest signature = schema_check_signature(entry);
-    uint32_t *counts = hash_map_put(&tally->counts, &signature, sizeof signature);
-    if (!counts)
+    uint32_t *count = hash_map_put(&tally->counts, &signature, sizeof signature);
+    if (!count)
         return FAIL_MEMORY(error);
     if (tally->max_count == 0)
         tally->first = signature;
-    if (++*counts > tally->max_count) {
+    if (++*count > tally->max_count) {
         tally->most_common = signature;
-        tally->max_count = *counts;
+        tally->max_count = *count;
     }
     return NAVPACK_OK;
 }

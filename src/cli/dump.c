@@ -61,7 +61,7 @@ const command command_dump = {
     .details =
         "Each line has id, split, instruction, command and token_ids (unpadded), path,\n"
         "start_position, goal_position, start_heading, mask_pixels, tags and meta.\n"
-        "Points are (row, column) in pixels, so do not use these lines as input to a build.\n\n"
+        "Points are (row, column) on the canvas, so do not use these lines as input to a build.\n\n"
         "Example:\n"
         "  navpack dump pack --split dev | head -n 3\n",
     .run = run,

@@ -69,7 +69,7 @@ const command command_vocab = {
     .purpose = "Export the vocabulary, a tokenizer or an embedding table",
     .details =
         "Formats:\n"
-        "  json       a list of the words; word i has id i + 2, or i with WordPiece (the default)\n"
+        "  json       (default) a list of the words; word i has id i + 2, or i with WordPiece\n"
         "  txt        the same words, one per line\n"
         "  tsv        id, word and count in train, safe to open in a spreadsheet\n"
         "  tokenizer  a Hugging Face tokenizer.json that produces the pack's ids\n\n"
