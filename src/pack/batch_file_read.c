@@ -19,46 +19,48 @@ navpack_status batch_file_open(const manifest *pack, const pack_file *file, int 
                      path.text, size < file->bytes ? "cut short" : "damaged", size, file->bytes);
 }
 
-typedef struct head {
+typedef struct parsed_head {
     const pack_file *file;
     const value *header;
-    uint64_t checksum_bytes; /* how far the body is from the header */
-} head;
+    uint64_t checksum_bytes; /* size of the checksum tensor, which lies between header and body */
+} parsed_head;
 
-/* Finds a tensor that lies within the body, and counts its offset from there. */
-static navpack_status find_in_body(const head *top, const char *name, navpack_dtype dtype,
+/* Finds a tensor and checks that it lies within the body. The offset in `out` counts from the start
+ * of the body. */
+static navpack_status find_in_body(const parsed_head *head, const char *name, navpack_dtype dtype,
                                    tensor_entry *out, navpack_error *error)
 {
-    const uint64_t body_bytes = batch_file_body_bytes(top->file);
-    TRY(safetensors_find(top->header, name, dtype, out, error));
-    out->offset -= top->checksum_bytes;
+    const uint64_t body_bytes = batch_file_body_bytes(head->file);
+    TRY(safetensors_find(head->header, name, dtype, out, error));
+    out->offset -= head->checksum_bytes;
     if (out->offset > body_bytes || out->bytes > body_bytes - out->offset)
         return FAIL_DATA(error, "the tensor \"%s\" lies outside the file", name);
     return NAVPACK_OK;
 }
 
-static navpack_status find_column(const head *top, const field *column, batch_column *out,
+static navpack_status find_column(const parsed_head *head, const field *column, batch_column *out,
                                   navpack_error *error)
 {
     tensor_entry values, offsets;
-    TRY(find_in_body(top, column->name, column->dtype, &values, error));
+    TRY(find_in_body(head, column->name, column->dtype, &values, error));
     const bool padded = column->layout == LAYOUT_PADDED;
     *out = (batch_column){.offset = values.offset, .rows = values.shape[padded]};
-    bool sound = values.ndim == 1 + padded + column->ndim;
-    for (int i = 0; sound && i < column->ndim; i++)
-        sound = values.shape[1 + padded + i] == (uint64_t)column->shape[i];
+    bool valid = values.ndim == 1 + padded + column->ndim;
+    for (int i = 0; valid && i < column->ndim; i++)
+        valid = values.shape[1 + padded + i] == (uint64_t)column->shape[i];
 
     if (column->layout == LAYOUT_ROWS) {
         char name[FIELD_NAME_SIZE + sizeof OFFSETS_SUFFIX];
         snprintf(name, sizeof name, "%s" OFFSETS_SUFFIX, column->name);
-        TRY(find_in_body(top, name, NAVPACK_INT64, &offsets, error));
+        TRY(find_in_body(head, name, NAVPACK_INT64, &offsets, error));
         out->offsets_offset = offsets.offset;
-        sound = sound && offsets.ndim == 1 && offsets.shape[0] == top->file->samples + 1;
+        valid = valid && offsets.ndim == 1 && offsets.shape[0] == head->file->samples + 1;
     } else {
-        sound = sound && values.shape[0] == top->file->samples;
+        valid = valid && values.shape[0] == head->file->samples;
     }
-    return sound ? NAVPACK_OK
-                 : FAIL_DATA(error, "the shape of \"%s\" is not the manifest's", column->name);
+    return valid
+               ? NAVPACK_OK
+               : FAIL_DATA(error, "the shape of \"%s\" does not match the manifest", column->name);
 }
 
 static navpack_status parse_head(const schema *columns, const pack_file *file, int fd,
@@ -71,23 +73,23 @@ static navpack_status parse_head(const schema *columns, const pack_file *file, i
     if (!digest_matches(digest_of(bytes, file->head_bytes), file->checksum))
         return FAIL_DATA(error, "the file is damaged: its head fails its checksum");
 
-    head top = {.file = file};
+    parsed_head head = {.file = file};
     uint64_t header_bytes;
-    TRY(safetensors_parse_header((span){bytes, file->head_bytes}, memory, &top.header,
+    TRY(safetensors_parse_header((span){bytes, file->head_bytes}, memory, &head.header,
                                  &header_bytes, error));
-    top.checksum_bytes = file->head_bytes - header_bytes;
-    if (top.checksum_bytes !=
+    head.checksum_bytes = file->head_bytes - header_bytes;
+    if (head.checksum_bytes !=
         DIVIDE_UP(batch_file_body_bytes(file), BLOCK_BYTES) * sizeof(uint64_t))
         return FAIL_DATA(error, "the head does not hold one checksum for each block");
 
-    *out = calloc(1, sizeof **out + columns->count * sizeof(batch_column) + top.checksum_bytes);
+    *out = calloc(1, sizeof **out + columns->count * sizeof(batch_column) + head.checksum_bytes);
     if (!*out)
         return FAIL_MEMORY(error);
     (*out)->checksums =
-        memcpy(&(*out)->columns[columns->count], bytes + header_bytes, top.checksum_bytes);
+        memcpy(&(*out)->columns[columns->count], bytes + header_bytes, head.checksum_bytes);
     for (size_t id = 0; id < columns->count; id++) {
         if (schema_has(columns, id))
-            TRY(find_column(&top, &columns->fields[id], &(*out)->columns[id], error));
+            TRY(find_column(&head, &columns->fields[id], &(*out)->columns[id], error));
     }
     return NAVPACK_OK;
 }
@@ -113,12 +115,13 @@ navpack_status batch_file_read_blocks(const pack_file *file, const batch_index *
     const uint64_t start = file->head_bytes + first_block * BLOCK_BYTES;
     const uint64_t *expected = index->checksums + first_block;
     TRY(file_read_at(fd, NULL, start, out, size, error));
-    for (size_t at = 0; at < size; at += BLOCK_BYTES) {
-        const uint64_t found = checksum_block((char *)out + at, MIN(size - at, BLOCK_BYTES));
-        if (!checksum_matches(found, *expected++))
+    for (size_t offset = 0; offset < size; offset += BLOCK_BYTES) {
+        const uint64_t actual =
+            checksum_block((char *)out + offset, MIN(size - offset, BLOCK_BYTES));
+        if (!checksum_matches(actual, *expected++))
             return FAIL_DATA(
                 error, "the file is damaged: the block at byte %" PRIu64 " fails its checksum",
-                start + at);
+                start + offset);
     }
     return NAVPACK_OK;
 }

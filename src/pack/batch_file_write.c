@@ -8,17 +8,19 @@
 #define MAX_SAMPLES ((uint64_t)4096)
 #define MAX_BYTES (256 * MIB)
 
-/* The tensors of one file, in order, and their bytes. The first part is the header. */
+/* One file as it will be written: its tensors in order, and the bytes of each. */
 typedef struct file_contents {
     arena memory;
     buffer header;
     size_t count;
     tensor_entry *tensors;
-    span *parts; /* part i + 1 belongs to tensor i */
+    span *parts; /* part 0 is the header; part i + 1 holds the bytes of tensor i */
 } file_contents;
 
-/* An upper bound, which counts token ids as padded to max_len. It decides where files end, so a
- * field that is added to the standard ones may count only in packs that store it. */
+/* Returns an upper bound on a sample's size, counting its token ids as padded to max_len.
+ *
+ * This size decides where one file ends and the next begins. A standard field added after the first
+ * release therefore counts only in packs that store it, so that other packs keep the same bytes. */
 static uint64_t sample_bytes(const batch_writer *writer, const span *cells)
 {
     uint64_t bytes = (uint64_t)writer->pack->settings.max_len * sizeof(int32_t);
@@ -32,9 +34,10 @@ static uint64_t sample_bytes(const batch_writer *writer, const span *cells)
 bool batch_writer_is_full(const batch_writer *writer, const span *cells)
 {
     const uint64_t batch = (uint64_t)writer->pack->settings.batch_size;
-    const uint64_t whole_batches = batch <= MAX_SAMPLES ? MAX_SAMPLES / batch * batch : MAX_SAMPLES;
+    /* A file holds a whole number of batches, unless one batch is larger than MAX_SAMPLES. */
+    const uint64_t sample_limit = batch <= MAX_SAMPLES ? MAX_SAMPLES / batch * batch : MAX_SAMPLES;
     const uint64_t room_for_head = MIB;
-    return writer->samples == whole_batches ||
+    return writer->samples == sample_limit ||
            (writer->samples > 0 &&
             writer->bytes + sample_bytes(writer, cells) > MAX_BYTES - room_for_head);
 }
@@ -71,6 +74,7 @@ static tensor_entry *add_tensor(file_contents *file, const char *name, navpack_d
     return &file->tensors[file->count++];
 }
 
+/* Adds the token ids as a rectangular tensor. Returns false if memory runs out. */
 static bool add_padded(file_contents *file, const batch_writer *writer, size_t id)
 {
     const int64_t *ends = BUFFER_ITEMS(&writer->ends[id], int64_t);
@@ -80,12 +84,12 @@ static bool add_padded(file_contents *file, const batch_writer *writer, size_t i
         width = MAX(width, ends[i + 1] - ends[i]);
 
     const size_t count = writer->samples * (size_t)width;
-    int32_t *padded = arena_alloc(&file->memory, count, sizeof *padded), *at = padded;
+    int32_t *padded = arena_alloc(&file->memory, count, sizeof *padded), *next = padded;
     if (!padded)
         return false;
     for (size_t i = 0; i < writer->samples; i++) {
         for (int64_t token = ends[i]; token < ends[i] + width; token++)
-            *at++ =
+            *next++ =
                 token < ends[i + 1] ? tokens[token] : writer->pack->settings.tokenizer.padding_id;
     }
     tensor_entry *tensor = add_tensor(file, writer->pack->schema.fields[id].name, NAVPACK_INT32,
@@ -94,7 +98,8 @@ static bool add_padded(file_contents *file, const batch_writer *writer, size_t i
     return true;
 }
 
-/* Adds those of a field's tensors whose elements have this size. */
+/* Adds the field's values, its row offsets, or both: whichever have elements of `element_bytes`.
+ * Returns false if memory runs out. */
 static bool add_field(file_contents *file, const batch_writer *writer, size_t id,
                       size_t element_bytes)
 {
@@ -119,17 +124,18 @@ static bool add_field(file_contents *file, const batch_writer *writer, size_t id
     return true;
 }
 
-/* A block may span several parts, so each is gathered first. */
+/* Computes the checksum of each block. A block may span several parts, so it is copied together
+ * first. */
 static void checksum_blocks(const span *parts, size_t count, uint64_t *out)
 {
     char block[BLOCK_BYTES];
     size_t filled = 0;
     for (const span *part = parts; part < parts + count; part++) {
         for (size_t done = 0; done < part->size;) {
-            const size_t taken = MIN(part->size - done, BLOCK_BYTES - filled);
-            memcpy(block + filled, (const char *)part->data + done, taken);
-            done += taken;
-            filled = (filled + taken) % BLOCK_BYTES;
+            const size_t chunk = MIN(part->size - done, BLOCK_BYTES - filled);
+            memcpy(block + filled, (const char *)part->data + done, chunk);
+            done += chunk;
+            filled = (filled + chunk) % BLOCK_BYTES;
             if (filled == 0)
                 *out++ = checksum_block(block, BLOCK_BYTES);
         }
@@ -138,7 +144,10 @@ static void checksum_blocks(const span *parts, size_t count, uint64_t *out)
         *out = checksum_block(block, filled);
 }
 
-/* Wider elements come first, which aligns every tensor without the gaps that the format forbids. */
+/* Builds all parts of the file. Returns false if memory runs out.
+ *
+ * Tensors with wider elements come first. That aligns every tensor without padding between tensors,
+ * which safetensors forbids. */
 static bool lay_out(file_contents *file, const batch_writer *writer, uint64_t *body_bytes)
 {
     const schema *columns = &writer->pack->schema;
@@ -146,7 +155,7 @@ static bool lay_out(file_contents *file, const batch_writer *writer, uint64_t *b
     file->parts = ARENA_NEW(&file->memory, span, 2 * columns->count + 2);
     if (!file->tensors || !file->parts)
         return false;
-    tensor_entry *first = add_tensor(file, BLOCK_CHECKSUMS, NAVPACK_INT64, 0, (span){0});
+    tensor_entry *checksum_tensor = add_tensor(file, BLOCK_CHECKSUMS, NAVPACK_INT64, 0, (span){0});
     for (size_t element_bytes = 8; element_bytes > 0; element_bytes /= 2) {
         for (size_t id = 0; id < columns->count; id++) {
             if (schema_has(columns, id) && !add_field(file, writer, id, element_bytes))
@@ -157,15 +166,15 @@ static bool lay_out(file_contents *file, const batch_writer *writer, uint64_t *b
     for (size_t i = 1; i < file->count; i++)
         *body_bytes += file->tensors[i].bytes;
 
-    first->shape[0] = DIVIDE_UP(*body_bytes, BLOCK_BYTES);
-    first->bytes = first->shape[0] * sizeof(uint64_t);
-    uint64_t *checksums = arena_alloc(&file->memory, first->bytes, 1);
+    checksum_tensor->shape[0] = DIVIDE_UP(*body_bytes, BLOCK_BYTES);
+    checksum_tensor->bytes = checksum_tensor->shape[0] * sizeof(uint64_t);
+    uint64_t *checksums = arena_alloc(&file->memory, checksum_tensor->bytes, 1);
     if (!checksums)
         return false;
     checksum_blocks(file->parts + 2, file->count - 1, checksums);
     safetensors_write_header(file->tensors, file->count, &file->header);
     file->parts[0] = buffer_span(&file->header);
-    file->parts[1] = (span){checksums, first->bytes};
+    file->parts[1] = (span){checksums, checksum_tensor->bytes};
     return !file->header.failed;
 }
 

@@ -1,57 +1,62 @@
-/* Reads samples from a pack's batch files. Every byte is checked before it is handed out, and
- * every error names its file. */
+/* A cursor reads the fields of one sample at a time from a pack's batch files. Every byte is
+ * verified before it is returned, and every error names the file. */
 #ifndef PACK_CURSOR_H
 #define PACK_CURSOR_H
 
 #include "pack/block_cache.h"
 
-/* A place in a pack, for one thread. It holds at most one file open. */
+/* Points at one sample. Only one thread may use a cursor. It keeps at most one file open. */
 typedef struct cursor {
     block_reader in;
-    uint64_t sample; /* within the file */
+    uint64_t sample; /* index within the selected file */
 } cursor;
 
+/* Returns a cursor that reads through a shared cache. Free it with block_reader_free on its `in`
+ * member, because cursor_close also frees the cache. */
 static inline cursor cursor_over(block_cache *cache)
 {
     return (cursor){.in = block_reader_over(cache)};
 }
 
-/* A cursor of its own, for reading in order. It must be closed whether or not this succeeds. */
-MUST_USE navpack_status cursor_open(cursor *at, const manifest *pack, navpack_error *error);
-void cursor_close(cursor *at);
+/* Opens a cursor with a private, empty cache, which suits reading in order. Call cursor_close even
+ * if this fails. */
+MUST_USE navpack_status cursor_open(cursor *position, const manifest *pack, navpack_error *error);
+void cursor_close(cursor *position);
 
-const manifest *cursor_pack(const cursor *at);
+const manifest *cursor_pack(const cursor *position);
 
-/* Reports that the sample's cell of this field makes no sense. */
-MUST_USE navpack_status cursor_fail(const cursor *at, size_t id, navpack_error *error);
+/* Returns an error saying that the current sample's value of field `id` is not valid. */
+MUST_USE navpack_status cursor_fail(const cursor *position, size_t id, navpack_error *error);
 
-/* Closes its file. The cursor stays usable. */
-void cursor_release(cursor *at);
+/* Closes the open file. The cursor stays usable. */
+void cursor_release(cursor *position);
 
-/* `sample` must be less than the split's count. */
-MUST_USE navpack_status cursor_seek(cursor *at, const pack_split *split, uint64_t sample,
+/* Moves to a sample of the split. `sample` must be less than the split's sample count. */
+MUST_USE navpack_status cursor_seek(cursor *position, const pack_split *split, uint64_t sample,
                                     navpack_error *error);
 
-/* Some of a field's rows, counted from the start of the file. */
+/* A range of a field's rows. `first` counts from the first row in the file. */
 typedef struct row_range {
     uint64_t first;
     uint64_t count;
 } row_range;
 
-/* The sample's rows in a field that the pack has. */
-MUST_USE navpack_status cursor_rows(cursor *at, size_t id, row_range *out, navpack_error *error);
-
-/* Reads rows from within the range that cursor_rows gave. */
-MUST_USE navpack_status cursor_read(cursor *at, size_t id, row_range rows, void *out,
+/* Finds the rows that the current sample has in field `id`, which the pack must store. */
+MUST_USE navpack_status cursor_rows(cursor *position, size_t id, row_range *out,
                                     navpack_error *error);
 
-/* The sample's whole cell, with a NUL after it; field_default if the pack lacks the field. Token
- * ids come unpadded. It has been checked to be sound for the field's role. */
-MUST_USE navpack_status cursor_cell(cursor *at, size_t id, arena *memory, span *out,
+/* Reads rows of field `id`. They must lie within the range that cursor_rows returned. */
+MUST_USE navpack_status cursor_read(cursor *position, size_t id, row_range rows, void *out,
                                     navpack_error *error);
 
-/* The same for every field but those of steps. */
-MUST_USE navpack_status cursor_cells(cursor *at, arena *memory, span out[MAX_FIELDS],
+/* Reads the current sample's whole cell into `memory`, followed by a NUL, and checks that it is
+ * valid for the field's role. Token ids come unpadded. If the pack does not store the field, the
+ * result is a copy of field_default. */
+MUST_USE navpack_status cursor_cell(cursor *position, size_t id, arena *memory, span *out,
+                                    navpack_error *error);
+
+/* Calls cursor_cell for every field except the step fields. */
+MUST_USE navpack_status cursor_cells(cursor *position, arena *memory, span out[MAX_FIELDS],
                                      navpack_error *error);
 
 #endif

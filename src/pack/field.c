@@ -8,7 +8,7 @@
 #include "base/error.h"
 
 static const float no_heading = NAN;
-static const bool yes = true;
+static const bool has_path_default = true;
 
 // clang-format off
 #define ROW_OF(size) .ndim = 1, .shape = {size}
@@ -49,7 +49,7 @@ const field standard_fields[STANDARD_FIELDS] = {
         .role = ROLE_HEADING, .traits = TRAIT_BATCHED | TRAIT_DUMPED,
         DEFAULT(no_heading), .comes_with = FIELD_START},
     [FIELD_HAS_PATH] = {"has_path", NAVPACK_BOOL, LAYOUT_FIXED,
-        .role = ROLE_PLAIN, .traits = TRAIT_BATCHED, DEFAULT(yes), .comes_with = FIELD_START},
+        .role = ROLE_PLAIN, .traits = TRAIT_BATCHED, DEFAULT(has_path_default), .comes_with = FIELD_START},
     [FIELD_STEP_LENGTH] = {"step_length", NAVPACK_INT64, LAYOUT_FIXED,
         .role = ROLE_STEP_COUNT, .traits = TRAIT_BATCHED | TRAIT_DUMPED},
     [FIELD_TILES] = {"map/tiles", NAVPACK_INT64, LAYOUT_FIXED, ROW_OF(4), .role = ROLE_TILES},

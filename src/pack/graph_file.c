@@ -4,12 +4,12 @@
 #include "pack/safetensors.h"
 #include "pack/side_file.h"
 
-/* The tensor "counts_hops" follows these. */
+/* The file's tensors, in order. One more, the flag COUNTS_HOPS, comes after them. */
 static const struct {
     const char *name;
     navpack_dtype dtype;
-    size_t width; /* of a row; 0 for a tensor of one dimension */
-    size_t offset;
+    size_t width;  /* elements in a row; 0 for a one-dimensional tensor */
+    size_t offset; /* of the span in graph_tables that holds the tensor's bytes */
 } columns[] = {
     {"positions", NAVPACK_FLOAT64, 3, offsetof(graph_tables, positions)},
     {"points", NAVPACK_FLOAT64, 2, offsetof(graph_tables, points)},
@@ -44,8 +44,8 @@ void graph_file_make(const graph_tables *tables, buffer *out)
     buffer_put_char(out, (char)tables->counts_hops);
 }
 
-static navpack_status find(span body, const value *header, const char *name, navpack_dtype dtype,
-                           span *out, navpack_error *error)
+static navpack_status find_tensor(span body, const value *header, const char *name,
+                                  navpack_dtype dtype, span *out, navpack_error *error)
 {
     tensor_entry tensor;
     TRY(safetensors_find(header, name, dtype, &tensor, error));
@@ -66,8 +66,9 @@ static navpack_status parse(span file, arena *memory, nav_graph *out, navpack_er
     TRY(safetensors_parse_header(file, memory, &header, &header_bytes, error));
     const span body = {(const char *)file.data + header_bytes, file.size - header_bytes};
     for (size_t i = 0; i < COUNT_OF(columns); i++)
-        TRY(find(body, header, columns[i].name, columns[i].dtype, table_in(&tables, i), error));
-    TRY(find(body, header, COUNTS_HOPS, NAVPACK_BOOL, &flag, error));
+        TRY(find_tensor(body, header, columns[i].name, columns[i].dtype, table_in(&tables, i),
+                        error));
+    TRY(find_tensor(body, header, COUNTS_HOPS, NAVPACK_BOOL, &flag, error));
     tables.counts_hops = flag.size > 0 && *(const char *)flag.data;
     return graph_make(out, &tables, error);
 }
@@ -89,7 +90,7 @@ static navpack_status read_graph(const manifest *pack, buffer *file, nav_graph *
     TRY(side_file_read(pack, SIDE_GRAPH, file, error));
     navpack_status status = graph_file_parse(buffer_span(file), out, error);
     if (status == NAVPACK_OK && out->node_count != pack->node_count)
-        status = FAIL_DATA(error, "it has other nodes than the manifest counts");
+        status = FAIL_DATA(error, "the graph's number of nodes does not match the manifest");
     TRY_AT(status, error, "%s/%s", pack->data_folder, side_file_names[SIDE_GRAPH]);
     return NAVPACK_OK;
 }

@@ -1,4 +1,4 @@
-/* The public face of a pack's graph. */
+/* Implements navpack/graph.h, the public interface to a pack's graph. */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -16,14 +16,14 @@ struct navpack_graph {
 navpack_status navpack_graph_open(navpack_graph **graph, const navpack_pack *pack,
                                   navpack_error *error)
 {
-    navpack_graph *own = calloc(1, sizeof *own);
+    navpack_graph *opened = calloc(1, sizeof *opened);
     navpack_status status =
-        own ? graph_file_read(pack->manifest, &own->net, error) : FAIL_MEMORY(error);
-    if (status == NAVPACK_OK && !(own->search = search_new(&own->net)))
+        opened ? graph_file_read(pack->manifest, &opened->net, error) : FAIL_MEMORY(error);
+    if (status == NAVPACK_OK && !(opened->search = search_new(&opened->net)))
         status = FAIL_MEMORY(error);
     if (status != NAVPACK_OK)
-        navpack_graph_close(own);
-    *graph = status == NAVPACK_OK ? own : NULL;
+        navpack_graph_close(opened);
+    *graph = status == NAVPACK_OK ? opened : NULL;
     return status;
 }
 
@@ -58,14 +58,15 @@ const double *navpack_graph_points(const navpack_graph *graph)
 
 int64_t navpack_graph_neighbors(const navpack_graph *graph, int64_t node, const int64_t **neighbors)
 {
-    const adjacency *along = &graph->net.next[ALONG_LINKS];
+    const adjacency *links = &graph->net.next[ALONG_LINKS];
     *neighbors = NULL;
     if ((uint64_t)node >= graph->net.node_count)
         return -1;
-    *neighbors = along->nodes + along->starts[node];
-    return (int64_t)(along->starts[node + 1] - along->starts[node]);
+    *neighbors = links->nodes + links->starts[node];
+    return (int64_t)(links->starts[node + 1] - links->starts[node]);
 }
 
+/* Accepts -1 as well as real nodes, because batches pad their lists of nodes with it. */
 static navpack_status check_nodes(const navpack_graph *graph, const int64_t *nodes, size_t count,
                                   navpack_error *error)
 {

@@ -27,19 +27,19 @@ bool manifest_claimed_id(span text, digest *id)
     const size_t ending = before + digits + strlen(MANIFEST_AFTER_ID);
     if (text.size < ending)
         return false;
-    const char *at = (const char *)text.data + text.size - ending;
-    return memcmp(at, MANIFEST_BEFORE_ID, before) == 0 && digest_parse(at + before, id) &&
-           memcmp(at + before + digits, MANIFEST_AFTER_ID, strlen(MANIFEST_AFTER_ID)) == 0;
+    const char *tail = (const char *)text.data + text.size - ending;
+    return memcmp(tail, MANIFEST_BEFORE_ID, before) == 0 && digest_parse(tail + before, id) &&
+           memcmp(tail + before + digits, MANIFEST_AFTER_ID, strlen(MANIFEST_AFTER_ID)) == 0;
 }
 
 int manifest_version(const manifest *pack)
 {
-    bool is_new = pack->settings.fit != FIT_STRETCH;
+    bool needs_version_2 = pack->settings.fit != FIT_STRETCH;
     for (size_t id = FIRST_RELEASE_FIELDS; id < STANDARD_FIELDS; id++)
-        is_new |= schema_has(&pack->schema, id);
+        needs_version_2 |= schema_has(&pack->schema, id);
     for (size_t id = STANDARD_FIELDS; id < pack->schema.count; id++)
-        is_new |= !pack->schema.fields[id].per_step;
-    return is_new ? 2 : 1;
+        needs_version_2 |= !pack->schema.fields[id].per_step;
+    return needs_version_2 ? 2 : 1;
 }
 
 bool manifest_is_ours(span text)
@@ -48,7 +48,7 @@ bool manifest_is_ours(span text)
     return text.size >= opening && memcmp(text.data, MANIFEST_OPENING, opening) == 0;
 }
 
-static const pack_split *find_exactly(const manifest *pack, const char *name)
+static const pack_split *find_by_name_or_alias(const manifest *pack, const char *name)
 {
     for (size_t i = 0; i < pack->split_count; i++) {
         if (strcmp(pack->splits[i].name, name) == 0)
@@ -65,10 +65,10 @@ navpack_status manifest_find_split(const manifest *pack, const char *name, const
                                    navpack_error *error)
 {
     arena memory = {0};
-    const char *stored;
-    *out = find_exactly(pack, name);
-    if (!*out && split_name_of(name, &memory, &stored, NULL) == NAVPACK_OK)
-        *out = find_exactly(pack, stored);
+    const char *normalized;
+    *out = find_by_name_or_alias(pack, name);
+    if (!*out && split_name_of(name, &memory, &normalized, NULL) == NAVPACK_OK)
+        *out = find_by_name_or_alias(pack, normalized);
     arena_free(&memory);
     if (*out)
         return NAVPACK_OK;

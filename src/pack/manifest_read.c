@@ -1,3 +1,4 @@
+/* Parses manifest.json, and checks every value that the readers rely on. */
 #include "pack/manifest.h"
 
 #include <inttypes.h>
@@ -10,32 +11,33 @@
 
 #define LARGEST_COUNT ((int64_t)1 << 48)
 
-/* Reads members, and remembers the first one that is not as it should be. */
+/* Records the first member that is missing or invalid. After a failure the getters below return a
+ * harmless value, so parsing continues and the error is reported once, at the end. */
 typedef struct checker {
-    const char *wrong;
+    const char *first_bad_key;
 } checker;
 
-static void demand(checker *check, bool condition, const char *key)
+static void require_valid(checker *check, bool condition, const char *key)
 {
-    if (!condition && !check->wrong)
-        check->wrong = key;
+    if (!condition && !check->first_bad_key)
+        check->first_bad_key = key;
 }
 
-static const value *get(checker *check, const value *dict, const char *key, value_kind kind)
+static const value *get_member(checker *check, const value *dict, const char *key, value_kind kind)
 {
-    static const value stand_in = {.text = ""};
+    static const value placeholder = {.text = ""};
     const value *member = value_find(dict, key);
-    demand(check, value_is(member, kind), key);
-    return value_is(member, kind) ? member : &stand_in;
+    require_valid(check, value_is(member, kind), key);
+    return value_is(member, kind) ? member : &placeholder;
 }
 
 static int64_t in_range(checker *check, const value *item, const char *key, int64_t low,
                         int64_t high)
 {
-    const bool sound = value_is(item, VALUE_NUMBER) && item->whole && item->integer >= low &&
+    const bool valid = value_is(item, VALUE_NUMBER) && item->whole && item->integer >= low &&
                        item->integer <= high;
-    demand(check, sound, key);
-    return sound ? item->integer : low;
+    require_valid(check, valid, key);
+    return valid ? item->integer : low;
 }
 
 static int64_t get_integer(checker *check, const value *dict, const char *key, int64_t low,
@@ -49,14 +51,15 @@ static uint64_t get_count(checker *check, const value *dict, const char *key)
     return (uint64_t)get_integer(check, dict, key, 0, LARGEST_COUNT);
 }
 
+/* Returns the index of the member's text in `names`, which ends with NULL. */
 static int get_choice(checker *check, const value *dict, const char *key, const char *const *names)
 {
-    const char *text = get(check, dict, key, VALUE_TEXT)->text;
+    const char *text = get_member(check, dict, key, VALUE_TEXT)->text;
     for (int i = 0; names[i]; i++) {
         if (strcmp(text, names[i]) == 0)
             return i;
     }
-    demand(check, false, key);
+    require_valid(check, false, key);
     return 0;
 }
 
@@ -75,7 +78,7 @@ static void read_options(checker *check, manifest *pack)
     pack->settings.pad_to_max =
         get_choice(check, options, "pad", (const char *[]){"longest", "max", NULL});
     pack->settings.channels = (int)get_integer(check, options, "channels", 1, 4);
-    demand(check, pack->settings.channels != 2, "channels");
+    require_valid(check, pack->settings.channels != 2, "channels");
     pack->settings.mask = (mask_style){
         .size = (int)get_integer(check, options, "image_size", 1, LIMIT_CANVAS_SIDE),
         .width = (int)get_integer(check, options, "path_width", 1, LIMIT_CANVAS_SIDE),
@@ -102,31 +105,35 @@ static void read_tokenizer(checker *check, const value *entry, tokenizer *out)
         out->start_id = (int32_t)get_integer(check, entry, "start_id", 0, INT32_MAX);
         out->end_id = (int32_t)get_integer(check, entry, "end_id", 0, INT32_MAX);
     }
-    demand(check,
-           out->first_word_id == 0 ||
-               (out->first_word_id == 2 && out->unknown_id == 0 && out->padding_id == 1),
-           "first_word_id");
+    require_valid(check,
+                  out->first_word_id == 0 ||
+                      (out->first_word_id == 2 && out->unknown_id == 0 && out->padding_id == 1),
+                  "first_word_id");
 }
 
 static void read_field(checker *check, const char *name, const value *entry, field *out)
 {
-    const value *shape = get(check, entry, "shape", VALUE_LIST);
+    const value *shape = get_member(check, entry, "shape", VALUE_LIST);
     *out = (field){
         .layout = (field_layout)get_choice(check, entry, "layout", manifest_layout_names),
         .per_step = get_choice(check, entry, "per", (const char *[]){"sample", "step", NULL}),
         .ndim = (int32_t)MIN(shape->count, FIELD_MAX_DIMS),
     };
-    demand(check, snprintf(out->name, sizeof out->name, "%s", name) < FIELD_NAME_SIZE, name);
-    demand(check, dtype_from_name(get(check, entry, "dtype", VALUE_TEXT)->text, &out->dtype), name);
-    demand(check, shape->count <= FIELD_MAX_DIMS && out->dtype != NAVPACK_STRING, name);
-    int64_t room = (int64_t)LIMIT_FILE_BYTES;
+    require_valid(check, snprintf(out->name, sizeof out->name, "%s", name) < FIELD_NAME_SIZE, name);
+    require_valid(check,
+                  dtype_from_name(get_member(check, entry, "dtype", VALUE_TEXT)->text, &out->dtype),
+                  name);
+    require_valid(check, shape->count <= FIELD_MAX_DIMS && out->dtype != NAVPACK_STRING, name);
+    int64_t max_extent = (int64_t)LIMIT_FILE_BYTES;
     for (int i = 0; i < out->ndim; i++) {
-        out->shape[i] = in_range(check, shape->items[i], name, 1, room);
-        room /= out->shape[i];
+        out->shape[i] = in_range(check, shape->items[i], name, 1, max_extent);
+        max_extent /= out->shape[i];
     }
 }
 
-static void read_own_fields(checker *check, const value *fields, schema *out)
+/* Adds the step fields and the "arrays/" fields, and links each "next_obs" field to its "obs"
+ * field. */
+static void read_custom_fields(checker *check, const value *fields, schema *out)
 {
     for (size_t i = 0; i < fields->count; i += 2) {
         const char *name = fields->items[i]->text;
@@ -134,12 +141,13 @@ static void read_own_fields(checker *check, const value *fields, schema *out)
         const bool per_step = value_is(per, VALUE_TEXT) && strcmp(per->text, "step") == 0;
         if (per_step ? !schema_has(out, FIELD_STEP_LENGTH) : !field_in_group(name, ARRAYS_KEY))
             continue;
-        demand(check, out->count < MAX_FIELDS, "fields");
+        require_valid(check, out->count < MAX_FIELDS, "fields");
         if (out->count == MAX_FIELDS)
             break;
         field column;
         read_field(check, name, fields->items[i + 1], &column);
-        demand(check, *name && column.layout == (per_step ? LAYOUT_ROWS : LAYOUT_FIXED), name);
+        require_valid(check, *name && column.layout == (per_step ? LAYOUT_ROWS : LAYOUT_FIXED),
+                      name);
         column.traits = per_step ? 0 : TRAIT_BATCHED;
         schema_add(out, &column);
     }
@@ -151,7 +159,7 @@ static void read_own_fields(checker *check, const value *fields, schema *out)
     }
 }
 
-/* Fields that this release does not know are left out. */
+/* Ignores fields that this release does not know. */
 static void read_schema(checker *check, const value *fields, schema *out)
 {
     schema_init(out);
@@ -159,32 +167,35 @@ static void read_schema(checker *check, const value *fields, schema *out)
         const value *entry = value_find(fields, known->name);
         if (!entry)
             continue;
-        field found;
-        read_field(check, known->name, entry, &found);
-        demand(check, field_same_form(&found, known), known->name);
+        field declared;
+        read_field(check, known->name, entry, &declared);
+        require_valid(check, field_same_form(&declared, known), known->name);
         known->stored = true;
     }
-    read_own_fields(check, fields, out);
+    read_custom_fields(check, fields, out);
 }
 
 static void read_layer(checker *check, const char *name, const value *entry, layer_form *out)
 {
-    const value *shape = get(check, entry, "shape", VALUE_LIST);
+    const value *shape = get_member(check, entry, "shape", VALUE_LIST);
     *out = (layer_form){0};
-    demand(check, snprintf(out->name, sizeof out->name, "%s", name) <= LIMIT_LAYER_NAME, name);
-    demand(check, dtype_from_name(get(check, entry, "dtype", VALUE_TEXT)->text, &out->dtype), name);
-    demand(check, shape->count <= 1 && out->dtype != NAVPACK_STRING, name);
+    require_valid(check, snprintf(out->name, sizeof out->name, "%s", name) <= LIMIT_LAYER_NAME,
+                  name);
+    require_valid(check,
+                  dtype_from_name(get_member(check, entry, "dtype", VALUE_TEXT)->text, &out->dtype),
+                  name);
+    require_valid(check, shape->count <= 1 && out->dtype != NAVPACK_STRING, name);
     if (shape->count > 0)
         out->depth = (int32_t)in_range(check, shape->items[0], name, 1, LIMIT_LAYER_DEPTH);
 }
 
-static void read_tiled(checker *check, const value *root, manifest *pack)
+static void read_version_2_members(checker *check, const value *root, manifest *pack)
 {
     schema *columns = &pack->schema;
-    const value *layers = get(check, root, "layers", VALUE_DICT);
-    const value *tiles = get(check, root, "tiles", VALUE_DICT);
-    demand(check, layers->count / 2 <= LIMIT_LAYERS, "layers");
-    demand(check, (layers->count > 0) == schema_has(columns, FIELD_LAYERS), "layers");
+    const value *layers = get_member(check, root, "layers", VALUE_DICT);
+    const value *tiles = get_member(check, root, "tiles", VALUE_DICT);
+    require_valid(check, layers->count / 2 <= LIMIT_LAYERS, "layers");
+    require_valid(check, (layers->count > 0) == schema_has(columns, FIELD_LAYERS), "layers");
     columns->layer_count = MIN(layers->count / 2, LIMIT_LAYERS);
     for (size_t i = 0; i < columns->layer_count; i++)
         read_layer(check, layers->items[2 * i]->text, layers->items[2 * i + 1],
@@ -193,12 +204,14 @@ static void read_tiled(checker *check, const value *root, manifest *pack)
     pack->tile_bytes = get_count(check, tiles, "bytes");
 }
 
-static pack_file read_file(checker *check, const char *name, const value *entry)
+static pack_file read_file_entry(checker *check, const char *name, const value *entry)
 {
     pack_file file = {.name = name, .bytes = get_count(check, entry, "bytes")};
-    demand(check, digest_parse(get(check, entry, "checksum", VALUE_TEXT)->text, &file.checksum),
-           name);
-    demand(check, !strchr(name, '/') && name[strspn(name, ".")] != '\0', name);
+    require_valid(
+        check, digest_parse(get_member(check, entry, "checksum", VALUE_TEXT)->text, &file.checksum),
+        name);
+    /* The name must not lead out of the data folder. */
+    require_valid(check, !strchr(name, '/') && name[strspn(name, ".")] != '\0', name);
     return file;
 }
 
@@ -211,7 +224,7 @@ static void read_split_files(checker *check, const value *files, manifest *pack,
         if (!value_is(owner, VALUE_TEXT) || strcmp(owner->text, split->name) != 0)
             continue;
         pack_file *file = &pack->files[pack->file_count++];
-        *file = read_file(check, files->items[i]->text, entry);
+        *file = read_file_entry(check, files->items[i]->text, entry);
         file->head_bytes = (uint64_t)get_integer(check, entry, "head_bytes", 0,
                                                  (int64_t)MIN(file->bytes, LIMIT_FILE_BYTES));
         file->samples = (uint64_t)get_integer(check, entry, "samples", 1, INT32_MAX);
@@ -219,25 +232,25 @@ static void read_split_files(checker *check, const value *files, manifest *pack,
         samples += file->samples;
         split->file_count++;
     }
-    demand(check, samples == split->samples, split->name);
+    require_valid(check, samples == split->samples, split->name);
 }
 
 static navpack_status read_contents(checker *check, const value *root, manifest *pack,
                                     navpack_error *error)
 {
-    const value *splits = get(check, root, "splits", VALUE_DICT);
-    const value *files = get(check, root, "files", VALUE_DICT);
-    const value *maps = get(check, root, "maps", VALUE_DICT);
+    const value *splits = get_member(check, root, "splits", VALUE_DICT);
+    const value *files = get_member(check, root, "files", VALUE_DICT);
+    const value *maps = get_member(check, root, "maps", VALUE_DICT);
     pack->png_maps = get_choice(check, maps, "store", (const char *[]){"raw", "png", NULL});
     pack->map_count = get_count(check, maps, "count");
     pack->map_bytes = get_count(check, maps, "bytes");
     const bool has_graph = value_find(files, side_file_names[SIDE_GRAPH]) != NULL;
     pack->node_count = has_graph ? get_count(check, root, "nodes") : 0;
     for (size_t i = 0; i < (has_graph ? SIDE_FILES : SIDE_GRAPH); i++)
-        pack->side_files[i] =
-            read_file(check, side_file_names[i], get(check, files, side_file_names[i], VALUE_DICT));
+        pack->side_files[i] = read_file_entry(
+            check, side_file_names[i], get_member(check, files, side_file_names[i], VALUE_DICT));
 
-    demand(check, splits->count / 2 <= LIMIT_SPLITS, "splits");
+    require_valid(check, splits->count / 2 <= LIMIT_SPLITS, "splits");
     pack->split_count = MIN(splits->count / 2, LIMIT_SPLITS);
     pack->splits = ARENA_NEW(&pack->memory, pack_split, pack->split_count);
     pack->files = ARENA_NEW(&pack->memory, pack_file, files->count / 2);
@@ -257,8 +270,8 @@ static navpack_status read_contents(checker *check, const value *root, manifest 
 static navpack_status read_members(const value *root, manifest *pack, navpack_error *error)
 {
     checker check = {0};
-    read_schema(&check, get(&check, root, "fields", VALUE_DICT), &pack->schema);
-    const value *required = get(&check, root, "requires", VALUE_LIST);
+    read_schema(&check, get_member(&check, root, "fields", VALUE_DICT), &pack->schema);
+    const value *required = get_member(&check, root, "requires", VALUE_LIST);
     for (size_t i = 0; i < required->count; i++) {
         const value *name = required->items[i];
         size_t id;
@@ -268,17 +281,18 @@ static navpack_status read_members(const value *root, manifest *pack, navpack_er
                 "the pack requires \"%.80s\", which navpack %s does not know; upgrade navpack",
                 value_is(name, VALUE_TEXT) ? name->text : "", navpack_version());
     }
-    pack->options = get(&check, root, "options", VALUE_DICT);
-    pack->counts = get(&check, root, "counts", VALUE_DICT);
+    pack->options = get_member(&check, root, "options", VALUE_DICT);
+    pack->counts = get_member(&check, root, "counts", VALUE_DICT);
     read_options(&check, pack);
-    read_tokenizer(&check, get(&check, root, "tokenizer", VALUE_DICT), &pack->settings.tokenizer);
+    read_tokenizer(&check, get_member(&check, root, "tokenizer", VALUE_DICT),
+                   &pack->settings.tokenizer);
     pack->settings.tokenizer.compat = pack->settings.mask.compat;
     TRY(read_contents(&check, root, pack, error));
     if (value_find(root, "version")->integer >= 2)
-        read_tiled(&check, root, pack);
-    if (check.wrong)
+        read_version_2_members(&check, root, pack);
+    if (check.first_bad_key)
         return FAIL_DATA(error, "\"%.80s\" is missing or has a value that this release cannot use",
-                         check.wrong);
+                         check.first_bad_key);
     return NAVPACK_OK;
 }
 
@@ -310,8 +324,8 @@ static navpack_status load(manifest *pack, const char *folder, buffer *text, nav
     TRY(file_path_join(&path, folder, MANIFEST_NAME, error));
     if (file_is_url(folder))
         return FAIL(error, NAVPACK_ERROR_NOT_FOUND,
-                    "%s: this takes a folder, and no URL; in Python, navpack.Pack(URL).path is "
-                    "that of a copy",
+                    "%s: expected a folder, found a URL; in Python, navpack.Pack(URL).path is "
+                    "the folder of a local copy",
                     folder);
     if (file_kind_of(path.text) == FILE_ABSENT)
         return FAIL(error, NAVPACK_ERROR_NOT_FOUND,

@@ -1,3 +1,5 @@
+/* Writes manifest.json. The pack's ID is the checksum of this text, so a change to the order or
+ * spacing of its members changes the ID of every pack. */
 #include "base/dtype.h"
 #include "codec/json_write.h"
 #include "pack/manifest.h"
@@ -31,7 +33,7 @@ static void write_field(json_writer *json, const field *column)
 }
 
 /* `split` is NULL for a side file. */
-static void write_file(json_writer *json, const pack_file *file, const char *split)
+static void write_file_entry(json_writer *json, const pack_file *file, const char *split)
 {
     char checksum[DIGEST_TEXT_SIZE];
     json_open(json, file->name, '{');
@@ -45,7 +47,7 @@ static void write_file(json_writer *json, const pack_file *file, const char *spl
     json_close(json, '}');
 }
 
-static void write_tiled(json_writer *json, const manifest *pack)
+static void write_version_2_members(json_writer *json, const manifest *pack)
 {
     json_open(json, "layers", '{');
     for (size_t i = 0; i < pack->schema.layer_count; i++) {
@@ -104,15 +106,15 @@ static void write_contents(json_writer *json, const manifest *pack)
     json_close(json, '}');
 
     if (manifest_version(pack) >= 2)
-        write_tiled(json, pack);
+        write_version_2_members(json, pack);
 
     json_open(json, "files", '{');
     for (size_t i = 0; i < SIDE_FILES && pack->side_files[i].name; i++)
-        write_file(json, &pack->side_files[i], NULL);
+        write_file_entry(json, &pack->side_files[i], NULL);
     for (const pack_split *split = pack->splits; split < pack->splits + pack->split_count;
          split++) {
         for (size_t i = 0; i < split->file_count; i++)
-            write_file(json, &pack->files[split->first_file + i], split->name);
+            write_file_entry(json, &pack->files[split->first_file + i], split->name);
     }
     json_close(json, '}');
 }

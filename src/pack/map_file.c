@@ -8,11 +8,11 @@
 /* Every map file's header has this size, so its pixels start aligned and need no parsing. */
 enum { HEADER_BYTES = 128 };
 
-/* So much stays in a core's own cache, between the kernel's copy and ours. */
+/* A piece of this size stays in a core's own cache between read() and our copy of it. */
 #define PIECE_BYTES (192 * KIB)
 
-static navpack_status describe(const tensor_entry *tensor, span payload, buffer *header,
-                               map_contents *out, navpack_error *error)
+static navpack_status make_contents(const tensor_entry *tensor, span payload, buffer *header,
+                                    map_contents *out, navpack_error *error)
 {
     safetensors_write_header(tensor, 1, header);
     *out = (map_contents){.parts = {buffer_span(header), payload}};
@@ -29,13 +29,13 @@ navpack_status map_file_of_pixels(const image *picture, buffer *header, map_cont
         .shape = {(uint64_t)picture->height, (uint64_t)picture->width, (uint64_t)picture->channels},
         .bytes = image_bytes(picture),
     };
-    return describe(&tensor, (span){picture->pixels, tensor.bytes}, header, out, error);
+    return make_contents(&tensor, (span){picture->pixels, tensor.bytes}, header, out, error);
 }
 
 navpack_status map_file_of_png(span png, buffer *header, map_contents *out, navpack_error *error)
 {
     const tensor_entry tensor = {.name = "png", .ndim = 1, .shape = {png.size}, .bytes = png.size};
-    return describe(&tensor, png, header, out, error);
+    return make_contents(&tensor, png, header, out, error);
 }
 
 navpack_status named_file_path(file_path *out, const char *data_folder, const char *kind,
@@ -55,8 +55,9 @@ static navpack_status check_parts(const span *parts, size_t count, digest name,
     return NAVPACK_OK;
 }
 
-/* Two copies are faster than the kernel's one, which first fetches what it is about to overwrite.
- */
+/* Reads the pixels piece by piece into a small buffer, and copies each piece out with streaming
+ * stores. That is faster than one read() into `out`, which would first load the memory that it
+ * overwrites into the processor's cache. */
 static navpack_status stream_pixels(int fd, const image *out, const pixel_kernels *kernels,
                                     buffer *piece, navpack_error *error)
 {
@@ -82,18 +83,20 @@ static navpack_status read_pixels(int fd, uint64_t size, verified_cache *verifie
         return FAIL_DATA(error, "the file is %s: it has %" PRIu64 " bytes, expected %zu",
                          size < HEADER_BYTES + bytes ? "cut short" : "damaged", size,
                          HEADER_BYTES + bytes);
-    const uint64_t before = verified ? verified_cache_fingerprint(fd, name) : 0;
-    const bool checked = verified_cache_has(verified, before);
-    TRY(checked && streaming ? stream_pixels(fd, out, streaming, piece, error)
-                             : file_read_at(fd, NULL, HEADER_BYTES, out->pixels, bytes, error));
-    if (checked && verified_cache_fingerprint(fd, name) == before)
+    const uint64_t fingerprint = verified ? verified_cache_fingerprint(fd, name) : 0;
+    const bool already_verified = verified_cache_has(verified, fingerprint);
+    TRY(already_verified && streaming
+            ? stream_pixels(fd, out, streaming, piece, error)
+            : file_read_at(fd, NULL, HEADER_BYTES, out->pixels, bytes, error));
+    /* Take the fingerprint again, in case the file changed while it was being read. */
+    if (already_verified && verified_cache_fingerprint(fd, name) == fingerprint)
         return NAVPACK_OK;
 
     char header[HEADER_BYTES];
     TRY(file_read_at(fd, NULL, 0, header, sizeof header, error));
     TRY(check_parts((span[]){{header, sizeof header}, {out->pixels, bytes}}, 2, name, error));
-    if (before && verified_cache_fingerprint(fd, name) == before)
-        verified_cache_add(verified, before);
+    if (fingerprint && verified_cache_fingerprint(fd, name) == fingerprint)
+        verified_cache_add(verified, fingerprint);
     return NAVPACK_OK;
 }
 
@@ -108,7 +111,8 @@ static navpack_status decode_png(span file, digest name, buffer *scratch, const 
     if (png.width != out->width || png.height != out->height)
         return FAIL_DATA(error, "the map is %dx%d, expected %dx%d", png.width, png.height,
                          out->width, out->height);
-    /* The first release stored files with such chunks, and their packs must stay readable. */
+    /* The first release stored PNGs with unknown critical chunks, which libpng rejects. Clearing
+     * this flag selects our own decoder, which skips them, so those packs stay readable. */
     png.has_odd_chunk = false;
     return png_file_decode(&png, out, scratch, error);
 }

@@ -1,4 +1,5 @@
-/* A map file: one tensor, of pixels or of a PNG file's bytes, named by its own checksum. */
+/* Writes and reads map files. A map file is a safetensors file with one tensor, which holds either
+ * raw pixels or the bytes of a PNG. The file is named after its own checksum. */
 #ifndef PACK_MAP_FILE_H
 #define PACK_MAP_FILE_H
 
@@ -10,18 +11,19 @@
 #define MAPS_FOLDER "maps"
 #define TENSOR_FILE_SUFFIX ".safetensors"
 
-/* A map file in two parts. Its header is in a buffer of the caller's. */
+/* A map file that is ready to be written. Its parts point into the caller's memory. */
 typedef struct map_contents {
-    span parts[2];
+    span parts[2]; /* the safetensors header, and the tensor's bytes */
     digest name;
 } map_contents;
 
+/* These two write the safetensors header into `header`, and compute the file's name. */
 MUST_USE navpack_status map_file_of_pixels(const image *picture, buffer *header, map_contents *out,
                                            navpack_error *error);
 MUST_USE navpack_status map_file_of_png(span png, buffer *header, map_contents *out,
                                         navpack_error *error);
 
-/* Of a file that is named by a digest. `kind` is its folder, such as MAPS_FOLDER. */
+/* Sets `out` to the path of a map or tile file. `kind` is MAPS_FOLDER or TILES_FOLDER. */
 MUST_USE navpack_status named_file_path(file_path *out, const char *data_folder, const char *kind,
                                         digest name, navpack_error *error);
 
@@ -33,7 +35,9 @@ typedef struct map_scratch {
 
 void map_scratch_free(map_scratch *scratch);
 
-/* With no `verified`, it is checked every time. */
+/* Reads a map's pixels into `to`, and verifies the file's checksum. A raw map is not verified again
+ * if `verified` shows that its file has not changed since it last passed. `verified` may be
+ * NULL. */
 MUST_USE navpack_status map_file_read(const manifest *pack, verified_cache *verified, digest name,
                                       map_scratch *scratch, pixel_target to, navpack_error *error);
 

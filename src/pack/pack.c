@@ -41,9 +41,9 @@ const char *navpack_pack_split(const navpack_pack *pack, size_t index)
 
 int64_t navpack_pack_samples(const navpack_pack *pack, const char *split)
 {
-    const pack_split *found;
-    const navpack_status status = manifest_find_split(pack->manifest, split, &found, NULL);
-    return status == NAVPACK_OK ? (int64_t)found->samples : -1;
+    const pack_split *entry;
+    const navpack_status status = manifest_find_split(pack->manifest, split, &entry, NULL);
+    return status == NAVPACK_OK ? (int64_t)entry->samples : -1;
 }
 
 int64_t navpack_pack_token_count(const navpack_pack *pack)

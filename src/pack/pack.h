@@ -1,4 +1,4 @@
-/* The insides of navpack_pack. */
+/* Defines navpack_pack, the public handle of an open pack, for code inside the library. */
 #ifndef PACK_PACK_H
 #define PACK_PACK_H
 

@@ -57,10 +57,11 @@ navpack_status safetensors_parse_header(span bytes, arena *memory, const value *
     return json_parse(text, JSON_START, memory, header, error);
 }
 
-/* Returns how many there are, or -1. */
-static int read_numbers(const value *list, uint64_t *out, size_t most)
+/* Reads a list of up to `max_count` non-negative integers. Returns their count, or -1 if `list` is
+ * anything else. */
+static int read_numbers(const value *list, uint64_t *out, size_t max_count)
 {
-    if (!value_is(list, VALUE_LIST) || list->count > most)
+    if (!value_is(list, VALUE_LIST) || list->count > max_count)
         return -1;
     for (size_t i = 0; i < list->count; i++) {
         const value *item = list->items[i];
@@ -80,12 +81,12 @@ navpack_status safetensors_find(const value *header, const char *name, navpack_d
     uint64_t range[2] = {0, 0};
     *out = (tensor_entry){.name = name, .dtype = dtype, .bytes = dtype_size(dtype)};
     out->ndim = read_numbers(value_find(entry, "shape"), out->shape, NAVPACK_MAX_DIMS);
-    bool sound = out->ndim >= 1 && read_numbers(value_find(entry, "data_offsets"), range, 2) == 2 &&
+    bool valid = out->ndim >= 1 && read_numbers(value_find(entry, "data_offsets"), range, 2) == 2 &&
                  value_is(type, VALUE_TEXT) && strcmp(type->text, type_names[dtype]) == 0;
-    for (int i = 0; sound && i < out->ndim; i++)
-        sound = !__builtin_mul_overflow(out->bytes, out->shape[i], &out->bytes);
-    if (!sound || range[1] < range[0] || range[1] - range[0] != out->bytes)
-        return FAIL_DATA(error, "the tensor \"%s\" has a wrong type, shape or place", name);
+    for (int i = 0; valid && i < out->ndim; i++)
+        valid = !__builtin_mul_overflow(out->bytes, out->shape[i], &out->bytes);
+    if (!valid || range[1] < range[0] || range[1] - range[0] != out->bytes)
+        return FAIL_DATA(error, "the tensor \"%s\" has a wrong type, shape or byte range", name);
     out->offset = range[0];
     return NAVPACK_OK;
 }

@@ -1,4 +1,5 @@
-/* The header of a safetensors file: its own size in 8 bytes, then JSON that places each tensor. */
+/* Writes and parses the header of a safetensors file. The header is an 8-byte length, followed by
+ * that many bytes of JSON with each tensor's type, shape and byte range. */
 #ifndef PACK_SAFETENSORS_H
 #define PACK_SAFETENSORS_H
 
@@ -15,15 +16,17 @@ typedef struct tensor_entry {
     uint64_t bytes;
 } tensor_entry;
 
-/* Replaces `out` with the header of tensors that follow one another in this order, padded to a
- * multiple of 128 bytes. Their offsets are ignored. */
+/* Replaces the contents of `out` with a header, padded to a multiple of 128 bytes. The tensors are
+ * laid out one after another in the order given; their `offset` members are ignored. */
 void safetensors_write_header(const tensor_entry *tensors, size_t count, buffer *out);
 
-/* Parses the header that starts `bytes`, and gives its whole size. */
+/* Parses the header at the start of `bytes`. Sets `size` to its size, including the 8-byte
+ * length. */
 MUST_USE navpack_status safetensors_parse_header(span bytes, arena *memory, const value **header,
                                                  uint64_t *size, navpack_error *error);
 
-/* Finds a tensor of a known type, whose shape must agree with its bytes. */
+/* Finds a tensor, and checks that it has type `dtype` and that its shape matches its byte range.
+ * The caller must check that the range lies within the file. */
 MUST_USE navpack_status safetensors_find(const value *header, const char *name, navpack_dtype dtype,
                                          tensor_entry *out, navpack_error *error);
 

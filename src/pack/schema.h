@@ -1,5 +1,6 @@
-/* A pack's fields. A standard field is at its id whether it is stored or not, and the pack's own
- * fields, such as those of steps, come after them. */
+/* A schema lists a pack's fields and layers. Each standard field is at the index given by its
+ * field_id, whether or not the pack stores it. The pack's custom fields, which are its step fields
+ * and arrays, come after the standard ones. */
 #ifndef PACK_SCHEMA_H
 #define PACK_SCHEMA_H
 
@@ -7,7 +8,8 @@
 #include "base/error.h"
 #include "pack/field.h"
 
-/* What is the same for a layer in every sample. It has no padding, so it can be compared whole. */
+/* A layer's name, type and depth, which are the same in every sample. The struct has no padding
+ * bytes, so memcmp can compare it. */
 typedef struct layer_form {
     char name[LIMIT_LAYER_NAME + 4];
     navpack_dtype dtype;
@@ -19,20 +21,21 @@ static inline int layer_pixel_bytes(const layer_form *form)
     return MAX(form->depth, 1) * (int)dtype_size(form->dtype);
 }
 
-/* Adds its type and shape to a message. */
+/* Appends the layer's type and shape to an error's message. */
 void layer_form_describe(const layer_form *form, navpack_error *error);
 
 typedef struct schema {
     size_t count;
     field fields[MAX_FIELDS];
     size_t layer_count;
-    layer_form layers[LIMIT_LAYERS]; /* in order of name */
+    layer_form layers[LIMIT_LAYERS]; /* sorted by name */
 } schema;
 
-/* The standard fields, none of them stored yet. */
+/* Starts a schema with the standard fields, none of them marked as stored. */
 void schema_init(schema *columns);
 
-/* Adds a stored field, for which there must be room. */
+/* Appends a copy of `column`, marks it as stored, and returns it. The schema must have fewer than
+ * MAX_FIELDS fields. */
 field *schema_add(schema *columns, const field *column);
 
 static inline bool schema_has(const schema *columns, size_t id)
@@ -40,10 +43,11 @@ static inline bool schema_has(const schema *columns, size_t id)
     return columns->fields[id].stored;
 }
 
-/* Whether a field is stored, or has a default that can stand for it. */
+/* Returns true if the field is stored, or if it has a default and its `comes_with` field is
+ * stored. */
 bool schema_can_read(const schema *columns, size_t id);
 
-/* Finds a stored field. */
+/* Finds a stored field by name. Returns false if there is none. */
 MUST_USE bool schema_find(const schema *columns, const char *name, size_t *id);
 
 #endif

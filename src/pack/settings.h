@@ -1,4 +1,4 @@
-/* How a pack's samples were made, as far as reading them depends on it. */
+/* The build options that are also needed to read a pack, or to prepare new samples like its own. */
 #ifndef PACK_SETTINGS_H
 #define PACK_SETTINGS_H
 
@@ -15,10 +15,10 @@ typedef struct pack_settings {
     int channels;
     map_fit fit;
     mask_style mask;
-    double scale; /* pixels in a unit of the corpus, if that is the same for all samples; or 0 */
+    double scale; /* pixels per corpus unit if all samples have the same scale; otherwise 0 */
 } pack_settings;
 
-/* An image of the maps' size and channels, with no pixels yet. */
+/* Returns an image with the size and channels of the pack's maps, and NULL pixels. */
 static inline image settings_map_shape(const pack_settings *settings)
 {
     return (image){settings->mask.size, settings->mask.size, settings->channels, NULL};

@@ -7,22 +7,22 @@ const char *const standard_splits[STANDARD_SPLITS] = {"train", "dev", "test"};
 
 size_t split_standard_index(const char *name)
 {
-    size_t place = 0;
-    while (place < STANDARD_SPLITS && strcmp(name, standard_splits[place]) != 0)
-        place++;
-    return place;
+    size_t index = 0;
+    while (index < STANDARD_SPLITS && strcmp(name, standard_splits[index]) != 0)
+        index++;
+    return index;
 }
 
 navpack_status split_name_of(const char *written, arena *memory, const char **out,
                              navpack_error *error)
 {
-    const span bare = utf8_trim(span_of(written));
-    char *name = arena_copy(memory, bare.data, bare.size);
+    const span trimmed = utf8_trim(span_of(written));
+    char *name = arena_copy(memory, trimmed.data, trimmed.size);
     if (!name)
         return FAIL_MEMORY(error);
-    for (char *at = name; *at; at++)
-        *at = (char)(*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at);
-    if (!*name || bare.size > LIMIT_SPLIT_NAME ||
+    for (char *letter = name; *letter; letter++)
+        *letter = (char)(*letter >= 'A' && *letter <= 'Z' ? *letter - 'A' + 'a' : *letter);
+    if (!*name || trimmed.size > LIMIT_SPLIT_NAME ||
         name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_-")])
         return FAIL_DATA(error,
                          "\"%.80s\" cannot name a split: use 1 to %d letters, digits, _ and -",
@@ -56,7 +56,7 @@ void split_name_words(span name, char out[NAME_WORDS_SIZE])
     out[length] = '\0';
 }
 
-/* A phrase comes before any shorter one that starts it. */
+/* The first match wins, so a phrase must come before any shorter phrase that is its prefix. */
 static const struct known_phrase {
     const char *words, *split;
 } known_phrases[] = {
@@ -105,18 +105,18 @@ static const struct known_phrase *phrase_at(const char *words)
 split_mention split_name_find(span name)
 {
     char words[NAME_WORDS_SIZE];
-    split_mention found = {0};
+    split_mention mention = {0};
     split_name_words(name, words);
-    for (const char *at = words; at[1];) {
-        const struct known_phrase *phrase = phrase_at(at);
+    for (const char *rest = words; rest[1];) {
+        const struct known_phrase *phrase = phrase_at(rest);
         if (phrase && phrase->split) {
-            found.ambiguous |= found.split && strcmp(found.split, phrase->split) != 0;
-            found.split = phrase->split;
+            mention.ambiguous |= mention.split && strcmp(mention.split, phrase->split) != 0;
+            mention.split = phrase->split;
         }
-        found.other_words += !phrase;
-        at += phrase ? strlen(phrase->words) - 1 : strcspn(at + 1, "_") + 1;
+        mention.other_words += !phrase;
+        rest += phrase ? strlen(phrase->words) - 1 : strcspn(rest + 1, "_") + 1;
     }
-    if (found.ambiguous)
-        found.split = NULL;
-    return found;
+    if (mention.ambiguous)
+        mention.split = NULL;
+    return mention;
 }

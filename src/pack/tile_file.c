@@ -1,3 +1,4 @@
+/* The parts of the tile file format that the reader and the writer share. */
 #include "pack/tile_file.h"
 
 #include "pack/map_file.h"
@@ -26,8 +27,8 @@ uint64_t tile_checksum(digest name, uint64_t number, span stored)
     const struct {
         digest name;
         uint64_t number, contents;
-    } bound = {name, number, checksum_block(stored.data, stored.size)};
-    return checksum_block(&bound, sizeof bound);
+    } covered = {name, number, checksum_block(stored.data, stored.size)};
+    return checksum_block(&covered, sizeof covered);
 }
 
 void tile_file_header(uint64_t tiles, uint64_t tile_bytes, buffer *out)

@@ -14,53 +14,56 @@ typedef struct tile_writer {
     buffer *out;
 } tile_writer;
 
+/* The name is a checksum of the pixels and the storage options. It does not depend on the bytes
+ * that the compressor produces. */
 static digest name_of(const image *full, int level_count, bool compressed)
 {
     const int64_t form[] = {full->height, full->width, full->channels, level_count, compressed};
     return digest_of_parts((span[]){{form, sizeof form}, {full->pixels, image_bytes(full)}}, 2);
 }
 
-static bool append_tile(tile_writer *to, tile_run tile)
+/* Returns false if memory runs out, as does write_file. */
+static bool append_tile(tile_writer *writer, tile_run tile)
 {
-    const size_t bytes = tile_run_bytes(&to->raster, tile), before = to->out->size;
-    buffer_clear(&to->scratch);
-    uint8_t *pixels = buffer_extend(to->deflater ? &to->scratch : to->out, bytes);
+    const size_t bytes = tile_run_bytes(&writer->raster, tile), before = writer->out->size;
+    buffer_clear(&writer->scratch);
+    uint8_t *pixels = buffer_extend(writer->deflater ? &writer->scratch : writer->out, bytes);
     if (pixels)
-        tiles_cut(&to->raster, to->levels, tile, pixels);
-    if (!pixels || !to->deflater)
+        tiles_cut(&writer->raster, writer->levels, tile, pixels);
+    if (!pixels || !writer->deflater)
         return pixels != NULL;
-    const size_t room = libdeflate_zlib_compress_bound(to->deflater, bytes);
-    void *packed = buffer_extend(to->out, room);
+    const size_t max_bytes = libdeflate_zlib_compress_bound(writer->deflater, bytes);
+    void *packed = buffer_extend(writer->out, max_bytes);
     if (packed)
-        buffer_truncate(
-            to->out, before + libdeflate_zlib_compress(to->deflater, pixels, bytes, packed, room));
+        buffer_truncate(writer->out, before + libdeflate_zlib_compress(writer->deflater, pixels,
+                                                                       bytes, packed, max_bytes));
     return packed != NULL;
 }
 
-static bool write_all(tile_writer *to)
+static bool write_file(tile_writer *writer)
 {
-    buffer *out = to->out;
-    const uint64_t count = tiles_count(&to->raster);
-    const size_t first = TILE_HEADER_BYTES + (count + 1) * sizeof(tile_entry);
+    buffer *out = writer->out;
+    const uint64_t count = tiles_count(&writer->raster);
+    const size_t tiles_offset = TILE_HEADER_BYTES + (count + 1) * sizeof(tile_entry);
     buffer_clear(out);
-    if (!buffer_extend(out, first))
+    if (!buffer_extend(out, tiles_offset))
         return false;
     tile_run tile = {.count = 1};
-    for (uint64_t number = 0; number < count; number++, tiles_advance(&to->raster, &tile)) {
+    for (uint64_t number = 0; number < count; number++, tiles_advance(&writer->raster, &tile)) {
         const size_t start = out->size;
-        if (!append_tile(to, tile))
+        if (!append_tile(writer, tile))
             return false;
         tile_entry *entry = (tile_entry *)(void *)(out->data + TILE_HEADER_BYTES) + number;
-        entry[0] = (tile_entry){
-            start - first,
-            tile_checksum(to->raster.name, number, (span){out->data + start, out->size - start})};
-        entry[1] = (tile_entry){out->size - first, 0};
+        entry[0] = (tile_entry){start - tiles_offset,
+                                tile_checksum(writer->raster.name, number,
+                                              (span){out->data + start, out->size - start})};
+        entry[1] = (tile_entry){out->size - tiles_offset, 0};
     }
-    tile_file_header(count, out->size - first, &to->scratch);
-    if (to->scratch.failed)
+    tile_file_header(count, out->size - tiles_offset, &writer->scratch);
+    if (writer->scratch.failed)
         return false;
-    assert(to->scratch.size == TILE_HEADER_BYTES);
-    memcpy(out->data, to->scratch.data, TILE_HEADER_BYTES);
+    assert(writer->scratch.size == TILE_HEADER_BYTES);
+    memcpy(out->data, writer->scratch.data, TILE_HEADER_BYTES);
     return true;
 }
 
@@ -68,14 +71,14 @@ navpack_status tile_file_make(const pyramid *levels, int level_count, bool compr
                               digest *name, navpack_error *error)
 {
     *name = name_of(levels->levels, level_count, compressed);
-    tile_writer to = {
+    tile_writer writer = {
         .levels = levels,
         .raster = {*name, levels->levels[0], level_count},
         .deflater = compressed ? libdeflate_alloc_compressor(COMPRESSION_LEVEL) : NULL,
         .out = out,
     };
-    const bool written = (to.deflater || !compressed) && write_all(&to);
-    libdeflate_free_compressor(to.deflater);
-    buffer_free(&to.scratch);
+    const bool written = (writer.deflater || !compressed) && write_file(&writer);
+    libdeflate_free_compressor(writer.deflater);
+    buffer_free(&writer.scratch);
     return written ? NAVPACK_OK : FAIL_MEMORY(error);
 }

@@ -5,6 +5,8 @@
 
 #include "os/file.h"
 
+/* The cache is set-associative: a fingerprint selects one set, and may be in any of its WAYS
+ * slots. */
 enum { WAYS = 4, MAX_SETS = 1 << 18 };
 
 struct verified_cache {
@@ -42,7 +44,8 @@ bool verified_cache_has(verified_cache *verified, uint64_t fingerprint)
     return false;
 }
 
-/* A fingerprint that is pushed out, or lost to a race, only costs another check. */
+/* If the set is full, this overwrites its last slot. Losing a fingerprint that way, or in a race
+ * between threads, only means that its file is verified again. */
 void verified_cache_add(verified_cache *verified, uint64_t fingerprint)
 {
     _Atomic uint64_t *set = verified->fingerprints[fingerprint % verified->sets];

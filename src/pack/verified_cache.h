@@ -1,5 +1,6 @@
-/* Remembers which files have passed their checksum, by inode, size and times, so that only a file
- * that changes is checked again. Its size is fixed, and threads may share it. */
+/* Remembers which files have passed their checksum, so that a file is verified again only if it
+ * changes. A file is recognized by its inode, size and timestamps. The cache has a fixed size, and
+ * threads may share it. */
 #ifndef PACK_VERIFIED_CACHE_H
 #define PACK_VERIFIED_CACHE_H
 
@@ -7,14 +8,16 @@
 
 typedef struct verified_cache verified_cache;
 
-/* With room for about this many files. NULL if memory runs out. Released with free(). */
+/* Creates a cache with room for about this many files. Returns NULL if memory runs out. Release the
+ * cache with free(). */
 verified_cache *verified_cache_new(uint64_t files);
 
-/* A number for the present state of an open file whose checksum should be `name`, or 0 if it has
- * none that can be relied on. */
+/* Returns a hash of an open file's current state and of `name`, its expected checksum. Returns 0 if
+ * the file cannot be examined, or changed so recently that another change might not show in its
+ * timestamps. */
 uint64_t verified_cache_fingerprint(int fd, digest name);
 
-/* False for a fingerprint of 0. */
+/* Returns false for a fingerprint of 0, in which case `verified` may be NULL. */
 bool verified_cache_has(verified_cache *verified, uint64_t fingerprint);
 void verified_cache_add(verified_cache *verified, uint64_t fingerprint);
 

@@ -5,10 +5,12 @@
 #include "pack/manifest.h"
 
 typedef struct verify_listener {
-    /* Told once of each damaged or missing file, by its name within the data folder, or NULL for
-     * the manifest. If NULL, the first one ends the check with its error. */
+    /* Called once for each damaged or missing file. `name` is relative to the data folder, or NULL
+     * for the manifest. If this callback is NULL, the check stops at the first such file and
+     * returns its error. */
     void (*damaged)(const char *name, const navpack_error *fault, void *context);
-    /* Asked now and then; a result other than NAVPACK_OK ends the check. May be NULL. */
+    /* Called periodically with the fraction done. Any result other than NAVPACK_OK stops the check.
+     * May be NULL. */
     navpack_status (*tick)(double fraction, void *context, navpack_error *error);
     void *context;
 } verify_listener;

@@ -36,10 +36,11 @@ static manifest *new_pack(void)
     return pack;
 }
 
-/* Each sample must be right, or else be an error that names the file. Returns how many were. */
-static int count_errors(cursor *at)
+/* Each sample must be correct, or else fail with an error that names the file. Returns the number
+ * of errors. */
+static int count_errors(cursor *position)
 {
-    const manifest *pack = cursor_pack(at);
+    const manifest *pack = cursor_pack(position);
     arena memory = {0};
     int errors = 0;
     for (int i = 0; i < SAMPLES; i++) {
@@ -47,8 +48,8 @@ static int count_errors(cursor *at)
         char text[MAX_TEXT];
         navpack_error error;
         span cell;
-        assert_ok(cursor_seek(at, pack->splits, (uint64_t)sample, NULL));
-        if (cursor_cell(at, FIELD_INSTRUCTION, &memory, &cell, &error) == NAVPACK_OK) {
+        assert_ok(cursor_seek(position, pack->splits, (uint64_t)sample, NULL));
+        if (cursor_cell(position, FIELD_INSTRUCTION, &memory, &cell, &error) == NAVPACK_OK) {
             assert_string_equal(cell.data, instruction_of(sample, text));
         } else {
             assert_mentions(&error, pack->files->name);
@@ -72,9 +73,9 @@ TEST(values_are_the_same_with_a_cache_of_any_size)
     manifest *pack = new_pack();
     const size_t sizes[] = {0, KIB, BLOCK_BYTES, 3 * BLOCK_BYTES, GIB};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-        cursor at = cursor_over(block_cache_new(pack, sizes[i]));
-        assert_int_equal(count_errors(&at) + count_errors(&at), 0);
-        cursor_close(&at);
+        cursor position = cursor_over(block_cache_new(pack, sizes[i]));
+        assert_int_equal(count_errors(&position) + count_errors(&position), 0);
+        cursor_close(&position);
     }
     manifest_free(pack);
 }
@@ -83,25 +84,25 @@ TEST(a_piece_that_changes_after_its_block_was_checked_is_an_error)
 {
     manifest *pack = new_pack();
     /* Room for the checksums of every block's pieces, but for no block. */
-    cursor at = cursor_over(block_cache_new(pack, BLOCK_BYTES));
-    assert_int_equal(count_errors(&at), 0);
+    cursor position = cursor_over(block_cache_new(pack, BLOCK_BYTES));
+    assert_int_equal(count_errors(&position), 0);
 
     file_path path;
     assert_ok(file_path_join(&path, pack->data_folder, pack->files->name, NULL));
     const int fd = open(path.text, O_RDWR | O_CLOEXEC);
-    const batch_column *texts = &at.in.index->columns[FIELD_INSTRUCTION];
+    const batch_column *texts = &position.in.index->columns[FIELD_INSTRUCTION];
     const uint64_t first = pack->files->head_bytes + texts->offset;
     for (uint64_t offset = first; offset < first + texts->rows; offset += 4099) {
         flip_byte(fd, offset);
         /* Only the samples that share the piece are lost, not all that share the block. */
-        assert_in_range(count_errors(&at), 1, 40);
+        assert_in_range(count_errors(&position), 1, 40);
         flip_byte(fd, offset);
     }
-    assert_int_equal(count_errors(&at), 0);
+    assert_int_equal(count_errors(&position), 0);
     assert_int_equal(ftruncate(fd, (off_t)(first + texts->rows / 2)), 0);
-    assert_true(count_errors(&at) > SAMPLES / 3);
+    assert_true(count_errors(&position) > SAMPLES / 3);
     close(fd);
-    cursor_close(&at);
+    cursor_close(&position);
     manifest_free(pack);
 }
 
