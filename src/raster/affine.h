@@ -1,4 +1,5 @@
-/* From a corpus's own units to pixels of the canvas, or from one grid of pixels to another. */
+/* Two-dimensional affine transforms. They convert a corpus's own units to pixels of the canvas, or
+ * one grid of pixels to another. */
 #ifndef RASTER_AFFINE_H
 #define RASTER_AFFINE_H
 
@@ -6,48 +7,53 @@
 
 #include "raster/point.h"
 
-/* For a point (a, b) as the corpus wrote it, row = row[0] * a + row[1] * b + row[2]. */
+/* Transforms an input point (a, b) to row[0] * a + row[1] * b + row[2] for the row, and likewise
+ * for the column. */
 typedef struct affine {
     double row[3];
     double column[3];
 } affine;
 
-static inline void affine_invert(const affine *map, point pixel, double out[2])
+/* Sets `out` to the input point (a, b) that the transform takes to `pixel`. */
+static inline void affine_invert(const affine *transform, point pixel, double out[2])
 {
-    const double down = pixel.row - map->row[2], across = pixel.column - map->column[2];
-    const double determinant = map->row[0] * map->column[1] - map->row[1] * map->column[0];
-    out[0] = (down * map->column[1] - across * map->row[1]) / determinant;
-    out[1] = (across * map->row[0] - down * map->column[0]) / determinant;
+    const double down = pixel.row - transform->row[2], across = pixel.column - transform->column[2];
+    const double determinant =
+        transform->row[0] * transform->column[1] - transform->row[1] * transform->column[0];
+    out[0] = (down * transform->column[1] - across * transform->row[1]) / determinant;
+    out[1] = (across * transform->row[0] - down * transform->column[0]) / determinant;
 }
 
-static inline point affine_apply(const affine *map, double a, double b)
+static inline point affine_apply(const affine *transform, double a, double b)
 {
-    return (point){map->row[0] * a + map->row[1] * b + map->row[2],
-                   map->column[0] * a + map->column[1] * b + map->column[2]};
+    return (point){transform->row[0] * a + transform->row[1] * b + transform->row[2],
+                   transform->column[0] * a + transform->column[1] * b + transform->column[2]};
 }
 
-static inline affine affine_inverse(const affine *map)
+static inline affine affine_inverse(const affine *transform)
 {
-    const double determinant = map->row[0] * map->column[1] - map->row[1] * map->column[0];
-    affine back = {{map->column[1] / determinant, -map->row[1] / determinant, 0},
-                   {-map->column[0] / determinant, map->row[0] / determinant, 0}};
-    const point origin = affine_apply(&back, map->row[2], map->column[2]);
-    back.row[2] = -origin.row;
-    back.column[2] = -origin.column;
-    return back;
+    const double determinant =
+        transform->row[0] * transform->column[1] - transform->row[1] * transform->column[0];
+    affine inverse = {{transform->column[1] / determinant, -transform->row[1] / determinant, 0},
+                      {-transform->column[0] / determinant, transform->row[0] / determinant, 0}};
+    const point origin = affine_apply(&inverse, transform->row[2], transform->column[2]);
+    inverse.row[2] = -origin.row;
+    inverse.column[2] = -origin.column;
+    return inverse;
 }
 
-/* The map that applies `first`, and then `second`. */
+/* Returns the transform that applies `first` and then `second`. */
 static inline affine affine_then(const affine *first, const affine *second)
 {
-    affine both;
+    affine combined;
     for (size_t i = 0; i < 3; i++) {
-        both.row[i] = second->row[0] * first->row[i] + second->row[1] * first->column[i];
-        both.column[i] = second->column[0] * first->row[i] + second->column[1] * first->column[i];
+        combined.row[i] = second->row[0] * first->row[i] + second->row[1] * first->column[i];
+        combined.column[i] =
+            second->column[0] * first->row[i] + second->column[1] * first->column[i];
     }
-    both.row[2] += second->row[2];
-    both.column[2] += second->column[2];
-    return both;
+    combined.row[2] += second->row[2];
+    combined.column[2] += second->column[2];
+    return combined;
 }
 
 static inline affine affine_scaling(double rows, double columns)
@@ -60,15 +66,16 @@ static inline affine affine_moving(double rows, double columns)
     return (affine){{1, 0, rows}, {0, 1, columns}};
 }
 
-/* Where the map turns a direction, given in radians from the row axis toward the column axis. */
-static inline double affine_turn(const affine *map, double radians)
+/* Applies the transform to a direction. Angles are in radians from the row axis toward the column
+ * axis. */
+static inline double affine_turn(const affine *transform, double radians)
 {
     const double down = cos(radians), across = sin(radians);
-    return atan2(map->column[0] * down + map->column[1] * across,
-                 map->row[0] * down + map->row[1] * across);
+    return atan2(transform->column[0] * down + transform->column[1] * across,
+                 transform->row[0] * down + transform->row[1] * across);
 }
 
-/* An angle from above -pi up to pi. NaN stays NaN. */
+/* Wraps an angle into (-pi, pi]. NaN stays NaN. */
 static inline float wrap_angle(double radians)
 {
     const float wrapped = (float)remainder(radians, 2 * M_PI);

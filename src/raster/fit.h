@@ -1,4 +1,4 @@
-/* Brings a map to a pack's size and channels. */
+/* Decodes a map, and converts it to a pack's channels and canvas size. */
 #ifndef RASTER_FIT_H
 #define RASTER_FIT_H
 
@@ -7,7 +7,7 @@
 #include "codec/pnm.h"
 #include "raster/map_fit.h"
 
-/* Zero it to start. */
+/* One thread's working memory, which also holds the results' pixels. Zero it to start. */
 typedef struct fit_scratch {
     buffer decoder;
     buffer original;
@@ -17,11 +17,14 @@ typedef struct fit_scratch {
 
 void fit_scratch_free(fit_scratch *scratch);
 
-/* As png_file_inspect, but the error for another format says what a map may be. */
+/* Like png_file_inspect, but if the file is not a PNG, the error lists the formats that a map may
+ * have. */
 MUST_USE navpack_status fit_inspect_png(span file, png_file *out, navpack_error *error);
 
-/* In these four, `out` comes with the channels wanted. It gets the map's own size, and pixels that
- * last until one of them is called again. A file is PNG, JPEG, PGM or PPM. */
+/* These four decode or convert a map without resizing it. Set out->channels before the call; the
+ * function sets the other members. The pixels stay valid until one of the four is next called with
+ * the same `scratch`, except that fit_channels returns the input's pixels if they need no
+ * conversion. fit_decode accepts PNG, JPEG, PGM and PPM. */
 MUST_USE navpack_status fit_decode(span file, fit_scratch *scratch, image *out,
                                    navpack_error *error);
 MUST_USE navpack_status fit_decode_png(const png_file *file, fit_scratch *scratch, image *out,
@@ -31,11 +34,14 @@ MUST_USE navpack_status fit_decode_pnm(const pnm_file *file, fit_scratch *scratc
 MUST_USE navpack_status fit_channels(const image *in, fit_scratch *scratch, image *out,
                                      navpack_error *error);
 
-/* Lays a map on the canvas. The result may share its pixels, or lasts until the next call. */
+/* Resizes a map to a square canvas of `size` pixels, padding with zeros where `fit` keeps its
+ * aspect ratio. `out` shares the input's pixels if nothing had to change. Otherwise its pixels stay
+ * valid until the next call with the same `scratch`. */
 MUST_USE navpack_status fit_canvas(const image *in, map_fit fit, int size, fit_scratch *scratch,
                                    image *out, navpack_error *error);
 
-/* Checks the size of pixels that a caller gave, and describes them. */
+/* Checks the size and channel count of a caller's pixels, and wraps them in `out` without
+ * copying. */
 MUST_USE navpack_status fit_describe(const uint8_t *pixels, int64_t width, int64_t height,
                                      int64_t channels, image *out, navpack_error *error);
 

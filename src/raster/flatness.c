@@ -6,33 +6,33 @@
 enum { RGBA = 4, ALPHA = 3, TOP_ROWS = 4, FLAT_RANGE = 3, DARKEST_LEVELS = 16 };
 
 typedef struct ranges {
-    int colour; /* the widest among red, green and blue */
-    int alpha;
-    int brightest;
+    int colour;    /* the largest max - min among red, green and blue */
+    int alpha;     /* max - min of alpha */
+    int brightest; /* the largest value of red, green or blue */
 } ranges;
 
 static ranges ranges_of(const image *rgba)
 {
     uint8_t low[RGBA] = {UINT8_MAX, UINT8_MAX, UINT8_MAX, UINT8_MAX}, high[RGBA] = {0};
-    for (size_t at = 0; at < image_bytes(rgba); at += RGBA) {
+    for (size_t offset = 0; offset < image_bytes(rgba); offset += RGBA) {
         for (size_t c = 0; c < RGBA; c++) {
-            low[c] = MIN(low[c], rgba->pixels[at + c]);
-            high[c] = MAX(high[c], rgba->pixels[at + c]);
+            low[c] = MIN(low[c], rgba->pixels[offset + c]);
+            high[c] = MAX(high[c], rgba->pixels[offset + c]);
         }
     }
-    ranges found = {.alpha = high[ALPHA] - low[ALPHA]};
+    ranges measured = {.alpha = high[ALPHA] - low[ALPHA]};
     for (size_t c = 0; c < ALPHA; c++) {
-        found.colour = MAX(found.colour, high[c] - low[c]);
-        found.brightest = MAX(found.brightest, high[c]);
+        measured.colour = MAX(measured.colour, high[c] - low[c]);
+        measured.brightest = MAX(measured.brightest, high[c]);
     }
-    return found;
+    return measured;
 }
 
-static map_loss loss_of(ranges found, int channels, bool deep)
+static map_loss loss_of(ranges measured, int channels, bool is_16_bit)
 {
-    if (found.alpha > FLAT_RANGE && found.colour <= FLAT_RANGE)
+    if (measured.alpha > FLAT_RANGE && measured.colour <= FLAT_RANGE)
         return channels == RGBA ? LOSS_NONE : LOSS_ALPHA;
-    return deep && found.brightest < DARKEST_LEVELS ? LOSS_LOW_BYTES : LOSS_NONE;
+    return is_16_bit && measured.brightest < DARKEST_LEVELS ? LOSS_LOW_BYTES : LOSS_NONE;
 }
 
 map_loss flatness_of_pixels(const image *picture, int channels)
@@ -43,10 +43,11 @@ map_loss flatness_of_pixels(const image *picture, int channels)
 
 map_loss flatness_of_pnm(const pnm_file *file)
 {
-    const ranges found = {.brightest = (int)(file->brightest >> 8)};
-    return loss_of(found, file->channels, file->white == UINT16_MAX);
+    const ranges measured = {.brightest = (int)(file->brightest >> 8)};
+    return loss_of(measured, file->channels, file->white == UINT16_MAX);
 }
 
+/* Decodes and measures the top `rows` rows. Returns false if they cannot be decoded. */
 static bool measure_rows(const png_file *file, int rows, buffer work[2], ranges *out)
 {
     image rgba = {file->width, rows, RGBA, NULL};
@@ -61,15 +62,17 @@ static bool measure_rows(const png_file *file, int rows, buffer work[2], ranges 
 
 map_loss flatness_of_png(const png_file *file, int channels, buffer work[2])
 {
-    const bool deep = file->bit_depth == 16;
+    const bool is_16_bit = file->bit_depth == 16;
     const bool has_alpha = file->has_transparency || file->colour_type == COLOUR_GREY_ALPHA ||
                            file->colour_type == COLOUR_RGBA;
-    ranges found;
-    if (!deep && (!has_alpha || channels == RGBA))
+    ranges measured;
+    if (!is_16_bit && (!has_alpha || channels == RGBA))
         return LOSS_NONE;
-    if (!file->interlaced && measure_rows(file, MIN(TOP_ROWS, file->height), work, &found) &&
-        found.colour > FLAT_RANGE && found.brightest >= DARKEST_LEVELS)
+    /* If the top rows already show enough contrast, the rest need not be decoded. */
+    if (!file->interlaced && measure_rows(file, MIN(TOP_ROWS, file->height), work, &measured) &&
+        measured.colour > FLAT_RANGE && measured.brightest >= DARKEST_LEVELS)
         return LOSS_NONE;
-    return measure_rows(file, file->height, work, &found) ? loss_of(found, channels, deep)
-                                                          : LOSS_NONE;
+    return measure_rows(file, file->height, work, &measured)
+               ? loss_of(measured, channels, is_16_bit)
+               : LOSS_NONE;
 }

@@ -33,10 +33,10 @@ navpack_status frame_add_layer(frame *ground, int width, int height, navpack_err
                          "whose pixels the points count; give \"bounds\"",
                          width, height, ground->width, ground->height);
 
-    const double own = (double)width / height, wanted = ground->width / ground->height;
-    if (!frame_shapes_differ(own, wanted))
+    const double layer_ratio = (double)width / height, frame_ratio = ground->width / ground->height;
+    if (!frame_shapes_differ(layer_ratio, frame_ratio))
         return NAVPACK_OK;
-    if (fabs(own * wanted - 1) < 0.02)
+    if (fabs(layer_ratio * frame_ratio - 1) < 0.02)
         return FAIL_DATA(error,
                          "it is %d wide and %d high, but %s %g wide and %g high, so it seems "
                          "transposed; a layer has the shape (rows, columns)",
@@ -46,7 +46,8 @@ navpack_status frame_add_layer(frame *ground, int width, int height, navpack_err
     return NAVPACK_OK;
 }
 
-/* Moves a far edge out, so that the ground's shorter side spans as much as its longer. */
+/* Returns the right or bottom edge, moved outward so that this side of the frame is as long as the
+ * longer side. */
 static double padded_edge(double near, double far, double side, double longer)
 {
     return side == longer ? far : near + (far - near) * longer / side;

@@ -26,9 +26,10 @@ static inline void look_up(const level_table *table, char *out, bool channels_fi
         for (size_t c = 0; c < channels; c++) {
             const char *values = (const char *)&table->channels[c];
             const uint8_t *level = in->pixels + first * channels + c;
-            char *at = out + (first * next_pixel + c * next_channel) * bytes;
+            char *target = out + (first * next_pixel + c * next_channel) * bytes;
             for (size_t i = 0; i < width; i++)
-                memcpy(at + i * next_pixel * bytes, values + level[i * channels] * bytes, bytes);
+                memcpy(target + i * next_pixel * bytes, values + level[i * channels] * bytes,
+                       bytes);
         }
     }
 }

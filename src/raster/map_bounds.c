@@ -2,15 +2,15 @@
 
 #include <math.h>
 
-/* Narrower bounds would put points beyond what a float holds. */
-#define NARROWEST 1e-30
+/* Narrower bounds would scale points beyond the range of a float. */
+#define MIN_EXTENT 1e-30
 
 navpack_status map_bounds_make(const double edges[4], map_bounds *out, navpack_error *error)
 {
     *out = (map_bounds){point_saturate(edges[0]), point_saturate(edges[1]),
                         point_saturate(edges[2]), point_saturate(edges[3])};
     if (!isfinite(edges[0] + edges[1] + edges[2] + edges[3]) ||
-        fabs(out->right - out->left) < NARROWEST || fabs(out->bottom - out->top) < NARROWEST)
+        fabs(out->right - out->left) < MIN_EXTENT || fabs(out->bottom - out->top) < MIN_EXTENT)
         return FAIL_DATA(error, "they enclose no area; expected [left, top, right, bottom]");
     return NAVPACK_OK;
 }
@@ -37,8 +37,8 @@ affine map_bounds_apply(const map_bounds *edges, int size, point *points, size_t
     const double width = edges->right - edges->left, height = edges->bottom - edges->top;
     for (size_t i = 0; i < count; i++) {
         const double x = points[i].row, y = points[i].column;
-        /* Where the bounds are the canvas's, even a rounding could move a point to another pixel.
-         */
+        /* Skip the scaling if the bounds are as large as the canvas, because a rounding error could
+         * move a point into another pixel. */
         points[i].row =
             point_saturate(height == size ? y - edges->top : (y - edges->top) * size / height);
         points[i].column =

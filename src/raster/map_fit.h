@@ -1,4 +1,4 @@
-/* How a map of any shape lies on the square canvas. */
+/* The ways to fit a map of any aspect ratio onto the square canvas. */
 #ifndef RASTER_MAP_FIT_H
 #define RASTER_MAP_FIT_H
 
@@ -6,14 +6,15 @@
 #include "raster/affine.h"
 
 typedef enum map_fit {
-    FIT_STRETCH, /* it fills the canvas */
-    FIT_PAD,     /* its longer side does, at one scale for both axes */
-    FIT_NATIVE,  /* the same, and its own pixels are kept too */
+    FIT_STRETCH, /* the map is stretched to fill the canvas */
+    FIT_PAD,     /* the map keeps its aspect ratio, and its longer side fills the canvas */
+    FIT_NATIVE,  /* like FIT_PAD, and the pack also stores the map at its original size */
 } map_fit;
 
 #define MAP_FIT_NAMES ((const char *const[]){"stretch", "pad", "native", NULL})
 
-/* The bottom right corner of a map with these sides. Its top left is the canvas's. */
+/* Returns the position on the canvas of the map's bottom right corner. The map's top left corner is
+ * always at (0, 0). */
 static inline point map_fit_corner(map_fit fit, double width, double height, int size)
 {
     const double longer = MAX(width, height);
@@ -22,8 +23,10 @@ static inline point map_fit_corner(map_fit fit, double width, double height, int
                                         width == longer ? size : width * size / longer};
 }
 
-/* Continues `to_canvas` to the pixels of a raster which covers the same ground as
- * the map. `corner` holds the result of map_fit_corner, or is empty if the map fills the canvas. */
+/* Returns a transform that applies `to_canvas`, and then converts canvas pixels to pixels of
+ * `raster`. The raster is a layer or an original-size map, and covers the same ground as the map on
+ * the canvas. `corner` holds the result of map_fit_corner, or is empty if the map fills the
+ * canvas. */
 static inline affine map_fit_to_raster(const affine *to_canvas, span corner, const image *raster,
                                        int size)
 {

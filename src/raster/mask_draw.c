@@ -1,34 +1,39 @@
+/* Draws a path into a bitmap, and then collects the bitmap's runs. */
 #include <math.h>
 
 #include "raster/mask.h"
 
 enum { WORD_BITS = 64 };
 
-__extension__ typedef __int128 wide;
+__extension__ typedef __int128 int128;
 
 typedef struct pixel {
     int64_t row;
     int64_t column;
 } pixel;
 
-/* One bit a pixel, each row starting a word. */
-typedef struct canvas {
+/* One bit for each pixel. Each row starts at a new word. */
+typedef struct bitmap {
     const mask_style *style;
     uint64_t *bits;
     int words; /* in a row */
-    int top;   /* the rows from `top` up to `bottom` have been drawn on */
+    int top;   /* only the rows [top, bottom) have been drawn on */
     int bottom;
-} canvas;
+} bitmap;
 
-/* A very distant point is pulled in along its own direction, which keeps the lines to it true
- * and the arithmetic on it from overflowing. A coordinate that is not distant keeps its place. */
-static pixel pixel_of(point at)
+/* Truncates a point to whole pixels. A very distant point is first scaled toward the origin, which
+ * prevents overflow and keeps the direction of lines to it. A coordinate below 2^31 is never
+ * scaled. */
+static pixel pixel_of(point position)
 {
-    const double excess = fmax(fmax(fabs(at.row), fabs(at.column)) / 0x1p60, 1);
-    return (pixel){(int64_t)(fabs(at.row) < 0x1p31 ? at.row : at.row / excess),
-                   (int64_t)(fabs(at.column) < 0x1p31 ? at.column : at.column / excess)};
+    const double excess = fmax(fmax(fabs(position.row), fabs(position.column)) / 0x1p60, 1);
+    return (pixel){
+        (int64_t)(fabs(position.row) < 0x1p31 ? position.row : position.row / excess),
+        (int64_t)(fabs(position.column) < 0x1p31 ? position.column : position.column / excess)};
 }
 
+/* Clamps one edge of a square to the canvas. With `compat`, a negative edge counts from the end, as
+ * in a NumPy slice. */
 static int slice_bound(const mask_style *style, int64_t bound)
 {
     if (style->compat && bound < 0)
@@ -36,13 +41,14 @@ static int slice_bound(const mask_style *style, int64_t bound)
     return (int)CLAMP(bound, 0, style->size);
 }
 
-static void stamp(canvas *sheet, pixel at)
+/* Draws the square around one point. */
+static void stamp(bitmap *canvas, pixel position)
 {
-    const mask_style *style = sheet->style;
-    const int top = slice_bound(style, at.row - style->width);
-    const int bottom = slice_bound(style, at.row + style->width);
-    const int left = slice_bound(style, at.column - style->width);
-    const int right = slice_bound(style, at.column + style->width);
+    const mask_style *style = canvas->style;
+    const int top = slice_bound(style, position.row - style->width);
+    const int bottom = slice_bound(style, position.row + style->width);
+    const int left = slice_bound(style, position.column - style->width);
+    const int right = slice_bound(style, position.column + style->width);
     if (top >= bottom || left >= right)
         return;
     for (int word = left / WORD_BITS; word * WORD_BITS < right; word++) {
@@ -50,21 +56,22 @@ static void stamp(canvas *sheet, pixel at)
         const int end = MIN(right - word * WORD_BITS, WORD_BITS);
         const uint64_t bits = UINT64_MAX >> (WORD_BITS - (end - first)) << first;
         for (int row = top; row < bottom; row++)
-            sheet->bits[row * sheet->words + word] |= bits;
+            canvas->bits[row * canvas->words + word] |= bits;
     }
-    sheet->top = MIN(sheet->top, top);
-    sheet->bottom = MAX(sheet->bottom, bottom);
+    canvas->top = MIN(canvas->top, top);
+    canvas->bottom = MAX(canvas->bottom, bottom);
 }
 
-/* step * distance / steps, to the nearest whole number; halves go away from zero. */
-static int64_t part_of(int64_t distance, int64_t step, int64_t steps)
+/* Returns step * distance / steps, rounded to the nearest integer, with halves away from zero. */
+static int64_t interpolate(int64_t distance, int64_t step, int64_t steps)
 {
-    const wide twice = 2 * (wide)step * distance;
-    return (int64_t)((twice + (distance < 0 ? -steps : steps)) / (2 * (wide)steps));
+    const int128 twice = 2 * (int128)step * distance;
+    return (int64_t)((twice + (distance < 0 ? -steps : steps)) / (2 * (int128)steps));
 }
 
-/* Takes one step a pixel along the longer axis, but only the steps that can reach the canvas. */
-static void stamp_line(canvas *sheet, pixel from, pixel to)
+/* Draws a square at each pixel between two points, stepping along the longer axis. Skips the steps
+ * that are too far away to touch the canvas. */
+static void stamp_line(bitmap *canvas, pixel from, pixel to)
 {
     const int64_t down = to.row - from.row, across = to.column - from.column;
     const bool steep = MAX(down, -down) >= MAX(across, -across);
@@ -72,37 +79,38 @@ static void stamp_line(canvas *sheet, pixel from, pixel to)
     const int64_t steps = MAX(distance, -distance);
     if (steps < 2)
         return;
-    const int64_t high = sheet->style->size + sheet->style->width;
-    const int64_t low = sheet->style->compat ? -high : -sheet->style->width;
+    const int64_t high = canvas->style->size + canvas->style->width;
+    const int64_t low = canvas->style->compat ? -high : -canvas->style->width;
     const int64_t first = MAX(distance > 0 ? low - start : start - high, 1);
     const int64_t last = MIN(distance > 0 ? high - start : start - low, steps - 1);
     for (int64_t step = first; step <= last; step++)
-        stamp(sheet, (pixel){from.row + part_of(down, step, steps),
-                             from.column + part_of(across, step, steps)});
+        stamp(canvas, (pixel){from.row + interpolate(down, step, steps),
+                              from.column + interpolate(across, step, steps)});
 }
 
-/* The first column from `column` on whose bit is `set`, or the row's size. */
-static int find_column(const canvas *sheet, const uint64_t *row, int column, bool set)
+/* Returns the first column from `column` on whose bit equals `set`, or the canvas's size if there
+ * is none. */
+static int find_column(const bitmap *canvas, const uint64_t *row, int column, bool set)
 {
-    for (; column < sheet->style->size; column = (column / WORD_BITS + 1) * WORD_BITS) {
+    for (; column < canvas->style->size; column = (column / WORD_BITS + 1) * WORD_BITS) {
         const uint64_t word = set ? row[column / WORD_BITS] : ~row[column / WORD_BITS];
         const uint64_t rest = word >> column % WORD_BITS;
         if (rest)
             return column + __builtin_ctzll(rest);
     }
-    return sheet->style->size;
+    return canvas->style->size;
 }
 
-static void collect_runs(const canvas *sheet, buffer *runs)
+static void collect_runs(const bitmap *canvas, buffer *runs)
 {
-    const int size = sheet->style->size;
-    for (int row = sheet->top; row < sheet->bottom; row++) {
-        const uint64_t *bits = sheet->bits + (ptrdiff_t)row * sheet->words;
-        for (int start = find_column(sheet, bits, 0, true); start < size;) {
-            const int end = find_column(sheet, bits, start, false);
+    const int size = canvas->style->size;
+    for (int row = canvas->top; row < canvas->bottom; row++) {
+        const uint64_t *bits = canvas->bits + (ptrdiff_t)row * canvas->words;
+        for (int start = find_column(canvas, bits, 0, true); start < size;) {
+            const int end = find_column(canvas, bits, start, false);
             const mask_run run = {row * size + start, end - start};
             buffer_append(runs, &run, sizeof run);
-            start = find_column(sheet, bits, end, true);
+            start = find_column(canvas, bits, end, true);
         }
     }
 }
@@ -110,22 +118,23 @@ static void collect_runs(const canvas *sheet, buffer *runs)
 navpack_status mask_draw(const mask_style *style, span points, buffer *scratch, buffer *runs,
                          navpack_error *error)
 {
-    canvas sheet = {.style = style, .words = DIVIDE_UP(style->size, WORD_BITS), .top = style->size};
-    const size_t bytes = (size_t)style->size * (size_t)sheet.words * sizeof *sheet.bits;
+    bitmap canvas = {
+        .style = style, .words = DIVIDE_UP(style->size, WORD_BITS), .top = style->size};
+    const size_t bytes = (size_t)style->size * (size_t)canvas.words * sizeof *canvas.bits;
     buffer_clear(scratch);
-    sheet.bits = buffer_extend(scratch, bytes);
-    if (!sheet.bits)
+    canvas.bits = buffer_extend(scratch, bytes);
+    if (!canvas.bits)
         return FAIL_MEMORY(error);
-    memset(sheet.bits, 0, bytes);
+    memset(canvas.bits, 0, bytes);
 
     const point *path = points.data;
     for (size_t i = 0; i < points.size / sizeof(point); i++) {
-        stamp(&sheet, pixel_of(path[i]));
+        stamp(&canvas, pixel_of(path[i]));
         if (style->connect && i > 0)
-            stamp_line(&sheet, pixel_of(path[i - 1]), pixel_of(path[i]));
+            stamp_line(&canvas, pixel_of(path[i - 1]), pixel_of(path[i]));
     }
     buffer_clear(runs);
-    collect_runs(&sheet, runs);
+    collect_runs(&canvas, runs);
     return buffer_status(runs, error);
 }
 

@@ -1,3 +1,4 @@
+/* Checks, counts and expands the runs of a mask. */
 #include "raster/mask.h"
 
 #include <assert.h>
@@ -22,8 +23,9 @@ uint64_t mask_runs_pixels(span runs)
     return pixels;
 }
 
-/* Sets `count` pixels of a row, from `column` on, wherever the walk takes them. */
-static void set_stretch(uint8_t *out, pixel_walk walk, int row, int column, int count)
+/* Sets `count` pixels of one row, starting at `column`, at the indices that `walk` moves them
+ * to. */
+static void set_pixels(uint8_t *out, pixel_walk walk, int row, int column, int count)
 {
     uint8_t *first = out + walk.origin + row * walk.down + column * walk.across;
     if (walk.across == 1 || walk.across == -1) {
@@ -39,7 +41,7 @@ void mask_runs_expand(span runs, int size, orientation change, uint8_t *out)
     const mask_run *run = runs.data;
     const pixel_walk walk = orientation_walk(change, size);
     for (size_t i = 0; i < runs.size / sizeof *run; i++)
-        set_stretch(out, walk, run[i].start / size, run[i].start % size, run[i].length);
+        set_pixels(out, walk, run[i].start / size, run[i].start % size, run[i].length);
 }
 
 void mask_runs_patches(span runs, int size, int patch, orientation change, uint8_t *out)
@@ -51,7 +53,7 @@ void mask_runs_patches(span runs, int size, int patch, orientation change, uint8
     memset(out, 0, (size_t)side * (size_t)side);
     for (size_t i = 0; i < runs.size / sizeof *run; i++) {
         const int column = run[i].start % size, first = column / patch;
-        set_stretch(out, walk, run[i].start / size / patch, first,
-                    (column + run[i].length - 1) / patch - first + 1);
+        set_pixels(out, walk, run[i].start / size / patch, first,
+                   (column + run[i].length - 1) / patch - first + 1);
     }
 }

@@ -1,5 +1,4 @@
 reader_sources += files(
-  'bilinear.c',
   'flatness.c',
   'levels.c',
   'mask_draw.c',
@@ -23,5 +22,4 @@ builder_sources += files(
   'fit.c',
   'frame.c',
   'map_bounds.c',
-  'resize.c',
 )

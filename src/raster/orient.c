@@ -1,13 +1,13 @@
-/* Turning, mirroring and shrinking maps. */
+/* The portable code for rotating, mirroring and shrinking maps. raster/pixels.h declares it. */
 #include "raster/pixels.h"
 
 #include <assert.h>
 
-/* With the number of channels known, each copy is a few moves. */
+/* Callers pass `channels` as a constant, so that each memcpy compiles to a few moves. */
 static inline void gather_fixed(uint8_t *out, const uint8_t *in, pixel_walk walk, size_t size,
                                 size_t channels)
 {
-    /* In tiles, so that a walk down the columns stays within the cache. */
+    /* Work in tiles, so that reading down the columns stays within the processor's cache. */
     enum { TILE = 16 };
     for (size_t top = 0; top < size; top += TILE) {
         for (size_t left = 0; left < size; left += TILE) {
@@ -64,7 +64,8 @@ void pixels_shrink(uint8_t *out, const image *in, int divisor, uint32_t *sums)
                 uint64_t sum = count / 2;
                 for (size_t x = 0; x < block; x++)
                     sum += sums[left + x * channels + channel];
-                /* Sizes are mostly powers of two, and dividing is the slowest step here. */
+                /* Shift if possible: most sizes are powers of two, and division is the slowest
+                 * operation here. */
                 *out++ =
                     (uint8_t)(count & (count - 1) ? sum / count : sum >> __builtin_ctzll(count));
             }

@@ -1,11 +1,11 @@
-/* The eight ways to lay a square picture on itself. */
+/* The eight orientations of a square picture: four rotations, each with or without mirroring. */
 #ifndef RASTER_ORIENTATION_H
 #define RASTER_ORIENTATION_H
 
 #include "base/common.h"
 
-/* First mirror left and right if `flipped`, then turn counterclockwise: NumPy's
- * rot90(flip(picture, 1), turns). Zeroed, it changes nothing. */
+/* Mirrors left and right if `flipped`, and then rotates counterclockwise by `turns` quarter turns.
+ * In NumPy that is rot90(flip(picture, 1), turns). A zeroed struct changes nothing. */
 typedef struct orientation {
     int turns; /* 0 to 3 */
     bool flipped;
@@ -16,10 +16,11 @@ static inline bool orientation_is_identity(orientation change)
     return change.turns == 0 && !change.flipped;
 }
 
-/* The same change by axes: first swap row and column, then count each from its far end. */
+/* An orientation expressed by axes: first swap row and column if `swapped`, and then reverse each
+ * axis whose `reversed` is set. */
 typedef struct axis_change {
     bool swapped;
-    bool reversed[2]; /* the new row; the new column */
+    bool reversed[2]; /* [0] is the row axis after the swap, and [1] the column axis */
 } axis_change;
 
 static inline axis_change orientation_axes(orientation change)
@@ -30,7 +31,8 @@ static inline axis_change orientation_axes(orientation change)
     return axes;
 }
 
-/* The pixel (row, column) moves to place origin + row * down + column * across. */
+/* An orientation expressed as strides: pixel (row, column) moves to the row-major index origin +
+ * row * down + column * across. */
 typedef struct pixel_walk {
     ptrdiff_t origin, down, across;
 } pixel_walk;
@@ -43,7 +45,7 @@ static inline pixel_walk orientation_walk(orientation change, ptrdiff_t size)
                         steps[axes.swapped], steps[!axes.swapped]};
 }
 
-/* A mirroring undoes itself. */
+/* Every mirrored orientation is its own inverse. */
 static inline orientation orientation_inverse(orientation change)
 {
     return change.flipped ? change : (orientation){(4 - change.turns) % 4, false};

@@ -3,12 +3,13 @@
 #include "base/dtype.h"
 #include "os/thread.h"
 
-/* Pixels split at a time on their way to floats: few enough to stay in the first-level cache. */
+/* Channels are separated in strips of STRIP_PIXELS before they are converted to floats. A strip is
+ * small enough to stay in the L1 cache. */
 enum { STRIP_PIXELS = 4096, MAX_CHANNELS = 4 };
 
 static uint16_t halves[UINT8_MAX + 1];
 
-static float unit(uint8_t level)
+static float to_unit_range(uint8_t level)
 {
     return (float)level / 255.0F;
 }
@@ -16,7 +17,7 @@ static float unit(uint8_t level)
 static void fill_halves(void)
 {
     for (int level = 0; level <= UINT8_MAX; level++)
-        halves[level] = dtype_half_from_float(unit((uint8_t)level));
+        halves[level] = dtype_half_from_float(to_unit_range((uint8_t)level));
 }
 
 static void clear_out(uint8_t *out, size_t count)
@@ -40,13 +41,13 @@ void pixels_to_float16(uint16_t *out, const uint8_t *in, size_t count)
 void pixels_to_float32(float *out, const uint8_t *in, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        out[i] = unit(in[i]);
+        out[i] = to_unit_range(in[i]);
 }
 
 void pixels_to_float64(double *out, const uint8_t *in, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        out[i] = unit(in[i]);
+        out[i] = to_unit_range(in[i]);
 }
 
 void pixels_split(uint8_t *out, size_t stride, const uint8_t *in, size_t count, size_t channels)
@@ -54,6 +55,38 @@ void pixels_split(uint8_t *out, size_t stride, const uint8_t *in, size_t count, 
     for (size_t channel = 0; channel < channels; channel++) {
         for (size_t i = 0; i < count; i++)
             out[channel * stride + i] = in[i * channels + channel];
+    }
+}
+
+/* Callers pass `channels` as a constant, so that the compiler unrolls the inner loop. */
+static inline void sample_row(uint8_t *out, const bilinear_row *line, size_t channels)
+{
+    const region part = *line->part;
+    const int32_t last_row = (part.covers.bottom - part.covers.top - 1) * BILINEAR_ONE;
+    const int32_t last_column = (part.covers.right - part.covers.left - 1) * BILINEAR_ONE;
+    for (size_t i = 0; i < line->count; i++) {
+        const int32_t row = CLAMP((int32_t)(line->row + line->downs[i]), 0, last_row);
+        const int32_t column = CLAMP((int32_t)(line->column + line->acrosses[i]), 0, last_column);
+        const int32_t down = row % BILINEAR_ONE, across = column % BILINEAR_ONE;
+        const int32_t both = (down * across + BILINEAR_ONE / 2) / BILINEAR_ONE;
+        const uint8_t *upper = part.pixels + (size_t)(row / BILINEAR_ONE) * part.stride +
+                               (size_t)(column / BILINEAR_ONE) * channels;
+        const uint8_t *lower = upper + part.stride;
+        for (size_t c = 0; c < channels; c++) {
+            const int32_t sum = upper[c] * (BILINEAR_ONE - down - across + both) +
+                                upper[c + channels] * (across - both) + lower[c] * (down - both) +
+                                lower[c + channels] * both;
+            *out++ = (uint8_t)((sum + BILINEAR_ONE / 2) >> BILINEAR_BITS);
+        }
+    }
+}
+
+void bilinear_sample(uint8_t *out, const bilinear_row *line)
+{
+    switch (line->part->pixel_bytes) {
+    case 1: sample_row(out, line, 1); break;
+    case 3: sample_row(out, line, 3); break;
+    default: sample_row(out, line, 4); break;
     }
 }
 

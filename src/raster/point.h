@@ -1,4 +1,4 @@
-/* A place on the canvas. */
+/* A position on the canvas, the square image that a sample's map, mask and points share. */
 #ifndef RASTER_POINT_H
 #define RASTER_POINT_H
 
@@ -6,13 +6,13 @@
 
 #include "base/common.h"
 
-/* In pixels of the canvas, not yet cut to whole numbers. */
+/* In pixels, with fractions. */
 typedef struct point {
     double row;
     double column;
 } point;
 
-/* Keeps a coordinate within float32, which is what batches give. */
+/* Clamps a coordinate to the range of float32, the type that batches use for points. */
 static inline double point_saturate(long double coordinate)
 {
     return (double)CLAMP(coordinate, -FLT_MAX, FLT_MAX);

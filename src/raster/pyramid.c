@@ -17,8 +17,8 @@ int pyramid_level_count(const image *full)
 static inline void halve_row(uint8_t *out, const uint8_t *upper, const uint8_t *lower, size_t width,
                              size_t channels)
 {
-    for (size_t at = 0; at + 2 * channels <= width * channels; at += 2 * channels) {
-        for (size_t c = at; c < at + channels; c++)
+    for (size_t offset = 0; offset + 2 * channels <= width * channels; offset += 2 * channels) {
+        for (size_t c = offset; c < offset + channels; c++)
             *out++ =
                 (uint8_t)((upper[c] + upper[c + channels] + lower[c] + lower[c + channels] + 2) /
                           4);
@@ -36,7 +36,7 @@ void pyramid_halve(const region *out, const region *in)
         uint8_t *half = region_at(out, row / 2, out->covers.left);
         const uint8_t *upper = region_at(in, row, from.left);
         const uint8_t *lower = row + 1 < from.bottom ? upper + in->stride : upper;
-        /* With a constant, the compiler unrolls the usual case. */
+        /* Pass a constant for RGB, the most common case, so that the compiler unrolls the loop. */
         if (in->pixel_bytes == 3)
             halve_row(half, upper, lower, width, 3);
         else
@@ -74,17 +74,17 @@ navpack_status pyramid_make_part(const region *out, const image *full, int level
                                  navpack_error *error)
 {
     const area wanted = out->covers;
-    const area below =
+    const area source =
         area_overlap(area_of(full), (area){wanted.top << level, wanted.left << level,
                                            wanted.bottom << level, wanted.right << level});
     region part = region_of(full);
-    part.pixels = region_at(&part, below.top, below.left);
-    part.covers = below;
+    part.pixels = region_at(&part, source.top, source.left);
+    part.covers = source;
     if (level == 0) {
         region_copy(out, &part);
         return NAVPACK_OK;
     }
-    region half = region_packed(halved(below), NULL, full->channels);
+    region half = region_packed(halved(source), NULL, full->channels);
     buffer_clear(scratch);
     if (!(half.pixels = buffer_extend(scratch, region_bytes(&half))))
         return FAIL_MEMORY(error);

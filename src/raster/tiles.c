@@ -29,14 +29,14 @@ uint64_t tile_run_number(const tiled *raster, tile_run run)
     return (uint64_t)number;
 }
 
-bool tiles_advance(const tiled *raster, tile_run *at)
+bool tiles_advance(const tiled *raster, tile_run *tile)
 {
-    const image level = pyramid_level_shape(&raster->shape, at->level);
-    if (++at->column == tiles_along(level.width))
-        *at = (tile_run){at->level, at->row + 1, 0, 1};
-    if (at->row == tiles_along(level.height))
-        *at = (tile_run){at->level + 1, 0, 0, 1};
-    return at->level < raster->levels;
+    const image level = pyramid_level_shape(&raster->shape, tile->level);
+    if (++tile->column == tiles_along(level.width))
+        *tile = (tile_run){tile->level, tile->row + 1, 0, 1};
+    if (tile->row == tiles_along(level.height))
+        *tile = (tile_run){tile->level + 1, 0, 0, 1};
+    return tile->level < raster->levels;
 }
 
 void tiles_cut(const tiled *raster, const pyramid *levels, tile_run run, uint8_t *out)

@@ -1,7 +1,9 @@
-/* A square view of a map or a layer, at any place, scale and turn.
+/* Resamples a map or a layer through an affine transform. The result, a "view", may have any
+ * position, scale and rotation.
  *
- * Pixel (r, c) covers [r, r + 1) x [c, c + 1). A view's pixel takes the value at its centre, or 0
- * if that lies off the map. Up to the map's very edge, only the map's own pixels count. */
+ * Pixel (r, c) covers [r, r + 1) x [c, c + 1). Each pixel of the view takes the source's value at
+ * the pixel's centre, or 0 if the centre is outside the source. Pixels near the source's edge are
+ * not blended with the 0 outside it. */
 #ifndef RASTER_VIEW_H
 #define RASTER_VIEW_H
 
@@ -10,11 +12,11 @@
 #include "raster/area.h"
 #include "raster/pixels.h"
 
-/* What a view is taken of. A kind of source has this as the first member of its own struct. */
+/* The map or layer that a view reads. An implementation embeds this struct as its first member. */
 typedef struct view_source {
-    image shape; /* a layer's channels are the bytes of one pixel */
-    /* Fills `out`, which lies within that level of raster/pyramid.h. */
-    navpack_status (*read)(const struct view_source *self, int level, const region *out,
+    image shape; /* for a layer, `channels` is the number of bytes in a pixel */
+    /* Fills `out` from a level of the source's pyramid. `out` lies within that level. */
+    navpack_status (*read)(const struct view_source *source, int level, const region *out,
                            buffer *scratch, navpack_error *error);
 } view_source;
 
@@ -30,14 +32,15 @@ typedef struct view_scratch {
 
 void view_scratch_free(view_scratch *scratch);
 
-/* In both, `to_source` takes the view's rows and columns to the source's. */
-
-/* Bilinear, and antialiased along an axis that shrinks by two or more. For 1, 3 or 4 channels. */
+/* Fills `out` by bilinear interpolation, with antialiasing along any axis that shrinks by a factor
+ * of two or more. `to_source` converts the view's coordinates to the source's. The source must have
+ * 1, 3 or 4 channels. */
 MUST_USE navpack_status view_blend(const pixel_kernels *kernels, const view_source *source,
                                    const affine *to_source, const image *out, view_scratch *scratch,
                                    navpack_error *error);
 
-/* Takes each value whole from the pixel that the centre lies in. */
+/* Like view_blend, but copies the source pixel that contains each centre. Values are never mixed,
+ * so this suits labels and pixels of any size. */
 MUST_USE navpack_status view_nearest(const view_source *source, const affine *to_source,
                                      const image *out, view_scratch *scratch, navpack_error *error);
 

@@ -1,35 +1,38 @@
-/* A view that shrinks its map reads a level of the pyramid, and averages a few bilinear samples,
- * or taps, that span what is left of each pixel's footprint. */
+/* Bilinear views. A view that shrinks its map reads a smaller level of the pyramid. If a view pixel
+ * still covers more than one pixel of that level, it is the average of several bilinear samples
+ * ("taps") spread over the area that it covers (its "footprint"). */
 #include "raster/pyramid.h"
 #include "raster/view_blocks.h"
 
-/* Along each axis. So many taps of 255 still fit in 16 bits. */
+/* The limit for each axis. The sum of 16 x 16 taps of 255 still fits in 16 bits. */
 enum { MAX_TAPS = 16 };
 
-/* A shrink of exactly two, or four, must count as such after rounding. */
-#define NEARLY 1e-6
+/* A shrink factor of exactly two or four must be treated as such despite rounding errors. */
+#define TOLERANCE 1e-6
 
-/* Along one axis of the source, in pixels of the level. */
+/* The taps along one axis of the source: the first tap's offset from the pixel's centre, and the
+ * gap between taps. Both are in pixels of the level that is read. */
 typedef struct taps {
     int count;
     double first, gap;
 } taps;
 
 typedef struct blender {
-    view_blocks view;
+    view_blocks view; /* must come first: write_blended casts it back to the blender */
     const pixel_kernels *kernels;
-    double per_pixel; /* of the level, for one of the source */
+    double level_scale; /* converts source pixels to pixels of the level */
     taps down, across;
-    uint32_t *downs, *acrosses;
-    uint16_t *sums;
+    uint32_t *downs, *acrosses; /* the offset tables of bilinear_row, one entry for each column */
+    uint16_t *sums;             /* the taps added up, for one row */
 } blender;
 
-/* The finest level that either axis needs, unless the other would then take too many taps. */
+/* Returns the level that suits the axis that shrinks less, or a coarser level if the other axis
+ * would need more than MAX_TAPS taps. */
 static int choose_level(const image *source, double down, double across)
 {
     int level = 0;
     while (level + 1 < pyramid_level_count(source) &&
-           (ldexp(MIN(down, across), -level) >= 2 - NEARLY ||
+           (ldexp(MIN(down, across), -level) >= 2 - TOLERANCE ||
             ldexp(MAX(down, across), -level) > (double)MAX_TAPS))
         level++;
     return level;
@@ -38,13 +41,13 @@ static int choose_level(const image *source, double down, double across)
 static taps choose_taps(double shrink, int level)
 {
     const double footprint = fmin(ldexp(shrink, -level), MAX_TAPS);
-    if (!(shrink >= 2 - NEARLY && footprint > 1 + NEARLY))
+    if (!(shrink >= 2 - TOLERANCE && footprint > 1 + TOLERANCE))
         return (taps){.count = 1};
-    const int count = (int)ceil(footprint - NEARLY);
+    const int count = (int)ceil(footprint - TOLERANCE);
     return (taps){count, (1 - footprint) / 2, (footprint - 1) / (count - 1)};
 }
 
-static void write_tap(const blender *self, const region *part, point start, int column, int count,
+static void write_tap(const blender *blend, const region *part, point start, int column, int count,
                       uint8_t *out)
 {
     const bilinear_row line = {part,
@@ -52,10 +55,10 @@ static void write_tap(const blender *self, const region *part, point start, int 
                                    (uint32_t)part->covers.top * BILINEAR_ONE,
                                (uint32_t)view_fixed(start.column, BILINEAR_BITS) -
                                    (uint32_t)part->covers.left * BILINEAR_ONE,
-                               self->downs + column,
-                               self->acrosses + column,
+                               blend->downs + column,
+                               blend->acrosses + column,
                                (size_t)count};
-    self->kernels->bilinear(out, &line);
+    blend->kernels->bilinear(out, &line);
 }
 
 static void add_tap(uint16_t *restrict sums, const uint8_t *restrict tap, size_t count)
@@ -64,38 +67,40 @@ static void add_tap(uint16_t *restrict sums, const uint8_t *restrict tap, size_t
         sums[i] += tap[i];
 }
 
-/* A float is exact enough, and the compiler can make vectors of it. */
-static void average(uint8_t *restrict out, const uint16_t *restrict sums, size_t count, int taken)
+/* Multiplying by a float is accurate enough here, and the compiler can vectorize it. */
+static void average(uint8_t *restrict out, const uint16_t *restrict sums, size_t count,
+                    int tap_count)
 {
-    const float share = 1.0F / (float)taken;
+    const float scale = 1.0F / (float)tap_count;
     for (size_t i = 0; i < count; i++)
-        out[i] = (uint8_t)(int)((float)sums[i] * share + 0.501F);
+        out[i] = (uint8_t)(int)((float)sums[i] * scale + 0.501F);
 }
 
 static void write_blended(const view_blocks *view, const region *part, int row, int column,
                           int count)
 {
-    const blender *self = (const blender *)view;
+    const blender *blend = (const blender *)view;
     const region whole = region_of(view->out);
     uint8_t *out = region_at(&whole, row, column);
     const point centre = affine_apply(&view->centres, row, 0);
-    const point start = {centre.row * self->per_pixel - 0.5 + self->down.first,
-                         centre.column * self->per_pixel - 0.5 + self->across.first};
-    const int taken = self->down.count * self->across.count;
-    if (taken == 1) {
-        write_tap(self, part, start, column, count, out);
+    const point start = {centre.row * blend->level_scale - 0.5 + blend->down.first,
+                         centre.column * blend->level_scale - 0.5 + blend->across.first};
+    const int tap_count = blend->down.count * blend->across.count;
+    if (tap_count == 1) {
+        write_tap(blend, part, start, column, count, out);
         return;
     }
     const size_t values = (size_t)count * whole.pixel_bytes;
-    memset(self->sums, 0, values * sizeof *self->sums);
-    for (int i = 0; i < self->down.count; i++) {
-        for (int j = 0; j < self->across.count; j++) {
-            const point tap = {start.row + i * self->down.gap, start.column + j * self->across.gap};
-            write_tap(self, part, tap, column, count, out);
-            add_tap(self->sums, out, values);
+    memset(blend->sums, 0, values * sizeof *blend->sums);
+    for (int i = 0; i < blend->down.count; i++) {
+        for (int j = 0; j < blend->across.count; j++) {
+            const point tap = {start.row + i * blend->down.gap,
+                               start.column + j * blend->across.gap};
+            write_tap(blend, part, tap, column, count, out);
+            add_tap(blend->sums, out, values);
         }
     }
-    average(out, self->sums, values, taken);
+    average(out, blend->sums, values, tap_count);
 }
 
 navpack_status view_blend(const pixel_kernels *kernels, const view_source *source,
@@ -108,25 +113,25 @@ navpack_status view_blend(const pixel_kernels *kernels, const view_source *sourc
     const size_t width = (size_t)out->width;
     buffer_clear(&scratch->steps);
     buffer_clear(&scratch->sums);
-    blender self = {
+    blender blend = {
         .view = view_blocks_over(source, to_source, out, scratch),
         .kernels = kernels,
-        .per_pixel = ldexp(1, -level),
+        .level_scale = ldexp(1, -level),
         .down = choose_taps(down, level),
         .across = choose_taps(across, level),
         .downs = buffer_extend(&scratch->steps, 2 * width * sizeof(uint32_t)),
         .sums = buffer_extend(&scratch->sums, width * (size_t)out->channels * sizeof(uint16_t)),
     };
-    if (!self.downs || !self.sums)
+    if (!blend.downs || !blend.sums)
         return FAIL_MEMORY(error);
-    self.acrosses = self.downs + width;
+    blend.acrosses = blend.downs + width;
     for (size_t i = 0; i < width; i++) {
-        const double pixels = (double)i * self.per_pixel;
-        self.downs[i] = (uint32_t)view_fixed(pixels * to_source->row[1], BILINEAR_BITS);
-        self.acrosses[i] = (uint32_t)view_fixed(pixels * to_source->column[1], BILINEAR_BITS);
+        const double pixels = (double)i * blend.level_scale;
+        blend.downs[i] = (uint32_t)view_fixed(pixels * to_source->row[1], BILINEAR_BITS);
+        blend.acrosses[i] = (uint32_t)view_fixed(pixels * to_source->column[1], BILINEAR_BITS);
     }
-    self.view.level = level;
-    self.view.reach = 1 - MIN(self.down.first, self.across.first);
-    self.view.write = write_blended;
-    return view_blocks_write(&self.view, error);
+    blend.view.level = level;
+    blend.view.reach = 1 - MIN(blend.down.first, blend.across.first);
+    blend.view.write = write_blended;
+    return view_blocks_write(&blend.view, error);
 }

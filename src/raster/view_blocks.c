@@ -4,13 +4,14 @@
 
 #define MAX_PART_BYTES (384 * KIB)
 
-/* A centre on the border of two pixels belongs to the later one, whatever rounding did to it. */
+/* Added to every centre, so that one exactly on the border between two pixels falls in the later
+ * pixel despite rounding errors. */
 #define TIE_BREAK 1e-7
 
-static navpack_status read_memory(const view_source *self, int level, const region *out,
+static navpack_status read_memory(const view_source *source, int level, const region *out,
                                   buffer *scratch, navpack_error *error)
 {
-    return pyramid_make_part(out, &self->shape, level, scratch, error);
+    return pyramid_make_part(out, &source->shape, level, scratch, error);
 }
 
 view_source view_source_in_memory(const image *picture)
@@ -36,14 +37,15 @@ view_blocks view_blocks_over(const view_source *source, const affine *to_source,
     return view;
 }
 
-/* NaN gives `low`. */
-static int whole_within(double number, int low, int high)
+/* Returns `low` for NaN. */
+static int clamp_to_int(double number, int low, int high)
 {
     return number > low ? number < high ? (int)number : high : low;
 }
 
-/* Narrows a row of a block to the columns in which one coordinate is from 0 up to `side`. */
-static void keep_on_source(const double terms[3], int side, area *row)
+/* Narrows one row of a block to the columns where one source coordinate is in [0, side). `terms` is
+ * the transform's row or column coefficients, which compute that coordinate. */
+static void clip_to_source(const double terms[3], int side, area *row)
 {
     const double start = terms[0] * row->top + terms[2], step = terms[1];
     const double first = start + step * row->left, last = start + step * (row->right - 1);
@@ -55,11 +57,12 @@ static void keep_on_source(const double terms[3], int side, area *row)
     }
     const double enters = ((step > 0 ? 0 : side) - start) / step;
     const double leaves = ((step > 0 ? side : 0) - start) / step;
-    row->left = whole_within(ceil(enters), row->left, row->right);
-    row->right = whole_within(ceil(leaves), row->left, row->right);
+    row->left = clamp_to_int(ceil(enters), row->left, row->right);
+    row->right = clamp_to_int(ceil(leaves), row->left, row->right);
 }
 
-/* The range of a level's rows or columns that a block reads. It is never empty. */
+/* Finds the range [first, end) of the level's rows or columns that a block reads. The range is
+ * never empty. */
 static void find_range(const view_blocks *view, const double terms[3], area block, int side,
                        int *first, int *end)
 {
@@ -68,8 +71,8 @@ static void find_range(const view_blocks *view, const double terms[3], area bloc
                  across = terms[1] * (block.right - 1 - block.left);
     const double low = ldexp(corner + MIN(down, 0) + MIN(across, 0), -view->level);
     const double high = ldexp(corner + MAX(down, 0) + MAX(across, 0), -view->level);
-    *first = whole_within(low - view->reach, 0, side - 1);
-    *end = whole_within(high + view->reach + 1, *first + 1, side);
+    *first = clamp_to_int(low - view->reach, 0, side - 1);
+    *end = clamp_to_int(high + view->reach + 1, *first + 1, side);
 }
 
 static region part_for(const view_blocks *view, area block)
@@ -90,26 +93,28 @@ static navpack_status read_part(const view_blocks *view, region *part, navpack_e
     return view->source->read(view->source, view->level, part, &view->scratch->source, error);
 }
 
+/* Writes a block. The source is read only if some pixel of the block lies on it. */
 static navpack_status write_rows(const view_blocks *view, area block, region part,
                                  navpack_error *error)
 {
     const region out = region_of(view->out);
     for (int row = block.top; row < block.bottom; row++) {
-        area on = {row, block.left, row + 1, block.right};
-        keep_on_source(view->centres.row, view->source->shape.height, &on);
-        keep_on_source(view->centres.column, view->source->shape.width, &on);
-        if (on.right - on.left < block.right - block.left)
+        area visible = {row, block.left, row + 1, block.right};
+        clip_to_source(view->centres.row, view->source->shape.height, &visible);
+        clip_to_source(view->centres.column, view->source->shape.width, &visible);
+        if (visible.right - visible.left < block.right - block.left)
             memset(region_at(&out, row, block.left), 0,
                    (size_t)(block.right - block.left) * out.pixel_bytes);
-        if (on.left == on.right)
+        if (visible.left == visible.right)
             continue;
         if (!part.pixels)
             TRY(read_part(view, &part, error));
-        view->write(view, &part, row, on.left, on.right - on.left);
+        view->write(view, &part, row, visible.left, visible.right - visible.left);
     }
     return NAVPACK_OK;
 }
 
+/* Halves the block until the part of the source that it shows fits in MAX_PART_BYTES. */
 static navpack_status write_block(const view_blocks *view, area block, navpack_error *error)
 {
     const region part = part_for(view, block);

@@ -1,4 +1,4 @@
-/* The sampler's kernels give the same bits, and those are the right ones. */
+/* The bilinear kernels of all CPU levels produce the same, correct bits. */
 #include <math.h>
 
 #include "raster/pixels.h"
@@ -19,7 +19,7 @@ static double exact(const region *part, int32_t row, int32_t column, size_t chan
     return sum;
 }
 
-/* Most places lie on the part or just off it, and every ninth anywhere at all. */
+/* Most coordinates lie on the part or just outside it. Every ninth may be anywhere. */
 static void scatter(uint32_t *steps, int pixels, uint64_t seed)
 {
     fill_with_noise((uint8_t *)steps, MAX_PIXELS * sizeof *steps, seed);

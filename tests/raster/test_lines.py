@@ -52,7 +52,7 @@ def test_a_line_to_a_far_off_point_is_drawn_up_to_the_edge(tmp_path, far):
     assert np.array_equal(masks(draw(tmp_path, paths, connect=True)), expected)
 
 
-def test_a_line_between_far_off_points_keeps_its_place(tmp_path):
+def test_a_line_between_far_off_points_keeps_its_position(tmp_path):
     paths = [[[-1e30, 8], [1e30, 8]], [[20, 1e30], [20, -1e30]]]
     near = [[[-99, 8], [99, 8]], [[20, 99], [20, -99]]]
     expected = [model.mask_of(joined(path), SIZE, 2) for path in near]

@@ -26,8 +26,28 @@ def test_squares_at_the_top_and_bottom_edges(tmp_path, out, compat, rows):
 @pytest.mark.parametrize("width", [1, 8, 40])
 def test_squares_around_every_edge_and_corner(tmp_path, out, compat, width):
     workspace = Workspace(tmp_path / "workspace", size=70)
-    places = [-111, -78, -70, -62, -20, -9, -8, -0.9, 0, 7, 8, 56, 63.9, 64, 69, 70, 77, 78, 111]
-    workspace.add_paths(1, [[point] for point in itertools.product(places, repeat=2)])
+    coordinates = [
+        -111,
+        -78,
+        -70,
+        -62,
+        -20,
+        -9,
+        -8,
+        -0.9,
+        0,
+        7,
+        8,
+        56,
+        63.9,
+        64,
+        69,
+        70,
+        77,
+        78,
+        111,
+    ]
+    workspace.add_paths(1, [[point] for point in itertools.product(coordinates, repeat=2)])
     options = {"compat": compat, "path_width": width, "scale": 1}
     model.assert_matches(build(workspace, out, **options), workspace, **options)
 

@@ -5,9 +5,9 @@
 enum { GUARD = 64, UNTOUCHED = 0xa5 };
 
 /* Follows one pixel through a mirroring and then through each counterclockwise turn. */
-static size_t moved_place(size_t place, size_t size, orientation change)
+static size_t moved_index(size_t index, size_t size, orientation change)
 {
-    size_t row = place / size, column = change.flipped ? size - 1 - place % size : place % size;
+    size_t row = index / size, column = change.flipped ? size - 1 - index % size : index % size;
     for (int turn = 0; turn < change.turns; turn++) {
         const size_t old_row = row;
         row = size - 1 - column;
@@ -23,9 +23,9 @@ static void check_orientation(const image *in, orientation change)
     uint8_t *expected = malloc(room), *found = malloc(room);
     require(expected && found);
     memset(expected, UNTOUCHED, room);
-    for (size_t place = 0; place < size * size; place++)
-        memcpy(expected + GUARD + moved_place(place, size, change) * channels,
-               in->pixels + place * channels, channels);
+    for (size_t index = 0; index < size * size; index++)
+        memcpy(expected + GUARD + moved_index(index, size, change) * channels,
+               in->pixels + index * channels, channels);
     for (cpu_level level = CPU_PORTABLE; level <= cpu_best_level(); level++) {
         const pixel_kernels kernels = pixels_kernels(level);
         memset(found, UNTOUCHED, room);

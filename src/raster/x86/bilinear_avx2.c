@@ -1,18 +1,19 @@
-/* Eight pixels at a time. One load has both neighbours in a row, with all their channels,
- * and plain loads are faster than the gather instructions. */
+/* The AVX2 bilinear kernel, which computes eight pixels at a time. One load fetches two horizontal
+ * neighbours with all their channels. Plain loads are faster here than gather instructions. */
 #include <immintrin.h>
 
-#include "raster/bilinear.h"
+#include "raster/pixels.h"
 
 enum { LANES = 8, STRIP = 8 * LANES };
 
-/* Where some pixels' top left neighbours are, and their weights as pairs of 16-bit numbers. */
+/* For each of STRIP output pixels: the byte offset of its top left source pixel, and the weights of
+ * its upper and lower source pixels, each as a (left, right) pair of 16-bit numbers. */
 typedef struct strip {
     _Alignas(32) uint32_t offsets[STRIP];
     __m256i upper[STRIP / LANES], lower[STRIP / LANES];
 } strip;
 
-static inline __m256i place(uint32_t start, const uint32_t *steps, int pixels)
+static inline __m256i clamped_coordinates(uint32_t start, const uint32_t *steps, int pixels)
 {
     const __m256i sum = _mm256_add_epi32(_mm256_set1_epi32((int32_t)start),
                                          _mm256_loadu_si256((const void *)steps));
@@ -20,14 +21,18 @@ static inline __m256i place(uint32_t start, const uint32_t *steps, int pixels)
                             _mm256_set1_epi32((pixels - 1) * BILINEAR_ONE));
 }
 
-static inline void weigh(strip *out, size_t group, const bilinear_row *line, size_t first,
-                         int channels)
+static inline void compute_weights(strip *out, size_t group, const bilinear_row *line, size_t first,
+                                   int channels)
 {
     const area covers = line->part->covers;
-    const __m256i one = _mm256_set1_epi32(BILINEAR_ONE), part = _mm256_set1_epi32(BILINEAR_ONE - 1);
-    const __m256i row = place(line->row, line->downs + first, covers.bottom - covers.top);
-    const __m256i column = place(line->column, line->acrosses + first, covers.right - covers.left);
-    const __m256i down = _mm256_and_si256(row, part), across = _mm256_and_si256(column, part);
+    const __m256i one = _mm256_set1_epi32(BILINEAR_ONE),
+                  fraction_mask = _mm256_set1_epi32(BILINEAR_ONE - 1);
+    const __m256i row =
+        clamped_coordinates(line->row, line->downs + first, covers.bottom - covers.top);
+    const __m256i column =
+        clamped_coordinates(line->column, line->acrosses + first, covers.right - covers.left);
+    const __m256i down = _mm256_and_si256(row, fraction_mask),
+                  across = _mm256_and_si256(column, fraction_mask);
     const __m256i both = _mm256_mulhrs_epi16(_mm256_add_epi32(down, down), across);
     const __m256i right = _mm256_sub_epi32(across, both);
     out->upper[group] = _mm256_or_si256(_mm256_sub_epi32(_mm256_sub_epi32(one, down), right),
@@ -40,7 +45,8 @@ static inline void weigh(strip *out, size_t group, const bilinear_row *line, siz
     _mm256_store_si256((void *)&out->offsets[group * LANES], offsets);
 }
 
-/* Each channel of pixels i and i + 4, weighed between two neighbours in a row. */
+/* For output pixels i and i + 4, returns each channel's weighted sum of two horizontal neighbours.
+ * `offsets` points to the entry of pixel i. */
 static inline __m256i along_row(const uint8_t *row, const uint32_t *offsets, __m256i weights,
                                 int channels)
 {
@@ -52,7 +58,7 @@ static inline __m256i along_row(const uint8_t *row, const uint32_t *offsets, __m
     return _mm256_madd_epi16(_mm256_shuffle_epi8(bytes, pairs), weights);
 }
 
-/* With one bit to spare, for rounding. */
+/* Adds the upper and lower rows. The result keeps one fractional bit for rounding. */
 static inline __m256i two_pixels(const uint8_t *pixels, size_t stride, const uint32_t *offsets,
                                  __m256i upper, __m256i lower, int channels)
 {
@@ -66,7 +72,7 @@ static inline __m256i rounded(__m256i first, __m256i second)
     return _mm256_avg_epu16(_mm256_packus_epi32(first, second), _mm256_setzero_si256());
 }
 
-/* Four bytes a pixel, of which the first `channels` count. */
+/* Returns four bytes for each pixel, of which the first `channels` are meaningful. */
 static inline __m256i eight_pixels(const uint8_t *pixels, size_t stride, const strip *from,
                                    size_t group, int channels)
 {
@@ -99,8 +105,9 @@ static inline void store(uint8_t *out, __m256i pixels, int channels)
     _mm_storel_epi64((void *)(out + 16), _mm256_extracti128_si256(joined, 1));
 }
 
-/* Weights go through memory, so that the loads of many pixels can be under way at once. A last
- * group that is short overlaps the one before. */
+/* Computes the weights for a whole strip first and stores them, so that the loads for many pixels
+ * can then overlap. If the last group has fewer than eight pixels, it is moved back to overlap the
+ * previous group. */
 static inline __attribute__((always_inline)) void sample(uint8_t *out, const bilinear_row *line,
                                                          int channels)
 {
@@ -110,7 +117,8 @@ static inline __attribute__((always_inline)) void sample(uint8_t *out, const bil
     for (size_t first = 0; first < count; first += STRIP) {
         const size_t groups = DIVIDE_UP(MIN(count - first, STRIP), LANES);
         for (size_t group = 0; group < groups; group++)
-            weigh(&weights, group, line, MIN(first + group * LANES, count - LANES), channels);
+            compute_weights(&weights, group, line, MIN(first + group * LANES, count - LANES),
+                            channels);
         for (size_t group = 0; group < groups; group++)
             store(out + MIN(first + group * LANES, count - LANES) * (size_t)channels,
                   eight_pixels(pixels, stride, &weights, group, channels), channels);

@@ -1,15 +1,16 @@
-/* RGB pixels are widened to four bytes, moved as whole lanes, and narrowed again. A strip of rows
- * is put together in the first-level cache and then copied out in order. */
+/* The AVX2 kernel that rotates and mirrors RGB maps. Pixels are widened to four bytes, moved as
+ * 32-bit elements, and narrowed again. A strip of rows is assembled in the L1 cache and then copied
+ * out in order. */
 #include <immintrin.h>
 
 #include "raster/pixels.h"
 
-enum { RGB = 3, STRIP_ROWS = 16, WIDEST = 1024, STRIP_STRIDE = WIDEST * RGB + 64 };
+enum { RGB = 3, STRIP_ROWS = 16, MAX_WIDTH = 1024, STRIP_STRIDE = MAX_WIDTH * RGB + 64 };
 enum { PREFETCH_ROWS = 2 * STRIP_ROWS };
 
 typedef uint8_t strip[STRIP_ROWS][STRIP_STRIDE];
 
-/* Four pixels from each address. Reads four bytes beyond them. */
+/* Loads four pixels from each address. Reads four bytes past them. */
 static inline __m256i load_pixels(const uint8_t *low, const uint8_t *high)
 {
     const __m128i widen = _mm_setr_epi8(0, 1, 2, -1, 3, 4, 5, -1, 6, 7, 8, -1, 9, 10, 11, -1);
@@ -17,7 +18,7 @@ static inline __m256i load_pixels(const uint8_t *low, const uint8_t *high)
                                _mm256_broadcastsi128_si256(widen));
 }
 
-/* Eight pixels. Writes eight bytes beyond them. */
+/* Stores eight pixels. Overwrites eight bytes past them. */
 static inline void store_pixels(uint8_t *out, __m256i pixels)
 {
     const __m128i narrow = _mm_setr_epi8(0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, -1, -1, -1, -1);
@@ -26,7 +27,7 @@ static inline void store_pixels(uint8_t *out, __m256i pixels)
                                          halves, _mm256_setr_epi32(0, 1, 2, 4, 5, 6, 7, 7)));
 }
 
-/* `last` is a source row's last pixel. */
+/* Copies a row in reverse order. `last` points to the source row's last pixel. */
 static void reverse_row(uint8_t *out, const uint8_t *last, ptrdiff_t size)
 {
     for (ptrdiff_t x = 0; x < size; x += 8) {
@@ -50,8 +51,8 @@ static inline void transpose_block(uint8_t *out, const uint8_t *in, ptrdiff_t st
     store_pixels(out + STRIP_STRIDE, _mm256_unpackhi_epi64(ab_high, cd_high));
 }
 
-/* Row i of the strip becomes the source column that starts i pixels after `first`. The processor
- * does not foresee a walk down columns, so the column at `later` is asked for meanwhile. */
+/* Fills row i of the strip with the source column that starts i pixels after `first`. The hardware
+ * prefetcher does not follow reads down a column, so this also prefetches the column at `later`. */
 static void transpose_strip(strip rows, const uint8_t *first, const uint8_t *later,
                             ptrdiff_t stride, ptrdiff_t size)
 {
@@ -63,7 +64,8 @@ static void transpose_strip(strip rows, const uint8_t *first, const uint8_t *lat
     }
 }
 
-/* Rows are whole cache lines where the size is a multiple of 64, as it usually is. */
+/* Uses streaming stores if the row consists of whole cache lines. It typically does, since most map
+ * sizes are multiples of 64. */
 static void stream_row(uint8_t *out, const uint8_t *row, size_t bytes)
 {
     if (((uintptr_t)out | bytes) % 64 != 0) {
@@ -77,7 +79,7 @@ static void stream_row(uint8_t *out, const uint8_t *row, size_t bytes)
 void pixels_gather_avx2(uint8_t *out, const image *in, pixel_walk walk)
 {
     const ptrdiff_t size = in->width;
-    if (in->channels != RGB || size % STRIP_ROWS != 0 || size > WIDEST || walk.across == 1) {
+    if (in->channels != RGB || size % STRIP_ROWS != 0 || size > MAX_WIDTH || walk.across == 1) {
         pixels_gather(out, in, walk);
         return;
     }

@@ -1,16 +1,18 @@
-/* A batch is far larger than the cache, so its values leave through streaming stores, which do not
- * read the lines that they overwrite. */
+/* The AVX2 kernels that copy and convert pixels. A batch is far larger than the processor's cache,
+ * so they write with streaming stores, which do not first read the cache lines that they
+ * overwrite. */
 #include <immintrin.h>
 
 #include "raster/pixels.h"
 
 enum { VECTOR_BYTES = 32, LANES = 8, PAGE_BYTES = 4096 };
 
-/* Eight values, each exactly float32(v) / 255. Multiplying by 1/255 is wrong for half of them;
- * splitting that constant into a part whose product is exact, and the rest, is right for all. */
-static inline __m256 units_of(__m256i wholes)
+/* Returns exactly float32(v) / 255 for eight values, without dividing. Multiplying by 1/255 rounds
+ * wrongly for about half of the 256 values. So the constant is split into a part whose product is
+ * exact and a small remainder, which is correct for all of them. */
+static inline __m256 units_of(__m256i integers)
 {
-    const __m256 levels = _mm256_cvtepi32_ps(wholes);
+    const __m256 levels = _mm256_cvtepi32_ps(integers);
     const float exact = 257.0F / 65536, rest = (float)(1.0 / 255 - exact);
     return _mm256_add_ps(_mm256_mul_ps(levels, _mm256_set1_ps(exact)),
                          _mm256_mul_ps(levels, _mm256_set1_ps(rest)));
@@ -21,7 +23,7 @@ static inline __m256 load_units(const uint8_t *in)
     return units_of(_mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)in)));
 }
 
-/* How many of `count` elements come before the first aligned vector. */
+/* Returns how many of the `count` elements come before the first aligned address. */
 static size_t unaligned_head(const void *out, size_t element_bytes, size_t count)
 {
     return MIN(-(uintptr_t)out % VECTOR_BYTES / element_bytes, count);
@@ -41,8 +43,8 @@ static void copy_out(uint8_t *out, const uint8_t *in, size_t count)
 {
     size_t i = unaligned_head(out, 1, count);
     memcpy(out, in, i);
-    /* Loading a whole cache line before storing any of it is faster by a tenth, and so is asking
-     * for the next page, at whose edge the processor's own prefetcher stops. */
+    /* Loading a whole cache line before storing any of it is about 10% faster. So is prefetching
+     * the next page, because the hardware prefetcher stops at page boundaries. */
     for (; i + CACHE_LINE <= count; i += CACHE_LINE) {
         if (i + PAGE_BYTES < count)
             __builtin_prefetch(in + i + PAGE_BYTES, 0, 2);
@@ -114,7 +116,8 @@ static bool rgb_to_planes(float *out, const uint8_t *in, size_t count)
     return true;
 }
 
-/* With the layout known, the compiler turns this loop into byte shuffles. */
+/* Callers pass `channels` as a constant, so that the compiler turns this loop into byte
+ * shuffles. */
 static inline void split_fixed(uint8_t *restrict red, uint8_t *restrict green,
                                uint8_t *restrict blue, uint8_t *restrict alpha,
                                const uint8_t *restrict in, size_t count, size_t channels)
