@@ -1,12 +1,13 @@
-/* PNG files of samples. Arrays arrive as addresses, and the caller keeps them alive. */
+/* The bindings behind navpack.show. Arrays are passed as addresses, and the caller keeps them alive
+ * during the call. */
 #include "python/native.h"
 
 #include "base/dtype.h"
-#include "codec/png_libpng.h"
 #include "pack/pack.h"
 #include "report/overlay.h"
 #include "report/paint.h"
 
+/* Draws a stored sample. Returns the tuple (png, id, instruction). */
 static PyObject *pack_overlay(PyObject *module, PyObject *arguments)
 {
     const navpack_pack *pack;
@@ -31,30 +32,28 @@ static PyObject *pack_overlay(PyObject *module, PyObject *arguments)
     return result;
 }
 
-/* Paints on square RGB pixels: first a layer, if its address is not 0, and then the marks. */
-static PyObject *paint_sample(PyObject *module, PyObject *arguments)
+/* Draws a sample from arrays, such as a row of a batch, and returns the PNG. The map is RGB, and
+ * the layer has one channel. An address of 0 means that the sample lacks that array. */
+static PyObject *paint_arrays(PyObject *module, PyObject *arguments)
 {
-    image canvas = {.channels = RGB}, layer;
-    const char *dtype_text;
-    navpack_dtype dtype;
-    marks route = {0};
+    drawing sample = {.map_channels = RGB, .layer_depth = 1};
+    const char *layer_dtype;
     (void)module;
-    if (!PyArg_ParseTuple(arguments, "O&i(O&s)O&O&(dd)(dd)d", native_to_address, &canvas.pixels,
-                          &canvas.width, native_to_address, &layer.pixels, &dtype_text,
-                          native_to_address, &route.mask, native_to_address, &route.prediction,
-                          &route.start.row, &route.start.column, &route.goal.row,
-                          &route.goal.column, &route.heading))
+    if (!PyArg_ParseTuple(arguments, "O&i(O&s)O&O&(dd)(dd)d", native_to_address, &sample.map,
+                          &sample.size, native_to_address, &sample.layer, &layer_dtype,
+                          native_to_address, &sample.mask, native_to_address, &sample.prediction,
+                          &sample.start.row, &sample.start.column, &sample.goal.row,
+                          &sample.goal.column, &sample.heading))
         return NULL;
-    canvas.height = canvas.width;
-    if (layer.pixels && dtype_from_name(dtype_text, &dtype))
-        paint_layer(&canvas,
-                    &(image){canvas.width, canvas.width, (int)dtype_size(dtype), layer.pixels},
-                    dtype);
-    paint_marks(&canvas, &route);
+    if (!dtype_from_name(layer_dtype, &sample.layer_dtype))
+        sample.layer = NULL;
 
     buffer png = {0};
     navpack_error error;
-    PyObject *result = png_file_encode(&canvas, &png, &error) == NAVPACK_OK
+    PyThreadState *thread = PyEval_SaveThread();
+    const navpack_status status = paint_sample(&sample, 0, &png, &error);
+    PyEval_RestoreThread(thread);
+    PyObject *result = status == NAVPACK_OK
                            ? PyBytes_FromStringAndSize(png.data, (Py_ssize_t)png.size)
                            : native_raise(&error);
     buffer_free(&png);
@@ -63,6 +62,6 @@ static PyObject *paint_sample(PyObject *module, PyObject *arguments)
 
 PyMethodDef native_picture_functions[] = {
     {"pack_overlay", pack_overlay, METH_VARARGS, NULL},
-    {"paint_sample", paint_sample, METH_VARARGS, NULL},
+    {"paint_sample", paint_arrays, METH_VARARGS, NULL},
     {0},
 };

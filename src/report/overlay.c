@@ -2,187 +2,192 @@
 
 #include <inttypes.h>
 
-#include "codec/png_libpng.h"
 #include "dataset/pack_split.h"
 #include "dataset/tile_cache.h"
 #include "pack/tile_file.h"
-#include "raster/fit.h"
 #include "report/paint.h"
 
-/* A frame's side is at least this part of the canvas's, and this many pixels of it. */
-enum { CLOSEST_DIVISOR = 8, SMALLEST_FRAME = 48, LIKELY = 128 };
+/* A close-up magnifies at most MAX_ZOOM times, and shows at least MIN_CLOSE_UP pixels a side. */
+enum { MAX_ZOOM = 8, MIN_CLOSE_UP = 48 };
 
-typedef struct painter {
+/* A close-up includes every pixel whose predicted strength is at least this. */
+enum { LIKELY_STRENGTH = 128 };
+
+/* The state for turning one stored sample into a `drawing`. */
+typedef struct sample_loader {
     const pack_settings *settings;
     dataset *samples;
-    dataset_cursor *at;
+    dataset_cursor *cursor;
     tile_cache *tiles;
     arena *memory;
     view_scratch view;
-    fit_scratch fitting;
     span cells[MAX_FIELDS];
-    affine frame; /* from the picture's pixels to the canvas's */
-    image canvas;
-} painter;
+    affine to_canvas; /* from the picture's pixels to the canvas's; the identity unless zoomed */
+} sample_loader;
 
 typedef struct box {
     point low, high;
 } box;
 
-static void include(box *all, point at)
+static void extend_box(box *bounds, point added)
 {
-    *all = (box){{MIN(all->low.row, at.row), MIN(all->low.column, at.column)},
-                 {MAX(all->high.row, at.row), MAX(all->high.column, at.column)}};
+    *bounds = (box){{MIN(bounds->low.row, added.row), MIN(bounds->low.column, added.column)},
+                    {MAX(bounds->high.row, added.row), MAX(bounds->high.column, added.column)}};
 }
 
-/* Closes in on a route, and on what is predicted of it, that would be too small to see. */
-static affine choose_frame(const painter *brush, const uint8_t *prediction)
+/* Returns the transform from the picture to the canvas. It zooms in on the path and the prediction
+ * if they lie on the canvas and, with a margin, span at most half of it. */
+static affine choose_zoom(const sample_loader *loader, const uint8_t *prediction)
 {
-    const int size = brush->settings->mask.size;
-    const span path = brush->cells[FIELD_PATH];
-    box all = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
+    const int size = loader->settings->mask.size;
+    const span path = loader->cells[FIELD_PATH];
+    box route = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
     for (size_t i = 0; i < path.size / sizeof(point); i++)
-        include(&all, ((const point *)path.data)[i]);
+        extend_box(&route, ((const point *)path.data)[i]);
     for (int row = 0; prediction && row < size; row++) {
         for (int column = 0; column < size; column++) {
-            if (*prediction++ >= LIKELY)
-                include(&all, (point){row + 0.5, column + 0.5});
+            if (*prediction++ >= LIKELY_STRENGTH)
+                extend_box(&route, (point){row + 0.5, column + 0.5});
         }
     }
-    const double length = MAX(all.high.row - all.low.row, all.high.column - all.low.column);
-    const double side = MAX(2 * length + 6 * brush->settings->mask.width,
-                            MAX(size / (double)CLOSEST_DIVISOR, (double)SMALLEST_FRAME));
-    if (path.size == 0 || 2 * side > size || MIN(all.low.row, all.low.column) < 0 ||
-        MAX(all.high.row, all.high.column) > size)
+    const double length = MAX(route.high.row - route.low.row, route.high.column - route.low.column);
+    const double side = MAX(2 * length + 6 * loader->settings->mask.width,
+                            MAX(size / (double)MAX_ZOOM, (double)MIN_CLOSE_UP));
+    if (path.size == 0 || 2 * side > size || MIN(route.low.row, route.low.column) < 0 ||
+        MAX(route.high.row, route.high.column) > size)
         return affine_scaling(1, 1);
     return (affine){
-        {side / size, 0, CLAMP((all.low.row + all.high.row - side) / 2, 0, size - side)},
-        {0, side / size, CLAMP((all.low.column + all.high.column - side) / 2, 0, size - side)}};
+        {side / size, 0, CLAMP((route.low.row + route.high.row - side) / 2, 0, size - side)},
+        {0, side / size, CLAMP((route.low.column + route.high.column - side) / 2, 0, size - side)}};
 }
 
-static bool is_framed(const painter *brush)
+static bool is_zoomed(const sample_loader *loader)
 {
-    return brush->frame.row[0] < 1;
+    return loader->to_canvas.row[0] < 1;
 }
 
-static navpack_status make_image(painter *brush, int channels, image *out, navpack_error *error)
+/* Allocates a zeroed image of the canvas's size. */
+static navpack_status make_image(sample_loader *loader, int channels, image *out,
+                                 navpack_error *error)
 {
-    *out = (image){brush->settings->mask.size, brush->settings->mask.size, channels, NULL};
-    out->pixels = arena_zeroed(brush->memory, image_bytes(out), 1);
+    *out = (image){loader->settings->mask.size, loader->settings->mask.size, channels, NULL};
+    out->pixels = arena_zeroed(loader->memory, image_bytes(out), 1);
     return out->pixels ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
-static affine frame_on(const painter *brush, const image *raster)
+/* Returns the transform from the picture to a layer, or to the map at its original size. */
+static affine picture_to_raster(const sample_loader *loader, const image *raster)
 {
-    return map_fit_to_raster(&brush->frame, brush->cells[FIELD_MAP_CORNER], raster,
-                             brush->settings->mask.size);
+    return map_fit_to_raster(&loader->to_canvas, loader->cells[FIELD_MAP_CORNER], raster,
+                             loader->settings->mask.size);
 }
 
-static navpack_status paint_first_layer(painter *brush, navpack_error *error)
+static navpack_status load_first_layer(sample_loader *loader, drawing *out, navpack_error *error)
 {
-    const layer_form *form = brush->samples->schema->layers;
-    const tile_source source =
-        tile_source_of(brush->tiles, brush->at, tiled_layer(form, brush->cells[FIELD_LAYERS].data));
-    const affine to_source = frame_on(brush, &source.base.shape);
+    const layer_form *form = loader->samples->schema->layers;
+    const tile_source source = tile_source_of(loader->tiles, loader->cursor,
+                                              tiled_layer(form, loader->cells[FIELD_LAYERS].data));
+    const affine to_source = picture_to_raster(loader, &source.base.shape);
     image values;
-    TRY(make_image(brush, layer_pixel_bytes(form), &values, error));
-    TRY(view_nearest(&source.base, &to_source, &values, &brush->view, error));
-    paint_layer(&brush->canvas, &values, form->dtype);
-    return NAVPACK_OK;
+    TRY(make_image(loader, layer_pixel_bytes(form), &values, error));
+    out->layer = values.pixels;
+    out->layer_dtype = form->dtype;
+    out->layer_depth = MAX(form->depth, 1);
+    return view_nearest(&source.base, &to_source, &values, &loader->view, error);
 }
 
-static navpack_status paint_map(painter *brush, uint64_t sample, navpack_error *error)
+/* A close-up reads the map at its original size if the pack has that, since it shows more detail.
+ */
+static navpack_status load_map(sample_loader *loader, uint64_t sample, drawing *out,
+                               navpack_error *error)
 {
     const pixel_kernels kernels = pixels_kernels(cpu_best_level());
     image whole, shown;
-    TRY(make_image(brush, brush->settings->channels, &shown, error));
-    if (is_framed(brush) && brush->cells[FIELD_TILES].size > 0) {
-        const tile_source source = tile_source_of(
-            brush->tiles, brush->at, tiled_map(brush->settings, brush->cells[FIELD_TILES].data));
-        const affine to_source = frame_on(brush, &source.base.shape);
-        TRY(view_blend(&kernels, &source.base, &to_source, &shown, &brush->view, error));
-    } else {
-        TRY(make_image(brush, shown.channels, &whole, error));
-        TRY(dataset_read_map(brush->at, sample, (pixel_target){whole.pixels, NULL}, error));
-        const view_source source = view_source_in_memory(&whole);
-        TRY(view_blend(&kernels, &source, &brush->frame, &shown, &brush->view, error));
+    TRY(make_image(loader, loader->settings->channels, &shown, error));
+    out->map = shown.pixels;
+    out->map_channels = shown.channels;
+    if (is_zoomed(loader) && loader->cells[FIELD_TILES].size > 0) {
+        const tile_source source =
+            tile_source_of(loader->tiles, loader->cursor,
+                           tiled_map(loader->settings, loader->cells[FIELD_TILES].data));
+        const affine to_source = picture_to_raster(loader, &source.base.shape);
+        return view_blend(&kernels, &source.base, &to_source, &shown, &loader->view, error);
     }
-    image_convert_channels(brush->canvas.pixels, RGB, shown.pixels, shown.channels,
-                           image_bytes(&brush->canvas) / RGB);
-    return NAVPACK_OK;
+    TRY(make_image(loader, shown.channels, &whole, error));
+    TRY(dataset_read_map(loader->cursor, sample, (pixel_target){whole.pixels, NULL}, error));
+    const view_source source = view_source_in_memory(&whole);
+    return view_blend(&kernels, &source, &loader->to_canvas, &shown, &loader->view, error);
 }
 
-/* Replaces a byte for each pixel of the canvas with one for each of the picture. Accepts NULL. */
-static navpack_status frame_bytes(painter *brush, const uint8_t **bytes, navpack_error *error)
+/* Replaces `*plane`, which has one byte for each pixel of the canvas, with its close-up. Does
+ * nothing if `*plane` is NULL. */
+static navpack_status zoom_plane(sample_loader *loader, const uint8_t **plane, navpack_error *error)
 {
     image shown;
-    if (!*bytes)
+    if (!*plane)
         return NAVPACK_OK;
-    TRY(make_image(brush, 1, &shown, error));
+    TRY(make_image(loader, 1, &shown, error));
     const view_source source =
-        view_source_in_memory(&(image){shown.width, shown.height, 1, (uint8_t *)*bytes});
-    *bytes = shown.pixels;
-    return view_nearest(&source, &brush->frame, &shown, &brush->view, error);
+        view_source_in_memory(&(image){shown.width, shown.height, 1, (uint8_t *)*plane});
+    *plane = shown.pixels;
+    return view_nearest(&source, &loader->to_canvas, &shown, &loader->view, error);
 }
 
-static point middle_of(span pixel)
+/* Returns the centre of the pixel in a ROLE_PIXEL cell, or NaN if the cell is empty. */
+static point pixel_centre(span cell)
 {
-    const int64_t *at = pixel.data;
-    return pixel.size ? (point){(double)at[0] + 0.5, (double)at[1] + 0.5} : (point){NAN, NAN};
+    const int64_t *pixel = cell.data;
+    return cell.size ? (point){(double)pixel[0] + 0.5, (double)pixel[1] + 0.5} : (point){NAN, NAN};
 }
 
-static navpack_status paint_route(painter *brush, const uint8_t *prediction, navpack_error *error)
+/* Sets the mask, start, goal and heading. A close-up magnifies the mask and the prediction, and
+ * also shows the exact path, because the mask is too coarse at that scale. */
+static navpack_status load_route(sample_loader *loader, drawing *out, navpack_error *error)
 {
-    const span *cells = brush->cells;
+    const span *cells = loader->cells;
     point *path = (point *)cells[FIELD_PATH].data;
     const size_t points = cells[FIELD_PATH].size / sizeof *path;
     image mask;
-    TRY(make_image(brush, 1, &mask, error));
+    TRY(make_image(loader, 1, &mask, error));
     mask_runs_expand(cells[FIELD_MASK_RUNS], mask.width, (orientation){0}, mask.pixels);
-    marks route = {mask.pixels, prediction, .start = middle_of(cells[FIELD_START]),
-                   .goal = middle_of(points ? cells[FIELD_GOAL] : (span){0}),
-                   .heading = *(const float *)cells[FIELD_HEADING].data};
-    if (is_framed(brush)) {
-        const affine to_picture = affine_inverse(&brush->frame);
-        for (point *at = path; at < path + points; at++)
-            *at = affine_apply(&to_picture, at->row, at->column);
-        route.path = cells[FIELD_PATH];
-        route.start = path[0];
-        route.goal = path[points - 1];
-        TRY(frame_bytes(brush, &route.mask, error));
-        TRY(frame_bytes(brush, &route.prediction, error));
-    }
-    paint_marks(&brush->canvas, &route);
-    return NAVPACK_OK;
+    out->mask = mask.pixels;
+    out->start = pixel_centre(cells[FIELD_START]);
+    out->goal = pixel_centre(points ? cells[FIELD_GOAL] : (span){0});
+    out->heading = *(const float *)cells[FIELD_HEADING].data;
+    if (!is_zoomed(loader))
+        return NAVPACK_OK;
+
+    const affine to_picture = affine_inverse(&loader->to_canvas);
+    for (size_t i = 0; i < points; i++)
+        path[i] = affine_apply(&to_picture, path[i].row, path[i].column);
+    out->path = cells[FIELD_PATH];
+    out->start = path[0];
+    out->goal = path[points - 1];
+    TRY(zoom_plane(loader, &out->mask, error));
+    return zoom_plane(loader, &out->prediction, error);
 }
 
-static navpack_status paint(painter *brush, const overlay_request *request, overlay *out,
-                            navpack_error *error)
+static navpack_status load_and_paint(sample_loader *loader, const overlay_request *request,
+                                     overlay *out, navpack_error *error)
 {
     bool wanted[MAX_FIELDS] = {false};
     memset(wanted, true, STANDARD_FIELDS);
-    if (!(brush->at = dataset_new_cursor(brush->samples)) || !(brush->tiles = tile_cache_new(0)))
+    if (!(loader->cursor = dataset_new_cursor(loader->samples)) ||
+        !(loader->tiles = tile_cache_new(0)))
         return FAIL_MEMORY(error);
-    TRY(dataset_read_sample(brush->at, request->sample, wanted, brush->memory, brush->cells,
+    TRY(dataset_read_sample(loader->cursor, request->sample, wanted, loader->memory, loader->cells,
                             error));
-    out->id = brush->cells[FIELD_ID].data;
-    out->instruction = brush->cells[FIELD_INSTRUCTION].data;
+    out->id = loader->cells[FIELD_ID].data;
+    out->instruction = loader->cells[FIELD_INSTRUCTION].data;
 
-    brush->frame = choose_frame(brush, request->prediction);
-    TRY(make_image(brush, RGB, &brush->canvas, error));
-    paint_blank(&brush->canvas);
-    if (brush->cells[FIELD_MAP].size > 0)
-        TRY(paint_map(brush, request->sample, error));
-    else if (brush->cells[FIELD_LAYERS].size > 0)
-        TRY(paint_first_layer(brush, error));
-    TRY(paint_route(brush, request->prediction, error));
-
-    const int size = brush->canvas.width;
-    image shown;
-    TRY(fit_canvas(&brush->canvas, FIT_STRETCH,
-                   request->largest ? MIN(size, request->largest) : size, &brush->fitting, &shown,
-                   error));
-    return png_file_encode(&shown, &out->png, error);
+    loader->to_canvas = choose_zoom(loader, request->prediction);
+    drawing sample = {.size = loader->settings->mask.size, .prediction = request->prediction};
+    if (loader->cells[FIELD_MAP].size > 0)
+        TRY(load_map(loader, request->sample, &sample, error));
+    else if (loader->cells[FIELD_LAYERS].size > 0)
+        TRY(load_first_layer(loader, &sample, error));
+    TRY(load_route(loader, &sample, error));
+    return paint_sample(&sample, request->max_size, &out->png, error);
 }
 
 navpack_status overlay_make(const manifest *pack, const overlay_request *request, overlay *out,
@@ -192,16 +197,15 @@ navpack_status overlay_make(const manifest *pack, const overlay_request *request
         return FAIL_USAGE(
             error, "%s: there is no sample %" PRIu64 ": the split \"%s\" has %" PRIu64,
             pack->folder, request->sample, request->split->name, request->split->samples);
-    painter brush = {.settings = &pack->settings, .memory = &out->memory};
+    sample_loader loader = {.settings = &pack->settings, .memory = &out->memory};
     buffer_clear(&out->png);
     arena_reset(&out->memory);
-    TRY(pack_split_over(&brush.samples, pack, request->split->name, error));
-    const navpack_status status = paint(&brush, request, out, error);
-    dataset_free_cursor(brush.at);
-    dataset_close(brush.samples);
-    tile_cache_free(brush.tiles);
-    view_scratch_free(&brush.view);
-    fit_scratch_free(&brush.fitting);
+    TRY(pack_split_over(&loader.samples, pack, request->split->name, error));
+    const navpack_status status = load_and_paint(&loader, request, out, error);
+    dataset_free_cursor(loader.cursor);
+    dataset_close(loader.samples);
+    tile_cache_free(loader.tiles);
+    view_scratch_free(&loader.view);
     return status;
 }
 

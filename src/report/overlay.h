@@ -1,4 +1,5 @@
-/* A stored sample's map with its route laid over it. A short route is seen from close by. */
+/* Reads a sample from a pack, and draws it with report/paint.h. If the route is short, the picture
+ * is a close-up of it. */
 #ifndef REPORT_OVERLAY_H
 #define REPORT_OVERLAY_H
 
@@ -8,13 +9,13 @@ typedef struct overlay_request {
     const pack_split *split;
     uint64_t sample;
     const uint8_t *prediction; /* NULL, or a strength from 0 to 255 for each pixel of the canvas */
-    int largest;               /* shrink the picture to this many pixels a side; 0 leaves it */
+    int max_size; /* shrink a larger picture to this many pixels a side; 0 for no limit */
 } overlay_request;
 
-/* A picture, and the text that goes with it. Zero it to start. */
+/* A picture and its sample's text. Zero it to start; it can be reused for several samples. */
 typedef struct overlay {
     buffer png;
-    arena memory;
+    arena memory; /* holds `id` and `instruction` */
     const char *id;
     const char *instruction;
 } overlay;

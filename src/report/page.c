@@ -35,11 +35,12 @@ static const char page_start[] =
     "img { width: 100%; border: 1px solid #ccc }\n"
     "</style>\n";
 
-/* Everything that comes from a corpus goes through here. */
+/* Appends text with HTML escapes, and with control characters replaced. All text from a corpus must
+ * go through this function. */
 static void put_text(buffer *out, const char *text)
 {
-    for (const char *at = text, *end = text + strlen(text); at < end;) {
-        const int32_t code = utf8_next(&at, end);
+    for (const char *next = text, *end = text + strlen(text); next < end;) {
+        const int32_t code = utf8_next(&next, end);
         if (code > 0 && code < 0x80 && strchr("<>&\"'", code))
             buffer_put(out, code == '<'   ? "&lt;"
                             : code == '>' ? "&gt;"
@@ -55,23 +56,23 @@ static void put_base64(buffer *out, span bytes)
 {
     static const char alphabet[] =
         "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    for (size_t at = 0; at < bytes.size; at += 3) {
-        uint8_t three[3] = {0};
-        const size_t taken = MIN(bytes.size - at, 3);
-        memcpy(three, (const char *)bytes.data + at, taken);
-        const int bits = three[0] << 16 | three[1] << 8 | three[2];
-        char four[] = "====";
-        for (size_t i = 0; i <= taken; i++)
-            four[i] = alphabet[bits >> (18 - 6 * i) & 63];
-        buffer_put(out, four);
+    for (size_t offset = 0; offset < bytes.size; offset += 3) {
+        uint8_t group[3] = {0};
+        const size_t group_size = MIN(bytes.size - offset, 3);
+        memcpy(group, (const char *)bytes.data + offset, group_size);
+        const int bits = group[0] << 16 | group[1] << 8 | group[2];
+        char encoded[] = "====";
+        for (size_t i = 0; i <= group_size; i++)
+            encoded[i] = alphabet[bits >> (18 - 6 * i) & 63];
+        buffer_put(out, encoded);
     }
 }
 
-static void write_splits(const pack_statistics *found, buffer *out)
+static void write_splits(const pack_statistics *stats, buffer *out)
 {
     table_row row;
     buffer_put(out, "<h2>Splits</h2>\n<table>\n");
-    for (size_t number = 0; split_table_row(found, number, &row); number++) {
+    for (size_t number = 0; split_table_row(stats, number, &row); number++) {
         buffer_put(out, "<tr>");
         for (size_t i = 0; i < row.count; i++) {
             buffer_put(out, number == 0 ? "<th>" : "<td>");
@@ -82,16 +83,16 @@ static void write_splits(const pack_statistics *found, buffer *out)
     buffer_put(out, "</table>\n");
 }
 
-static void write_lengths(const pack_statistics *found, buffer *out)
+static void write_lengths(const pack_statistics *stats, buffer *out)
 {
-    const histogram bars = statistics_histogram(found);
-    const uint64_t max_len = (uint64_t)found->pack->manifest->settings.max_len;
+    const histogram bars = statistics_histogram(stats);
+    const uint64_t max_len = (uint64_t)stats->pack->manifest->settings.max_len;
     buffer_format(out,
                   "<h2>Tokens in an instruction</h2>\n<p><code>--max-len %" PRIu64
                   "</code> cuts %" PRIu64 " of %" PRIu64
                   " instructions%s. The tallest bar holds %" PRIu64 ".\n<div class=\"chart\">\n",
-                  max_len, found->all.truncated, found->all.samples,
-                  found->all.truncated ? ": those beyond the dashed line" : "", bars.tallest);
+                  max_len, stats->total.truncated, stats->total.samples,
+                  stats->total.truncated ? ": those beyond the dashed line" : "", bars.tallest);
     for (size_t bin = 0; bin < bars.bins; bin++) {
         buffer_format(out,
                       "<div%s style=\"height: %" PRIu64 "px\" title=\"%" PRIu64 " to %" PRIu64
@@ -107,13 +108,13 @@ static void write_lengths(const pack_statistics *found, buffer *out)
     buffer_put(out, "</div>\n");
 }
 
-static void write_words(const pack_statistics *found, buffer *out)
+static void write_words(const pack_statistics *stats, buffer *out)
 {
     buffer_put(out, "<h2>Commonest words in train</h2>\n<p class=\"words\">");
-    for (size_t i = 0; i < found->commonest_count; i++) {
+    for (size_t i = 0; i < stats->commonest_count; i++) {
         buffer_put(out, "<span>");
-        put_text(out, found->commonest[i]->word);
-        buffer_format(out, " <small>%" PRIu64 "</small></span>\n", found->commonest[i]->count);
+        put_text(out, stats->commonest[i]->word);
+        buffer_format(out, " <small>%" PRIu64 "</small></span>\n", stats->commonest[i]->count);
     }
 }
 
@@ -146,10 +147,10 @@ static void write_figure(const overlay *picture, const overlay_request *request,
 }
 
 static navpack_status write_gallery(const manifest *pack, const pack_split *split, int64_t first,
-                                    uint64_t most, buffer *out, navpack_error *error)
+                                    uint64_t max_count, buffer *out, navpack_error *error)
 {
     const uint64_t start = MIN((uint64_t)MAX(first, 0), split->samples),
-                   count = MIN(most, split->samples - start);
+                   count = MIN(max_count, split->samples - start);
     overlay picture = {0};
     navpack_status status = NAVPACK_OK;
     for (uint64_t i = 0; i < count && status == NAVPACK_OK; i++) {
@@ -163,10 +164,10 @@ static navpack_status write_gallery(const manifest *pack, const pack_split *spli
     return status;
 }
 
-navpack_status page_write(const pack_statistics *found, const pack_split *only, int64_t first,
+navpack_status page_write(const pack_statistics *stats, const pack_split *only_split, int64_t first,
                           buffer *out, navpack_error *error)
 {
-    const manifest *pack = found->pack->manifest;
+    const manifest *pack = stats->pack->manifest;
     char digits[DIGEST_TEXT_SIZE], size[NUMBER_TEXT_SIZE];
     buffer_put(out, page_start);
     buffer_put(out, "<h1>");
@@ -175,24 +176,25 @@ navpack_status page_write(const pack_statistics *found, const pack_split *only, 
         out, "</h1>\n<p><small>Pack %s: %s, %" PRIu64 " map%s of %d&times;%d, %zu words</small>\n",
         digest_format(digits, pack->id), number_format_bytes(size, manifest_data_bytes(pack)),
         pack->map_count, pack->map_count == 1 ? "" : "s", pack->settings.mask.size,
-        pack->settings.mask.size, vocabulary_size(&found->pack->words));
-    write_splits(found, out);
-    write_lengths(found, out);
-    write_words(found, out);
+        pack->settings.mask.size, vocabulary_size(&stats->pack->words));
+    write_splits(stats, out);
+    write_lengths(stats, out);
+    write_words(stats, out);
     write_skips(pack, out);
 
-    size_t filled = 0;
+    size_t nonempty_splits = 0;
     for (size_t i = 0; i < pack->split_count; i++)
-        filled += pack->splits[i].samples > 0;
-    const uint64_t each = only ? GALLERY_PICTURES : MAX(GALLERY_PICTURES / MAX(filled, 1), 1);
+        nonempty_splits += pack->splits[i].samples > 0;
+    const uint64_t per_split =
+        only_split ? GALLERY_PICTURES : MAX(GALLERY_PICTURES / MAX(nonempty_splits, 1), 1);
     buffer_put(
         out, "<h2>Samples</h2>\n<p>The mask is pink, the start is the yellow dot, its arrow is the "
              "heading, and the goal is the green diamond. A short route is shown from close "
              "by.\n<div class=\"gallery\">\n");
     for (const pack_split *split = pack->splits; split < pack->splits + pack->split_count;
          split++) {
-        if (!only || split == only)
-            TRY(write_gallery(pack, split, first, each, out, error));
+        if (!only_split || split == only_split)
+            TRY(write_gallery(pack, split, first, per_split, out, error));
     }
     buffer_put(out, "</div>\n</html>\n");
     return buffer_status(out, error);

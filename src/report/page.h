@@ -1,12 +1,13 @@
-/* The report: one HTML page that needs no other file, and runs no script. */
+/* Writes the report of `navpack show`: one self-contained HTML page with no scripts. */
 #ifndef REPORT_PAGE_H
 #define REPORT_PAGE_H
 
 #include "report/statistics.h"
 
-/* The gallery shows `only`, or every split if that is NULL. It starts at sample `first`, or is
- * spread over the split if that is negative. */
-MUST_USE navpack_status page_write(const pack_statistics *found, const pack_split *only,
+/* Appends the page to `out`. The gallery shows `only_split`, or every split if that is NULL. It
+ * shows consecutive samples from index `first` on; if `first` is negative, it shows samples spread
+ * evenly over each split. */
+MUST_USE navpack_status page_write(const pack_statistics *stats, const pack_split *only_split,
                                    int64_t first, buffer *out, navpack_error *error);
 
 #endif

@@ -4,10 +4,13 @@
 
 #include "base/dtype.h"
 #include "base/random.h"
+#include "codec/png_libpng.h"
+#include "raster/fit.h"
 
 enum { BLANK_GREY = 240, OPAQUE = 255, TINT = 130, FAINT_TINT = 50, MARKER_DIVISOR = 56 };
 
-/* These stay apart for colour-blind eyes too, and each marker has its own shape. */
+/* These colours are distinguishable with colour blindness too, and each marker has its own
+ * shape. */
 static const uint8_t path_colour[RGB] = {230, 30, 110}, prediction_colour[RGB] = {0, 110, 255},
                      start_colour[RGB] = {255, 215, 0}, goal_colour[RGB] = {0, 200, 150},
                      outline_colour[RGB] = {20, 20, 20};
@@ -19,69 +22,70 @@ static size_t pixels_in(const image *canvas)
 
 static void blend(const image *canvas, size_t pixel, const uint8_t colour[RGB], int strength)
 {
-    uint8_t *at = canvas->pixels + pixel * RGB;
+    uint8_t *rgb = canvas->pixels + pixel * RGB;
     for (size_t c = 0; c < RGB; c++)
-        at[c] = (uint8_t)((at[c] * (OPAQUE - strength) + colour[c] * strength) / OPAQUE);
+        rgb[c] = (uint8_t)((rgb[c] * (OPAQUE - strength) + colour[c] * strength) / OPAQUE);
 }
 
-void paint_blank(const image *canvas)
+static double layer_value(const drawing *sample, size_t pixel)
 {
-    memset(canvas->pixels, BLANK_GREY, image_bytes(canvas));
+    return dtype_read(sample->layer, sample->layer_dtype, pixel * (size_t)sample->layer_depth);
 }
 
-static double value_at(const image *layer, navpack_dtype dtype, size_t pixel)
+/* Scales a number from [min, max] to [0, 1]. Works with halves if max - min overflows, as it can in
+ * a float64 layer. */
+static double shade_of(double number, double min, double max)
 {
-    return dtype_read(layer->pixels + pixel * (size_t)layer->channels, dtype, 0);
+    return isfinite(max - min) ? (number - min) / (max - min)
+                               : (number / 2 - min / 2) / (max / 2 - min / 2);
 }
 
-/* From 0 to 1. The range of a float64 layer may itself be too large for a double. */
-static double shade_of(double number, double least, double most)
+/* Draws a float layer in greys, from dark at its minimum to light at its maximum. Any other layer
+ * holds labels, and each label gets a colour from a hash of its value. Label 0, values that are not
+ * finite, and a constant float layer leave the canvas as it is. */
+static void paint_layer(const image *canvas, const drawing *sample)
 {
-    return isfinite(most - least) ? (number - least) / (most - least)
-                                  : (number / 2 - least / 2) / (most / 2 - least / 2);
-}
-
-void paint_layer(const image *canvas, const image *layer, navpack_dtype dtype)
-{
-    const bool is_measure =
+    const navpack_dtype dtype = sample->layer_dtype;
+    const bool is_float =
         dtype == NAVPACK_FLOAT16 || dtype == NAVPACK_FLOAT32 || dtype == NAVPACK_FLOAT64;
-    double least = INFINITY, most = -INFINITY;
-    for (size_t at = 0; at < pixels_in(canvas); at++) {
-        const double number = value_at(layer, dtype, at);
-        least = isfinite(number) ? MIN(least, number) : least;
-        most = isfinite(number) ? MAX(most, number) : most;
+    double min = INFINITY, max = -INFINITY;
+    for (size_t pixel = 0; pixel < pixels_in(canvas); pixel++) {
+        const double number = layer_value(sample, pixel);
+        min = isfinite(number) ? MIN(min, number) : min;
+        max = isfinite(number) ? MAX(max, number) : max;
     }
-    paint_blank(canvas);
-    for (size_t at = 0; at < pixels_in(canvas); at++) {
-        const double number = value_at(layer, dtype, at);
+    for (size_t pixel = 0; pixel < pixels_in(canvas); pixel++) {
+        const double number = layer_value(sample, pixel);
         uint64_t bits;
         memcpy(&bits, &number, sizeof bits);
         bits = random_mix(bits);
         for (size_t c = 0; c < RGB; c++) {
-            if (is_measure && isfinite(number) && least < most)
-                canvas->pixels[at * RGB + c] = (uint8_t)(60 + 180 * shade_of(number, least, most));
-            else if (!is_measure && number != 0)
-                canvas->pixels[at * RGB + c] = (uint8_t)(110 + (bits >> 8 * c) % 128);
+            if (is_float && isfinite(number) && min < max)
+                canvas->pixels[pixel * RGB + c] = (uint8_t)(60 + 180 * shade_of(number, min, max));
+            else if (!is_float && number != 0)
+                canvas->pixels[pixel * RGB + c] = (uint8_t)(110 + (bits >> 8 * c) % 128);
         }
     }
 }
 
-/* The inside is tinted, so that the map shows through, and the edge is solid. */
+/* Draws the mask's edge solid, and only tints its inside, so that the map shows through. */
 static void paint_mask(const image *canvas, const uint8_t *mask, int tint)
 {
     const size_t size = (size_t)canvas->width;
-    for (size_t row = 0, at = 0; row < size; row++) {
-        for (size_t column = 0; column < size; column++, at++) {
+    for (size_t row = 0, pixel = 0; row < size; row++) {
+        for (size_t column = 0; column < size; column++, pixel++) {
             const bool inner = row > 0 && column > 0 && row + 1 < size && column + 1 < size &&
-                               mask[at - 1] && mask[at + 1] && mask[at - size] && mask[at + size];
-            if (mask[at])
-                blend(canvas, at, path_colour, inner ? tint : OPAQUE);
+                               mask[pixel - 1] && mask[pixel + 1] && mask[pixel - size] &&
+                               mask[pixel + size];
+            if (mask[pixel])
+                blend(canvas, pixel, path_colour, inner ? tint : OPAQUE);
         }
     }
 }
 
-/* A shape tells how far a place is from its middle, such that its edge is at 1. A place is given
- * along the shape's heading and across it. */
+/* A shape is a function that returns a point's distance from the shape's centre, scaled so that the
+ * outline is at 1. The point's coordinates are along the shape's heading and across it, in units of
+ * the radius. hypot is a circle. */
 typedef double (*shape)(double along, double across);
 
 static double diamond(double along, double across)
@@ -94,7 +98,7 @@ static double arrow(double along, double across)
     return MAX(along / 3.2 + fabs(across) / 1.15, 1 - along);
 }
 
-static void paint_shape(const image *canvas, shape form, point centre, double heading,
+static void paint_shape(const image *canvas, shape distance_to, point centre, double heading,
                         double radius, const uint8_t *inside, const uint8_t *edge)
 {
     const double reach = 3.2 * radius + 1, last = canvas->width - 1;
@@ -107,7 +111,7 @@ static void paint_shape(const image *canvas, shape form, point centre, double he
              column <= MIN(centre.column + reach, last); column++) {
             const double below = row + 0.5 - centre.row, right = column + 0.5 - centre.column;
             const double distance =
-                form(below * down + right * across, right * down - below * across);
+                distance_to(below * down + right * across, right * down - below * across);
             if (distance <= 1)
                 blend(canvas, (size_t)row * (size_t)canvas->width + (size_t)column,
                       distance > 0.72 ? edge : inside, OPAQUE);
@@ -115,32 +119,71 @@ static void paint_shape(const image *canvas, shape form, point centre, double he
     }
 }
 
-/* The points must lie near the picture. */
+/* Joins the points with a line of small circles. The time taken grows with the line's length, so
+ * the points must lie near the picture. */
 static void paint_line(const image *canvas, span points, double radius)
 {
     const point *path = points.data;
     for (size_t i = 1; i < points.size / sizeof *path; i++) {
         const point from = path[i - 1],
-                    way = {path[i].row - from.row, path[i].column - from.column};
-        const int steps = (int)hypot(way.row, way.column) + 1;
+                    delta = {path[i].row - from.row, path[i].column - from.column};
+        const int steps = (int)hypot(delta.row, delta.column) + 1;
         for (int step = 0; step <= steps; step++)
-            paint_shape(
-                canvas, hypot,
-                (point){from.row + way.row * step / steps, from.column + way.column * step / steps},
-                0, radius, path_colour, path_colour);
+            paint_shape(canvas, hypot,
+                        (point){from.row + delta.row * step / steps,
+                                from.column + delta.column * step / steps},
+                        0, radius, path_colour, path_colour);
     }
 }
 
-void paint_marks(const image *canvas, const marks *route)
+static void paint_background(const image *canvas, const drawing *sample)
+{
+    if (sample->map) {
+        image_convert_channels(canvas->pixels, RGB, sample->map, sample->map_channels,
+                               pixels_in(canvas));
+        return;
+    }
+    memset(canvas->pixels, BLANK_GREY, image_bytes(canvas));
+    if (sample->layer)
+        paint_layer(canvas, sample);
+}
+
+static void paint_route(const image *canvas, const drawing *sample)
 {
     const int radius = MAX(canvas->width / MARKER_DIVISOR, 2);
-    if (route->mask)
-        paint_mask(canvas, route->mask, route->path.size ? FAINT_TINT : TINT);
-    for (size_t at = 0; route->prediction && at < pixels_in(canvas); at++)
-        blend(canvas, at, prediction_colour, route->prediction[at] * TINT / OPAQUE);
-    paint_line(canvas, route->path, MAX(radius / 3.0, 1));
-    paint_shape(canvas, diamond, route->goal, 0, radius, goal_colour, outline_colour);
-    paint_shape(canvas, arrow, route->start, route->heading, radius, outline_colour,
+    if (sample->mask)
+        paint_mask(canvas, sample->mask, sample->path.size ? FAINT_TINT : TINT);
+    for (size_t pixel = 0; sample->prediction && pixel < pixels_in(canvas); pixel++)
+        blend(canvas, pixel, prediction_colour, sample->prediction[pixel] * TINT / OPAQUE);
+    paint_line(canvas, sample->path, MAX(radius / 3.0, 1));
+    paint_shape(canvas, diamond, sample->goal, 0, radius, goal_colour, outline_colour);
+    paint_shape(canvas, arrow, sample->start, sample->heading, radius, outline_colour,
                 outline_colour);
-    paint_shape(canvas, hypot, route->start, 0, radius, start_colour, outline_colour);
+    paint_shape(canvas, hypot, sample->start, 0, radius, start_colour, outline_colour);
+}
+
+static navpack_status encode(const image *canvas, int max_size, buffer *png, navpack_error *error)
+{
+    if (max_size == 0 || canvas->width <= max_size)
+        return png_file_encode(canvas, png, error);
+    fit_scratch scratch = {0};
+    image shrunk;
+    navpack_status status = fit_canvas(canvas, FIT_STRETCH, max_size, &scratch, &shrunk, error);
+    if (status == NAVPACK_OK)
+        status = png_file_encode(&shrunk, png, error);
+    fit_scratch_free(&scratch);
+    return status;
+}
+
+navpack_status paint_sample(const drawing *sample, int max_size, buffer *png, navpack_error *error)
+{
+    buffer memory = {0};
+    image canvas = {sample->size, sample->size, RGB, NULL};
+    if (!(canvas.pixels = buffer_extend(&memory, image_bytes(&canvas))))
+        return FAIL_MEMORY(error);
+    paint_background(&canvas, sample);
+    paint_route(&canvas, sample);
+    const navpack_status status = encode(&canvas, max_size, png, error);
+    buffer_free(&memory);
+    return status;
 }

@@ -1,27 +1,36 @@
-/* Draws what is known of a route over an RGB picture. */
+/* Draws one sample as a PNG. Every picture of a sample is drawn here, whether the sample is stored
+ * in a pack (see report/overlay.h) or is a row of a batch in Python. */
 #ifndef REPORT_PAINT_H
 #define REPORT_PAINT_H
 
+#include "base/buffer.h"
 #include "codec/image.h"
 #include "raster/point.h"
 
 enum { RGB = 3 };
 
-/* All in the picture's pixels. What is NULL, empty or NaN is not drawn. */
-typedef struct marks {
-    const uint8_t *mask;
+/* Everything that a picture shows. Each array is `size` x `size` pixels, and each position is in
+ * those pixels. A member that is NULL, empty or NaN is not drawn. */
+typedef struct drawing {
+    int size;
+
+    /* The background is the map if there is one, or else the layer, or else plain grey. */
+    const uint8_t *map;
+    int map_channels; /* 1, 3 or 4 */
+    const uint8_t *layer;
+    navpack_dtype layer_dtype;
+    int layer_depth; /* values in each pixel; only the first is drawn */
+
+    const uint8_t *mask;       /* nonzero on the path */
     const uint8_t *prediction; /* a strength from 0 to 255 for each pixel */
-    span path;                 /* of points, to join by a thin line */
+    span path;                 /* points to join with a thin line; they must lie near the picture */
     point start, goal;
-    double heading;
-} marks;
+    double heading; /* at the start, in radians from the row axis toward the column axis */
+} drawing;
 
-void paint_blank(const image *canvas);
-
-/* Gives each label a colour, and floats a grey from the least to the greatest. Of a layer with
- * several channels, it shows the first. */
-void paint_layer(const image *canvas, const image *layer, navpack_dtype dtype);
-
-void paint_marks(const image *canvas, const marks *route);
+/* Draws the sample, and writes the PNG to `png`. A picture that is larger than `max_size` pixels a
+ * side is shrunk to that size; 0 means no limit. */
+MUST_USE navpack_status paint_sample(const drawing *sample, int max_size, buffer *png,
+                                     navpack_error *error);
 
 #endif

@@ -5,32 +5,33 @@
 #include "raster/mask.h"
 #include "text/string_list.h"
 
-/* Lines have always ended with these, in this order. */
+/* Fields with these roles come last in a line, in this order, as they did in earlier releases. */
 static const field_role closing_roles[] = {ROLE_MASK, ROLE_STEP_COUNT, ROLE_NAMES, ROLE_JSON};
 
-static void write_number(json_writer *json, const char *key, navpack_dtype dtype, const void *at)
+static void write_number(json_writer *json, const char *key, navpack_dtype dtype, const void *data)
 {
     if (dtype == NAVPACK_INT64)
-        json_integer(json, key, *(const int64_t *)at);
+        json_integer(json, key, *(const int64_t *)data);
     else if (dtype == NAVPACK_BOOL)
-        json_bool(json, key, *(const uint8_t *)at != 0);
+        json_bool(json, key, *(const uint8_t *)data != 0);
     else
-        json_real(json, key, dtype_read(at, dtype, 0));
+        json_real(json, key, dtype_read(data, dtype, 0));
 }
 
-/* One row from its dimension `axis` on, as nested lists. Returns where it ends. */
+/* Writes a row's dimensions from `axis` on as nested lists. Returns the address after the last
+ * value written. */
 static const char *write_row(json_writer *json, const char *key, const field *column, int axis,
-                             const char *at)
+                             const char *data)
 {
     if (axis == column->ndim) {
-        write_number(json, key, column->dtype, at);
-        return at + dtype_size(column->dtype);
+        write_number(json, key, column->dtype, data);
+        return data + dtype_size(column->dtype);
     }
     json_open(json, key, '[');
     for (int64_t i = 0; i < column->shape[axis]; i++)
-        at = write_row(json, NULL, column, axis + 1, at);
+        data = write_row(json, NULL, column, axis + 1, data);
     json_close(json, ']');
-    return at;
+    return data;
 }
 
 static void write_numbers(json_writer *json, const field *column, span cell)
@@ -40,8 +41,8 @@ static void write_numbers(json_writer *json, const field *column, span cell)
         return;
     }
     json_open(json, column->name, '[');
-    for (const char *at = cell.data, *end = at + cell.size; at < end;)
-        at = write_row(json, NULL, column, 0, at);
+    for (const char *data = cell.data, *end = data + cell.size; data < end;)
+        data = write_row(json, NULL, column, 0, data);
     json_close(json, ']');
 }
 
@@ -65,8 +66,8 @@ static void write_field(json_writer *json, const schema *columns, size_t id, con
     }
 }
 
-/* 0 for a field that comes in the schema's order. */
-static size_t turn_of(const field *column)
+/* Returns 0 for a field that is written in schema order, or else 1 + its index in closing_roles. */
+static size_t output_rank(const field *column)
 {
     for (size_t i = 0; i < COUNT_OF(closing_roles); i++) {
         if (column->role == closing_roles[i])
@@ -81,9 +82,9 @@ void sample_json_write(const schema *columns, const char *split, const span *cel
     json_open(&json, NULL, '{');
     write_field(&json, columns, FIELD_ID, cells);
     json_text(&json, "split", split);
-    for (size_t turn = 0; turn <= COUNT_OF(closing_roles); turn++) {
+    for (size_t rank = 0; rank <= COUNT_OF(closing_roles); rank++) {
         for (size_t id = FIELD_ID + 1; id < columns->count; id++) {
-            if (turn_of(&columns->fields[id]) == turn)
+            if (output_rank(&columns->fields[id]) == rank)
                 write_field(&json, columns, id, cells);
         }
     }

@@ -1,12 +1,12 @@
-/* A sample as a line of `navpack dump`. */
+/* Formats a sample as one JSON line, for `navpack dump`. */
 #ifndef REPORT_SAMPLE_JSON_H
 #define REPORT_SAMPLE_JSON_H
 
 #include "base/buffer.h"
 #include "pack/schema.h"
 
-/* Appends the fields that have TRAIT_DUMPED, and a newline. `cells` are as cursor_cells gives them.
- */
+/* Appends an object of the fields that have TRAIT_DUMPED, and a newline. `cells` comes from
+ * cursor_cells. */
 void sample_json_write(const schema *columns, const char *split, const span *cells, buffer *out);
 
 #endif

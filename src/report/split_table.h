@@ -11,7 +11,8 @@ typedef struct table_row {
     char cells[MAX_TABLE_COLUMNS][LIMIT_SPLIT_NAME + 1];
 } table_row;
 
-/* Row 0 has the headings, and the last the totals. False past that. */
-bool split_table_row(const pack_statistics *found, size_t number, table_row *out);
+/* Formats row `number` of the table. Row 0 has the headings, and the last row has the totals.
+ * Returns false if `number` is past the last row. */
+bool split_table_row(const pack_statistics *stats, size_t number, table_row *out);
 
 #endif

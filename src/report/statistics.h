@@ -1,4 +1,5 @@
-/* What a researcher should know of a pack before training on it. */
+/* Computes the statistics that `navpack info` and the HTML report show: instruction lengths,
+ * unknown words, and how much of the canvas the masks cover. */
 #ifndef REPORT_STATISTICS_H
 #define REPORT_STATISTICS_H
 
@@ -22,34 +23,36 @@ typedef struct pack_statistics {
     const navpack_pack *pack;
     int patch_size; /* 0 for none */
     split_statistics splits[LIMIT_SPLITS];
-    split_statistics all;
-    buffer lengths; /* uint64: how many instructions have each length before truncation */
+    split_statistics total;
+    buffer lengths; /* uint64 counts of instructions, indexed by their length before truncation */
     const vocabulary_entry *commonest[COMMONEST_WORDS];
     size_t commonest_count;
 } pack_statistics;
 
-/* Reads every sample, but no map. `out` must be freed whether or not this succeeds. */
+/* Reads every sample, but no maps. Call statistics_free on `out` even if this fails. */
 MUST_USE navpack_status statistics_gather(pack_statistics *out, const navpack_pack *pack,
                                           int64_t patch_size, navpack_error *error);
-void statistics_free(pack_statistics *found);
+void statistics_free(pack_statistics *stats);
 
-/* Shares from 0 to 1; NaN where there is nothing to take a share of. */
+/* Each returns a fraction from 0 to 1, or NaN if the denominator is 0: unknown tokens among all
+ * tokens, and set pixels or patches among those of all masks. */
 double statistics_unknown_rate(const split_statistics *split);
-double statistics_pixel_share(const pack_statistics *found, const split_statistics *split);
-double statistics_patch_share(const pack_statistics *found, const split_statistics *split);
+double statistics_pixel_fraction(const pack_statistics *stats, const split_statistics *split);
+double statistics_patch_fraction(const pack_statistics *stats, const split_statistics *split);
 
-/* The lengths in bins of equal width, one of which ends at max_len. */
+/* Instruction lengths in bins of equal width. The bins are aligned so that one ends at max_len,
+ * which may make the first and last narrower. `first` and `last` are inclusive. */
 typedef struct histogram {
     size_t bins;
     uint64_t first[MAX_HISTOGRAM_BINS + 2], last[MAX_HISTOGRAM_BINS + 2],
         count[MAX_HISTOGRAM_BINS + 2];
-    uint64_t tallest;
+    uint64_t tallest; /* the largest count */
 } histogram;
 
-histogram statistics_histogram(const pack_statistics *found);
+histogram statistics_histogram(const pack_statistics *stats);
 
-/* Each appends its form of the statistics. */
-void statistics_write_text(const pack_statistics *found, buffer *out);
-void statistics_write_json(const pack_statistics *found, buffer *out);
+/* These append the statistics to `out`, as text for a terminal or as JSON. */
+void statistics_write_text(const pack_statistics *stats, buffer *out);
+void statistics_write_json(const pack_statistics *stats, buffer *out);
 
 #endif

@@ -1,7 +1,8 @@
+/* Formats the statistics as JSON, for `navpack info --json`. */
 #include "codec/json_write.h"
 #include "report/statistics.h"
 
-static void write_split(json_writer *json, const char *name, const pack_statistics *found,
+static void write_split(json_writer *json, const char *name, const pack_statistics *stats,
                         const split_statistics *split)
 {
     json_open(json, name, '{');
@@ -10,19 +11,19 @@ static void write_split(json_writer *json, const char *name, const pack_statisti
     json_real(json, "unknown_rate", statistics_unknown_rate(split));
     json_count(json, "truncated", split->truncated);
     json_count(json, "empty_masks", split->empty_masks);
-    json_real(json, "path_pixel_share", statistics_pixel_share(found, split));
-    if (found->patch_size)
-        json_real(json, "path_patch_share", statistics_patch_share(found, split));
+    json_real(json, "path_pixel_share", statistics_pixel_fraction(stats, split));
+    if (stats->patch_size)
+        json_real(json, "path_patch_share", statistics_patch_fraction(stats, split));
     json_close(json, '}');
 }
 
-static void write_words(json_writer *json, const pack_statistics *found)
+static void write_words(json_writer *json, const pack_statistics *stats)
 {
     json_open(json, "commonest_words", '[');
-    for (size_t i = 0; i < found->commonest_count; i++) {
+    for (size_t i = 0; i < stats->commonest_count; i++) {
         json_open(json, NULL, '[');
-        json_text(json, NULL, found->commonest[i]->word);
-        json_count(json, NULL, found->commonest[i]->count);
+        json_text(json, NULL, stats->commonest[i]->word);
+        json_count(json, NULL, stats->commonest[i]->count);
         json_close(json, ']');
     }
     json_close(json, ']');
@@ -30,15 +31,15 @@ static void write_words(json_writer *json, const pack_statistics *found)
     const int spread = json->spread;
     json_open(json, "lengths", '[');
     json->spread = 0;
-    for (size_t i = 0; i < BUFFER_COUNT(&found->lengths, uint64_t); i++)
-        json_count(json, NULL, BUFFER_ITEMS(&found->lengths, uint64_t)[i]);
+    for (size_t i = 0; i < BUFFER_COUNT(&stats->lengths, uint64_t); i++)
+        json_count(json, NULL, BUFFER_ITEMS(&stats->lengths, uint64_t)[i]);
     json_close(json, ']');
     json->spread = spread;
 }
 
-void statistics_write_json(const pack_statistics *found, buffer *out)
+void statistics_write_json(const pack_statistics *stats, buffer *out)
 {
-    const manifest *pack = found->pack->manifest;
+    const manifest *pack = stats->pack->manifest;
     char digits[DIGEST_TEXT_SIZE];
     json_writer json = {.out = out, .spread = 2};
     json_open(&json, NULL, '{');
@@ -52,12 +53,12 @@ void statistics_write_json(const pack_statistics *found, buffer *out)
     json_count(&json, "bytes", manifest_pack_bytes(pack));
     json_value(&json, "options", pack->options);
     json_value(&json, "counts", pack->counts);
-    write_split(&json, "overall", found, &found->all);
+    write_split(&json, "overall", stats, &stats->total);
     json_open(&json, "by_split", '{');
     for (size_t i = 0; i < pack->split_count; i++)
-        write_split(&json, pack->splits[i].name, found, &found->splits[i]);
+        write_split(&json, pack->splits[i].name, stats, &stats->splits[i]);
     json_close(&json, '}');
-    write_words(&json, found);
+    write_words(&json, stats);
     json_close(&json, '}');
     buffer_put_char(out, '\n');
 }

@@ -60,3 +60,23 @@ def test_a_prediction_lies_on_the_view_and_mistakes_are_named(town):
         navpack.show(batch, 1)
     with pytest.raises(navpack.UsageError, match="`input_image`, `layers` or `path_state`"):
         navpack.show({"id": ["a"]}, 0)
+
+
+@pytest.mark.parametrize(
+    "background",
+    [
+        {"image": noise(1, 64, 64, 3)},
+        {"layers": {"rooms": noise(2, 64, 64, 2).astype(np.int16) % 5}},
+        {"layers": {"height": noise(3, 64, 64, 3).astype(np.float32)}},
+        {},
+    ],
+    ids=["map", "labels", "floats", "blank"],
+)
+def test_a_stored_sample_and_its_batch_row_give_the_same_picture(tmp_path, background):
+    with navpack.Writer(tmp_path / "pack", image_size=64, path_width=2) as writer:
+        writer.add(instruction="go left", path=[[8, 9], [50, 44]], heading=30, **background)
+    prediction = np.eye(8) / 2
+    stored = navpack.show(tmp_path / "pack", "train", 0, prediction)
+    row = navpack.show(navpack.Reader(tmp_path / "pack").take([0]), 0, prediction=prediction)
+    assert pixels(stored)[9, 8].tolist() == YELLOW
+    assert stored.png == row.png

@@ -96,8 +96,8 @@ def test_an_overlay_needs_no_map(tmp_path, out):
 
 def test_the_gallery_holds_the_same_overlays(pack):
     page = Page(show(pack, "report.html"))
-    places = [("train", 0), ("train", 1), ("train", 2), ("dev", 0)]
-    singles = [pixels(show(pack, "one.png", "--split", s, "--index", i)) for s, i in places]
+    samples = [("train", 0), ("train", 1), ("train", 2), ("dev", 0)]
+    singles = [pixels(show(pack, "one.png", "--split", s, "--index", i)) for s, i in samples]
     assert np.array_equal(page.pictures(), singles)
     assert all(entry["instruction"] in page.text for entry in RECORDS)
     assert "cuts 1 of 4" in page.text

@@ -1,4 +1,7 @@
-"""Pictures of samples and predictions."""
+"""`navpack.show`: pictures of samples and predictions.
+
+This module only checks and converts arrays. The C library draws them (src/report/paint.h).
+"""
 
 import base64
 import html
@@ -14,21 +17,21 @@ from navpack._errors import UsageError
 from navpack._options import split_name, whole_number
 from navpack._pack import Pack
 
-_BLANK_GREY = 240
-
 
 class Picture:
     """A PNG that displays itself in a notebook.
 
     Attributes:
-        png: The file's bytes.
-        id, instruction: The sample's.
+        png: The bytes of the PNG file.
+        id: The sample's id.
+        instruction: The sample's instruction.
     """
 
     def __init__(self, png: bytes, id: str, instruction: str) -> None:
         self.png, self.id, self.instruction = png, id, instruction
 
     def save(self, path: StrPath) -> None:
+        """Writes the picture to a PNG file."""
         Path(path).write_bytes(self.png)
 
     def _repr_png_(self) -> bytes:
@@ -44,7 +47,7 @@ class Picture:
 
 
 def _strengths(prediction: Any, size: int) -> _arrays.Array:
-    """From 0 to 255, for each pixel of the canvas."""
+    """Converts a prediction, by pixel or by patch, to a (size, size) array from 0 to 255."""
     grid = _arrays.as_array("the prediction", prediction, np.float32)
     grid = grid[0] if grid.ndim == 3 and len(grid) == 1 else grid
     if grid.ndim != 2 or grid.shape[0] != grid.shape[1] or not grid.size or size % len(grid):
@@ -60,7 +63,10 @@ def _strengths(prediction: Any, size: int) -> _arrays.Array:
 
 
 def _rgb(image: _arrays.Array) -> _arrays.Array:
-    """One map of a batch, of any type and layout. One that is normalized gets the full range."""
+    """Converts one map of a batch, in any type and layout, to (H, W, 3) uint8.
+
+    Floats outside 0 to 1, as in a normalized map, are rescaled to span 0 to 255.
+    """
     if image.shape[0] != image.shape[1]:
         image = image.transpose(1, 2, 0)
     if image.dtype != np.uint8:
@@ -72,6 +78,7 @@ def _rgb(image: _arrays.Array) -> _arrays.Array:
 
 
 def _first_plane(layer: _arrays.Array) -> _arrays.Array:
+    """Returns a layer's first channel, whether its channels come first or last."""
     if layer.ndim == 3:
         layer = layer[:, :, 0] if layer.shape[0] == layer.shape[1] else layer[0]
     return np.ascontiguousarray(layer)
@@ -87,7 +94,7 @@ def _show_row(batch: Mapping[str, Any], index: int, prediction: Any) -> Picture:
         value = source[name][index]
         return value if isinstance(value, str) else _arrays.as_array(name, value)
 
-    def middle(name: str) -> tuple[float, ...]:
+    def pixel_centre(name: str) -> tuple[float, ...]:
         return (np.nan, np.nan) if row(name) is None else tuple(row(name) + 0.5)
 
     image, mask, layers = row("input_image"), row("path_state"), batch.get("layers")
@@ -96,10 +103,9 @@ def _show_row(batch: Mapping[str, Any], index: int, prediction: Any) -> Picture:
     if shown is None or shown.ndim != (3 if shown is image else 2):
         raise UsageError("expected a whole batch that has `input_image`, `layers` or `path_state`")
     size = shown.shape[1]
-    pixels = np.full((size, size, 3), _BLANK_GREY, np.uint8) if image is None else _rgb(image)
-    if any(
-        plane is not None and plane.shape != (size, size) for plane in (pixels[..., 0], layer, mask)
-    ):
+    pixels = None if image is None else _rgb(image)
+    planes = (None if pixels is None else pixels[..., 0], layer, mask)
+    if any(plane is not None and plane.shape != (size, size) for plane in planes):
         raise UsageError("the batch's map, layers and mask must be squares of one size")
     mask = None if mask is None else np.ascontiguousarray(mask != 0)
     strengths = None if prediction is None else _strengths(prediction, size)
@@ -110,8 +116,8 @@ def _show_row(batch: Mapping[str, Any], index: int, prediction: Any) -> Picture:
         (_arrays.address(layer), "" if layer is None else layer.dtype.name),
         _arrays.address(mask),
         _arrays.address(strengths),
-        middle("start_position"),
-        middle("goal_position") if has_path is None or has_path else (np.nan, np.nan),
+        pixel_centre("start_position"),
+        pixel_centre("goal_position") if has_path is None or has_path else (np.nan, np.nan),
         np.nan if heading is None else float(heading),
     )
     return Picture(png, row("id") or "", row("instruction") or "")
@@ -123,17 +129,22 @@ def show(
     index: Any = 0,
     prediction: Any = None,
 ) -> Picture:
-    """A sample's map with its path in pink, its start and heading in yellow, its goal in green,
-    and a prediction in blue.
+    """Draws a sample over its map.
 
-    `show(pack, split, i)` draws a stored sample, from close by if its route is short.
-    `show(batch, i)` draws a row of a batch as the model gets it, cropped or augmented.
-    `prediction` is a mask or probabilities, by pixel or by patch, as an array or a tensor.
+    The path is pink, the start is a yellow dot with an arrow for the heading, the goal is a green
+    diamond, and the prediction is blue.
+
+    `show(pack, split, i)` draws a stored sample, and zooms in if its route is short.
+    `show(batch, i)` draws a row of a batch as the model gets it, with any crop or augmentation.
+    `prediction` is a square array or tensor of values from 0 to 1, such as a mask or
+    probabilities, with one value for each pixel or for each patch.
     """
     if isinstance(pack, Mapping):
         if not isinstance(split, str):
             if np.ndim(index) or index != 0:
-                raise TypeError("with a batch, give one index, and the prediction by its keyword")
+                raise TypeError(
+                    "with a batch, pass one index, and pass the prediction as prediction="
+                )
             index = split
         return _show_row(pack, whole_number("index", index, -(2**31)), prediction)
     opened = pack if isinstance(pack, Pack) else Pack(pack)
