@@ -324,7 +324,7 @@ static navpack_status load(manifest *pack, const char *folder, buffer *text, nav
     TRY(file_path_join(&path, folder, MANIFEST_NAME, error));
     if (file_is_url(folder))
         return FAIL(error, NAVPACK_ERROR_NOT_FOUND,
-                    "%s: expected a folder, found a URL; in Python, navpack.Pack(URL).path is "
+                    "%s: this takes a folder, and no URL; in Python, navpack.Pack(URL).path is "
                     "the folder of a local copy",
                     folder);
     if (file_kind_of(path.text) == FILE_ABSENT)
