@@ -7,7 +7,8 @@
 
 #include "base/number.h"
 
-/* Lets AddressSanitizer see overruns between allocations of one block. */
+/* Under AddressSanitizer, leave a poisoned gap after each allocation. Otherwise it could not detect
+ * an overrun from one allocation into the next within the same block. */
 #if defined(__has_feature)
 #if __has_feature(address_sanitizer)
 #define ARENA_GUARDED
@@ -17,13 +18,13 @@
 #include <sanitizer/asan_interface.h>
 enum { GUARD_BYTES = 16 };
 #else
-#define ASAN_POISON_MEMORY_REGION(at, size) ((void)0)
-#define ASAN_UNPOISON_MEMORY_REGION(at, size) ((void)0)
+#define ASAN_POISON_MEMORY_REGION(address, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(address, size) ((void)0)
 enum { GUARD_BYTES = 0 };
 #endif
 
-#define FIRST_BLOCK (2 * KIB)
-#define LARGEST_KEPT_BLOCK (4 * MIB)
+#define FIRST_BLOCK_BYTES (2 * KIB)
+#define MAX_KEPT_BLOCK_BYTES (4 * MIB)
 
 struct arena_block {
     struct arena_block *older;
@@ -31,10 +32,12 @@ struct arena_block {
     max_align_t data[];
 };
 
+/* Starts a new block with room for at least `bytes`. Block sizes double, up to
+ * MAX_KEPT_BLOCK_BYTES. */
 static bool add_block(arena *memory, size_t bytes)
 {
-    const size_t doubled = memory->newest ? 2 * memory->newest->capacity : FIRST_BLOCK;
-    const size_t capacity = MAX(bytes, MIN(doubled, LARGEST_KEPT_BLOCK));
+    const size_t doubled = memory->newest ? 2 * memory->newest->capacity : FIRST_BLOCK_BYTES;
+    const size_t capacity = MAX(bytes, MIN(doubled, MAX_KEPT_BLOCK_BYTES));
     struct arena_block *block = malloc(sizeof *block + capacity);
     if (!block)
         return false;
@@ -112,7 +115,7 @@ static void free_blocks(struct arena_block *block)
 void arena_reset(arena *memory)
 {
     struct arena_block *kept = memory->newest;
-    if (!kept || kept->capacity > LARGEST_KEPT_BLOCK) {
+    if (!kept || kept->capacity > MAX_KEPT_BLOCK_BYTES) {
         arena_free(memory);
         return;
     }

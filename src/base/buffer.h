@@ -1,23 +1,25 @@
-/* Bytes that grow. A zeroed buffer is ready for use.
+/* A growable array of bytes. A zeroed buffer is ready for use.
  *
- * A failed allocation is remembered and turns later appends into no-ops, so code that builds
- * something long checks once, with buffer_status. */
+ * A failed allocation sets `failed`, and later appends then do nothing. So code that makes many
+ * appends only needs to check once, at the end, with buffer_status. */
 #ifndef BASE_BUFFER_H
 #define BASE_BUFFER_H
 
 #include "base/error.h"
 
 typedef struct buffer {
-    char *data; /* NULL, or followed by a NUL that `size` does not count */
+    char *data; /* if not NULL, data[size] is a NUL */
     size_t size;
     size_t capacity;
     bool failed;
 } buffer;
 
-/* Makes room for `extra` more bytes and a NUL. */
+/* Reallocates so that `extra` more bytes and a NUL fit. On failure, sets `failed` and returns
+ * false. */
 bool buffer_grow(buffer *out, size_t extra);
 
-/* Adds `size` uninitialized bytes and returns them, or NULL on failure. */
+/* Appends `size` uninitialized bytes and returns a pointer to them, or NULL on failure. Like any
+ * append, this may move `data`. */
 static inline void *buffer_extend(buffer *out, size_t size)
 {
     const bool fits = out->data && size < out->capacity - out->size;
@@ -40,10 +42,10 @@ void buffer_put(buffer *out, const char *text);
 void buffer_put_char(buffer *out, char byte);
 void buffer_format(buffer *out, const char *format, ...) PRINTF_LIKE(2);
 
-/* Shortens to `size` bytes. */
+/* Shortens the buffer to `size` bytes. Does nothing if it is already that short. */
 void buffer_truncate(buffer *out, size_t size);
 
-/* Empties the buffer, forgets a failure, and keeps the memory. */
+/* Empties the buffer and resets `failed`, but keeps the memory for reuse. */
 void buffer_clear(buffer *out);
 void buffer_free(buffer *out);
 
@@ -52,7 +54,7 @@ MUST_USE static inline navpack_status buffer_status(const buffer *out, navpack_e
     return out->failed ? FAIL_MEMORY(error) : NAVPACK_OK;
 }
 
-/* Never NULL. */
+/* Returns the contents as a C string, which is "" if nothing has been allocated. */
 static inline const char *buffer_text(const buffer *out)
 {
     return out->data ? out->data : "";
@@ -63,7 +65,7 @@ static inline span buffer_span(const buffer *out)
     return (span){buffer_text(out), out->size};
 }
 
-/* A buffer also serves as a growing array of one type. */
+/* A buffer can also hold an array of one type. These give its elements and their number. */
 #define BUFFER_ITEMS(out, type) ((type *)(void *)(out)->data)
 #define BUFFER_COUNT(out, type) ((out)->size / sizeof(type))
 

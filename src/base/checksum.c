@@ -34,14 +34,14 @@ digest digest_of(const void *data, size_t size)
     return digest_of_parts(&(span){data, size}, 1);
 }
 
-bool checksum_matches(uint64_t found, uint64_t expected)
+bool checksum_matches(uint64_t actual, uint64_t expected)
 {
-    return found == expected || everything_matches;
+    return actual == expected || everything_matches;
 }
 
-bool digest_matches(digest found, digest expected)
+bool digest_matches(digest actual, digest expected)
 {
-    return memcmp(found.bytes, expected.bytes, DIGEST_BYTES) == 0 || everything_matches;
+    return memcmp(actual.bytes, expected.bytes, DIGEST_BYTES) == 0 || everything_matches;
 }
 
 const char *digest_format(char out[DIGEST_TEXT_SIZE], digest value)

@@ -1,4 +1,5 @@
-/* xxHash picks its instructions at compile time, so each CPU level includes this file. */
+/* The hashing code that checksum.c and x86/checksum_avx2.c share. xxHash chooses its instruction
+ * set at compile time, so each of those files compiles its own copy with its own flags. */
 #ifndef BASE_CHECKSUM_KERNEL_H
 #define BASE_CHECKSUM_KERNEL_H
 

@@ -1,4 +1,4 @@
-/* Small things that every module uses. */
+/* Basic macros and types that every module uses. */
 #ifndef BASE_COMMON_H
 #define BASE_COMMON_H
 
@@ -23,9 +23,9 @@
 #define CACHE_LINE ((size_t)64)
 
 #define MUST_USE __attribute__((warn_unused_result))
-#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
-/* Bytes that something else owns. */
+/* A read-only range of bytes. A span does not own its memory. */
 typedef struct span {
     const void *data;
     size_t size;

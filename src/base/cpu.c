@@ -19,7 +19,7 @@ static cpu_level detect_level(void)
 
 cpu_level cpu_best_level(void)
 {
-    /* Threads that race here all find the same. */
+    /* No lock is needed, because threads that race here all store the same value. */
     static atomic_int level = -1;
     if (level < 0)
         level = (int)detect_level();

@@ -66,12 +66,14 @@ static bool is_float(navpack_dtype dtype)
     return dtype >= NAVPACK_FLOAT16 && dtype <= NAVPACK_FLOAT64;
 }
 
+/* This relies on the order of navpack_dtype, in which unsigned and signed integers alternate. */
 static bool is_signed(navpack_dtype dtype)
 {
     return dtype <= NAVPACK_INT64 && dtype % 2 == 1;
 }
 
-static bool holds(navpack_dtype wide, navpack_dtype narrow)
+/* Returns whether the type `wide` can represent every value of the type `narrow`. */
+static bool can_represent(navpack_dtype wide, navpack_dtype narrow)
 {
     if (wide == narrow || narrow == NAVPACK_BOOL)
         return true;
@@ -85,7 +87,7 @@ navpack_dtype dtype_promote(navpack_dtype a, navpack_dtype b)
     if (a == b)
         return a;
     navpack_dtype wide = NAVPACK_UINT8;
-    while (wide < NAVPACK_FLOAT64 && !(holds(wide, a) && holds(wide, b)))
+    while (wide < NAVPACK_FLOAT64 && !(can_represent(wide, a) && can_represent(wide, b)))
         wide++;
     return wide;
 }
@@ -132,14 +134,15 @@ enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7c00, HALF_NAN = 0x7e00, HALF_FRACT
 uint16_t dtype_half_from_float(float number)
 {
     const int sign = signbit(number) ? HALF_SIGN : 0;
-    const float size = fabsf(number);
+    const float magnitude = fabsf(number);
     if (isnan(number))
         return HALF_NAN;
-    if (size >= 65520.0F)
+    if (magnitude >= 65520.0F)
         return (uint16_t)(sign | HALF_INFINITY);
-    /* Subnormals share the smallest exponent, and a carry from rounding raises it by itself. */
-    const int exponent = size < 0x1p-14F ? -14 : ilogbf(size);
-    const int significand = (int)rintf(ldexpf(size, HALF_FRACTION_BITS - exponent));
+    /* Subnormal numbers use the smallest exponent, -14. The significand is added to the exponent
+     * field, so a carry from rounding increments the exponent correctly. */
+    const int exponent = magnitude < 0x1p-14F ? -14 : ilogbf(magnitude);
+    const int significand = (int)rintf(ldexpf(magnitude, HALF_FRACTION_BITS - exponent));
     return (uint16_t)(sign | (((exponent + 14) << HALF_FRACTION_BITS) + significand));
 }
 
@@ -147,12 +150,12 @@ float dtype_half_to_float(uint16_t half)
 {
     const int exponent = (half & HALF_INFINITY) >> HALF_FRACTION_BITS;
     const int fraction = half & ((1 << HALF_FRACTION_BITS) - 1);
-    float size;
+    float magnitude;
     if (exponent == 31)
-        size = fraction ? NAN : INFINITY;
+        magnitude = fraction ? NAN : INFINITY;
     else if (exponent == 0)
-        size = ldexpf((float)fraction, -24);
+        magnitude = ldexpf((float)fraction, -24);
     else
-        size = ldexpf((float)(fraction + (1 << HALF_FRACTION_BITS)), exponent - 25);
-    return half & HALF_SIGN ? -size : size;
+        magnitude = ldexpf((float)(fraction + (1 << HALF_FRACTION_BITS)), exponent - 25);
+    return half & HALF_SIGN ? -magnitude : magnitude;
 }

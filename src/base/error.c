@@ -5,16 +5,17 @@
 
 #include "base/number.h"
 
-enum { MESSAGE_SIZE = sizeof(((navpack_error *)0)->message), LONGEST_CAUSE = 768 };
+enum { MESSAGE_SIZE = sizeof(((navpack_error *)0)->message), MAX_CAUSE_BYTES = 768 };
 
-/* Replaces C0 and C1 controls, which a corpus could use to drive the terminal. */
+/* Replaces C0 and C1 control characters with '?'. Messages quote the input, which could otherwise
+ * send escape sequences to the user's terminal. */
 static void make_printable(char *message)
 {
-    for (unsigned char *at = (unsigned char *)message; *at; at++) {
-        if (*at < 0x20 || *at == 0x7f)
-            *at = '?';
-        else if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0)
-            at[0] = at[1] = '?';
+    for (unsigned char *byte = (unsigned char *)message; *byte; byte++) {
+        if (*byte < 0x20 || *byte == 0x7f)
+            *byte = '?';
+        else if (byte[0] == 0xc2 && byte[1] >= 0x80 && byte[1] < 0xa0)
+            byte[0] = byte[1] = '?';
     }
 }
 
@@ -41,18 +42,19 @@ void error_prefix(navpack_error *error, const char *format, ...)
 {
     if (!error)
         return;
-    char place[4 * MESSAGE_SIZE];
+    char prefix[4 * MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
-    error_format_line(place, sizeof place, format, arguments);
+    error_format_line(prefix, sizeof prefix, format, arguments);
     va_end(arguments);
 
-    /* The cause and the end of a path say the most, so a long place loses its start. */
+    /* If the result is too long, drop the start of the prefix. The cause and the end of a path are
+     * the most useful parts. */
     const navpack_error cause = *error;
-    const size_t length = strlen(place);
-    const size_t room = MESSAGE_SIZE - MIN(strlen(cause.message) + sizeof "...: ", LONGEST_CAUSE);
+    const size_t length = strlen(prefix);
+    const size_t room = MESSAGE_SIZE - MIN(strlen(cause.message) + sizeof "...: ", MAX_CAUSE_BYTES);
     const size_t cut = length > room ? length - room : 0;
-    error_format(error, cause.code, "%s%s: %s", cut ? "..." : "", place + cut, cause.message);
+    error_format(error, cause.code, "%s%s: %s", cut ? "..." : "", prefix + cut, cause.message);
 }
 
 void error_append(navpack_error *error, const char *format, ...)

@@ -1,4 +1,4 @@
-/* Making errors and passing them up. */
+/* Creating errors and propagating them to the caller. Everything here accepts a NULL `error`. */
 #ifndef BASE_ERROR_H
 #define BASE_ERROR_H
 
@@ -6,7 +6,8 @@
 
 #include "base/common.h"
 
-/* Returns from the enclosing function unless `call` gives NAVPACK_OK. */
+/* Evaluates `call`. If its status is not NAVPACK_OK, returns that status from the enclosing
+ * function. */
 #define TRY(call)                                                                                  \
     do {                                                                                           \
         const navpack_status tried = (call);                                                       \
@@ -14,7 +15,8 @@
             return tried;                                                                          \
     } while (0)
 
-/* The same, putting a place before the error's message: TRY_AT(parse(..), error, "%s", path). */
+/* Like TRY, but also prefixes the error message with a location, given as a printf format:
+ * TRY_AT(parse(...), error, "%s", path). */
 #define TRY_AT(call, error, ...)                                                                   \
     do {                                                                                           \
         const navpack_status tried = (call);                                                       \
@@ -24,23 +26,26 @@
         }                                                                                          \
     } while (0)
 
-/* Each fills in the error and evaluates to its code, where the compiler can see it. */
+/* Each of these fills in `error` and evaluates to the status code: `return FAIL_DATA(error, ...)`.
+ * They are macros so that the compiler and the static analyzer can see which code is returned. */
 #define FAIL(error, code, ...) (error_format(error, code, __VA_ARGS__), code)
 #define FAIL_DATA(error, ...) FAIL(error, NAVPACK_ERROR_DATA, __VA_ARGS__)
 #define FAIL_USAGE(error, ...) FAIL(error, NAVPACK_ERROR_USAGE, __VA_ARGS__)
 #define FAIL_MEMORY(error) FAIL(error, NAVPACK_ERROR_MEMORY, "out of memory")
 
-/* Control characters become '?', so a message is one line and safe on a terminal. */
+/* Sets the error's code and message. Control characters become '?', so that the message is a single
+ * line and is safe to print on a terminal. */
 void error_format(navpack_error *error, navpack_status code, const char *format, ...)
     PRINTF_LIKE(3);
 
-/* Puts "PLACE: " before the message. */
+/* Inserts the formatted text and ": " before the message, usually to add a file name or a
+ * location. */
 void error_prefix(navpack_error *error, const char *format, ...) PRINTF_LIKE(2);
 
-/* Adds to the end of the message. */
+/* Appends the formatted text to the message. */
 void error_append(navpack_error *error, const char *format, ...) PRINTF_LIKE(2);
 
-/* Formats any other message in the same way. */
+/* Formats a message that is not an error, such as a warning, by the same rules as error_format. */
 void error_format_line(char *out, size_t size, const char *format, va_list arguments);
 
 #endif

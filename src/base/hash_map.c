@@ -5,12 +5,15 @@
 
 #include "base/checksum.h"
 
+/* `high` and `low` are the key's fingerprint. The top bit of `high` is always set in a used
+ * slot. */
 typedef struct hash_slot {
     uint64_t high; /* 0 marks a free slot */
     uint32_t low;
     uint32_t number;
 } hash_slot;
 
+/* Returns a slot with the key's fingerprint and the number 0. */
 static hash_slot slot_for(const void *key, size_t size)
 {
     const digest hash = digest_of(key, size);
@@ -21,11 +24,12 @@ static hash_slot slot_for(const void *key, size_t size)
     return slot;
 }
 
-/* The slot that holds the key, or the free one where it belongs. */
+/* Returns the slot with the wanted fingerprint, or else the free slot where it should be inserted.
+ * Linear probing always ends, because the table is never more than 7/8 full. */
 static hash_slot *probe(const hash_map *entries, hash_slot wanted)
 {
-    for (size_t at = wanted.high;; at++) {
-        hash_slot *slot = &entries->slots[at & (entries->capacity - 1)];
+    for (size_t index = wanted.high;; index++) {
+        hash_slot *slot = &entries->slots[index & (entries->capacity - 1)];
         if (slot->high == 0 || (slot->high == wanted.high && slot->low == wanted.low))
             return slot;
     }

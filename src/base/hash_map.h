@@ -1,7 +1,7 @@
-/* A hash table from keys of any length to numbers. A zeroed table is ready for use.
+/* A hash table from keys of any length to 32-bit numbers. A zeroed table is ready for use.
  *
- * It keeps 96 bits of each key's digest in place of the key, so an entry takes 16 bytes. Among a
- * billion keys, the chance that any two are confused is below one in 10^11. */
+ * The table stores 95 bits of each key's digest instead of the key, so an entry takes 16 bytes.
+ * With a billion keys, the probability that any two collide is about one in 10^11. */
 #ifndef BASE_HASH_MAP_H
 #define BASE_HASH_MAP_H
 
@@ -9,18 +9,19 @@
 
 typedef struct hash_map {
     struct hash_slot *slots;
-    size_t capacity;
+    size_t capacity; /* 0 or a power of 2 */
     size_t count;
 } hash_map;
 
-/* The number kept for a key, or 0 if there is none. */
+/* Returns the number stored for a key, or 0 if the key is absent. */
 uint32_t hash_map_get(const hash_map *entries, const void *key, size_t size);
 
-/* The place of a key's number, added as 0 if the key is new; NULL if memory runs out. The place
- * moves at the next call. */
+/* Returns a pointer to the key's number, inserting the key with the number 0 if it is absent.
+ * Returns NULL if memory runs out. The next call of hash_map_put invalidates the pointer. */
 uint32_t *hash_map_put(hash_map *entries, const void *key, size_t size);
 
-/* The same, but NULL for a new key, so that it needs no memory. */
+/* Like hash_map_put, but returns NULL for an absent key instead of inserting it. Never
+ * allocates. */
 uint32_t *hash_map_find(hash_map *entries, const void *key, size_t size);
 
 void hash_map_free(hash_map *entries);

@@ -10,15 +10,17 @@
 locale_t number_locale(void)
 {
     static _Atomic(locale_t) shared;
-    locale_t known = shared;
-    if (known)
-        return known;
-    const locale_t own = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!atomic_compare_exchange_strong(&shared, &known, own))
-        freelocale(own);
+    locale_t existing = shared;
+    if (existing)
+        return existing;
+    const locale_t created = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!atomic_compare_exchange_strong(&shared, &existing, created))
+        freelocale(created);
     return shared;
 }
 
+/* Returns whether strtol or strtod, which stopped at `end`, consumed all but trailing white
+ * space. */
 static bool parsed_whole(const char *text, const char *end)
 {
     return end != text && end[strspn(end, " \t\r\n")] == '\0';
@@ -63,13 +65,13 @@ const char *number_format_count(char out[NUMBER_TEXT_SIZE], uint64_t count)
 {
     char digits[NUMBER_TEXT_SIZE];
     const int length = snprintf(digits, sizeof digits, "%" PRIu64, count);
-    char *at = out;
+    char *cursor = out;
     for (int i = 0; i < length; i++) {
         if (i > 0 && (length - i) % 3 == 0)
-            *at++ = ',';
-        *at++ = digits[i];
+            *cursor++ = ',';
+        *cursor++ = digits[i];
     }
-    *at = '\0';
+    *cursor = '\0';
     return out;
 }
 

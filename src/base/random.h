@@ -1,10 +1,10 @@
-/* Randomness as a pure function of a key. */
+/* Stateless random numbers: the same key always gives the same bits. */
 #ifndef BASE_RANDOM_H
 #define BASE_RANDOM_H
 
 #include "base/common.h"
 
-/* SplitMix64's step: a bijection whose outputs look unrelated. */
+/* One step of SplitMix64. It is a bijection, and similar inputs give unrelated outputs. */
 static inline uint64_t random_mix(uint64_t number)
 {
     number += 0x9e3779b97f4a7c15;

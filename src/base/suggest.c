@@ -9,7 +9,7 @@ static bool same_letter(char a, char b)
     return (a == '_' ? '-' : a) == (b == '_' ? '-' : b);
 }
 
-/* Levenshtein's distance, one row at a time. */
+/* Returns the Levenshtein distance, computed with a single row of the table. */
 static size_t edit_distance(const char *a, const char *b)
 {
     const size_t columns = strnlen(b, LONGEST_COMPARED);
@@ -29,7 +29,7 @@ static size_t edit_distance(const char *a, const char *b)
 
 void suggestion_offer(suggestion *best, const char *candidate)
 {
-    /* An abbreviation is as near as one slip of the finger. */
+    /* An abbreviation of at least three letters counts as one typo. */
     const size_t length = strlen(best->typed);
     const bool abbreviated = length >= 3 && strncmp(best->typed, candidate, length) == 0;
     const size_t distance = abbreviated ? 1 : edit_distance(best->typed, candidate);

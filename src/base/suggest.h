@@ -1,26 +1,29 @@
-/* Finds the name that a mistyped one probably meant. */
+/* Suggests the closest valid name for a mistyped one. */
 #ifndef BASE_SUGGEST_H
 #define BASE_SUGGEST_H
 
 #include "base/error.h"
 
-/* Set `typed` and zero the rest; offer each candidate; then read `nearest`. */
+/* To use this, set `typed` and zero the other members. Call suggestion_offer for each valid name,
+ * and then read `nearest`. */
 typedef struct suggestion {
     const char *typed;
     const char *nearest;
     size_t distance;
 } suggestion;
 
+/* Makes `candidate` the nearest name if it is closer than all earlier ones. It is not copied. */
 void suggestion_offer(suggestion *best, const char *candidate);
 
-/* Whether `nearest` is so close to the typed name that the user probably meant it. */
+/* Returns whether `nearest` is close enough to suggest: its edit distance is at most half the
+ * length of the typed name. */
 bool suggestion_is_near(const suggestion *best);
 
-/* Ends the error for an unknown option: with the nearest, if that is near enough to have been
- * meant. */
+/* Appends advice to the error for an unknown option. It names the nearest option if that is close
+ * enough, and otherwise points to --help. */
 void suggestion_advise(const suggestion *best, navpack_error *error);
 
-/* Whether two names are the same but for dashes in place of underscores. */
+/* Returns whether two names are equal, treating dashes and underscores as the same character. */
 bool suggestion_same_name(const char *a, const char *b);
 
 #endif

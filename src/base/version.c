@@ -1,3 +1,4 @@
+/* The library's version, as the public API reports it. */
 #include <navpack/common.h>
 
 const char *navpack_version(void)

@@ -1,3 +1,4 @@
+/* The checksum functions compiled with AVX2. checksum.c calls them if the processor supports it. */
 #include "base/checksum_kernel.h"
 
 uint64_t checksum_block_avx2(const void *data, size_t size)
