@@ -1,37 +1,41 @@
-/* Passes a file's owner, group and permissions on to what replaces it. This goes as far as the
- * system allows, and is never an error: only root can give a file away, and some file systems have
- * no permissions. */
+/* Copies a file's owner, group and permissions to the files that replace it.
+ *
+ * This is best effort and never an error, because only root can change a file's owner, and some
+ * file systems have no permissions. */
 #ifndef OS_ACCESS_H
 #define OS_ACCESS_H
 
 #include "os/folder.h"
 
-/* Zeroed, it changes nothing. */
+/* A file's owner, group and permissions. Applying a zeroed file_access changes nothing. */
 typedef struct file_access {
-    bool known;
-    bool has_acl; /* then the group's bits are the most that the list grants, to anyone */
+    bool known;   /* false if the file could not be examined */
+    bool has_acl; /* if so, the group bits of `mode` are the ACL's mask */
     uint32_t owner, group, mode;
 } file_access;
 
-/* Follows symbolic links. */
+/* Returns the access of an existing file or folder. Follows symbolic links. */
 file_access access_of(const char *path);
 
-/* Gives an open file this access, and no more. */
+/* Sets an open file's access to `wanted`, removing any other permissions. */
 void access_set(int fd, file_access wanted);
 
-/* For the files and the folders of a tree. */
+/* The access to give to the files and to the folders of a directory tree. */
 typedef struct tree_access {
     file_access files, folders;
 } tree_access;
 
-/* For what replaces `file`, which is in `folder`, and all that comes with it. Files are to be like
- * it. Folders are to be like `folder`, so that whoever may replace the file may clear them away. */
+/* Returns the access for a tree that replaces `file`, which is in `folder`. New files get the
+ * access of `file`. New folders get that of `folder`, so that any user who may replace the file may
+ * also delete them. */
 tree_access access_for_replacing(const char *file, const char *folder);
 
-/* Adds to the access of a file or folder that this user owns. Links are not followed. */
+/* Adds the permissions of `wanted` to a file or folder, and sets its group and owner. Does nothing
+ * unless the current user owns it. Does not follow symbolic links. */
 void access_grant(const char *path, file_access wanted);
 
-/* The same for a whole tree. `permit` is asked before each entry; only its refusal is a failure. */
+/* Applies access_grant to a whole tree. Calls `permit` before each entry, and stops if that returns
+ * anything but NAVPACK_OK. Nothing else makes this function fail. */
 MUST_USE navpack_status access_grant_tree(const char *path, const tree_access *wanted,
                                           file_visitor permit, void *context, navpack_error *error);
 

@@ -1,6 +1,6 @@
-/* /proc/self/cgroup names the process's group in each hierarchy, and /proc/self/mountinfo says
- * where that hierarchy is mounted, and from which group down: a container sees only its own part.
- */
+/* /proc/self/cgroup names this process's group in each hierarchy. /proc/self/mountinfo says where
+ * each hierarchy is mounted, and which group is at the top of the mount. That need not be the root
+ * group, because a container sees only its own subtree. */
 #include "os/cgroup.h"
 
 #include <stdio.h>
@@ -10,13 +10,14 @@
 
 #define NO_LIMIT UINT64_MAX
 
-/* Version 1 says "no limit" with a number near 2^63, which depends on the page size. */
+/* Cgroup v1 writes "no limit" as a number near 2^63. The exact value depends on the page size. */
 #define MIN_UNLIMITED ((int64_t)1 << 62)
 
+/* How to find the limit on one resource, CPU or memory. */
 typedef struct resource {
-    const char *root;
-    const char *controller;
-    uint64_t (*limit_in)(const char *folder);
+    const char *root;                         /* prefix of every path */
+    const char *controller;                   /* the name of its cgroup v1 controller */
+    uint64_t (*limit_in)(const char *folder); /* reads the limit of one group */
 } resource;
 
 static FILE *open_in(const char *folder, const char *name)
@@ -26,32 +27,33 @@ static FILE *open_in(const char *folder, const char *name)
     return fits ? fopen(path.text, "re") : NULL;
 }
 
-/* Copies what follows `start` in the first line that has that start, or else "". */
-static void read_line(const char *folder, const char *name, const char *start, char *out,
+/* Finds the first line of a file that starts with `prefix`, and copies the rest of it to `out`.
+ * `out` is "" if there is no such line or file. */
+static void read_line(const char *folder, const char *name, const char *prefix, char *out,
                       size_t size)
 {
     char line[128];
     FILE *file = open_in(folder, name);
     *out = '\0';
     while (file && !*out && fgets(line, sizeof line, file)) {
-        if (strncmp(line, start, strlen(start)) == 0)
-            snprintf(out, size, "%s", line + strlen(start));
+        if (strncmp(line, prefix, strlen(prefix)) == 0)
+            snprintf(out, size, "%s", line + strlen(prefix));
     }
     if (file)
         fclose(file);
 }
 
-/* "max", -1 and nothing at all are no limit. */
+/* "max", -1 and an empty string all mean that there is no limit. */
 static uint64_t parse_limit(const char *text)
 {
     const int64_t number = strtoll(text, NULL, 10);
     return number > 0 && number < MIN_UNLIMITED ? (uint64_t)number : NO_LIMIT;
 }
 
-static uint64_t read_limit(const char *folder, const char *name, const char *start)
+static uint64_t read_limit(const char *folder, const char *name, const char *prefix)
 {
     char text[128];
-    read_line(folder, name, start, text, sizeof text);
+    read_line(folder, name, prefix, text, sizeof text);
     return parse_limit(text);
 }
 
@@ -60,13 +62,14 @@ static uint64_t whole_cpus(uint64_t quota, uint64_t period)
     return quota == NO_LIMIT || period == NO_LIMIT ? NO_LIMIT : DIVIDE_UP(quota, period);
 }
 
+/* Cgroup v2 has "QUOTA PERIOD" in cpu.max. Cgroup v1 has the two numbers in separate files. */
 static uint64_t cpus_in(const char *folder)
 {
-    char both[128];
-    read_line(folder, "cpu.max", "", both, sizeof both);
-    const char *period = strchr(both, ' ');
+    char quota_and_period[128];
+    read_line(folder, "cpu.max", "", quota_and_period, sizeof quota_and_period);
+    const char *period = strchr(quota_and_period, ' ');
     if (period)
-        return whole_cpus(parse_limit(both), parse_limit(period));
+        return whole_cpus(parse_limit(quota_and_period), parse_limit(period));
     return whole_cpus(read_limit(folder, "cpu.cfs_quota_us", ""),
                       read_limit(folder, "cpu.cfs_period_us", ""));
 }
@@ -75,29 +78,30 @@ static uint64_t memory_in(const char *folder)
 {
     const uint64_t limits[] = {
         read_limit(folder, "memory.max", ""),
-        /* Above this a process is not killed, but slowed to a crawl. */
+        /* A process above memory.high is not killed, but it is throttled severely. */
         read_limit(folder, "memory.high", ""),
         read_limit(folder, "memory.limit_in_bytes", ""),
-        /* This also counts the parents that a container cannot see. */
+        /* This value includes the limits of ancestor groups, which a container cannot see. */
         read_limit(folder, "memory.stat", "hierarchical_memory_limit "),
     };
     return MIN(MIN(limits[0], limits[1]), MIN(limits[2], limits[3]));
 }
 
-/* Whether a list with commas has this item. An empty list has the item "". */
-static bool lists(const char *list, const char *item)
+/* Returns whether a comma-separated list contains `item`. An empty list contains the item "". */
+static bool list_contains(const char *list, const char *item)
 {
-    for (const char *at = list;; at++) {
-        const size_t length = strcspn(at, ",");
-        if (length == strlen(item) && memcmp(at, item, length) == 0)
+    for (const char *cursor = list;; cursor++) {
+        const size_t length = strcspn(cursor, ",");
+        if (length == strlen(item) && memcmp(cursor, item, length) == 0)
             return true;
-        at += length;
-        if (!*at)
+        cursor += length;
+        if (!*cursor)
             return false;
     }
 }
 
-/* Lines are "ID:CONTROLLERS:GROUP". That of version 2 has no controllers. */
+/* Finds this process's group for a controller. Each line of /proc/self/cgroup has the form
+ * "ID:CONTROLLERS:GROUP". In the line for cgroup v2, CONTROLLERS is empty. */
 static bool find_group(const char *root, const char *controller, file_path *out)
 {
     char line[PATH_MAX];
@@ -107,7 +111,7 @@ static bool find_group(const char *root, const char *controller, file_path *out)
         char *rest = line;
         strsep(&rest, ":");
         const char *controllers = strsep(&rest, ":"), *group = strsep(&rest, "\n");
-        found = group && lists(controllers, controller) &&
+        found = group && list_contains(controllers, controller) &&
                 file_path_format(out, NULL, "%s", group) == NAVPACK_OK;
     }
     if (file)
@@ -115,45 +119,49 @@ static bool find_group(const char *root, const char *controller, file_path *out)
     return found;
 }
 
-/* In mountinfo, a space or a backslash is a backslash and three octal digits. */
+/* Decodes a path from mountinfo in place. That file writes a space or a backslash as a backslash
+ * and three octal digits. */
 static const char *unescape(char *text)
 {
     char *out = text;
-    for (const char *at = text; *at; at++) {
-        if (*at == '\\' && strspn(at + 1, "01234567") >= 3) {
-            *out++ = (char)((at[1] - '0') << 6 | (at[2] - '0') << 3 | (at[3] - '0'));
-            at += 3;
+    for (const char *cursor = text; *cursor; cursor++) {
+        if (*cursor == '\\' && strspn(cursor + 1, "01234567") >= 3) {
+            *out++ = (char)((cursor[1] - '0') << 6 | (cursor[2] - '0') << 3 | (cursor[3] - '0'));
+            cursor += 3;
         } else {
-            *out++ = *at;
+            *out++ = *cursor;
         }
     }
     *out = '\0';
     return text;
 }
 
-/* The least limit from `group` up to `top`, the group that is mounted at `point`. */
-static uint64_t least_upwards(const resource *wanted, const char *point, const char *top,
-                              const char *group)
+/* Returns the lowest limit of `group` and its ancestors up to `top`, which is the group mounted at
+ * `mount_point`. Returns NO_LIMIT if `group` is outside that mount. */
+static uint64_t min_limit_of_ancestors(const resource *wanted, const char *mount_point,
+                                       const char *top, const char *group)
 {
-    const size_t hidden = strcmp(top, "/") == 0 ? 0 : strlen(top);
-    if (strncmp(group, top, hidden) != 0 || (group[hidden] && group[hidden] != '/'))
+    const size_t top_length = strcmp(top, "/") == 0 ? 0 : strlen(top);
+    if (strncmp(group, top, top_length) != 0 || (group[top_length] && group[top_length] != '/'))
         return NO_LIMIT;
     file_path folder;
-    if (strstr(group + hidden, "/..") || file_path_format(&folder, NULL, "%s%s%s", wanted->root,
-                                                          point, group + hidden) != NAVPACK_OK)
+    if (strstr(group + top_length, "/..") ||
+        file_path_format(&folder, NULL, "%s%s%s", wanted->root, mount_point, group + top_length) !=
+            NAVPACK_OK)
         return NO_LIMIT;
-    char *below = folder.text + strlen(wanted->root) + strlen(point);
-    for (uint64_t least = NO_LIMIT;;) {
+    char *below = folder.text + strlen(wanted->root) + strlen(mount_point);
+    for (uint64_t lowest = NO_LIMIT;;) {
         const uint64_t limit = wanted->limit_in(folder.text);
-        least = MIN(least, limit);
+        lowest = MIN(lowest, limit);
         char *slash = strrchr(below, '/');
         if (!slash)
-            return least;
+            return lowest;
         *slash = '\0';
     }
 }
 
-/* A line is "ID PARENT DEVICE TOP POINT ... - TYPE SOURCE OPTIONS". */
+/* Returns the limit found through one line of mountinfo, which has the form
+ * "ID PARENT DEVICE TOP MOUNT_POINT ... - TYPE SOURCE OPTIONS". */
 static uint64_t limit_of_mount(const resource *wanted, char *line)
 {
     char *tail = strstr(line, " - cgroup"), *head[5];
@@ -167,35 +175,36 @@ static uint64_t limit_of_mount(const resource *wanted, char *line)
     strsep(&tail, " ");
     const char *options = strsep(&tail, "\n");
     file_path group;
-    if (!head[3] || !head[4] || !options || (!unified && !lists(options, wanted->controller)) ||
+    if (!head[3] || !head[4] || !options ||
+        (!unified && !list_contains(options, wanted->controller)) ||
         !find_group(wanted->root, unified ? "" : wanted->controller, &group))
         return NO_LIMIT;
-    return least_upwards(wanted, unescape(head[4]), unescape(head[3]), group.text);
+    return min_limit_of_ancestors(wanted, unescape(head[4]), unescape(head[3]), group.text);
 }
 
-static uint64_t least_limit(const resource *wanted)
+static uint64_t effective_limit(const resource *wanted)
 {
-    /* A container's own limits are here, even where /proc does not say so. */
-    uint64_t least = least_upwards(wanted, "/sys/fs/cgroup", "/", "");
+    /* A container has its own limits in /sys/fs/cgroup, even if /proc does not list that mount. */
+    uint64_t lowest = min_limit_of_ancestors(wanted, "/sys/fs/cgroup", "/", "");
     FILE *mounts = open_in(wanted->root, "proc/self/mountinfo");
     if (!mounts)
-        return least;
+        return lowest;
     char *line = NULL;
-    for (size_t room = 0; getline(&line, &room, mounts) > 0;) {
+    for (size_t capacity = 0; getline(&line, &capacity, mounts) > 0;) {
         const uint64_t limit = limit_of_mount(wanted, line);
-        least = MIN(least, limit);
+        lowest = MIN(lowest, limit);
     }
     free(line);
     fclose(mounts);
-    return least;
+    return lowest;
 }
 
 uint64_t cgroup_cpus(const char *root)
 {
-    return least_limit(&(resource){root, "cpu", cpus_in});
+    return effective_limit(&(resource){root, "cpu", cpus_in});
 }
 
 uint64_t cgroup_memory(const char *root)
 {
-    return least_limit(&(resource){root, "memory", memory_in});
+    return effective_limit(&(resource){root, "memory", memory_in});
 }

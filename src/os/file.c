@@ -16,10 +16,10 @@
 #define st_ctim st_ctimespec
 #endif
 
-/* macOS refuses a read or a write of 2 GiB. */
-#define MAX_AT_ONCE GIB
+/* The largest size passed to one read or write call. macOS rejects sizes of 2 GiB or more. */
+#define MAX_TRANSFER_BYTES GIB
 
-/* `result` is that of the call that filled `info`. */
+/* `result` is the return value of the stat or lstat call that filled in `info`. */
 static file_kind kind_from(int result, const struct stat *info)
 {
     if (result != 0)
@@ -41,7 +41,7 @@ file_kind file_kind_of_link(const char *path)
     return kind_from(lstat(path, &info), &info);
 }
 
-/* A time beyond the year 2262 wraps around. */
+/* Converts to nanoseconds since 1970. A time after the year 2262 wraps around. */
 static int64_t nanoseconds(struct timespec time)
 {
     return (int64_t)((uint64_t)time.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)time.tv_nsec);
@@ -73,7 +73,8 @@ bool file_examine_open(int fd, file_info *out)
 
 bool file_is_settled(const file_info *info)
 {
-    /* A file system that keeps only whole seconds may keep only even ones. */
+    /* Assume that timestamps have a resolution of 20 ms. If this one is a whole second, assume 2 s,
+     * because some file systems store only even seconds. */
     const int64_t second = 1000000000, tick = info->changed % second ? second / 50 : 2 * second;
     return info->changed <= wall_nanoseconds() - tick;
 }
@@ -114,9 +115,9 @@ bool file_follow_link(file_path *path)
     if (length <= 0)
         return false;
     const file_path link = *path;
-    const int kept = *target == '/' ? 0 : (int)(file_base_name(link.text) - link.text);
-    return file_path_format(path, NULL, "%.*s%.*s", kept, link.text, (int)length, target) ==
-           NAVPACK_OK;
+    const int folder_length = *target == '/' ? 0 : (int)(file_base_name(link.text) - link.text);
+    return file_path_format(path, NULL, "%.*s%.*s", folder_length, link.text, (int)length,
+                            target) == NAVPACK_OK;
 }
 
 void file_touch(const char *path)
@@ -139,11 +140,12 @@ static navpack_status check_regular(int fd, const char *path, uint64_t *size, na
 
 static int open_to_read(const char *path)
 {
-    /* Without O_NONBLOCK, a named pipe in place of the file would hang here. */
+    /* Without O_NONBLOCK, open would block if the path is a named pipe. */
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd >= 0 || errno != EWOULDBLOCK || file_kind_of(path) != FILE_REGULAR)
         return fd;
-    /* A file server has a lease on it. The kernel takes that away if it is not given up in time. */
+    /* Another process, such as a file server, holds a lease on the file. Wait for it: the kernel
+     * breaks the lease if the holder does not release it in time. */
     do
         fd = open(path, O_RDONLY | O_CLOEXEC);
     while (fd < 0 && errno == EINTR);
@@ -172,8 +174,8 @@ navpack_status file_read_at(int fd, const char *path, uint64_t offset, void *out
                             navpack_error *error)
 {
     for (size_t done = 0; done < size;) {
-        const ssize_t got =
-            pread(fd, (char *)out + done, MIN(size - done, MAX_AT_ONCE), (off_t)(offset + done));
+        const ssize_t got = pread(fd, (char *)out + done, MIN(size - done, MAX_TRANSFER_BYTES),
+                                  (off_t)(offset + done));
         if (got < 0 && errno != EINTR)
             return FAIL_SYSTEM(error, "read", path);
         if (got == 0)
@@ -216,11 +218,11 @@ navpack_status file_create(const char *path, int *fd, navpack_error *error)
 navpack_status file_append(int fd, const char *path, span bytes, navpack_error *error)
 {
     for (size_t done = 0; done < bytes.size;) {
-        const ssize_t put =
-            write(fd, (const char *)bytes.data + done, MIN(bytes.size - done, MAX_AT_ONCE));
-        if (put < 0 && errno != EINTR)
+        const ssize_t written =
+            write(fd, (const char *)bytes.data + done, MIN(bytes.size - done, MAX_TRANSFER_BYTES));
+        if (written < 0 && errno != EINTR)
             return FAIL_SYSTEM(error, "write", path);
-        done += (size_t)MAX(put, 0);
+        done += (size_t)MAX(written, 0);
     }
     return NAVPACK_OK;
 }
@@ -244,7 +246,8 @@ navpack_status file_write(const char *path, const span *parts, size_t count, nav
         }
     }
 #ifdef __linux__
-    /* Only a hint: file_sync reports whatever goes wrong. */
+    /* Start writing to disk now, so that file_sync has less to wait for. Errors can be ignored
+     * here, because file_sync reports them. */
     sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
 #endif
     return file_finish(&fd, path, error);
@@ -268,10 +271,10 @@ navpack_status file_sync(const char *path, navpack_error *error)
     if (fd < 0)
         return FAIL_SYSTEM(error, "open", path);
 #ifdef __APPLE__
-    /* There, fsync lets the drive reorder the writes. */
+    /* On macOS, fsync alone lets the drive reorder writes. */
     fcntl(fd, F_BARRIERFSYNC);
 #endif
-    /* Some file systems have no way to sync a folder, and say so with EINVAL. */
+    /* Some file systems cannot sync a folder, and report that with EINVAL. */
     const bool synced = fsync(fd) == 0 || errno == EINVAL;
     const navpack_status status = synced ? NAVPACK_OK : FAIL_SYSTEM(error, "sync", path);
     file_close(&fd);

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Returns true if the folder was created or already exists. Otherwise errno has mkdir's error. */
 static bool make_folder(const char *path)
 {
     if (mkdir(path, 0777) == 0)
@@ -33,7 +34,7 @@ navpack_status folder_make(const char *path, navpack_error *error)
     return FAIL_SYSTEM(error, "make the folder", path);
 }
 
-static int is_real_entry(const struct dirent *entry)
+static int is_not_dot_entry(const struct dirent *entry)
 {
     return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
 }
@@ -47,7 +48,7 @@ navpack_status folder_list(const char *folder, file_visitor visit, void *context
                            navpack_error *error)
 {
     struct dirent **entries;
-    const int count = scandir(folder, &entries, is_real_entry, by_name);
+    const int count = scandir(folder, &entries, is_not_dot_entry, by_name);
     if (count < 0)
         return FAIL_SYSTEM(error, "list", folder);
     navpack_status status = NAVPACK_OK;
@@ -76,7 +77,8 @@ navpack_status folder_remove_tree(const char *path, file_visitor permit, void *c
     navpack_status status = NAVPACK_OK;
     for (const struct dirent *entry; folder && status == NAVPACK_OK && (entry = readdir(folder));) {
         file_path inner;
-        if (is_real_entry(entry) && file_path_join(&inner, path, entry->d_name, NULL) == NAVPACK_OK)
+        if (is_not_dot_entry(entry) &&
+            file_path_join(&inner, path, entry->d_name, NULL) == NAVPACK_OK)
             status = folder_remove_tree(inner.text, permit, context, error);
     }
     if (folder)

@@ -13,8 +13,9 @@ static void on_grace_over(int number)
     raise(caught_signal);
 }
 
-/* A call to slow storage may keep the build from noticing the signal. A build is safe to kill at
- * any point, so a timer raises the signal again after a moment. */
+/* A build that is blocked on slow storage may not notice the signal. A build can safely be killed
+ * at any point, so a timer raises the signal again after a grace period. By then SA_RESETHAND has
+ * restored the default action, which ends the process. */
 static void on_signal(int number)
 {
     caught_signal = number;
@@ -22,7 +23,7 @@ static void on_signal(int number)
     setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = GRACE_MICROSECONDS}, NULL);
 }
 
-/* A signal that the parent ignores, as a shell does for background jobs, stays ignored. */
+/* If the signal was inherited as ignored, as in a shell's background jobs, it stays ignored. */
 static void catch_signal(int number)
 {
     struct sigaction previous,

@@ -1,18 +1,23 @@
-/* Signals, for the command alone: the libraries leave them to their caller. */
+/* Signal handling for the navpack command. The libraries must not use this, because signals belong
+ * to the program that calls them. */
 #ifndef OS_INTERRUPT_H
 #define OS_INTERRUPT_H
 
 #include "base/common.h"
 
-/* From here on, Ctrl-C or SIGTERM is only noted. A second one, or a short wait, ends the program.
- */
+/* Installs handlers that record Ctrl-C (SIGINT) or SIGTERM, so that the program can clean up. The
+ * program is killed if the signal arrives again, or if it is still running 0.7 s later. */
 void interrupt_catch(void);
+
+/* Returns whether one of those signals has been recorded. */
 bool interrupt_came(void);
 
-/* If one came, dies of it, so that a calling shell stops too. */
+/* If a signal was recorded, ends the program with that signal, so that a calling shell stops
+ * too. */
 void interrupt_raise(void);
 
-/* Makes a limit on file size show as a failed write, with its file's name, in place of a signal. */
+/* Ignores SIGXFSZ. Exceeding the file size limit then gives a write error that names the file,
+ * instead of killing the program. */
 void interrupt_ignore_file_size_limit(void);
 
 #endif

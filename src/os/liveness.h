@@ -1,4 +1,4 @@
-/* Whether a process that left its name somewhere is still running. */
+/* Labels that identify a process, so that another process can later check whether it is running. */
 #ifndef OS_LIVENESS_H
 #define OS_LIVENESS_H
 
@@ -8,11 +8,12 @@ enum { PROCESS_LABEL_SIZE = 128 };
 
 typedef enum process_state { PROCESS_RUNNING, PROCESS_ENDED, PROCESS_UNKNOWN } process_state;
 
-/* Names this process, in characters that suit a file's name. It ends with the process's id and the
- * machine's name, for people to read. */
+/* Writes this process's label, which can be used in a file name. The label ends with the process id
+ * and the host name, for users to read. */
 void process_label(char out[PROCESS_LABEL_SIZE]);
 
-/* PROCESS_UNKNOWN for a process of another machine, boot or container. */
+/* Returns the state of the process with this label. That is PROCESS_UNKNOWN if the label comes from
+ * another machine, boot or container. */
 process_state process_state_of(const char *label);
 
 #endif

@@ -6,10 +6,10 @@
 
 #define FCNTL_SUFFIX ".fcntl"
 
-/* The kernel's own "not supported", which some network file systems let out. */
+/* The kernel's internal ENOTSUPP, which some network file systems return to user space. */
 enum { KERNEL_ENOTSUPP = 524 };
 
-static bool means_no_locks(int number)
+static bool locks_are_unsupported(int number)
 {
     return number == ENOSYS || number == ENOLCK || number == EOPNOTSUPP || number == EINVAL ||
            number == KERNEL_ENOTSUPP;
@@ -17,7 +17,7 @@ static bool means_no_locks(int number)
 
 typedef enum lock_action { LOCK_SHARED, LOCK_EXCLUSIVE, LOCK_RELEASE } lock_action;
 
-/* Does not wait. Returns 0, or sets errno. */
+/* Takes or releases a lock without blocking. Returns 0 on success, and otherwise sets errno. */
 typedef int lock_call(int fd, lock_action action);
 
 static int call_flock(int fd, lock_action action)
@@ -27,8 +27,8 @@ static int call_flock(int fd, lock_action action)
     return flock(fd, operations[action] | LOCK_NB);
 }
 
-/* An OFD lock belongs to the open file. A plain fcntl lock belongs to the process, so it would not
- * keep out a second build in the same process. */
+/* Uses an open file description (OFD) lock. A traditional fcntl lock belongs to the process, so it
+ * would not exclude a second build in the same process. */
 static int call_fcntl(int fd, lock_action action)
 {
     static const short types[] = {
@@ -36,6 +36,7 @@ static int call_fcntl(int fd, lock_action action)
     return fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = types[action], .l_whence = SEEK_SET});
 }
 
+/* Returns NAVPACK_TIMEOUT if the lock's folder has been deleted. */
 static navpack_status open_lock_file(int *fd, const char *path, file_access access,
                                      navpack_error *error)
 {
@@ -46,18 +47,19 @@ static navpack_status open_lock_file(int *fd, const char *path, file_access acce
     return NAVPACK_OK;
 }
 
-/* Sets `*inode` to the locked file's, or to 0 where the file system has no such lock to give.
- * NAVPACK_TIMEOUT if the file that was locked is no longer the one at `path`. */
-static navpack_status ask_kernel(lock_call *call, int fd, lock_action action, const char *path,
-                                 uint64_t *inode, navpack_error *error)
+/* Locks `fd` with `call`, and sets `*inode` to the inode of the locked file. If the file system
+ * does not support this kind of lock, succeeds with `*inode` set to 0. Returns NAVPACK_TIMEOUT if
+ * the locked file is no longer the one at `path`. */
+static navpack_status take_kernel_lock(lock_call *call, int fd, lock_action action,
+                                       const char *path, uint64_t *inode, navpack_error *error)
 {
     file_info held, named;
     *inode = 0;
     if (call(fd, action) != 0) {
-        /* fcntl may report a conflict in either way. */
+        /* fcntl may report a conflict with either of these codes. */
         if (errno == EWOULDBLOCK || errno == EACCES)
             return FAIL(error, NAVPACK_ERROR_CONFLICT, "%s: another process holds it", path);
-        return means_no_locks(errno) ? NAVPACK_OK : FAIL_SYSTEM(error, "lock", path);
+        return locks_are_unsupported(errno) ? NAVPACK_OK : FAIL_SYSTEM(error, "lock", path);
     }
     if (!file_examine_open(fd, &held) || file_examine(path, &named, NULL) != NAVPACK_OK ||
         held.inode != named.inode)
@@ -70,22 +72,23 @@ static navpack_status take_kernel_locks(file_lock *lock, const char *path, file_
                                         navpack_error *error)
 {
     const lock_action action = lock->claim.exclusive ? LOCK_EXCLUSIVE : LOCK_SHARED;
-    file_path second;
+    file_path fcntl_path;
     uint64_t flocked_inode;
     TRY(open_lock_file(&lock->flock_fd, path, access, error));
-    TRY(ask_kernel(call_flock, lock->flock_fd, action, path, &flocked_inode, error));
+    TRY(take_kernel_lock(call_flock, lock->flock_fd, action, path, &flocked_inode, error));
     if (flocked_inode == 0)
         return NAVPACK_OK;
-    TRY(file_path_format(&second, error, "%s" FCNTL_SUFFIX, path));
-    TRY(open_lock_file(&lock->fcntl_fd, second.text, access, error));
-    /* Only this lock shows that a holder on another machine has died, so the claim records it. */
-    return ask_kernel(call_fcntl, lock->fcntl_fd, action, second.text, &lock->claim.locked_inode,
-                      error);
+    TRY(file_path_format(&fcntl_path, error, "%s" FCNTL_SUFFIX, path));
+    TRY(open_lock_file(&lock->fcntl_fd, fcntl_path.text, access, error));
+    /* The claim records the inode of this lock, because obtaining the fcntl lock is the only way to
+     * prove that a holder on another machine has died. */
+    return take_kernel_lock(call_fcntl, lock->fcntl_fd, action, fcntl_path.text,
+                            &lock->claim.locked_inode, error);
 }
 
 static void release_kernel_locks(file_lock *lock)
 {
-    /* A forked child of the caller may share the descriptors, so closing them is not enough. */
+    /* Unlock explicitly. Closing is not enough if a forked child has inherited the descriptors. */
     if (lock->fcntl_fd >= 0)
         call_fcntl(lock->fcntl_fd, LOCK_RELEASE);
     if (lock->flock_fd >= 0)
@@ -100,7 +103,7 @@ navpack_status file_lock_try(file_lock *lock, const char *path, bool exclusive, 
     *lock = (file_lock){.flock_fd = -1, .fcntl_fd = -1, .claim.exclusive = exclusive};
     navpack_status status = take_kernel_locks(lock, path, access, error);
     if (status == NAVPACK_OK)
-        status = claim_stake(&lock->claim, path, error);
+        status = claim_acquire(&lock->claim, path, error);
     lock->held = status == NAVPACK_OK;
     if (!lock->held)
         release_kernel_locks(lock);
@@ -109,13 +112,14 @@ navpack_status file_lock_try(file_lock *lock, const char *path, bool exclusive, 
 
 void file_lock_release(file_lock *lock, const char *path)
 {
-    file_path second;
+    file_path fcntl_path;
     if (!lock->held)
         return;
-    /* The claim goes first: without the files, the kernel could not show it to be dead. */
-    claim_withdraw(&lock->claim);
-    if (path && file_path_format(&second, NULL, "%s" FCNTL_SUFFIX, path) == NAVPACK_OK) {
-        file_remove(second.text, NULL);
+    /* Delete the claim first. If this process died after deleting only the lock files, no other
+     * process could use the fcntl lock to prove that the claim is stale. */
+    claim_release(&lock->claim);
+    if (path && file_path_format(&fcntl_path, NULL, "%s" FCNTL_SUFFIX, path) == NAVPACK_OK) {
+        file_remove(fcntl_path.text, NULL);
         file_remove(path, NULL);
     }
     release_kernel_locks(lock);

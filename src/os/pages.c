@@ -2,17 +2,17 @@
 
 #include <sys/mman.h>
 
-/* Anything smaller would waste most of a huge page. */
-#define SMALLEST_HUGE (HUGE_PAGE / 4)
+/* Smaller allocations use normal pages, because they would waste most of a huge page. */
+#define MIN_HUGE_BYTES (HUGE_PAGE / 4)
 
 static size_t mapped_size(size_t size)
 {
-    return size < SMALLEST_HUGE ? MAX(size, 1) : ROUND_UP(size, HUGE_PAGE);
+    return size < MIN_HUGE_BYTES ? MAX(size, 1) : ROUND_UP(size, HUGE_PAGE);
 }
 
 void *pages_take(size_t size)
 {
-    const size_t kept = mapped_size(size), spare = size < SMALLEST_HUGE ? 0 : HUGE_PAGE;
+    const size_t kept = mapped_size(size), spare = size < MIN_HUGE_BYTES ? 0 : HUGE_PAGE;
     char *mapping = size > SIZE_MAX / 4 ? MAP_FAILED
                                         : mmap(NULL, kept + spare, PROT_READ | PROT_WRITE,
                                                MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -20,7 +20,8 @@ void *pages_take(size_t size)
         return NULL;
     if (!spare)
         return mapping;
-    /* The system aligns a mapping only to a small page, so the spare ends are given back. */
+    /* mmap only aligns to a normal page. So one extra huge page was mapped, and the parts before
+     * and after the aligned range are now unmapped. */
     const size_t before = -(uintptr_t)mapping % HUGE_PAGE;
     if (before > 0)
         munmap(mapping, before);

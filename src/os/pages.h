@@ -1,5 +1,5 @@
-/* Memory straight from the system, in huge pages where it has them. Those save the processor most
- * of its address translations. */
+/* Allocates memory directly from the operating system, in huge pages where they are available. Huge
+ * pages avoid most TLB misses. */
 #ifndef OS_PAGES_H
 #define OS_PAGES_H
 
@@ -7,10 +7,11 @@
 
 #define HUGE_PAGE (2 * MIB)
 
-/* Zeroed and aligned to a page. A page takes memory only once it is written. NULL on failure. */
+/* Returns zeroed, page-aligned memory, or NULL on failure. A page uses physical memory only after
+ * it is first written. */
 void *pages_take(size_t size);
 
-/* Accepts NULL. */
+/* Frees memory from pages_take. `size` must be the size that was requested. Accepts NULL. */
 void pages_release(void *pages, size_t size);
 
 #endif

@@ -1,4 +1,4 @@
-/* Files' paths. */
+/* Building and inspecting file paths. */
 #ifndef OS_PATH_H
 #define OS_PATH_H
 
@@ -10,21 +10,25 @@ typedef struct file_path {
     char text[PATH_MAX];
 } file_path;
 
+/* Formats a path as printf does. Fails if the result does not fit in PATH_MAX bytes. */
 MUST_USE navpack_status file_path_format(file_path *out, navpack_error *error, const char *format,
                                          ...) PRINTF_LIKE(3);
+
+/* Joins a folder and a name, adding a slash if one is needed. */
 MUST_USE navpack_status file_path_join(file_path *out, const char *folder, const char *name,
                                        navpack_error *error);
 
-/* The part after the last slash. */
+/* Returns the part of `path` after its last slash, or all of it if it has none. */
 const char *file_base_name(const char *path);
 
-/* In any letter case. */
+/* Returns whether `path` ends with `suffix`, ignoring ASCII letter case. */
 bool file_has_suffix(const char *path, const char *suffix);
 
-/* Whether it looks like one, and names no file. */
+/* Returns whether `path` contains "://" and is not the name of an existing file. */
 bool file_is_url(const char *path);
 
-/* The absolute path, with no links, of something that exists. "" is the working directory. */
+/* Makes the path of an existing file or folder absolute, and resolves its symbolic links. An empty
+ * path means the working directory. */
 MUST_USE navpack_status file_path_resolve(file_path *out, const char *path, navpack_error *error);
 
 #endif

@@ -1,16 +1,17 @@
-/* How much of the machine this process may use. */
+/* The CPUs, memory and file descriptors that this process may use. */
 #ifndef OS_RESOURCES_H
 #define OS_RESOURCES_H
 
 #include "base/common.h"
 
-/* By its affinity and the quotas of its cgroup and that group's parents. At least 1. */
+/* Returns the number of usable CPUs, given the process's affinity mask and its cgroup quotas. The
+ * result is from 1 to LIMIT_THREADS. */
 int cpu_count(void);
 
-/* In bytes: the least of physical memory and the limits of the same groups. */
+/* Returns the usable memory in bytes: the physical memory, or the cgroup limit if that is lower. */
 uint64_t memory_limit(void);
 
-/* How many files it may have open. */
+/* Returns how many files the process may have open at once, or 0 if that is unknown. */
 size_t open_file_limit(void);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "base/number.h"
 
-/* In English, whatever the program's locale. */
+/* Returns the description of an errno value, in English whatever the program's locale. */
 static const char *reason_for(int number)
 {
 #ifdef __APPLE__

@@ -1,14 +1,15 @@
-/* Failed system calls as errors. */
+/* Turns a failed system call's errno into a navpack_error. */
 #ifndef OS_SYSTEM_ERROR_H
 #define OS_SYSTEM_ERROR_H
 
 #include "base/error.h"
 
-/* Reports errno: "PATH: cannot ACTION: REASON". */
+/* Sets the message "PATH: cannot ACTION: REASON" from errno, and evaluates to the status code.
+ * `path` may be NULL. */
 #define FAIL_SYSTEM(error, action, path)                                                           \
     (system_error_report(error, action, path) ? NAVPACK_ERROR_NOT_FOUND : NAVPACK_ERROR_IO)
 
-/* Returns whether errno says that the file does not exist. `path` may be NULL. */
+/* Implements FAIL_SYSTEM. Returns whether errno says that the file does not exist. */
 bool system_error_report(navpack_error *error, const char *action, const char *path);
 
 #endif

@@ -3,7 +3,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { USUAL_COLUMNS = 80 };
+enum { DEFAULT_COLUMNS = 80 };
 
 bool terminal_is(FILE *stream)
 {
@@ -14,5 +14,5 @@ int terminal_columns(FILE *stream)
 {
     struct winsize size;
     const bool known = ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
-    return known ? size.ws_col : USUAL_COLUMNS;
+    return known ? size.ws_col : DEFAULT_COLUMNS;
 }

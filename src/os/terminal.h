@@ -1,4 +1,4 @@
-/* The terminal, for the command. */
+/* Queries about the terminal, for the navpack command's output. */
 #ifndef OS_TERMINAL_H
 #define OS_TERMINAL_H
 
@@ -6,9 +6,10 @@
 
 #include "base/common.h"
 
+/* Returns whether the stream is connected to a terminal. */
 bool terminal_is(FILE *stream);
 
-/* A usual width if it cannot be told. */
+/* Returns the terminal's width in characters, or 80 if that is unknown. */
 int terminal_columns(FILE *stream);
 
 #endif

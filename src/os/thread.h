@@ -1,4 +1,5 @@
-/* What threads need in order to share data. os/thread_pool.h starts them. */
+/* Mutexes, condition variables and one-time initialization. To start threads, see
+ * os/thread_pool.h. */
 #ifndef OS_THREAD_H
 #define OS_THREAD_H
 
@@ -51,7 +52,7 @@ static inline void condition_wake_all(condition *event)
 typedef pthread_once_t once_state;
 #define ONCE_INIT PTHREAD_ONCE_INIT
 
-/* Calls `set_up` the first time. No caller returns before it has ended. */
+/* Calls `set_up` exactly once for each `state`. Every caller waits until that call has finished. */
 static inline void run_once(once_state *state, void (*set_up)(void))
 {
     pthread_once(state, set_up);
