@@ -2,9 +2,10 @@
 
 #include <inttypes.h>
 
-/* zlib's way to ask for a gzip header and trailer. */
+/* Adding 16 to the window bits tells zlib to expect a gzip header and trailer. */
 enum { GZIP_WINDOW_BITS = MAX_WBITS + 16 };
 
+/* Checks, without consuming anything, whether a gzip member starts at the current position. */
 static navpack_status is_at_member(const stream *file, bool *out, navpack_error *error)
 {
     char magic[2] = {0};
@@ -47,7 +48,7 @@ static navpack_status skip_padding(stream *file, navpack_error *error)
     return NAVPACK_OK;
 }
 
-/* Leaves `in_member` false at the end of the file. */
+/* Starts decompressing the next member. At the end of the file, leaves `in_member` false. */
 static navpack_status enter_member(gzip_reader *in, navpack_error *error)
 {
     const uint64_t end = in->file.position;

@@ -1,7 +1,11 @@
-/* cJSON finds the structure and unescapes the strings. Left to itself it also lets invalid UTF-8
- * through, silently ends a string at \u0000 or a bad escape, rejects NaN and lone surrogates, and
- * reads numbers by the locale and to 53 bits. So a first pass checks each string and lifts out
- * each number, editing a copy of the text in place so that positions stay true. */
+/* cJSON parses the structure and unescapes the strings, but it cannot be used alone. It accepts
+ * invalid UTF-8, silently ends a string at \u0000 or at a bad escape, rejects NaN and lone
+ * surrogates, parses numbers according to the locale, and keeps only 53 bits of an integer.
+ *
+ * So parsing has three passes. The first validates each string, and moves each number to a side
+ * list, leaving a 0 for cJSON. It edits a copy of the text without changing its length, so that
+ * error locations stay correct. The second is cJSON's. The third converts cJSON's tree to values,
+ * taking the numbers from the list. */
 #include "codec/json.h"
 
 #include <cJSON.h>
@@ -17,46 +21,49 @@
 
 typedef struct parser {
     arena *memory;
-    char *at; /* in the copy; after a failure, at its cause */
+    char *cursor; /* position in the copy; after a failure, the error's location */
     const char *end;
-    buffer numbers; /* each as it was written and a NUL, in the document's order */
-    const char *next_number;
+    buffer numbers;          /* the text of each number, NUL-terminated, in document order */
+    const char *next_number; /* the next of `numbers` for the third pass to use */
 } parser;
 
 static const char digits[] = "0123456789";
 
-/* The code unit of a \uXXXX escape, or -1. */
-static int32_t escaped_unit(const char *at)
+/* Returns the UTF-16 code unit of the \uXXXX escape at `cursor`, or -1 if there is no such
+ * escape. */
+static int32_t escaped_unit(const char *cursor)
 {
     char hex[5] = "";
-    if (at[0] != '\\' || at[1] != 'u')
+    if (cursor[0] != '\\' || cursor[1] != 'u')
         return -1;
-    strncat(hex, at + 2, 4);
+    strncat(hex, cursor + 2, 4);
     return strspn(hex, "0123456789abcdefABCDEF") == 4 ? (int32_t)strtol(hex, NULL, 16) : -1;
 }
 
+/* Validates the escape at the cursor and moves past it. Marks \u0000 and lone surrogates with
+ * VALUE_UNUSABLE_ESCAPE, so that they are only an error if the string is used. */
 static navpack_status check_escape(parser *json, navpack_error *error)
 {
-    if (json->at[1] && strchr("\"\\/bfnrt", json->at[1])) {
-        json->at += 2;
+    if (json->cursor[1] && strchr("\"\\/bfnrt", json->cursor[1])) {
+        json->cursor += 2;
         return NAVPACK_OK;
     }
-    const int32_t unit = escaped_unit(json->at);
+    const int32_t unit = escaped_unit(json->cursor);
     if (unit < 0)
         return FAIL_DATA(error, "a backslash starts no valid escape; write it as \\\\");
-    if (utf8_is_high_surrogate(unit) && utf8_is_low_surrogate(escaped_unit(json->at + 6)))
-        json->at += 6;
+    if (utf8_is_high_surrogate(unit) && utf8_is_low_surrogate(escaped_unit(json->cursor + 6)))
+        json->cursor += 6;
     else if (unit == 0 || utf8_is_high_surrogate(unit) || utf8_is_low_surrogate(unit))
-        json->at[0] = VALUE_UNUSABLE_ESCAPE;
-    json->at += 6;
+        json->cursor[0] = VALUE_UNUSABLE_ESCAPE;
+    json->cursor += 6;
     return NAVPACK_OK;
 }
 
 static navpack_status check_string(parser *json, navpack_error *error)
 {
-    for (json->at++; *json->at != '"';) {
-        const uint8_t byte = (uint8_t)*json->at;
-        if (json->at == json->end || byte == '\n' || byte == '\r')
+    for (json->cursor++; *json->cursor != '"';) {
+        const uint8_t byte = (uint8_t)*json->cursor;
+        if (json->cursor == json->end || byte == '\n' || byte == '\r')
             return FAIL_DATA(error, "a string has no closing quote");
         if (byte < 0x20)
             return FAIL_DATA(error, "a string holds %s (0x%02X)",
@@ -65,79 +72,81 @@ static navpack_status check_string(parser *json, navpack_error *error)
             TRY(check_escape(json, error));
             continue;
         }
-        const char *after = json->at + (byte < 0x80);
+        const char *after = json->cursor + (byte < 0x80);
         if (byte >= 0x80 && utf8_next(&after, json->end) < 0)
             return FAIL_DATA(error, "the text is not UTF-8 (byte 0x%02X); save it as UTF-8", byte);
-        json->at += after - json->at;
+        json->cursor += after - json->cursor;
     }
-    json->at++;
+    json->cursor++;
     return NAVPACK_OK;
 }
 
-/* The length of the number that starts at `text`, or 0 if it is malformed. */
+/* Returns the length of the number that starts at `text`, or 0 if the number is malformed. */
 static size_t number_length(const char *text)
 {
-    const char *at = text + (*text == '-');
-    if (strncmp(at, "Infinity", 8) == 0 || strncmp(at, "NaN", 3) == 0)
-        return (size_t)(at - text) + (*at == 'N' ? 3 : 8);
-    size_t run = strspn(at, digits);
-    if (run > 1 && *at == '0')
+    const char *cursor = text + (*text == '-');
+    if (strncmp(cursor, "Infinity", 8) == 0 || strncmp(cursor, "NaN", 3) == 0)
+        return (size_t)(cursor - text) + (*cursor == 'N' ? 3 : 8);
+    size_t run = strspn(cursor, digits);
+    if (run > 1 && *cursor == '0')
         return 0;
-    if (run > 0 && at[run] == '.') {
-        at += run + 1;
-        run = strspn(at, digits);
+    if (run > 0 && cursor[run] == '.') {
+        cursor += run + 1;
+        run = strspn(cursor, digits);
     }
-    if (run > 0 && (at[run] == 'e' || at[run] == 'E')) {
-        at += run + 1;
-        at += *at == '+' || *at == '-';
-        run = strspn(at, digits);
+    if (run > 0 && (cursor[run] == 'e' || cursor[run] == 'E')) {
+        cursor += run + 1;
+        cursor += *cursor == '+' || *cursor == '-';
+        run = strspn(cursor, digits);
     }
-    return run > 0 ? (size_t)(at - text) + run : 0;
+    return run > 0 ? (size_t)(cursor - text) + run : 0;
 }
 
-/* Leaves a zero and spaces in the number's place. */
-static navpack_status lift_number(parser *json, navpack_error *error)
+/* Appends the number at the cursor to `numbers`, and overwrites it with a 0 padded by spaces. */
+static navpack_status extract_number(parser *json, navpack_error *error)
 {
-    const size_t length = number_length(json->at);
-    if (length == 0 || (json->at[length] && !strchr(" \t\r\n,]}", json->at[length])))
-        return FAIL_DATA(error, "not valid JSON at \"%.12s\"", json->at);
-    buffer_append(&json->numbers, json->at, length);
+    const size_t length = number_length(json->cursor);
+    if (length == 0 || (json->cursor[length] && !strchr(" \t\r\n,]}", json->cursor[length])))
+        return FAIL_DATA(error, "not valid JSON at \"%.12s\"", json->cursor);
+    buffer_append(&json->numbers, json->cursor, length);
     buffer_put_char(&json->numbers, '\0');
-    memset(json->at, ' ', length);
-    json->at[0] = '0';
-    json->at += length;
+    memset(json->cursor, ' ', length);
+    json->cursor[0] = '0';
+    json->cursor += length;
     return NAVPACK_OK;
 }
 
-/* Names what other languages allow between strings, and JSON does not. */
-static navpack_status check_habit(const char *at, navpack_error *error)
+/* Gives a specific error for syntax that other languages allow but JSON does not: comments, single
+ * quotes and trailing commas. */
+static navpack_status reject_foreign_syntax(const char *cursor, navpack_error *error)
 {
-    if (*at == '#' || *at == '/')
+    if (*cursor == '#' || *cursor == '/')
         return FAIL_DATA(error, "not valid JSON: it cannot hold comments");
-    if (*at == '\'')
+    if (*cursor == '\'')
         return FAIL_DATA(error, "not valid JSON: text needs double quotes");
-    if (*at != ',')
+    if (*cursor != ',')
         return NAVPACK_OK;
-    const char next = at[1 + strspn(at + 1, " \t\r\n")];
+    const char next = cursor[1 + strspn(cursor + 1, " \t\r\n")];
     if (next == ']' || next == '}' || next == '\0')
         return FAIL_DATA(error, "not valid JSON: a comma has nothing after it");
     return NAVPACK_OK;
 }
 
+/* The first pass. It also enforces the limits on depth and on the number of values. */
 static navpack_status check_text(parser *json, navpack_error *error)
 {
     int64_t depth = 0;
     size_t values = 0;
-    while (json->at < json->end) {
-        const uint8_t byte = (uint8_t)*json->at;
+    while (json->cursor < json->end) {
+        const uint8_t byte = (uint8_t)*json->cursor;
         if (byte == '"') {
             TRY(check_string(json, error));
         } else if ((byte >= '0' && byte <= '9') || byte == '-' || byte == 'N' || byte == 'I') {
-            TRY(lift_number(json, error));
+            TRY(extract_number(json, error));
         } else if (byte >= 0x7f || (byte < 0x20 && byte != '\n' && byte != '\r' && byte != '\t')) {
             return FAIL_DATA(error, "not valid JSON: byte 0x%02X outside any string", byte);
         } else {
-            TRY(check_habit(json->at, error));
+            TRY(reject_foreign_syntax(json->cursor, error));
             depth += (byte == '[' || byte == '{') - (byte == ']' || byte == '}');
             values += byte == ',' || byte == '[' || byte == '{';
             if (values > LIMIT_FILE_VALUES)
@@ -145,7 +154,7 @@ static navpack_status check_text(parser *json, navpack_error *error)
                                  LIMIT_FILE_VALUES);
             if (depth > LIMIT_JSON_DEPTH)
                 return FAIL_DATA(error, "nested deeper than the limit of %d", LIMIT_JSON_DEPTH);
-            json->at++;
+            json->cursor++;
         }
     }
     if (depth > 0)
@@ -197,7 +206,7 @@ static bool convert_members(parser *json, const cJSON *node, value *out)
     return true;
 }
 
-/* Fails only for lack of memory. */
+/* Converts a cJSON node to a value. Returns false only if memory runs out. */
 static bool convert(parser *json, const cJSON *node, value *out)
 {
     if (cJSON_IsNumber(node))
@@ -213,13 +222,13 @@ static bool convert(parser *json, const cJSON *node, value *out)
 
 static navpack_status parse_copy(parser *json, span original, value *out, navpack_error *error)
 {
-    char *copy = json->at;
+    char *copy = json->cursor;
     TRY(check_text(json, error));
     const char *stop = copy;
     cJSON *root = cJSON_ParseWithLengthOpts(copy, original.size + 1, &stop, true);
     if (!root) {
         const size_t offset = MIN((size_t)(stop - copy), original.size);
-        json->at = copy + offset;
+        json->cursor = copy + offset;
         if (offset == original.size)
             return FAIL_DATA(error, "the JSON ends too early");
         return FAIL_DATA(error, "not valid JSON at \"%.*s\"", (int)MIN(original.size - offset, 12),
@@ -231,12 +240,11 @@ static navpack_status parse_copy(parser *json, span original, value *out, navpac
     return converted ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
-static json_location advance(json_location place, const char *from, const char *to)
+static json_location location_after(json_location location, const char *from, const char *to)
 {
     for (; from < to; from++)
-        place = *from == '\n' ? (json_location){place.line + 1, 1}
-                              : (json_location){place.line, place.column + 1};
-    return place;
+        location = json_location_next(location, *from);
+    return location;
 }
 
 navpack_status json_parse(span text, json_location start, arena *memory, const value **out,
@@ -246,12 +254,12 @@ navpack_status json_parse(span text, json_location start, arena *memory, const v
     value *root = ARENA_NEW(memory, value, 1);
     if (!copy || !root)
         return FAIL_MEMORY(error);
-    parser json = {.memory = memory, .at = copy, .end = copy + text.size};
+    parser json = {.memory = memory, .cursor = copy, .end = copy + text.size};
     const navpack_status status = parse_copy(&json, text, root, error);
     buffer_free(&json.numbers);
     if (status == NAVPACK_ERROR_DATA) {
-        const json_location place = advance(start, copy, json.at);
-        error_prefix(error, "line %" PRIu64 ", column %" PRIu64, place.line, place.column);
+        const json_location location = location_after(start, copy, json.cursor);
+        error_prefix(error, "line %" PRIu64 ", column %" PRIu64, location.line, location.column);
     }
     *out = root;
     return status;

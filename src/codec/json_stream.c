@@ -8,29 +8,25 @@
 
 enum { END_OF_FILE = -1 };
 
-/* What is known part of the way through an entry. */
-typedef struct scan {
-    char closing; /* the bracket or colon that ends it, as a comma does; 0 outside any container */
+/* The state of the search for the end of one entry. */
+typedef struct entry_scan {
+    /* The bracket or colon that ends the entry, as a comma also does. 0 if the entry is not inside
+     * an array or object. */
+    char closing;
     bool in_string;
-    bool escaped;
-    bool multiline; /* its first bracket ends a line, as when it is pretty-printed */
-    bool complete;
-    int64_t depth;
-    int64_t lists;  /* how much of the depth is arrays */
-    size_t values;  /* commas and opening brackets */
-    size_t visible; /* bytes that are not white space */
-    char last;      /* of those */
-} scan;
+    bool escaped;     /* the previous byte was a backslash that starts an escape */
+    bool multiline;   /* a line break follows its first bracket: it is pretty-printed */
+    bool complete;    /* the entry's outermost bracket has been closed */
+    int64_t depth;    /* open brackets */
+    int64_t lists;    /* how many of the open brackets are '[' */
+    size_t values;    /* commas and opening brackets, to estimate the number of values */
+    size_t non_space; /* number of bytes that are not white space */
+    char last;        /* the last byte that was not white space */
+} entry_scan;
 
 static bool is_space(int byte)
 {
     return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t';
-}
-
-static void count_byte(json_location *place, char byte)
-{
-    place->line += byte == '\n';
-    place->column = byte == '\n' ? 1 : place->column + 1;
 }
 
 static navpack_status fail_here(const json_stream *in, const char *cause, navpack_error *error)
@@ -39,49 +35,52 @@ static navpack_status fail_here(const json_stream *in, const char *cause, navpac
                      in->location.line, in->location.column, cause);
 }
 
-static void pass_byte(json_stream *in, int byte)
+static void skip_byte(json_stream *in, int byte)
 {
-    count_byte(&in->location, (char)byte);
+    in->location = json_location_next(in->location, (char)byte);
     text_file_pass(in->file, 1);
 }
 
-/* Passes white space and the bytes of `also`, and shows the byte after them. */
-static navpack_status peek_visible(json_stream *in, const char *also, int *byte,
-                                   navpack_error *error)
+/* Skips white space and any bytes in `extra_skipped`. Sets `*byte` to the next byte, without
+ * consuming it, or to END_OF_FILE. */
+static navpack_status peek_after_space(json_stream *in, const char *extra_skipped, int *byte,
+                                       navpack_error *error)
 {
-    for (;; pass_byte(in, *byte)) {
+    for (;; skip_byte(in, *byte)) {
         span next;
         TRY(text_file_peek(in->file, &next, error));
         *byte = next.size ? *(const uint8_t *)next.data : END_OF_FILE;
-        if (*byte <= 0 || (!is_space(*byte) && !strchr(also, *byte)))
+        if (*byte <= 0 || (!is_space(*byte) && !strchr(extra_skipped, *byte)))
             return NAVPACK_OK;
     }
 }
 
-static bool value_may_follow(const scan *state)
+static bool value_may_follow(const entry_scan *state)
 {
     return state->last == ':' || (state->lists > 0 && (state->last == '[' || state->last == ','));
 }
 
-static bool ends_before(const scan *state, char byte, uint64_t column)
+/* Returns whether the entry ends just before `byte`, which is in the given column. */
+static bool ends_before(const entry_scan *state, char byte, uint64_t column)
 {
     if (state->complete)
         return true;
-    if (state->visible == 0)
+    if (state->non_space == 0)
         return false;
     if (state->closing)
         return !state->in_string && state->depth == 0 && (byte == ',' || byte == state->closing);
     if (byte == '\n')
         return state->in_string || state->depth <= 0;
-    /* An entry that was cut short must not take the following ones with it. */
+    /* A '{' in column 1 starts a new entry, so that a truncated entry does not swallow the
+     * following ones. The exception is a pretty-printed entry that expects a value here. */
     return byte == '{' && column == 1 && !(state->multiline && value_may_follow(state));
 }
 
-static void take_byte(scan *state, char byte)
+static void scan_byte(entry_scan *state, char byte)
 {
-    state->multiline |= byte == '\n' && state->visible == 1;
+    state->multiline |= byte == '\n' && state->non_space == 1;
     if (!is_space(byte)) {
-        state->visible++;
+        state->non_space++;
         state->last = byte;
     }
     if (state->in_string) {
@@ -101,24 +100,25 @@ static void take_byte(scan *state, char byte)
     }
 }
 
-/* Takes the bytes within a string that can neither end it nor the entry, and returns their number.
- */
-static size_t take_plain(scan *state, const char *bytes, size_t size)
+/* The fast path inside a string: scans a run of bytes that cannot end the string or the entry.
+ * Returns the length of the run. */
+static size_t scan_string_run(entry_scan *state, const char *bytes, size_t size)
 {
     size_t count = 0;
     if (!state->in_string || state->escaped)
         return 0;
     while (count < size && (uint8_t)bytes[count] > '"' && bytes[count] != '\\')
         count++;
-    state->visible += count;
+    state->non_space += count;
     if (count > 0)
         state->last = bytes[count - 1];
     return count;
 }
 
+/* Copies the next entry's text to `in->entry`. For `closing`, see entry_scan. */
 static navpack_status read_entry(json_stream *in, char closing, navpack_error *error)
 {
-    scan state = {.closing = closing};
+    entry_scan state = {.closing = closing};
     buffer_clear(&in->entry);
     in->start = in->location;
     for (bool ended = false; !ended;) {
@@ -128,9 +128,9 @@ static navpack_status read_entry(json_stream *in, char closing, navpack_error *e
         size_t taken = 0;
         for (; taken < next.size && !ends_before(&state, bytes[taken], in->location.column);
              taken++) {
-            take_byte(&state, bytes[taken]);
-            count_byte(&in->location, bytes[taken]);
-            const size_t plain = take_plain(&state, bytes + taken + 1, next.size - taken - 1);
+            scan_byte(&state, bytes[taken]);
+            in->location = json_location_next(in->location, bytes[taken]);
+            const size_t plain = scan_string_run(&state, bytes + taken + 1, next.size - taken - 1);
             in->location.column += plain;
             taken += plain;
         }
@@ -155,25 +155,25 @@ static navpack_status read_entry(json_stream *in, char closing, navpack_error *e
 static navpack_status close_array(json_stream *in, navpack_error *error)
 {
     int byte;
-    pass_byte(in, ']');
+    skip_byte(in, ']');
     in->state = in->in_object ? JSON_STREAM_OBJECT : JSON_STREAM_CLOSED;
     if (in->in_object)
         return NAVPACK_END;
-    TRY(peek_visible(in, "", &byte, error));
+    TRY(peek_after_space(in, "", &byte, error));
     return byte == END_OF_FILE ? NAVPACK_END : fail_here(in, "text follows the JSON array", error);
 }
 
 static navpack_status next_in_array(json_stream *in, navpack_error *error)
 {
     int byte;
-    TRY(peek_visible(in, "", &byte, error));
+    TRY(peek_after_space(in, "", &byte, error));
     if (byte == ']')
         return close_array(in, error);
     if (in->count > 0 && byte != END_OF_FILE) {
         if (byte != ',')
             return fail_here(in, "expected a comma or the array's closing bracket", error);
-        pass_byte(in, byte);
-        TRY(peek_visible(in, "", &byte, error));
+        skip_byte(in, byte);
+        TRY(peek_after_space(in, "", &byte, error));
     }
     if (byte == END_OF_FILE)
         return fail_here(in, "the JSON is cut short: the array is never closed", error);
@@ -188,20 +188,21 @@ navpack_status json_stream_next(json_stream *in, navpack_error *error)
         return NAVPACK_END;
     if (in->state == JSON_STREAM_ARRAY)
         return next_in_array(in, error);
-    /* Joining files with `cat` leaves their byte-order marks between the entries. */
+    /* Joining files with `cat` leaves their byte-order marks between entries, so skip those too. */
     int byte;
-    TRY(peek_visible(in, "\xef\xbb\xbf", &byte, error));
+    TRY(peek_after_space(in, "\xef\xbb\xbf", &byte, error));
     return byte == END_OF_FILE ? NAVPACK_END : read_entry(in, 0, error);
 }
 
-/* --skip-bad can pass over a first line of any kind, so long as entries follow it. */
+/* Fails if the file starts with the signature of another format. The file is accepted if a later
+ * line looks like an entry, because --skip-bad can then skip the first line. */
 static navpack_status check_signature(const json_stream *in, navpack_error *error)
 {
     span start;
     TRY(text_file_peek(in->file, &start, error));
-    const char *other = signature_describe(start);
-    if (other && !memmem(start.data, start.size, "\n{", 2))
-        return FAIL_DATA(error, "%s: expected text, found %s", in->path, other);
+    const char *description = signature_describe(start);
+    if (description && !memmem(start.data, start.size, "\n{", 2))
+        return FAIL_DATA(error, "%s: expected text, found %s", in->path, description);
     return NAVPACK_OK;
 }
 
@@ -211,10 +212,10 @@ navpack_status json_stream_open(json_stream *in, const char *path, navpack_error
     TRY(text_file_open(&in->file, path, error));
     TRY(check_signature(in, error));
     int byte;
-    TRY(peek_visible(in, "", &byte, error));
+    TRY(peek_after_space(in, "", &byte, error));
     if (byte == '[') {
         in->state = JSON_STREAM_ARRAY;
-        pass_byte(in, byte);
+        skip_byte(in, byte);
     }
     return NAVPACK_OK;
 }
@@ -222,29 +223,29 @@ navpack_status json_stream_open(json_stream *in, const char *path, navpack_error
 bool json_stream_enter_object(json_stream *in)
 {
     int byte;
-    if (in->state != JSON_STREAM_SEQUENCE || peek_visible(in, "", &byte, NULL) != NAVPACK_OK ||
+    if (in->state != JSON_STREAM_SEQUENCE || peek_after_space(in, "", &byte, NULL) != NAVPACK_OK ||
         byte != '{')
         return false;
-    pass_byte(in, byte);
+    skip_byte(in, byte);
     in->state = JSON_STREAM_OBJECT;
     in->in_object = true;
     return true;
 }
 
-/* Passes the byte that must come next, and the white space around it. */
+/* Consumes the byte `wanted` and the white space around it, and peeks at the following byte. */
 static navpack_status expect_byte(json_stream *in, int wanted, int *next, navpack_error *error)
 {
-    TRY(peek_visible(in, "", next, error));
+    TRY(peek_after_space(in, "", next, error));
     if (*next != wanted)
         return fail_here(in, "the JSON object is cut short or damaged", error);
-    pass_byte(in, wanted);
-    return peek_visible(in, "", next, error);
+    skip_byte(in, wanted);
+    return peek_after_space(in, "", next, error);
 }
 
 navpack_status json_stream_next_key(json_stream *in, navpack_error *error)
 {
     int byte;
-    TRY(peek_visible(in, "", &byte, error));
+    TRY(peek_after_space(in, "", &byte, error));
     if (byte == '}') {
         TRY(expect_byte(in, '}', &byte, error));
         if (in->nested) {
@@ -266,7 +267,7 @@ navpack_status json_stream_next_value(json_stream *in, navpack_error *error)
     TRY(expect_byte(in, ':', &byte, error));
     if (byte != '[')
         return read_entry(in, '}', error);
-    pass_byte(in, byte);
+    skip_byte(in, byte);
     in->state = JSON_STREAM_ARRAY;
     in->count = 0;
     return NAVPACK_OK;
@@ -309,7 +310,7 @@ navpack_status json_stream_enter_value(json_stream *in, arena *memory, const val
         TRY(read_entry(in, '}', error));
         return json_stream_parse(in, memory, out, error);
     }
-    pass_byte(in, byte);
+    skip_byte(in, byte);
     in->nested = true;
     in->members = 0;
     *out = NULL;

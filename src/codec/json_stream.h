@@ -1,6 +1,9 @@
-/* Cuts a file into its entries without parsing them, so that threads can, and so that memory does
- * not grow with the file. The file is one JSON array, or objects one after another. An array may
- * also be a member of an object. */
+/* Splits a JSON file into entries without parsing them. Other threads can then parse the entries,
+ * and memory use does not grow with the size of the file.
+ *
+ * The entries are the elements of a top-level array, or a sequence of objects such as JSON Lines. A
+ * file that is one large object can be read member by member, including the elements of its arrays:
+ * see json_stream_enter_object. */
 #ifndef CODEC_JSON_STREAM_H
 #define CODEC_JSON_STREAM_H
 
@@ -11,44 +14,50 @@ typedef struct json_stream {
     text_file *file;
     const char *path;
     enum { JSON_STREAM_SEQUENCE, JSON_STREAM_ARRAY, JSON_STREAM_OBJECT, JSON_STREAM_CLOSED } state;
-    bool in_object;
-    bool nested;            /* that object is a member of the file's own */
-    uint64_t members;       /* of that object, so far */
-    json_location location; /* of the next byte */
-    uint64_t count;         /* entries given so far */
-    buffer entry;           /* the last entry's text, */
-    json_location start;    /* and where it starts */
+    bool in_object;         /* json_stream_enter_object has succeeded */
+    bool nested;            /* json_stream_enter_value has entered an inner object */
+    uint64_t members;       /* keys read so far in the current object */
+    json_location location; /* location of the next unread byte */
+    uint64_t count;         /* entries read so far; restarts at each array */
+    buffer entry;           /* text of the current entry */
+    json_location start;    /* location of the current entry */
 } json_stream;
 
-/* `path` must outlive the stream, which may be closed whether or not this succeeds. */
+/* Opens a file. `path` must outlive the stream. It is safe to close the stream even if this
+ * fails. */
 MUST_USE navpack_status json_stream_open(json_stream *in, const char *path, navpack_error *error);
 void json_stream_close(json_stream *in);
 
-/* Moves to the next entry, or returns NAVPACK_END. Outside an array, a broken line is one entry
- * that fails to parse, and does not spoil the lines after it. Errors start with the path. */
+/* Reads the next entry into `in->entry`, or returns NAVPACK_END. Outside an array, a malformed line
+ * becomes one entry that will fail to parse, and does not affect later lines. Error messages start
+ * with the path. */
 MUST_USE navpack_status json_stream_next(json_stream *in, navpack_error *error);
 
-/* Walks the members of the object that a file starts with, in place of its entries. Call this right
- * after opening; it is false if there is no such object. */
+/* Switches to reading the members of the file's top-level object. Call this right after opening.
+ * Returns false if the file does not start with an object. */
 bool json_stream_enter_object(json_stream *in);
 
-/* Makes the next member's key the entry. NAVPACK_END if the object ends, and the file with it. */
+/* Reads the next member's key into `in->entry`. Returns NAVPACK_END at the end of the object. The
+ * file must end where its top-level object does. */
 MUST_USE navpack_status json_stream_next_key(json_stream *in, navpack_error *error);
 
-/* Then makes its value the entry. If that is an array, the state becomes JSON_STREAM_ARRAY instead,
- * and json_stream_next must pass all of its entries. */
+/* Call this after reading a key. Reads the member's value into `in->entry`, unless it is an array.
+ * For an array, the state becomes JSON_STREAM_ARRAY, and the caller must read all the elements with
+ * json_stream_next before it reads the next key. */
 MUST_USE navpack_status json_stream_next_value(json_stream *in, navpack_error *error);
 
-/* As json_stream_next_key, and gives the key's text. */
+/* Like json_stream_next_key, but also parses the key and returns its text in `*out`. */
 MUST_USE navpack_status json_stream_read_key(json_stream *in, arena *memory, const char **out,
                                              navpack_error *error);
 
-/* Then parses its value, whatever that is. */
+/* Call this after reading a key. Reads and parses the member's whole value, even if it is an
+ * array. */
 MUST_USE navpack_status json_stream_read_value(json_stream *in, arena *memory, const value **out,
                                                navpack_error *error);
 
-/* The same, but a value that is an object is not parsed: `*out` is NULL, and the next keys are that
- * object's. After its NAVPACK_END, the keys of the file's own object follow. One level only. */
+/* Like json_stream_read_value, but enters a value that is an object instead of parsing it. `*out`
+ * is then NULL, and the following keys belong to the inner object. After NAVPACK_END for that
+ * object, the keys of the top-level object continue. Only one level can be entered. */
 MUST_USE navpack_status json_stream_enter_value(json_stream *in, arena *memory, const value **out,
                                                 navpack_error *error);
 
@@ -56,7 +65,8 @@ MUST_USE navpack_status json_stream_enter_value(json_stream *in, arena *memory, 
 MUST_USE navpack_status json_stream_parse(const json_stream *in, arena *memory, const value **out,
                                           navpack_error *error);
 
-/* As json_stream_open, for the entries of the array that is member number `member`, from 1. */
+/* Opens a file whose top-level object has an array as member number `member`, counted from 1.
+ * json_stream_next then reads the elements of that array. */
 MUST_USE navpack_status json_stream_open_member(json_stream *in, const char *path, uint64_t member,
                                                 navpack_error *error);
 

@@ -7,14 +7,15 @@
 #include "base/number.h"
 #include "codec/utf8.h"
 
-/* `parsed` says that the text comes from json_parse, and may hold VALUE_UNUSABLE_ESCAPE. */
+/* Appends `text` as a JSON string. Set `parsed` for text from json_parse, so that each
+ * VALUE_UNUSABLE_ESCAPE is turned back into a backslash. */
 static void put_quoted(buffer *out, const char *text, bool parsed)
 {
     const char *end = text + strlen(text);
     buffer_put_char(out, '"');
-    for (const char *at = text; at < end;) {
-        const char *start = at;
-        const int32_t code = utf8_next(&at, end);
+    for (const char *cursor = text; cursor < end;) {
+        const char *start = cursor;
+        const int32_t code = utf8_next(&cursor, end);
         if (code < 0)
             buffer_put(out, parsed && *start == VALUE_UNUSABLE_ESCAPE ? "\\" : "\\ufffd");
         else if (code == '"' || code == '\\')
@@ -22,7 +23,7 @@ static void put_quoted(buffer *out, const char *text, bool parsed)
         else if (code < 0x20 || (code >= 0x7f && code < 0xa0) || code == 0x2028 || code == 0x2029)
             buffer_format(out, "\\u%04x", (unsigned)code);
         else
-            buffer_append(out, start, (size_t)(at - start));
+            buffer_append(out, start, (size_t)(cursor - start));
     }
     buffer_put_char(out, '"');
 }
@@ -32,6 +33,7 @@ static void put_line_break(const json_writer *json)
     buffer_format(json->out, "\n%*s", 2 * json->depth, "");
 }
 
+/* Writes what comes before a value: a comma, a line break and the key, each only if needed. */
 static void start_member(json_writer *json, const char *key)
 {
     if (json->depth > 0 && json->has_members)

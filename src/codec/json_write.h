@@ -1,39 +1,42 @@
-/* Writes JSON. cJSON's printer loses digits, and a pack's bytes must not depend on its version. */
+/* Writes JSON to a buffer. cJSON's printer is not used, because it loses digits, and because a
+ * pack's bytes must not depend on the version of cJSON. */
 #ifndef CODEC_JSON_WRITE_H
 #define CODEC_JSON_WRITE_H
 
 #include "base/buffer.h"
 #include "codec/value.h"
 
-/* Set `out`, and `spread` if wanted; zero the rest. */
+/* To start writing, set `out` and optionally `spread`, and zero the other members. */
 typedef struct json_writer {
     buffer *out;
-    int spread; /* the members of this many outer levels get a line each */
+    int spread; /* in this many outer levels, each member gets its own line */
     int depth;
-    bool has_members; /* of the innermost open container */
+    bool has_members; /* whether the innermost open array or object has a member yet */
 } json_writer;
 
-/* In each of these, `key` is NULL outside an object. `bracket` is one of "{[" or "}]". */
+/* In all the functions below, `key` is the member's name inside an object, and otherwise NULL.
+ *
+ * These two start and end an object or an array. `bracket` is the character to write. */
 void json_open(json_writer *json, const char *key, char bracket);
 void json_close(json_writer *json, char bracket);
 
-/* NULL gives null. Control characters are escaped and malformed bytes replaced, so the result is
- * always valid, and safe on a terminal. */
+/* Writes a string, or null if `text` is NULL. Control characters are escaped and invalid UTF-8 is
+ * replaced with U+FFFD, so the result is always valid JSON and safe to print on a terminal. */
 void json_text(json_writer *json, const char *key, const char *text);
 void json_integer(json_writer *json, const char *key, int64_t number);
 void json_count(json_writer *json, const char *key, uint64_t number);
 void json_bool(json_writer *json, const char *key, bool truth);
 
-/* NaN and infinity give null. */
+/* Writes a number. NaN and infinity are written as null. */
 void json_real(json_writer *json, const char *key, double number);
 
-/* Text that is already JSON. */
+/* Writes `text` unchanged. It must already be valid JSON. */
 void json_raw(json_writer *json, const char *key, const char *text);
 
-/* A tree from json_parse. Numbers keep their digits. */
+/* Writes a tree from json_parse. Finite numbers are written exactly as they were in the input. */
 void json_value(json_writer *json, const char *key, const value *item);
 
-/* Replaces `out` with a tree's text, and returns it. */
+/* Replaces the contents of `out` with the tree as JSON, and returns that text. */
 const char *json_to_text(const value *item, buffer *out);
 
 #endif

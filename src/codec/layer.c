@@ -19,6 +19,7 @@ static navpack_status check_shape(const navpack_tensor *array, navpack_error *er
     const int64_t depth = array->ndim == 3 ? array->shape[2] : 1;
     if (MIN(MIN(height, width), depth) < 1)
         return FAIL_DATA(error, "the array is empty");
+    /* An array of this shape almost certainly has its channels first, as in (3, H, W). */
     if (height <= 4 && MIN(width, depth) > 4)
         return FAIL_DATA(error,
                          "a layer has its channels last; found the shape (%" PRId64 ", %" PRId64
@@ -53,6 +54,7 @@ static navpack_status decode_npy(span file, arena *memory, layer *out, navpack_e
     ndarray stored;
     TRY(npy_file_read(file, &stored, error));
     navpack_tensor array = {.ndim = stored.ndim};
+    /* layer_of_array rejects NAVPACK_STRING, with the same message as for a caller's array. */
     if (!ndarray_dtype(&stored, &array.dtype))
         array.dtype = NAVPACK_STRING;
     for (int axis = 0; axis < stored.ndim; axis++)
@@ -62,9 +64,9 @@ static navpack_status decode_npy(span file, arena *memory, layer *out, navpack_e
     return out->values.pixels ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
-/* Makes room for an image's values. One channel gives the shape (H, W). */
-static navpack_status allocate(navpack_dtype dtype, int width, int height, int channels,
-                               arena *memory, layer *out, navpack_error *error)
+/* Initializes `*out` for an image and allocates its values. One channel gives the shape (H, W). */
+static navpack_status allocate_layer(navpack_dtype dtype, int width, int height, int channels,
+                                     arena *memory, layer *out, navpack_error *error)
 {
     *out = (layer){dtype,
                    channels > 1 ? channels : 0,
@@ -77,8 +79,8 @@ static navpack_status decode_pnm(span file, arena *memory, layer *out, navpack_e
 {
     pnm_file pnm;
     TRY(pnm_file_inspect(file, &pnm, error));
-    TRY(allocate(pnm.sample_bytes == 2 ? NAVPACK_UINT16 : NAVPACK_UINT8, pnm.width, pnm.height,
-                 pnm.channels, memory, out, error));
+    TRY(allocate_layer(pnm.sample_bytes == 2 ? NAVPACK_UINT16 : NAVPACK_UINT8, pnm.width,
+                       pnm.height, pnm.channels, memory, out, error));
     pnm_file_decode_values(&pnm, out->values.pixels);
     return NAVPACK_OK;
 }
@@ -93,13 +95,15 @@ static navpack_status decode_png(span file, arena *memory, layer *out, navpack_e
     png_file png;
     TRY(png_file_inspect(file, &png, error));
     const bool grey = png.colour_type == COLOUR_GREY;
-    /* Programs disagree on whether such a level of 3 is 3, or is scaled up. */
+    /* Programs disagree on whether a 2-bit or 4-bit grey level is used as it is or scaled to 8
+     * bits, so such a file is ambiguous. */
     if (grey && (png.bit_depth == 2 || png.bit_depth == 4))
         return FAIL_DATA(error, "the PNG has %d bits of grey; save it with 8", png.bit_depth);
     const navpack_dtype dtype = png.bit_depth == 16          ? NAVPACK_UINT16
                                 : grey && png.bit_depth == 1 ? NAVPACK_BOOL
                                                              : NAVPACK_UINT8;
-    TRY(allocate(dtype, png.width, png.height, channels[png.colour_type], memory, out, error));
+    TRY(allocate_layer(dtype, png.width, png.height, channels[png.colour_type], memory, out,
+                       error));
     return png_file_decode_values(&png, &out->values, error);
 }
 
@@ -111,8 +115,8 @@ navpack_status layer_decode(span file, arena *memory, layer *out, navpack_error 
         return decode_png(file, memory, out, error);
     if (pnm_file_is(file))
         return decode_pnm(file, memory, out, error);
-    const char *other = file.size ? signature_describe(file) : "an empty file";
+    const char *description = file.size ? signature_describe(file) : "an empty file";
     return FAIL_DATA(error, "a layer is a PNG, binary PGM or PPM, or .npy file; found %s%s",
-                     other ? other : "other data",
+                     description ? description : "other data",
                      file.size && !signature_is_pointer(file) ? "; " IMAGE_FORMAT_REMEDY : "");
 }

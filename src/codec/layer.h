@@ -1,4 +1,5 @@
-/* A layer's values, from a file or a caller's array. Callers add its name to errors. */
+/* Reads a map layer, which is an array of numbers for each pixel, from a file or from a caller's
+ * array. Callers add the layer's name to errors. */
 #ifndef CODEC_LAYER_H
 #define CODEC_LAYER_H
 
@@ -13,11 +14,12 @@ typedef struct layer {
     image values;
 } layer;
 
-/* Checks the array's type and shape. The layer borrows its data. */
+/* Checks the array's type and shape, and makes a layer that points to its data without copying. */
 MUST_USE navpack_status layer_of_array(const navpack_tensor *array, layer *out,
                                        navpack_error *error);
 
-/* Takes a PNG, PGM, PPM or .npy file. The values are in `memory`, or within `file`. */
+/* Decodes a PNG, PGM, PPM or .npy file. The layer's values are either allocated in `memory` or
+ * point into `file`, so both must outlive the layer. */
 MUST_USE navpack_status layer_decode(span file, arena *memory, layer *out, navpack_error *error);
 
 #endif

@@ -16,7 +16,6 @@ reader_sources += files(
 )
 
 builder_sources += files(
-  'exif.c',
   'jpeg.c',
   'layer.c',
   'ndarray.c',

@@ -10,7 +10,7 @@
 
 enum { CODE_POINT_BYTES = 4, EXTENDED_BYTES = 16 };
 
-/* Where each way of pickling keeps an array's parts. Those that it lacks are NULL. */
+/* The components of a pickled array. Those that its form of pickling does not have are NULL. */
 typedef struct array_parts {
     const value *dtype;
     const value *shape;
@@ -29,6 +29,9 @@ static bool is_text(const value *item, const char *text)
     return value_is(item, VALUE_TEXT) && strcmp(item->text, text) == 0;
 }
 
+/* Recognizes the three calls with which NumPy pickles data: scalar(dtype, data), _frombuffer(data,
+ * dtype, shape, order) from protocol 5, and _reconstruct, whose state is (version, shape, dtype,
+ * is_fortran, data). Returns false for anything else. */
 static bool find_parts(const value *item, array_parts *out)
 {
     const value *list = pickle_call_of(item, "numpy", "scalar");
@@ -101,6 +104,7 @@ static bool read_sizes(const value *list, size_t *out)
     return true;
 }
 
+/* Reorders the array's axes as the list `order` says. Returns false if that is no permutation. */
 static bool permute_axes(const value *order, ndarray *array)
 {
     const ndarray stored = *array;
@@ -170,10 +174,10 @@ bool ndarray_is_numeric(const ndarray *array)
 
 void ndarray_copy_item(const ndarray *array, size_t index, void *out)
 {
-    size_t place = 0;
+    size_t item_offset = 0;
     for (int axis = array->ndim - 1; axis >= 0; index /= array->shape[axis--])
-        place += index % array->shape[axis] * array->strides[axis];
-    const uint8_t *item = array->data + place * array->item_bytes;
+        item_offset += index % array->shape[axis] * array->strides[axis];
+    const uint8_t *item = array->data + item_offset * array->item_bytes;
     for (size_t i = 0; i < array->item_bytes; i++)
         ((uint8_t *)out)[i] = item[array->big_endian ? array->item_bytes - 1 - i : i];
 }
@@ -200,23 +204,23 @@ const void *ndarray_in_c_order(const ndarray *array, arena *memory)
     return copy;
 }
 
-/* x86's long double: 64 bits of significand, then the exponent and sign. It is rounded where the
- * machine's own is only a double, as on Apple's Arm. */
-static long double extended_value(uint64_t significand, uint16_t top)
+/* Decodes an x86 80-bit long double. The result is rounded on machines whose own long double is
+ * only a double, such as Apple silicon. */
+static long double extended_value(uint64_t significand, uint16_t sign_and_exponent)
 {
-    const int exponent = top & 0x7fff;
+    const int exponent = sign_and_exponent & 0x7fff;
     const bool unusable = exponent == 0x7fff || (exponent != 0 && significand >> 63 == 0);
-    const long double size =
+    const long double magnitude =
         unusable ? NAN : ldexpl((long double)significand, exponent - 16383 - 63);
-    return top & 0x8000 ? -size : size;
+    return sign_and_exponent & 0x8000 ? -magnitude : magnitude;
 }
 
 long double ndarray_number(const ndarray *array, size_t index)
 {
     union {
         uint64_t words[2];
-        float single;
-        double twice;
+        float float32;
+        double float64;
     } item = {{0, 0}};
     ndarray_copy_item(array, index, &item);
     const int unused_bits = 64 - 8 * (int)array->item_bytes;
@@ -226,8 +230,8 @@ long double ndarray_number(const ndarray *array, size_t index)
         return (long double)item.words[0];
     switch (array->item_bytes) {
     case sizeof(uint16_t): return dtype_half_to_float((uint16_t)item.words[0]);
-    case sizeof(float): return item.single;
-    case sizeof(double): return item.twice;
+    case sizeof(float): return item.float32;
+    case sizeof(double): return item.float64;
     default: return extended_value(item.words[0], (uint16_t)item.words[1]);
     }
 }
@@ -235,7 +239,8 @@ long double ndarray_number(const ndarray *array, size_t index)
 static value number_of(const ndarray *scalar)
 {
     const long double number = ndarray_number(scalar, 0);
-    /* Not every long double holds 64 bits. */
+    /* Copy a 64-bit integer directly, because long double cannot hold it exactly on every
+     * machine. */
     int64_t whole = 0;
     if (scalar->kind != 'f' && scalar->item_bytes == sizeof whole)
         ndarray_copy_item(scalar, 0, &whole);
@@ -250,13 +255,14 @@ static value number_of(const ndarray *scalar)
     return result;
 }
 
-/* NumPy's strings are UTF-32, padded with zeros. */
+/* Converts a NumPy string, which is UTF-32 padded with zeros, to a text value. An invalid code
+ * point becomes a surrogate, which utf8_check rejects later. */
 static value text_of(const ndarray *scalar, arena *memory)
 {
     buffer text = {0};
-    for (size_t at = 0; at < scalar->item_bytes; at += CODE_POINT_BYTES) {
+    for (size_t offset = 0; offset < scalar->item_bytes; offset += CODE_POINT_BYTES) {
         uint32_t code;
-        memcpy(&code, scalar->data + at, sizeof code);
+        memcpy(&code, scalar->data + offset, sizeof code);
         code = scalar->big_endian ? __builtin_bswap32(code) : code;
         utf8_put(&text, code <= 0x10ffff ? (int32_t)code : 0xd800);
     }
@@ -295,7 +301,8 @@ navpack_status ndarray_simplify(const pickle *file, const value *item, navpack_e
     }
     if (plain.kind == VALUE_TEXT && !plain.text)
         return FAIL_MEMORY(error);
-    /* In place, so that a value shared by many steps is fetched once. */
+    /* Overwrite the node, so that a value shared by many episode steps is read from the file only
+     * once. */
     *(value *)item = plain;
     return NAVPACK_OK;
 }

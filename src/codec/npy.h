@@ -1,12 +1,13 @@
-/* NumPy's .npy file. Callers add the file's name to errors. */
+/* Reads NumPy's .npy files. Callers add the file's name to errors. */
 #ifndef CODEC_NPY_H
 #define CODEC_NPY_H
 
 #include "codec/ndarray.h"
 
+/* Returns whether the bytes start with the .npy signature. */
 bool npy_file_is(span bytes);
 
-/* Describes an array of numbers or bools, whose data stays within `bytes`. */
+/* Parses a file that holds numbers or bools. `out->data` points into `bytes`. */
 MUST_USE navpack_status npy_file_read(span bytes, ndarray *out, navpack_error *error);
 
 #endif

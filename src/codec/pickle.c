@@ -1,5 +1,6 @@
-/* The pickle machine. It is written here because Python's own runs whatever a file names, and reads
- * every camera frame. Python's pickletools module documents the opcodes. */
+/* An interpreter for pickle's stack machine. Python's own unpickler is not used, because it runs
+ * any code that a file names, and loads every camera frame. Python's pickletools module documents
+ * the opcodes. */
 #include "codec/pickle.h"
 
 #include <inttypes.h>
@@ -25,7 +26,7 @@ enum opcode {
     STACK_GLOBAL, MEMOIZE, FRAME, BYTEARRAY8, NEXT_BUFFER, READONLY_BUFFER,
 };
 
-/* The size of the little-endian number that follows an opcode. */
+/* For each opcode, the size in bytes of the argument that follows it, read as little-endian. */
 static const uint8_t argument_bytes[UINT8_MAX + 1] = {
     [BININT1] = 1, [SHORT_BINSTRING] = 1, [SHORT_BINBYTES] = 1, [SHORT_BINUNICODE] = 1,
     [BINGET] = 1, [BINPUT] = 1, [PROTO] = 1, [EXT1] = 1, [LONG1] = 1,
@@ -36,15 +37,15 @@ static const uint8_t argument_bytes[UINT8_MAX + 1] = {
 };
 // clang-format on
 
-enum { HIGHEST_PROTOCOL = 5, LONGEST_COPIED_STRING = 2048 };
+enum { HIGHEST_PROTOCOL = 5, MAX_EAGER_STRING_BYTES = 2048 };
 
 typedef struct machine {
     const pickle *file;
-    buffer stack; /* of value * */
-    buffer marks; /* of size_t: depths of the stack */
-    buffer memo;  /* of value * */
-    size_t memo_count;
-    size_t pushed;
+    buffer stack;      /* array of value * */
+    buffer marks;      /* array of size_t: the stack's depth at each MARK */
+    buffer memo;       /* array of value *, with NULL in unused slots */
+    size_t memo_count; /* used slots of the memo */
+    size_t pushed;     /* values and marks pushed so far, to enforce the limit */
     navpack_error *error;
 } machine;
 
@@ -59,8 +60,9 @@ static size_t last_mark(const machine *vm)
     return count ? BUFFER_ITEMS(&vm->marks, size_t)[count - 1] : 0;
 }
 
-/* Shows the top `count` values, which may not reach under a mark. */
-static navpack_status top(const machine *vm, size_t count, value ***out)
+/* Points `*out` at the top `count` values, without popping them. Fails if fewer than that lie above
+ * the last mark. */
+static navpack_status peek_top(const machine *vm, size_t count, value ***out)
 {
     if (!vm->stack.data || depth(vm) - last_mark(vm) < count)
         return FAIL_DATA(vm->error, "an opcode lacks its operands");
@@ -73,7 +75,7 @@ static void drop(machine *vm, size_t count)
     buffer_truncate(&vm->stack, (depth(vm) - count) * sizeof(value *));
 }
 
-/* Removes the last mark, and says how many values lie above it. */
+/* Removes the last mark, and sets `*count` to the number of values above it. */
 static navpack_status pop_mark(machine *vm, size_t *count)
 {
     if (vm->marks.size == 0)
@@ -86,10 +88,11 @@ static navpack_status pop_mark(machine *vm, size_t *count)
 static navpack_status count_value(machine *vm)
 {
     if (++vm->pushed > LIMIT_PICKLE_VALUES)
-        return FAIL_DATA(vm->error, "it holds over the limit of %zu values", LIMIT_PICKLE_VALUES);
+        return FAIL_DATA(vm->error, "it is over the limit of %zu values", LIMIT_PICKLE_VALUES);
     return NAVPACK_OK;
 }
 
+/* Pushes `item`. NULL stands for a failed allocation, and is reported as such. */
 static navpack_status push(machine *vm, value *item)
 {
     TRY(count_value(vm));
@@ -126,18 +129,20 @@ static navpack_status push_bool(machine *vm, bool truth)
 
 static navpack_status push_mark(machine *vm)
 {
-    const size_t at = depth(vm);
+    const size_t mark = depth(vm);
     TRY(count_value(vm));
-    buffer_append(&vm->marks, &at, sizeof at);
+    buffer_append(&vm->marks, &mark, sizeof mark);
     return buffer_status(&vm->marks, vm->error);
 }
 
 /* Strings. */
 
+/* Pushes the string at `offset` in the file. A short string is read now. A long one becomes a node
+ * that records its location, and is only read if it is needed. */
 static navpack_status push_string(machine *vm, pickle_coding coding, uint64_t offset, uint64_t size)
 {
     pickle_node node = {PICKLE_STRING, .string = {coding, offset, size, NULL}};
-    if (size > LONGEST_COPIED_STRING)
+    if (size > MAX_EAGER_STRING_BYTES)
         return push_node(vm, node);
     span text;
     TRY(pickle_string(vm->file, &node, &text, vm->error));
@@ -154,8 +159,8 @@ static navpack_status read_counted(machine *vm, pickle_coding coding, uint64_t s
     return push_string(vm, coding, offset, size);
 }
 
-/* Passes a line, and describes it without its newline. */
-static navpack_status pass_line(machine *vm, pickle_node *line)
+/* Skips a line. `*line` gets its offset and its size, which excludes the newline. */
+static navpack_status skip_line(machine *vm, pickle_node *line)
 {
     stream *in = vm->file->in;
     *line = (pickle_node){PICKLE_STRING, .string = {PICKLE_TEXT, in->position, 0, NULL}};
@@ -173,14 +178,14 @@ static navpack_status pass_line(machine *vm, pickle_node *line)
 static navpack_status read_line_string(machine *vm, pickle_coding coding)
 {
     pickle_node line;
-    TRY(pass_line(vm, &line));
+    TRY(skip_line(vm, &line));
     return push_string(vm, coding, line.string.offset, line.string.size);
 }
 
 static navpack_status read_line(machine *vm, span *out)
 {
     pickle_node line;
-    TRY(pass_line(vm, &line));
+    TRY(skip_line(vm, &line));
     if (line.string.size > LIMIT_TEXT_BYTES)
         return FAIL_DATA(vm->error, "a name or number is too long");
     return pickle_string(vm->file, &line, out, vm->error);
@@ -206,15 +211,16 @@ static navpack_status read_decimal(machine *vm, uint8_t opcode)
     return FAIL_DATA(vm->error, "expected a number");
 }
 
-/* Two's complement, least significant byte first. Beyond 64 bits it becomes a float. */
+/* Reads a little-endian two's complement integer. One of over 64 bits is approximated by a
+ * float. */
 static navpack_status read_long(machine *vm, uint64_t size)
 {
-    uint8_t leading[sizeof(int64_t)];
-    const size_t kept = MIN(size, sizeof leading);
+    uint8_t high_bytes[sizeof(int64_t)];
+    const size_t kept = MIN(size, sizeof high_bytes);
     TRY(stream_skip(vm->file->in, size - kept, vm->error));
-    TRY(stream_read(vm->file->in, leading, kept, vm->error));
-    uint64_t bits = kept > 0 && leading[kept - 1] >= 0x80 ? UINT64_MAX : 0;
-    memcpy(&bits, leading, kept);
+    TRY(stream_read(vm->file->in, high_bytes, kept, vm->error));
+    uint64_t bits = kept > 0 && high_bytes[kept - 1] >= 0x80 ? UINT64_MAX : 0;
+    memcpy(&bits, high_bytes, kept);
     if (size == kept)
         return push_new(vm, value_from_integer((int64_t)bits));
     return push_new(vm,
@@ -231,7 +237,8 @@ static navpack_status push_big_endian_real(machine *vm, uint64_t bytes)
 
 /* Containers. */
 
-/* An unknown object that is filled like a list or a dict, such as an OrderedDict, becomes one. */
+/* Appends items to a list or dict. If `target` is a recorded call, such as one that makes an
+ * OrderedDict, it first becomes an empty container of the given kind. */
 static navpack_status extend(machine *vm, value *target, value_kind kind, value **items,
                              size_t count)
 {
@@ -254,22 +261,22 @@ static navpack_status extend(machine *vm, value *target, value_kind kind, value 
     return NAVPACK_OK;
 }
 
-/* Moves the top `count` values into the container under them. */
+/* Pops the top `count` values and appends them to the container below them. */
 static navpack_status add_items(machine *vm, value_kind kind, size_t count)
 {
     value **operands;
-    TRY(top(vm, count + 1, &operands));
+    TRY(peek_top(vm, count + 1, &operands));
     TRY(extend(vm, operands[0], kind, operands + 1, count));
     drop(vm, count);
     return NAVPACK_OK;
 }
 
-/* Replaces the top `count` values with a container of them. */
-static navpack_status gather(machine *vm, value_kind kind, size_t count)
+/* Replaces the top `count` values with a new container that holds them. */
+static navpack_status make_container(machine *vm, value_kind kind, size_t count)
 {
     value **items = NULL, container = {.kind = kind};
     if (count > 0)
-        TRY(top(vm, count, &items));
+        TRY(peek_top(vm, count, &items));
     TRY(extend(vm, &container, kind, items, count));
     drop(vm, count);
     return push_new(vm, container);
@@ -293,7 +300,7 @@ static navpack_status read_global(machine *vm)
 static navpack_status make_global(machine *vm)
 {
     value **names;
-    TRY(top(vm, 2, &names));
+    TRY(peek_top(vm, 2, &names));
     const value *module = names[0], *name = names[1];
     if (module->kind != VALUE_TEXT || name->kind != VALUE_TEXT)
         return FAIL_DATA(vm->error, "a class's name is not text");
@@ -301,22 +308,24 @@ static navpack_status make_global(machine *vm)
     return push_global(vm, module->text, name->text);
 }
 
-/* Replaces the top `count` values with a record of a call: the callable, then its arguments. */
+/* Replaces the top `count` values with a node that records a call. The first of them is the
+ * callable and the second its arguments. Any others are discarded. */
 static navpack_status record_call(machine *vm, size_t count)
 {
     value **operands = NULL;
     if (count > 0)
-        TRY(top(vm, count, &operands));
+        TRY(peek_top(vm, count, &operands));
     const pickle_node node = {PICKLE_CALL, .call = {count > 0 ? operands[0] : NULL,
                                                     count > 1 ? operands[1] : NULL, NULL}};
     drop(vm, count);
     return push_node(vm, node);
 }
 
+/* Implements BUILD: pops a state, and attaches it to the recorded call below it. */
 static navpack_status record_state(machine *vm)
 {
     value **operands;
-    TRY(top(vm, 2, &operands));
+    TRY(peek_top(vm, 2, &operands));
     pickle_node *node = operands[0]->kind == VALUE_FOREIGN ? operands[0]->foreign : NULL;
     if (node && node->kind == PICKLE_CALL)
         node->call.state = operands[1];
@@ -324,13 +333,14 @@ static navpack_status record_state(machine *vm)
     return NAVPACK_OK;
 }
 
-/* The memo. */
+/* The memo, a table through which a pickle refers to values that it has already defined. */
 
-static navpack_status remember(machine *vm, uint64_t index)
+static navpack_status memo_put(machine *vm, uint64_t index)
 {
     value **item;
-    TRY(top(vm, 1, &item));
-    /* Picklers count up from 0 or 1, so no index is ahead of the bytes read. */
+    TRY(peek_top(vm, 1, &item));
+    /* Picklers number memo entries upward from 0 or 1, so a valid index never exceeds the number of
+     * bytes read. This check keeps a small file from allocating a huge memo. */
     if (index > MIN(vm->file->in->position, LIMIT_PICKLE_VALUES))
         return FAIL_DATA(vm->error, "the memo index %" PRIu64 " is out of range", index);
     while (BUFFER_COUNT(&vm->memo, value *) <= index && !vm->memo.failed)
@@ -342,7 +352,7 @@ static navpack_status remember(machine *vm, uint64_t index)
     return NAVPACK_OK;
 }
 
-static navpack_status recall(machine *vm, uint64_t index)
+static navpack_status memo_get(machine *vm, uint64_t index)
 {
     if (index >= BUFFER_COUNT(&vm->memo, value *) || !BUFFER_ITEMS(&vm->memo, value *)[index])
         return FAIL_DATA(vm->error, "the memo has no entry %" PRIu64, index);
@@ -356,11 +366,12 @@ static navpack_status read_memo_line(machine *vm, uint8_t opcode)
     TRY(read_line(vm, &line));
     if (!number_parse_unsigned(line.data, &index))
         return FAIL_DATA(vm->error, "expected a memo index");
-    return opcode == PUT ? remember(vm, index) : recall(vm, index);
+    return opcode == PUT ? memo_put(vm, index) : memo_get(vm, index);
 }
 
 /* Dispatch. */
 
+/* Executes an opcode whose operands are all the values above the last mark. */
 static navpack_status execute_to_mark(machine *vm, uint8_t opcode)
 {
     size_t count;
@@ -368,7 +379,7 @@ static navpack_status execute_to_mark(machine *vm, uint8_t opcode)
     switch (opcode) {
     case POP:
     case POP_MARK: drop(vm, count); return NAVPACK_OK;
-    case DICT: return gather(vm, VALUE_DICT, count);
+    case DICT: return make_container(vm, VALUE_DICT, count);
     case SETITEMS: return add_items(vm, VALUE_DICT, count);
     case APPENDS:
     case ADDITEMS: return add_items(vm, VALUE_LIST, count);
@@ -377,16 +388,17 @@ static navpack_status execute_to_mark(machine *vm, uint8_t opcode)
         drop(vm, count);
         TRY(read_global(vm));
         return record_call(vm, 1);
-    default: return gather(vm, VALUE_LIST, count);
+    default: return make_container(vm, VALUE_LIST, count);
     }
 }
 
+/* Executes POP or DUP. If a mark is on top of the stack, POP removes the mark. */
 static navpack_status execute_on_top(machine *vm, uint8_t opcode)
 {
     value **item;
     if (opcode == POP && depth(vm) == last_mark(vm))
         return execute_to_mark(vm, opcode);
-    TRY(top(vm, 1, &item));
+    TRY(peek_top(vm, 1, &item));
     if (opcode == DUP)
         return push(vm, *item);
     drop(vm, 1);
@@ -416,9 +428,9 @@ static navpack_status execute(machine *vm, uint8_t opcode, uint64_t argument)
     case POP_MARK: case LIST: case TUPLE: case FROZENSET: case DICT: case APPENDS: case ADDITEMS:
     case SETITEMS: case OBJ: case INST:
         return execute_to_mark(vm, opcode);
-    case EMPTY_LIST: case EMPTY_TUPLE: case EMPTY_SET: return gather(vm, VALUE_LIST, 0);
-    case TUPLE1: case TUPLE2: case TUPLE3: return gather(vm, VALUE_LIST, opcode - TUPLE1 + 1U);
-    case EMPTY_DICT: return gather(vm, VALUE_DICT, 0);
+    case EMPTY_LIST: case EMPTY_TUPLE: case EMPTY_SET: return make_container(vm, VALUE_LIST, 0);
+    case TUPLE1: case TUPLE2: case TUPLE3: return make_container(vm, VALUE_LIST, opcode - TUPLE1 + 1U);
+    case EMPTY_DICT: return make_container(vm, VALUE_DICT, 0);
     case APPEND: return add_items(vm, VALUE_LIST, 1);
     case SETITEM: return add_items(vm, VALUE_DICT, 2);
 
@@ -431,9 +443,9 @@ static navpack_status execute(machine *vm, uint8_t opcode, uint64_t argument)
     case NEWOBJ_EX: return record_call(vm, 3);
     case BUILD: return record_state(vm);
 
-    case BINPUT: case LONG_BINPUT: return remember(vm, argument);
-    case MEMOIZE: return remember(vm, vm->memo_count);
-    case BINGET: case LONG_BINGET: return recall(vm, argument);
+    case BINPUT: case LONG_BINPUT: return memo_put(vm, argument);
+    case MEMOIZE: return memo_put(vm, vm->memo_count);
+    case BINGET: case LONG_BINGET: return memo_get(vm, argument);
     case PUT: case GET: return read_memo_line(vm, opcode);
 
     case FRAME: case READONLY_BUFFER: return NAVPACK_OK;
@@ -441,17 +453,18 @@ static navpack_status execute(machine *vm, uint8_t opcode, uint64_t argument)
         return argument <= HIGHEST_PROTOCOL ? NAVPACK_OK
             : FAIL_DATA(vm->error, "its protocol is %" PRIu64 ", expected 0 to 5", argument);
     case NEXT_BUFFER: return FAIL_DATA(vm->error, "its arrays were saved outside the file");
-    default: return FAIL_DATA(vm->error, "0x%02X is no opcode", opcode);
+    default: return FAIL_DATA(vm->error, "0x%02X is not an opcode", opcode);
     }
 }
 // clang-format on
 
-static navpack_status run(machine *vm, uint64_t *at)
+/* Executes opcodes up to STOP. After a failure, `*opcode_offset` locates the opcode that failed. */
+static navpack_status run(machine *vm, uint64_t *opcode_offset)
 {
     stream *in = vm->file->in;
     for (;;) {
         uint64_t opcode, argument;
-        *at = in->position;
+        *opcode_offset = in->position;
         TRY(stream_number(in, 1, &opcode, vm->error));
         if (opcode == STOP)
             break;
@@ -469,16 +482,16 @@ navpack_status pickle_load(const pickle *file, const value **out, navpack_error 
 {
     span start;
     TRY(stream_peek(file->in, &start, error));
-    const char *other = signature_describe(start);
+    const char *description = signature_describe(start);
     machine vm = {.file = file, .error = error};
-    uint64_t at = 0;
-    const navpack_status status = run(&vm, &at);
+    uint64_t opcode_offset = 0;
+    const navpack_status status = run(&vm, &opcode_offset);
     if (status == NAVPACK_OK)
         *out = BUFFER_ITEMS(&vm.stack, value *)[0];
-    else if (status == NAVPACK_ERROR_DATA && other)
-        error_format(error, status, "expected a pickle, found %s", other);
+    else if (status == NAVPACK_ERROR_DATA && description)
+        error_format(error, status, "expected a pickle, found %s", description);
     else if (status == NAVPACK_ERROR_DATA)
-        error_prefix(error, "cannot read the pickle at byte %" PRIu64, at);
+        error_prefix(error, "cannot read the pickle at byte %" PRIu64, opcode_offset);
     buffer_free(&vm.memo);
     buffer_free(&vm.marks);
     buffer_free(&vm.stack);

@@ -1,4 +1,4 @@
-/* The several ways in which a pickle spells text and bytes. */
+/* Decodes the forms in which the pickle protocols store text and bytes. See codec/pickle.h. */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -6,42 +6,47 @@
 #include "codec/pickle.h"
 #include "codec/utf8.h"
 
-/* The value of `digits` hexadecimal digits, or -1. */
-static int64_t hex_value(const char *at, const char *end, size_t digits)
+/* Parses exactly `digits` hexadecimal digits. Returns -1 if there are not that many. */
+static int64_t hex_value(const char *cursor, const char *end, size_t digits)
 {
     char hex[9] = "";
-    if ((size_t)(end - at) < digits)
+    if ((size_t)(end - cursor) < digits)
         return -1;
-    memcpy(hex, at, digits);
+    memcpy(hex, cursor, digits);
     return strspn(hex, "0123456789abcdefABCDEF") == digits ? strtoll(hex, NULL, 16) : -1;
 }
 
-static bool undo_escapes(const char *at, const char *end, buffer *out)
+/* Decodes PICKLE_ESCAPED text to UTF-8. Returns false for a malformed escape. */
+static bool decode_unicode_escapes(const char *cursor, const char *end, buffer *out)
 {
-    while (at < end) {
-        const size_t digits = at[0] != '\\' ? 0 : at[1] == 'u' ? 4 : at[1] == 'U' ? 8 : 0;
-        const int64_t code = digits ? hex_value(at + 2, end, digits) : (uint8_t)*at;
+    while (cursor < end) {
+        const size_t digits = cursor[0] != '\\'  ? 0
+                              : cursor[1] == 'u' ? 4
+                              : cursor[1] == 'U' ? 8
+                                                 : 0;
+        const int64_t code = digits ? hex_value(cursor + 2, end, digits) : (uint8_t)*cursor;
         if (code < 0 || code > 0x10ffff)
             return false;
         utf8_put(out, (int32_t)code);
-        at += digits ? 2 + digits : 1;
+        cursor += digits ? 2 + digits : 1;
     }
     return true;
 }
 
-static bool undo_quotes(const char *at, const char *end, buffer *out)
+/* Decodes PICKLE_QUOTED text. Returns false for missing quotes or a malformed escape. */
+static bool decode_quoted(const char *cursor, const char *end, buffer *out)
 {
-    static const char letters[] = "ntr\\'\"", meanings[] = "\n\t\r\\'\"";
-    if (end - at < 2 || (*at != '\'' && *at != '"') || end[-1] != *at)
+    static const char letters[] = "ntr\\'\"", replacements[] = "\n\t\r\\'\"";
+    if (end - cursor < 2 || (*cursor != '\'' && *cursor != '"') || end[-1] != *cursor)
         return false;
-    for (at++, end--; at < end; at++) {
-        int64_t byte = (uint8_t)*at;
-        if (byte == '\\' && *++at == 'x') {
-            byte = hex_value(at + 1, end, 2);
-            at += byte < 0 ? 0 : 2;
+    for (cursor++, end--; cursor < end; cursor++) {
+        int64_t byte = (uint8_t)*cursor;
+        if (byte == '\\' && *++cursor == 'x') {
+            byte = hex_value(cursor + 1, end, 2);
+            cursor += byte < 0 ? 0 : 2;
         } else if (byte == '\\') {
-            const char *letter = memchr(letters, *at, sizeof letters - 1);
-            byte = letter ? meanings[letter - letters] : -1;
+            const char *letter = memchr(letters, *cursor, sizeof letters - 1);
+            byte = letter ? replacements[letter - letters] : -1;
         }
         if (byte < 0)
             return false;
@@ -55,12 +60,12 @@ static navpack_status decode(const pickle *file, pickle_coding coding, span *tex
 {
     buffer plain = {0};
     const char *start = text->data, *end = start + text->size;
-    const bool sound = coding == PICKLE_ESCAPED ? undo_escapes(start, end, &plain)
-                                                : undo_quotes(start, end, &plain);
+    const bool valid = coding == PICKLE_ESCAPED ? decode_unicode_escapes(start, end, &plain)
+                                                : decode_quoted(start, end, &plain);
     *text =
         (span){plain.failed ? NULL : arena_copy(file->memory, plain.data, plain.size), plain.size};
     buffer_free(&plain);
-    if (!sound)
+    if (!valid)
         return FAIL_DATA(error, "a string has a malformed escape");
     return text->data ? NAVPACK_OK : FAIL_MEMORY(error);
 }
@@ -86,7 +91,7 @@ navpack_status pickle_string(const pickle *file, const pickle_node *node, span *
                                                                : NAVPACK_OK;
 }
 
-/* Python 2 has one type for both, so text serves as bytes. */
+/* Returns the contents of either bytes or text, because Python 2 has one type for both. */
 static navpack_status any_string(const pickle *file, const value *item, span *out,
                                  navpack_error *error)
 {
@@ -106,8 +111,8 @@ static navpack_status encode_latin1(const pickle *file, span text, span *out, na
         return FAIL_MEMORY(error);
     *out = (span){bytes, 0};
     const char *end = (const char *)text.data + text.size;
-    for (const char *at = text.data; at < end;) {
-        const int32_t code = utf8_next(&at, end);
+    for (const char *cursor = text.data; cursor < end;) {
+        const int32_t code = utf8_next(&cursor, end);
         if (code < 0 || code > UINT8_MAX)
             return FAIL_DATA(error, "expected bytes, found text beyond Latin-1");
         bytes[out->size++] = (uint8_t)code;
@@ -117,7 +122,8 @@ static navpack_status encode_latin1(const pickle *file, span text, span *out, na
 
 navpack_status pickle_bytes(const pickle *file, const value *item, span *out, navpack_error *error)
 {
-    /* Below protocol 3, bytes are written as a call that would make them. */
+    /* Protocols 0 to 2 have no bytes type. They store a call instead: _codecs.encode(text,
+     * "latin1"), or bytes() if the object is empty. */
     const value *encoded = pickle_call_of(item, "_codecs", "encode");
     const value *empty = pickle_call_of(item, "__builtin__", "bytes");
     if (encoded && encoded->count == 2) {

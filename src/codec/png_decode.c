@@ -1,5 +1,6 @@
-/* Decodes the usual PNG (8 bits, RGB or RGBA, not interlaced) with libdeflate, which inflates
- * several times as fast as zlib. Anything else, damage included, is left to libpng. */
+/* The fast path decodes the most common kind of PNG (8-bit RGB or RGBA, not interlaced) with
+ * libdeflate, which inflates several times as fast as zlib. All other files go to libpng. So do
+ * damaged ones, so that libpng reports the error. */
 #include "codec/png_decode.h"
 
 #include <assert.h>
@@ -9,22 +10,23 @@
 #include "codec/png_filter.h"
 #include "codec/png_libpng.h"
 
-/* Two being restored, and the one above them. */
+/* The rows in the ring buffer: up to two that are being unfiltered, and the row above them. */
 enum { KEPT_ROWS = 3 };
 
-static bool is_usual(const png_file *file, int channels)
+static bool can_use_fast_path(const png_file *file, int channels)
 {
     return file->bit_depth == 8 && !file->interlaced && !file->has_odd_chunk &&
            (file->colour_type == COLOUR_RGB || file->colour_type == COLOUR_RGBA) &&
            !(file->has_transparency && channels == 4);
 }
 
+/* Concatenates the data of the IDAT chunks. Returns false if those chunks are not consecutive. */
 static bool join_data_chunks(const png_file *file, uint8_t *out)
 {
     const uint8_t *chunk = (const uint8_t *)file->bytes.data + file->data_start;
     size_t joined = 0;
     for (; chunk_is(chunk, "IDAT"); chunk += CHUNK_OVERHEAD + (size_t)chunk_number(chunk)) {
-        memcpy(out + joined, chunk + CHUNK_DATA_AT, chunk_number(chunk));
+        memcpy(out + joined, chunk + CHUNK_DATA_OFFSET, chunk_number(chunk));
         joined += chunk_number(chunk);
     }
     return joined == file->data_bytes;
@@ -40,7 +42,8 @@ static bool inflate_exactly(const uint8_t *in, size_t in_size, uint8_t *out, siz
     return inflated;
 }
 
-static bool decode_usual(const png_file *file, const image *out, buffer *scratch)
+/* Returns false on any failure, and the caller then falls back to libpng. */
+static bool decode_fast(const png_file *file, const image *out, buffer *scratch)
 {
     const int channels = file->colour_type == COLOUR_RGBA ? 4 : 3;
     const size_t width = (size_t)file->width, height = (size_t)file->height;
@@ -59,6 +62,8 @@ static bool decode_usual(const png_file *file, const image *out, buffer *scratch
         return false;
 
     memset(rows, 0, KEPT_ROWS * padded);
+    /* `restored` counts the unfiltered rows. It runs ahead of `y` when two rows are done at
+     * once. */
     for (size_t y = 0, restored = 0; y < height; y++, filtered += 1 + row_bytes) {
         uint8_t *row = rows + y % KEPT_ROWS * padded, *below = rows + (y + 1) % KEPT_ROWS * padded;
         const uint8_t *above = rows + (y + 2) % KEPT_ROWS * padded;
@@ -80,7 +85,7 @@ navpack_status png_file_decode(const png_file *file, const image *out, buffer *s
                                navpack_error *error)
 {
     assert(out->width == file->width && out->height == file->height);
-    if (is_usual(file, out->channels) && decode_usual(file, out, scratch))
+    if (can_use_fast_path(file, out->channels) && decode_fast(file, out, scratch))
         return NAVPACK_OK;
     return png_file_decode_any(file, out, scratch, error);
 }

@@ -6,7 +6,7 @@
 #include "codec/png_chunk.h"
 #include "codec/signature.h"
 
-enum { SIGNATURE_BYTES = 8, HEADER_BYTES = 13, DEFLATE_BEST_RATIO = 1032, LOWER_CASE_BIT = 0x20 };
+enum { SIGNATURE_BYTES = 8, HEADER_BYTES = 13, DEFLATE_MAX_RATIO = 1032, LOWER_CASE_BIT = 0x20 };
 
 static navpack_status check_signature(span bytes, navpack_error *error)
 {
@@ -14,11 +14,12 @@ static navpack_status check_signature(span bytes, navpack_error *error)
         return FAIL_DATA(error, "expected a PNG image, found an empty file");
     if (memcmp(bytes.data, "\x89PNG\r\n\x1a\n", MIN(bytes.size, SIGNATURE_BYTES)) == 0)
         return NAVPACK_OK;
-    const char *other = signature_describe(bytes);
-    return FAIL_DATA(error, "expected a PNG image, found %s", other ? other : "other data");
+    const char *description = signature_describe(bytes);
+    return FAIL_DATA(error, "expected a PNG image, found %s",
+                     description ? description : "other data");
 }
 
-/* 0 for a pair that the format does not allow. */
+/* Returns 0 for a combination of colour type and bit depth that PNG does not allow. */
 static int bits_per_pixel(int colour_type, int depth)
 {
     const bool narrow = depth == 1 || depth == 2 || depth == 4;
@@ -37,7 +38,7 @@ static navpack_status read_header(const uint8_t *chunk, png_file *out, navpack_e
 {
     if (!chunk_is(chunk, "IHDR") || chunk_number(chunk) != HEADER_BYTES)
         return FAIL_DATA(error, "the PNG does not start with its header");
-    const uint8_t *data = chunk + CHUNK_DATA_AT;
+    const uint8_t *data = chunk + CHUNK_DATA_OFFSET;
     const uint32_t width = chunk_number(data), height = chunk_number(data + 4);
     if (width == 0 || height == 0 || !bits_per_pixel(data[9], data[8]) || data[10] != 0 ||
         data[11] != 0 || data[12] > 1)
@@ -51,23 +52,25 @@ static navpack_status read_header(const uint8_t *chunk, png_file *out, navpack_e
     return NAVPACK_OK;
 }
 
-static navpack_status check_chunk(span bytes, size_t at, navpack_error *error)
+static navpack_status check_chunk(span bytes, size_t offset, navpack_error *error)
 {
     const uint8_t *start = bytes.data;
-    if (at + CHUNK_OVERHEAD > bytes.size ||
-        chunk_number(start + at) > bytes.size - at - CHUNK_OVERHEAD)
+    if (offset + CHUNK_OVERHEAD > bytes.size ||
+        chunk_number(start + offset) > bytes.size - offset - CHUNK_OVERHEAD)
         return FAIL_DATA(error, "the PNG is cut short: it ends after %zu bytes", bytes.size);
-    const size_t length = chunk_number(start + at);
-    if (libdeflate_crc32(0, start + at + CHUNK_TYPE_AT, length + 4) !=
-        chunk_number(start + at + CHUNK_DATA_AT + length))
-        return FAIL_DATA(error, "the PNG is damaged: the chunk at byte %zu fails its checksum", at);
+    const size_t length = chunk_number(start + offset);
+    if (libdeflate_crc32(0, start + offset + CHUNK_TYPE_OFFSET, length + 4) !=
+        chunk_number(start + offset + CHUNK_DATA_OFFSET + length))
+        return FAIL_DATA(error, "the PNG is damaged: the chunk at byte %zu fails its checksum",
+                         offset);
     return NAVPACK_OK;
 }
 
-/* A capital first letter says that the pixels cannot be understood without the chunk. */
-static bool is_odd_after_header(const uint8_t *chunk)
+/* A chunk whose type starts with a capital letter is critical: the image cannot be decoded without
+ * understanding it. Between IHDR and IEND, only PLTE and IDAT are expected. */
+static bool is_unexpected_critical_chunk(const uint8_t *chunk)
 {
-    const bool critical = !(chunk[CHUNK_TYPE_AT] & LOWER_CASE_BIT);
+    const bool critical = !(chunk[CHUNK_TYPE_OFFSET] & LOWER_CASE_BIT);
     return critical && !chunk_is(chunk, "PLTE") && !chunk_is(chunk, "IDAT");
 }
 
@@ -76,26 +79,27 @@ navpack_status png_file_inspect(span bytes, png_file *out, navpack_error *error)
     *out = (png_file){.bytes = bytes};
     TRY(check_signature(bytes, error));
     bool has_palette = false;
-    for (size_t at = SIGNATURE_BYTES;;) {
-        TRY(check_chunk(bytes, at, error));
-        const uint8_t *chunk = (const uint8_t *)bytes.data + at;
-        if (at == SIGNATURE_BYTES)
+    for (size_t offset = SIGNATURE_BYTES;;) {
+        TRY(check_chunk(bytes, offset, error));
+        const uint8_t *chunk = (const uint8_t *)bytes.data + offset;
+        if (offset == SIGNATURE_BYTES)
             TRY(read_header(chunk, out, error));
         if (chunk_is(chunk, "IEND"))
             break;
-        out->has_odd_chunk |= at != SIGNATURE_BYTES && is_odd_after_header(chunk);
+        out->has_odd_chunk |= offset != SIGNATURE_BYTES && is_unexpected_critical_chunk(chunk);
         has_palette |= chunk_is(chunk, "PLTE");
         out->has_transparency |= chunk_is(chunk, "tRNS");
         if (chunk_is(chunk, "IDAT")) {
-            out->data_start = out->data_start ? out->data_start : at;
+            out->data_start = out->data_start ? out->data_start : offset;
             out->data_bytes += chunk_number(chunk);
         }
-        at += CHUNK_OVERHEAD + (size_t)chunk_number(chunk);
+        offset += CHUNK_OVERHEAD + (size_t)chunk_number(chunk);
     }
     if (out->colour_type == COLOUR_PALETTE && !has_palette)
         return FAIL_DATA(error, "the PNG has no palette");
+    /* Reject a size that the data could not inflate to, before a caller allocates the pixels. */
     const size_t bits = (size_t)bits_per_pixel(out->colour_type, out->bit_depth);
-    if ((size_t)out->width * (size_t)out->height * bits > 8 * out->data_bytes * DEFLATE_BEST_RATIO)
+    if ((size_t)out->width * (size_t)out->height * bits > 8 * out->data_bytes * DEFLATE_MAX_RATIO)
         return FAIL_DATA(error, "the PNG has too little data for %dx%d pixels", out->width,
                          out->height);
     return NAVPACK_OK;

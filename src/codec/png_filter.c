@@ -1,5 +1,5 @@
-/* Three of the filters make each pixel wait for the one before it, so the only parallel work is
- * across a pixel's channels: they go side by side in one small vector. */
+/* In the Sub, Average and Paeth filters, each pixel depends on the one to its left. So a row can
+ * only be vectorized across the channels of one pixel, which share a small vector. */
 #include "codec/png_filter.h"
 
 #include <string.h>
@@ -39,30 +39,31 @@ static inline void store(uint8_t *to, pixel channels)
 }
 #endif
 
-static inline pixel choose(pixel condition, pixel yes, pixel no)
+static inline pixel select_lanes(pixel condition, pixel yes, pixel no)
 {
     return (yes & condition) | (no & ~condition);
 }
 
-/* Paeth's predictor picks whichever neighbour is nearest to left + up - corner. Seen as a function
- * of `left` alone, it is `left` except inside one interval, which splits into a part that gives
- * `up` and a part that gives `corner`. The bounds need only the row above, so little work waits
- * for the previous pixel. */
+/* The Paeth predictor picks the neighbour that is nearest to left + up - corner. As a function of
+ * `left`, the result is `left` itself except within one interval. One part of that interval gives
+ * `up`, and the other gives `corner`. The interval's bounds depend only on the row above, so little
+ * of the work has to wait for the previous pixel. */
 static inline pixel predict_paeth(pixel left, pixel up, pixel corner)
 {
     const pixel slope = up - corner, rising = slope > 0;
     const pixel far = corner - 2 * slope;
-    const pixel inside = (left > choose(rising, far, up)) & (left < choose(rising, up, far));
+    const pixel inside =
+        (left > select_lanes(rising, far, up)) & (left < select_lanes(rising, up, far));
     const pixel turn = 2 * corner - slope;
     const pixel gives_corner = (left > ((turn + rising) >> 1)) ^ rising;
-    return choose(inside, choose(gives_corner, corner, up), left);
+    return select_lanes(inside, select_lanes(gives_corner, corner, up), left);
 }
 
-static inline void undo(int filter, uint8_t *row, const uint8_t *filtered, const uint8_t *above,
-                        size_t size, size_t step)
+static inline void unfilter_row(int filter, uint8_t *row, const uint8_t *filtered,
+                                const uint8_t *above, size_t size, size_t pixel_bytes)
 {
     pixel left = {0}, corner = {0};
-    for (size_t i = 0; i < size; i += step) {
+    for (size_t i = 0; i < size; i += pixel_bytes) {
         const pixel up = load(above + i);
         if (filter == FILTER_AVERAGE)
             left = (left + up) >> 1;
@@ -75,13 +76,17 @@ static inline void undo(int filter, uint8_t *row, const uint8_t *filtered, const
 }
 
 bool png_unfilter(int filter, uint8_t *restrict row, const uint8_t *restrict filtered,
-                  const uint8_t *restrict above, size_t size, size_t step)
+                  const uint8_t *restrict above, size_t size, size_t pixel_bytes)
 {
     switch (filter) {
     case FILTER_NONE: memcpy(row, filtered, size); return true;
-    case FILTER_SUB: undo(FILTER_SUB, row, filtered, above, size, step); return true;
-    case FILTER_AVERAGE: undo(FILTER_AVERAGE, row, filtered, above, size, step); return true;
-    case FILTER_PAETH: undo(FILTER_PAETH, row, filtered, above, size, step); return true;
+    case FILTER_SUB: unfilter_row(FILTER_SUB, row, filtered, above, size, pixel_bytes); return true;
+    case FILTER_AVERAGE:
+        unfilter_row(FILTER_AVERAGE, row, filtered, above, size, pixel_bytes);
+        return true;
+    case FILTER_PAETH:
+        unfilter_row(FILTER_PAETH, row, filtered, above, size, pixel_bytes);
+        return true;
     case FILTER_UP:
         for (size_t i = 0; i < size; i++)
             row[i] = (uint8_t)(filtered[i] + above[i]);
@@ -109,18 +114,18 @@ static inline pixel widen_pair(__m128i low, __m128i high)
     return (pixel)_mm_unpacklo_epi8(_mm_unpacklo_epi32(low, high), _mm_setzero_si128());
 }
 
-/* The second row takes the vector's upper half. It trails the first by two pixels, so the pixel
- * above it is always long finished. */
+/* The first row uses the lower half of the vector, and the second row the upper half. The second
+ * row runs two pixels behind, so that the pixel above it is always ready. */
 bool png_unfilter_pair(uint8_t *first, uint8_t *second, const uint8_t *filtered,
-                       const uint8_t *above, size_t size, size_t step)
+                       const uint8_t *above, size_t size, size_t pixel_bytes)
 {
     const uint8_t *upper = filtered + 1, *lower = upper + size + 1;
     if (upper[-1] != FILTER_PAETH || lower[-1] != FILTER_PAETH)
         return false;
-    const size_t lag = 2 * step;
+    const size_t lag = 2 * pixel_bytes;
     pixel left = {0}, corner = {0};
     __m128i last = _mm_setzero_si128(), before_last = last;
-    for (size_t i = 0; i < size + lag; i += step) {
+    for (size_t i = 0; i < size + lag; i += pixel_bytes) {
         const pixel up = widen_pair(load_four(above + i), before_last);
         const pixel change = widen_pair(load_four(upper + i),
                                         i < lag ? _mm_setzero_si128() : load_four(lower + i - lag));
@@ -136,9 +141,9 @@ bool png_unfilter_pair(uint8_t *first, uint8_t *second, const uint8_t *filtered,
 }
 #else
 bool png_unfilter_pair(uint8_t *first, uint8_t *second, const uint8_t *filtered,
-                       const uint8_t *above, size_t size, size_t step)
+                       const uint8_t *above, size_t size, size_t pixel_bytes)
 {
-    (void)first, (void)second, (void)filtered, (void)above, (void)size, (void)step;
+    (void)first, (void)second, (void)filtered, (void)above, (void)size, (void)pixel_bytes;
     return false;
 }
 #endif

@@ -1,20 +1,22 @@
-/* Undoes PNG's row filters. */
+/* Reverses the filters that PNG applies to each row before compression. */
 #ifndef CODEC_PNG_FILTER_H
 #define CODEC_PNG_FILTER_H
 
 #include "base/common.h"
 
-/* Each of the three rows must have this many bytes after it, which may be read or written. */
+/* Every row passed to these functions must be followed by this many spare bytes, because the vector
+ * code reads and writes past the end. */
 enum { PNG_FILTER_SLACK = 16 };
 
-/* Restores `size` bytes of pixels that take `step` (3 or 4) each. False for an unknown filter. */
+/* Unfilters the `size` bytes of `filtered` into `row`. `above` is the previous unfiltered row, and
+ * `pixel_bytes` is 3 or 4. Returns false for an unknown filter type. */
 bool png_unfilter(int filter, uint8_t *restrict row, const uint8_t *restrict filtered,
-                  const uint8_t *restrict above, size_t size, size_t step);
+                  const uint8_t *restrict above, size_t size, size_t pixel_bytes);
 
-/* Restores two successive rows that both have Paeth's filter, in little more than the time of one.
- * False if they have not, or if this processor has no code for it. `filtered` is the first row's
- * filter byte. */
+/* Unfilters two consecutive rows that both use the Paeth filter, in little more time than one row
+ * takes. `filtered` points to the first row's filter type byte. Returns false, and does nothing, if
+ * either row has another filter or if this processor has no such kernel. */
 bool png_unfilter_pair(uint8_t *first, uint8_t *second, const uint8_t *filtered,
-                       const uint8_t *above, size_t size, size_t step);
+                       const uint8_t *above, size_t size, size_t pixel_bytes);
 
 #endif

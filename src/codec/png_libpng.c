@@ -1,25 +1,26 @@
-/* libpng's low-level interface: its simplified one applies gamma and composites alpha. */
+/* This uses libpng's low-level interface, because the simplified one applies gamma and composites
+ * alpha, which would change the pixel values. */
 #include "codec/png_libpng.h"
 
 #include <png.h>
 #include <string.h>
 
-typedef struct transfer {
+typedef struct io_context {
     span unread;
     buffer *written;
     navpack_error *error;
-} transfer;
+} io_context;
 
 typedef void (*png_work)(png_structp png, png_infop info, const image *picture);
 
 static void on_error(png_structp png, png_const_charp message)
 {
-    const transfer *io = png_get_error_ptr(png);
+    const io_context *io = png_get_error_ptr(png);
     error_format(io->error, NAVPACK_ERROR_DATA, "the PNG is damaged: %s", message);
     png_longjmp(png, 1);
 }
 
-/* libpng only warns when the pixels fail zlib's own checksum. */
+/* libpng only warns when the pixel data fails zlib's checksum. Treat that as an error. */
 static void on_warning(png_structp png, png_const_charp message)
 {
     if (strstr(message, "incorrect data check"))
@@ -28,7 +29,7 @@ static void on_warning(png_structp png, png_const_charp message)
 
 static void on_read(png_structp png, png_bytep out, size_t size)
 {
-    transfer *io = png_get_io_ptr(png);
+    io_context *io = png_get_io_ptr(png);
     if (size > io->unread.size)
         png_error(png, "it is cut short");
     memcpy(out, io->unread.data, size);
@@ -37,7 +38,7 @@ static void on_read(png_structp png, png_bytep out, size_t size)
 
 static void on_write(png_structp png, png_bytep data, size_t size)
 {
-    const transfer *io = png_get_io_ptr(png);
+    const io_context *io = png_get_io_ptr(png);
     buffer_append(io->written, data, size);
 }
 
@@ -51,11 +52,12 @@ static png_bytep row_of(const image *picture, int row)
     return picture->pixels + (size_t)row * (size_t)picture->width * (size_t)picture->channels;
 }
 
-/* From here down to `guarded`, each may leave through on_error. */
+/* On an error, the functions from here to write_pixels exit by a longjmp to run_catching_errors. */
 
 static void read_header(png_structp png, png_infop info)
 {
-    /* png_file_inspect has verified the checksums, and only the pixels matter. */
+    /* png_file_inspect has already verified the CRCs. Ancillary chunks, other than tRNS, are
+     * ignored. */
     png_set_crc_action(png, PNG_CRC_QUIET_USE, PNG_CRC_QUIET_USE);
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
     png_read_info(png, info);
@@ -75,7 +77,7 @@ static void read_rows(png_structp png, png_infop info, const image *out)
         png_read_end(png, NULL);
 }
 
-/* To RGB or RGBA. */
+/* Decodes any kind of PNG to 8-bit RGB or RGBA. */
 static void read_colours(png_structp png, png_infop info, const image *out)
 {
     read_header(png, info);
@@ -110,8 +112,9 @@ static void write_pixels(png_structp png, png_infop info, const image *picture)
     png_write_end(png, NULL);
 }
 
-/* Keeps setjmp in a function with no variables to lose. */
-static navpack_status guarded(png_work work, png_structp png, png_infop info, const image *picture)
+/* setjmp has a function to itself, so that there are no local variables for longjmp to clobber. */
+static navpack_status run_catching_errors(png_work work, png_structp png, png_infop info,
+                                          const image *picture)
 {
     if (setjmp(png_jmpbuf(png)))
         return NAVPACK_ERROR_DATA;
@@ -121,11 +124,12 @@ static navpack_status guarded(png_work work, png_structp png, png_infop info, co
 
 static navpack_status decode(png_work read, span bytes, const image *out, navpack_error *error)
 {
-    transfer io = {.unread = bytes, .error = error};
+    io_context io = {.unread = bytes, .error = error};
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &io, on_error, on_warning);
     png_infop info = png_create_info_struct(png);
     png_set_read_fn(png, &io, on_read);
-    const navpack_status status = info ? guarded(read, png, info, out) : FAIL_MEMORY(error);
+    const navpack_status status =
+        info ? run_catching_errors(read, png, info, out) : FAIL_MEMORY(error);
     png_destroy_read_struct(&png, &info, NULL);
     return status;
 }
@@ -152,12 +156,12 @@ navpack_status png_file_decode_values(const png_file *file, const image *out, na
 
 navpack_status png_file_encode(const image *picture, buffer *out, navpack_error *error)
 {
-    transfer io = {.written = out, .error = error};
+    io_context io = {.written = out, .error = error};
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, &io, on_error, on_warning);
     png_infop info = png_create_info_struct(png);
     png_set_write_fn(png, &io, on_write, on_flush);
     const navpack_status status =
-        info ? guarded(write_pixels, png, info, picture) : FAIL_MEMORY(error);
+        info ? run_catching_errors(write_pixels, png, info, picture) : FAIL_MEMORY(error);
     png_destroy_write_struct(&png, &info);
     return status == NAVPACK_OK ? buffer_status(out, error) : status;
 }

@@ -1,4 +1,4 @@
-/* PNG through libpng. Callers add the file's name to errors. */
+/* Decodes and encodes PNG files with libpng. Callers add the file's name to errors. */
 #ifndef CODEC_PNG_LIBPNG_H
 #define CODEC_PNG_LIBPNG_H
 
@@ -6,18 +6,18 @@
 #include "codec/image.h"
 #include "codec/png_file.h"
 
-/* As png_file_decode, but through libpng alone: the path for unusual files, and the fast path's
- * oracle. Of a file
- * that is not interlaced, `out` may take only the top rows. */
+/* Like png_file_decode, but always uses libpng. This handles the files that the fast path cannot,
+ * and tests compare the fast path with it. If the file is not interlaced, `out` may have fewer rows
+ * than the file, and then only the top rows are decoded. */
 MUST_USE navpack_status png_file_decode_any(const png_file *file, const image *out, buffer *scratch,
                                             navpack_error *error);
 
-/* The numbers that a file stores, unscaled: 2 bytes each if it has 16 bits, else 1.
- */
+/* Decodes the samples or palette indices exactly as the file stores them, without scaling. Each
+ * takes 2 bytes, in the machine's order, if the bit depth is 16, and otherwise 1 byte. */
 MUST_USE navpack_status png_file_decode_values(const png_file *file, const image *out,
                                                navpack_error *error);
 
-/* Appends a PNG file to `out`. */
+/* Encodes `picture` as a PNG file, and appends that to `out`. */
 MUST_USE navpack_status png_file_encode(const image *picture, buffer *out, navpack_error *error);
 
 #endif

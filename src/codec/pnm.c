@@ -16,19 +16,20 @@ bool pnm_file_is(span bytes)
            (is_space(start[2]) || start[2] == '#');
 }
 
-/* Reads the header's next number, after any white space and comments. 0 if there is none. */
-static unsigned read_number(const uint8_t **at, const uint8_t *end)
+/* Reads the header's next number, skipping white space and comments. Returns 0 if there is no valid
+ * number. */
+static unsigned read_number(const uint8_t **cursor, const uint8_t *end)
 {
-    for (bool in_comment = false; *at < end; ++*at) {
-        in_comment = **at == '#' || (in_comment && **at != '\n' && **at != '\r');
-        if (!in_comment && !is_space(**at))
+    for (bool in_comment = false; *cursor < end; ++*cursor) {
+        in_comment = **cursor == '#' || (in_comment && **cursor != '\n' && **cursor != '\r');
+        if (!in_comment && !is_space(**cursor))
             break;
     }
     unsigned number = 0;
-    for (int digits = 0; *at < end && **at >= '0' && **at <= '9'; ++*at) {
+    for (int digits = 0; *cursor < end && **cursor >= '0' && **cursor <= '9'; ++*cursor) {
         if (++digits > MAX_DIGITS)
             return 0;
-        number = number * 10 + (unsigned)(**at - '0');
+        number = number * 10 + (unsigned)(**cursor - '0');
     }
     return number;
 }
@@ -40,33 +41,36 @@ static size_t sample_count(const pnm_file *file)
 
 static unsigned sample_at(const pnm_file *file, size_t index)
 {
-    const uint8_t *at = file->samples + index * file->sample_bytes;
-    return file->sample_bytes == 1 ? at[0] : (unsigned)at[0] << 8 | at[1];
+    const uint8_t *cursor = file->samples + index * file->sample_bytes;
+    return file->sample_bytes == 1 ? cursor[0] : (unsigned)cursor[0] << 8 | cursor[1];
 }
 
-/* `at` is the one byte of white space that ends the header. */
-static navpack_status find_samples(pnm_file *file, const uint8_t *at, const uint8_t *end,
+/* Locates the pixel data and checks its size. `cursor` points to the single white space character
+ * that ends the header. */
+static navpack_status find_samples(pnm_file *file, const uint8_t *cursor, const uint8_t *end,
                                    navpack_error *error)
 {
     const size_t expected = sample_count(file) * file->sample_bytes;
-    /* On Windows the header may end in CRLF. Only the size tells that LF from a first sample. */
-    const bool has_crlf = (size_t)(end - at) > expected + 1 && at[0] == '\r' && at[1] == '\n';
-    file->samples = at + 1 + has_crlf;
-    const size_t found = (size_t)(end - file->samples);
-    const bool has_final_newline = found == expected + 1 && end[-1] == '\n';
-    if (found != expected && !has_final_newline)
+    /* A header written on Windows may end in CRLF. Only the file's size shows whether the LF
+     * belongs to the header or is the first sample. */
+    const bool has_crlf =
+        (size_t)(end - cursor) > expected + 1 && cursor[0] == '\r' && cursor[1] == '\n';
+    file->samples = cursor + 1 + has_crlf;
+    const size_t actual = (size_t)(end - file->samples);
+    const bool has_final_newline = actual == expected + 1 && end[-1] == '\n';
+    if (actual != expected && !has_final_newline)
         return FAIL_DATA(error, "it is %s: it has %zu bytes of pixels, but its header promises %zu",
-                         found < expected ? "cut short" : "too long", found, expected);
+                         actual < expected ? "cut short" : "too long", actual, expected);
     return NAVPACK_OK;
 }
 
 static navpack_status inspect(span bytes, pnm_file *out, navpack_error *error)
 {
-    const uint8_t *start = bytes.data, *at = start + MAGIC_BYTES, *end = start + bytes.size;
-    const unsigned width = read_number(&at, end), height = read_number(&at, end),
-                   white = read_number(&at, end);
-    if (width == 0 || height == 0 || white == 0 || white > UINT16_MAX || at == end ||
-        !is_space(*at))
+    const uint8_t *start = bytes.data, *cursor = start + MAGIC_BYTES, *end = start + bytes.size;
+    const unsigned width = read_number(&cursor, end), height = read_number(&cursor, end),
+                   white = read_number(&cursor, end);
+    if (width == 0 || height == 0 || white == 0 || white > UINT16_MAX || cursor == end ||
+        !is_space(*cursor))
         return FAIL_DATA(error, "its header needs a width, a height, and a maximum value from 1 to "
                                 "65535");
     TRY(image_check_size(width, height, error));
@@ -75,7 +79,7 @@ static navpack_status inspect(span bytes, pnm_file *out, navpack_error *error)
                       .channels = start[1] == '5' ? 1 : RGB,
                       .white = white,
                       .sample_bytes = white > UINT8_MAX ? 2 : 1};
-    TRY(find_samples(out, at, end, error));
+    TRY(find_samples(out, cursor, end, error));
     for (size_t i = 0; i < sample_count(out); i++)
         out->brightest = MAX(out->brightest, sample_at(out, i));
     if (out->brightest > white)
@@ -91,7 +95,8 @@ navpack_status pnm_file_inspect(span bytes, pnm_file *out, navpack_error *error)
     return NAVPACK_OK;
 }
 
-/* A full 16 bits are cut to their high byte, so that they give what the same PNG does. */
+/* Scales a sample to 8 bits. Full-range 16-bit samples keep their high byte, so that they give the
+ * same pixels as the equivalent PNG. */
 static uint8_t to_byte(unsigned sample, unsigned white)
 {
     if (white == UINT8_MAX)

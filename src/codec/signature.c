@@ -4,7 +4,7 @@
 
 #define SIGNATURE(bytes) bytes, sizeof(bytes) - 1
 
-/* These come first in `kinds`. */
+/* The first entries of `kinds` are the pointer files that signature_is_pointer recognizes. */
 enum { POINTER_KINDS = 2 };
 
 static const struct {
@@ -39,7 +39,8 @@ static const struct {
     {SIGNATURE("<!DOCTYPE html"), "a web page"},
 };
 
-static size_t find(span start)
+/* Returns the index of the first matching entry of `kinds`, or COUNT_OF(kinds) if none matches. */
+static size_t find_kind(span start)
 {
     size_t i = 0;
     while (i < COUNT_OF(kinds) && (start.size < kinds[i].size ||
@@ -50,11 +51,11 @@ static size_t find(span start)
 
 const char *signature_describe(span start)
 {
-    const size_t kind = find(start);
+    const size_t kind = find_kind(start);
     return kind < COUNT_OF(kinds) ? kinds[kind].description : NULL;
 }
 
 bool signature_is_pointer(span start)
 {
-    return find(start) < POINTER_KINDS;
+    return find_kind(start) < POINTER_KINDS;
 }

@@ -1,14 +1,17 @@
-/* Tells what kind of file stands where another was expected, so that an error can say so. A word
- * or a pickle may start with the same bytes, so a signature alone is no reason to refuse a file. */
+/* Recognizes file formats by their first bytes, so that an error can say what was found instead of
+ * the expected format. Valid text or a pickle may happen to start with the same bytes, so a
+ * signature alone is not a reason to reject a file. */
 #ifndef CODEC_SIGNATURE_H
 #define CODEC_SIGNATURE_H
 
 #include "base/common.h"
 
-/* From a file's first bytes: "a JPEG image" and the like, or NULL. */
+/* Returns a description such as "a JPEG image" for a file's first bytes, or NULL if they match no
+ * known format. */
 const char *signature_describe(span start);
 
-/* Whether it is what Git LFS or git-annex leaves in place of contents that were not fetched. */
+/* Returns whether the file is a Git LFS or git-annex pointer, which stands for contents that have
+ * not been fetched. */
 bool signature_is_pointer(span start);
 
 #endif

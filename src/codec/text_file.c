@@ -13,20 +13,21 @@
 
 #define CHUNK_BYTES (32 * KIB)
 
-/* Two bytes of UTF-16 take at most three in UTF-8. */
+/* Two bytes of UTF-16 become at most three bytes of UTF-8. */
 #define CONVERTED_BYTES (CHUNK_BYTES / 2 * 3)
 
 struct text_file {
     file_path path;
     gzip_reader source;
-    uint64_t chunk_start, chunk_end; /* in the file as it is on the disk */
-    const char *signature;
-    char line_end;
+    uint64_t chunk_start, chunk_end; /* the chunk's offsets in the file on disk */
+    const char *signature;           /* the other format that the file's start resembles, or NULL */
+    char line_end;                   /* '\n' or '\r' */
     bool is_utf16;
     iconv_t converter;
-    size_t carried; /* bytes at the start of `raw`: a character that the last chunk cut */
-    span chunk;     /* as UTF-8 */
-    size_t passed;
+    /* Bytes left at the start of `raw` because the previous chunk ended inside a character. */
+    size_t carried;
+    span chunk;      /* the current chunk, as UTF-8 */
+    size_t consumed; /* bytes of `chunk` that have been consumed */
     char raw[CHUNK_BYTES];
     char converted[CONVERTED_BYTES];
 };
@@ -45,14 +46,14 @@ static navpack_status read_raw(text_file *file, size_t *size, navpack_error *err
 
 static navpack_status convert_chunk(text_file *file, size_t size, navpack_error *error)
 {
-    file->passed = 0;
+    file->consumed = 0;
     file->chunk = (span){file->raw, size};
     if (!file->is_utf16)
         return NAVPACK_OK;
     char *in = file->raw, *out = file->converted;
     size_t left = size, room = CONVERTED_BYTES;
-    /* Half a surrogate pair becomes a byte that is no UTF-8, so that it spoils only its own entry.
-     */
+    /* Replace a lone surrogate with a byte that is invalid in UTF-8. Then only the entry that
+     * contains it fails, not the whole file. */
     while (iconv(file->converter, &in, &left, &out, &room) == (size_t)-1 && errno == EILSEQ) {
         *out++ = '\xed', room--;
         in += 2, left -= 2;
@@ -65,7 +66,8 @@ static navpack_status convert_chunk(text_file *file, size_t size, navpack_error 
     return NAVPACK_OK;
 }
 
-/* NULL for UTF-8. Without a mark, UTF-16 shows in the zero byte of its first character, which is
+/* Returns iconv's name for the text's encoding if that is UTF-16, or else NULL. Without a
+ * byte-order mark, UTF-16 is recognized by the zero byte in its first character, assumed to be
  * ASCII. */
 static const char *utf16_name(const uint8_t *start, size_t size)
 {
@@ -85,9 +87,9 @@ char text_line_end(span text)
     return more_follows && !memchr(text.data, '\n', text.size) ? '\r' : '\n';
 }
 
-static navpack_status fail_as(const char *path, const char *found, navpack_error *error)
+static navpack_status fail_not_text(const char *path, const char *description, navpack_error *error)
 {
-    return FAIL_DATA(error, "%s: expected text, found %s", path, found);
+    return FAIL_DATA(error, "%s: expected text, found %s", path, description);
 }
 
 static navpack_status start_reading(text_file *file, const char *path, navpack_error *error)
@@ -96,11 +98,12 @@ static navpack_status start_reading(text_file *file, const char *path, navpack_e
     TRY(file_path_format(&file->path, error, "%s", path));
     size_t size;
     TRY(read_raw(file, &size, error));
-    /* No reader of text takes a NUL, and a pointer only stands for a file that is elsewhere. */
+    /* A signature alone could be a coincidence. Reject the file now only if it also has a NUL,
+     * which no text format allows, or if it is a Git LFS or git-annex pointer. */
     const span start = {file->raw, size};
     file->signature = signature_describe(start);
     if (file->signature && (memchr(file->raw, '\0', size) || signature_is_pointer(start)))
-        return fail_as(path, file->signature, error);
+        return fail_not_text(path, file->signature, error);
 
     const char *encoding = utf16_name(start.data, size);
     if (encoding) {
@@ -112,7 +115,7 @@ static navpack_status start_reading(text_file *file, const char *path, navpack_e
     TRY(convert_chunk(file, size, error));
     file->line_end = text_line_end(file->chunk);
     if (file->chunk.size >= 3 && memcmp(file->chunk.data, "\xef\xbb\xbf", 3) == 0)
-        file->passed = 3;
+        file->consumed = 3;
     return NAVPACK_OK;
 }
 
@@ -141,19 +144,20 @@ void text_file_close(text_file *file)
 
 navpack_status text_file_peek(text_file *file, span *next, navpack_error *error)
 {
-    if (file->passed == file->chunk.size) {
+    if (file->consumed == file->chunk.size) {
         size_t size;
         TRY(read_raw(file, &size, error));
         TRY(convert_chunk(file, size, error));
     }
-    *next = (span){(const char *)file->chunk.data + file->passed, file->chunk.size - file->passed};
+    *next =
+        (span){(const char *)file->chunk.data + file->consumed, file->chunk.size - file->consumed};
     return NAVPACK_OK;
 }
 
 void text_file_pass(text_file *file, size_t size)
 {
-    assert(size <= file->chunk.size - file->passed);
-    file->passed += size;
+    assert(size <= file->chunk.size - file->consumed);
+    file->consumed += size;
 }
 
 navpack_status text_file_line(text_file *file, buffer *line, navpack_error *error)
@@ -181,7 +185,7 @@ navpack_status text_file_line(text_file *file, buffer *line, navpack_error *erro
 
 double text_file_fraction(const text_file *file)
 {
-    const double within = file->chunk.size ? (double)file->passed / (double)file->chunk.size : 1;
+    const double within = file->chunk.size ? (double)file->consumed / (double)file->chunk.size : 1;
     const double offset =
         (double)file->chunk_start + within * (double)(file->chunk_end - file->chunk_start);
     const uint64_t size = file->source.file.size;
@@ -215,11 +219,11 @@ navpack_status text_file_read(const char *path, buffer *out, navpack_error *erro
 navpack_status text_file_explain(const char *path, navpack_status status, navpack_error *error)
 {
     text_file *file;
-    const bool refused = status == NAVPACK_ERROR_DATA || status == NAVPACK_ERROR_USAGE;
-    if (!refused || text_file_open(&file, path, NULL) != NAVPACK_OK)
+    const bool rejected = status == NAVPACK_ERROR_DATA || status == NAVPACK_ERROR_USAGE;
+    if (!rejected || text_file_open(&file, path, NULL) != NAVPACK_OK)
         return status;
     if (file->signature)
-        status = fail_as(path, file->signature, error);
+        status = fail_not_text(path, file->signature, error);
     text_file_close(file);
     return status;
 }

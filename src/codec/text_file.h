@@ -1,5 +1,5 @@
-/* Reads a text file as UTF-8, however it was saved: gzipped, with a byte-order mark, or as UTF-16.
- * Every error starts with the file's path. */
+/* Reads a text file as UTF-8, even if it is gzipped, has a byte-order mark, or is in UTF-16. Every
+ * error message starts with the file's path. */
 #ifndef CODEC_TEXT_FILE_H
 #define CODEC_TEXT_FILE_H
 
@@ -12,26 +12,30 @@ MUST_USE navpack_status text_file_open(text_file **out, const char *path, navpac
 /* Accepts NULL. */
 void text_file_close(text_file *file);
 
-/* Shows the next bytes without passing them. There are none only at the end. */
+/* Points `*next` at the upcoming bytes, without consuming them. `*next` is empty only at the end of
+ * the file. */
 MUST_USE navpack_status text_file_peek(text_file *file, span *next, navpack_error *error);
 
-/* Passes some of the bytes just shown. */
+/* Consumes the first `size` of the bytes that text_file_peek has just returned. */
 void text_file_pass(text_file *file, size_t size);
 
-/* Replaces `line` with the next line, less its LF, CRLF or CR. NAVPACK_END after the last. */
+/* Replaces the contents of `line` with the next line, without its LF, CRLF or CR. Returns
+ * NAVPACK_END after the last line. */
 MUST_USE navpack_status text_file_line(text_file *file, buffer *line, navpack_error *error);
 
-/* What ends the lines of a text that starts so: CR if it has no LF, as old Macs saved text. */
+/* Returns the character that ends lines, given the start of a text. That is LF, unless the text has
+ * a CR before its last byte and no LF, as in files from classic Mac OS. */
 char text_line_end(span text);
 
-/* About how much of the file has been passed, from 0 to 1. */
+/* Estimates the fraction of the file that has been consumed, from 0 to 1. */
 double text_file_fraction(const text_file *file);
 
-/* Replaces the contents of `out` with a whole file, up to LIMIT_FILE_BYTES. */
+/* Replaces the contents of `out` with the whole text. Fails if that exceeds LIMIT_FILE_BYTES. */
 MUST_USE navpack_status text_file_read(const char *path, buffer *out, navpack_error *error);
 
-/* Returns the outcome of parsing a file. If that refused it, and it starts as some other kind of
- * file does, the error says so instead. */
+/* Improves the error from parsing the file at `path`. If `status` says that the contents were
+ * invalid, and the file starts with another format's signature, replaces the error with one that
+ * names that format. Returns the status to report. */
 MUST_USE navpack_status text_file_explain(const char *path, navpack_status status,
                                           navpack_error *error);
 

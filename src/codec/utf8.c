@@ -4,12 +4,12 @@
 
 #include "base/limits.h"
 
-int32_t utf8_next(const char **at, const char *end)
+int32_t utf8_next(const char **cursor, const char *end)
 {
-    const uint8_t *bytes = (const uint8_t *)*at;
+    const uint8_t *bytes = (const uint8_t *)*cursor;
     int32_t code = bytes[0];
-    const utf8proc_ssize_t length = code < 0x80 ? 1 : utf8proc_iterate(bytes, end - *at, &code);
-    *at += MAX(length, 1);
+    const utf8proc_ssize_t length = code < 0x80 ? 1 : utf8proc_iterate(bytes, end - *cursor, &code);
+    *cursor += MAX(length, 1);
     return length > 0 ? code : -1;
 }
 
@@ -31,11 +31,11 @@ span utf8_trim(span text)
 {
     const char *end = (const char *)text.data + text.size;
     const char *first = NULL, *last = NULL;
-    for (const char *at = text.data; at < end;) {
-        const char *start = at;
-        if (!utf8_is_space(utf8_next(&at, end))) {
+    for (const char *cursor = text.data; cursor < end;) {
+        const char *start = cursor;
+        if (!utf8_is_space(utf8_next(&cursor, end))) {
             first = first ? first : start;
-            last = at;
+            last = cursor;
         }
     }
     return first ? (span){first, (size_t)(last - first)} : (span){text.data, 0};
@@ -47,13 +47,13 @@ navpack_status utf8_check(span text, navpack_error *error)
         return FAIL_DATA(error, "the text has %zu bytes; the limit is %zu", text.size,
                          LIMIT_TEXT_BYTES);
     const char *end = (const char *)text.data + text.size;
-    for (const char *at = text.data; at < end;) {
-        const int32_t code = utf8_next(&at, end);
+    for (const char *cursor = text.data; cursor < end;) {
+        const int32_t code = utf8_next(&cursor, end);
         if (code == 0)
             return FAIL_DATA(error, "the text holds a NUL character");
         if (code < 0)
             return FAIL_DATA(error, "the text is not UTF-8 (byte 0x%02X); save it as UTF-8",
-                             (unsigned)(uint8_t)at[-1]);
+                             (unsigned)(uint8_t)cursor[-1]);
     }
     return NAVPACK_OK;
 }

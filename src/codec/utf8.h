@@ -1,22 +1,24 @@
-/* Code points in UTF-8. */
+/* Decodes, encodes and validates UTF-8. */
 #ifndef CODEC_UTF8_H
 #define CODEC_UTF8_H
 
 #include "base/buffer.h"
 
-/* Reads the code point at `*at` and moves past it. A malformed byte gives -1 and moves by one. */
-int32_t utf8_next(const char **at, const char *end);
+/* Returns the code point at `*cursor`, which must be before `end`, and advances past it. For
+ * malformed input, returns -1 and advances by one byte. */
+int32_t utf8_next(const char **cursor, const char *end);
 
-/* A surrogate is written as such, so that utf8_check finds it later. */
+/* Appends a code point. A surrogate is encoded like any other, so that utf8_check rejects it
+ * later. */
 void utf8_put(buffer *out, int32_t code);
 
-/* As Python's str.isspace. */
+/* Returns whether a code point is white space, as Python's str.isspace defines it. */
 bool utf8_is_space(int32_t code);
 
-/* As Python's str.strip. */
+/* Returns `text` without leading and trailing white space, like Python's str.strip. */
 span utf8_trim(span text);
 
-/* Fails unless the text is valid, has no NUL, and is within LIMIT_TEXT_BYTES. */
+/* Fails unless the text is valid UTF-8, contains no NUL, and is within LIMIT_TEXT_BYTES. */
 MUST_USE navpack_status utf8_check(span text, navpack_error *error);
 
 static inline bool utf8_is_high_surrogate(int32_t unit)

@@ -48,21 +48,22 @@ navpack_status value_expect(const value *item, value_kind kind, navpack_error *e
     return NAVPACK_OK;
 }
 
-typedef enum likeness { UNLIKE, LOOSE, EXACT } likeness;
+/* Ordered from worst to best. A loose match ignores letter case and surrounding white space. */
+typedef enum key_match { NO_MATCH, LOOSE_MATCH, EXACT_MATCH } key_match;
 
-static likeness compare_key(const value *key, const char *wanted, size_t length)
+static key_match compare_key(const value *key, const char *wanted, size_t length)
 {
     if (key->kind != VALUE_TEXT || key->count < length)
-        return UNLIKE;
+        return NO_MATCH;
     if (key->count == length && memcmp(key->text, wanted, length) == 0)
-        return EXACT;
-    /* Most keys are ruled out by their first letter. */
+        return EXACT_MATCH;
+    /* A shortcut: most keys can be ruled out by their first letter. */
     if (key->text[0] > ' ' && (key->text[0] | 0x20) != (wanted[0] | 0x20))
-        return UNLIKE;
-    const span bare = utf8_trim((span){key->text, key->count});
+        return NO_MATCH;
+    const span trimmed = utf8_trim((span){key->text, key->count});
     const bool same =
-        bare.size == length && strncasecmp_l(bare.data, wanted, length, number_locale()) == 0;
-    return same ? LOOSE : UNLIKE;
+        trimmed.size == length && strncasecmp_l(trimmed.data, wanted, length, number_locale()) == 0;
+    return same ? LOOSE_MATCH : NO_MATCH;
 }
 
 const value *value_find(const value *dict, const char *key)
@@ -80,17 +81,17 @@ navpack_status value_member(const value *dict, const char *key, const value **ou
     *out = NULL;
     TRY(value_expect(dict, VALUE_DICT, error));
     const size_t length = strlen(key);
-    likeness best = UNLIKE;
-    bool doubled = false;
+    key_match best = NO_MATCH;
+    bool duplicated = false;
     for (size_t i = 0; i < dict->count; i += 2) {
-        const likeness found = compare_key(dict->items[i], key, length);
-        if (found == UNLIKE || found < best)
+        const key_match match = compare_key(dict->items[i], key, length);
+        if (match == NO_MATCH || match < best)
             continue;
-        doubled = found == best;
-        best = found;
+        duplicated = match == best;
+        best = match;
         *out = dict->items[i + 1]->kind == VALUE_NULL ? NULL : dict->items[i + 1];
     }
-    return doubled ? FAIL_DATA(error, "the key \"%s\" appears twice", key) : NAVPACK_OK;
+    return duplicated ? FAIL_DATA(error, "the key \"%s\" appears twice", key) : NAVPACK_OK;
 }
 
 const value *value_peek(const value *dict, const char *key)

@@ -1,6 +1,7 @@
-/* The tree that both the JSON and the pickle reader give, and checked ways to read it.
+/* The tree of values that both the JSON parser and the pickle reader produce, and functions that
+ * read it with type checks. A NULL value pointer stands for a missing value.
  *
- * Errors say what was expected and what was found; callers add the place. */
+ * Errors say what was expected and what was found. Callers add the location. */
 #ifndef CODEC_VALUE_H
 #define CODEC_VALUE_H
 
@@ -13,14 +14,16 @@ typedef enum value_kind {
     VALUE_TEXT,
     VALUE_LIST,
     VALUE_DICT,
-    VALUE_FOREIGN, /* only its decoder knows what it is */
+    VALUE_FOREIGN, /* a pickle_node: see codec/pickle.h */
 } value_kind;
 
 typedef struct value {
     value_kind kind;
-    bool whole;   /* a number or bool that `integer` holds exactly */
-    uint8_t bits; /* 16 or 32 for a NumPy float of that size, else 0 */
-    size_t count; /* a text's bytes; a list's items; a dict's keys and values, which alternate */
+    bool whole;   /* for a number or bool: `integer` holds its exact value */
+    uint8_t bits; /* 16 or 32 for a NumPy float of that size; otherwise 0 */
+    /* The length of a text in bytes, or the number of `items`. In a dict, keys and values alternate
+     * in `items`, so this is twice the number of members. */
+    size_t count;
     union {
         struct {
             double real;
@@ -32,19 +35,20 @@ typedef struct value {
         };
     };
     union {
-        const char *text; /* also a JSON number as it was written */
+        const char *text; /* for a number from JSON, its original text */
         void *foreign;
     };
 } value;
 
-/* In JSON text, takes the place of the backslash of an escape that UTF-8 in a C string cannot
- * hold: \u0000, or half a surrogate pair. UTF-8 itself never has this byte. */
+/* Some JSON escapes cannot be stored in a UTF-8 C string: \u0000, and half of a surrogate pair. The
+ * parser leaves such an escape in the text, with its backslash replaced by this byte, which never
+ * occurs in UTF-8. */
 #define VALUE_UNUSABLE_ESCAPE '\xff'
 
 value value_from_integer(int64_t integer);
 value value_from_real(double real);
 
-/* "a list", "text" and so on. Here and below, a NULL value is one that is missing. */
+/* Returns a description of the value's kind for messages, such as "a list" or "text". */
 const char *value_describe(const value *item);
 
 static inline bool value_is(const value *item, value_kind kind)
@@ -52,34 +56,37 @@ static inline bool value_is(const value *item, value_kind kind)
     return item && item->kind == kind;
 }
 
-/* Null, or NaN, which pandas writes where a value is absent. */
+/* Returns whether the value is null or NaN. pandas writes NaN for an absent value. */
 bool value_is_gap(const value *item);
 
 MUST_USE navpack_status value_expect(const value *item, value_kind kind, navpack_error *error);
 
-/* For files that navpack wrote: the member with exactly this key, or NULL. */
+/* Returns the member with exactly this key, or NULL. Use this for files that navpack wrote. */
 const value *value_find(const value *dict, const char *key);
 
-/* For files that people wrote: an exact key wins over one in another letter case or with stray
- * spaces, and a doubled key is an error. `*out` is NULL if the key is absent or holds null. */
+/* Looks up a key in a file that a user wrote. If no key matches exactly, accepts one that differs
+ * in letter case or surrounding white space. Two equally good matches are an error. Sets `*out` to
+ * NULL if the key is absent or its value is null. */
 MUST_USE navpack_status value_member(const value *dict, const char *key, const value **out,
                                      navpack_error *error);
 
-/* The same for any value, with no error: a key that is doubled is there all the same. */
+/* Like value_member, but never fails. Returns NULL if `dict` is not a dict, and the last match if
+ * the key is duplicated. */
 const value *value_peek(const value *dict, const char *key);
 
-/* As value_member, but absence is an error. */
+/* Like value_member, but an absent key or a null value is an error. */
 MUST_USE navpack_status value_require(const value *dict, const char *key, const value **out,
                                       navpack_error *error);
 
-/* Valid UTF-8 with no NUL, up to LIMIT_TEXT_BYTES. */
+/* Reads a text value. Fails unless it is valid UTF-8 without a NUL, within LIMIT_TEXT_BYTES. */
 MUST_USE navpack_status value_text(const value *item, const char **out, navpack_error *error);
 
-/* These two also take a number in quotes. */
+/* Read a finite number and a whole number. Both also accept text that contains such a number. */
 MUST_USE navpack_status value_finite(const value *item, double *out, navpack_error *error);
 MUST_USE navpack_status value_integer(const value *item, int64_t *out, navpack_error *error);
 
-/* JSON text as it is, or a JSON number or bool as it was written; else NULL. */
+/* For a value from JSON: returns a string's contents, or a number or bool as it was written.
+ * Returns NULL for any other kind of value. */
 const char *value_scalar_text(const value *item);
 
 #endif
