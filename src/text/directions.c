@@ -5,20 +5,20 @@
 #include "codec/utf8.h"
 #include "text/string_list.h"
 
-static const char usual_pairs[] = "left\0right\0"
-                                  "leftmost\0rightmost\0"
-                                  "leftward\0rightward\0"
-                                  "leftwards\0rightwards\0"
-                                  "lefthand\0righthand\0"
-                                  "clockwise\0counterclockwise\0"
-                                  "clockwise\0counter-clockwise\0"
-                                  "clockwise\0counter clockwise\0"
-                                  "clockwise\0anticlockwise\0"
-                                  "clockwise\0anti-clockwise";
+static const char default_pairs[] = "left\0right\0"
+                                    "leftmost\0rightmost\0"
+                                    "leftward\0rightward\0"
+                                    "leftwards\0rightwards\0"
+                                    "lefthand\0righthand\0"
+                                    "clockwise\0counterclockwise\0"
+                                    "clockwise\0counter-clockwise\0"
+                                    "clockwise\0counter clockwise\0"
+                                    "clockwise\0anticlockwise\0"
+                                    "clockwise\0anti-clockwise";
 
-const span directions_default_pairs = {usual_pairs, sizeof usual_pairs};
+const string_list_view directions_default_pairs = {default_pairs, sizeof default_pairs};
 
-/* Clockwise from the top. */
+/* The compass points, clockwise from the top of the map. */
 enum { NORTH, EAST, SOUTH, WEST, POINTS };
 static const char *const compass[POINTS] = {"north", "east", "south", "west"};
 static const char *const compass_endings[] = {"",    "ward", "wards",  "bound",
@@ -30,46 +30,51 @@ static bool is_word_character(int32_t code)
     return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_NO;
 }
 
-/* Where `word` ends if the text at `at` spells it in any case, or NULL. `at` may be NULL. */
-static const char *after(const char *at, const char *end, const char *word)
+/* If the text at `cursor` starts with the lower-case `word` in any letter case, returns the end of
+ * the match. Otherwise, or if `cursor` is NULL, returns NULL. */
+static const char *match_prefix(const char *cursor, const char *end, const char *word)
 {
-    for (const char *word_end = word + strlen(word); at && word < word_end;) {
-        if (at == end || utf8proc_tolower(utf8_next(&at, end)) != utf8_next(&word, word_end))
+    for (const char *word_end = word + strlen(word); cursor && word < word_end;) {
+        if (cursor == end ||
+            utf8proc_tolower(utf8_next(&cursor, end)) != utf8_next(&word, word_end))
             return NULL;
     }
-    return at;
+    return cursor;
 }
 
-/* The same, but only if no letter follows. */
-static const char *after_whole(const char *at, const char *end, const char *word)
+/* Like match_prefix, but the match must not be followed by a word character. */
+static const char *match_word(const char *cursor, const char *end, const char *word)
 {
-    const char *next = at = after(at, end, word);
-    return at && at < end && is_word_character(utf8_next(&next, end)) ? NULL : at;
+    const char *next = cursor = match_prefix(cursor, end, word);
+    return cursor && cursor < end && is_word_character(utf8_next(&next, end)) ? NULL : cursor;
 }
 
-/* Appends `word` with the capitals of the text from `model` to `end`: none, the first, or all. */
-static void put_like(buffer *out, const char *word, const char *model, const char *end)
+/* Appends `word`, capitalised like the text from `model` to `end`: in lower case, with an initial
+ * capital, or all in capitals. */
+static void put_matching_case(buffer *out, const char *word, const char *model, const char *end)
 {
     bool capital[2];
     for (size_t i = 0; i < COUNT_OF(capital); i++)
         capital[i] =
             model < end && utf8proc_category(utf8_next(&model, end)) == UTF8PROC_CATEGORY_LU;
-    for (const char *at = word, *word_end = word + strlen(word); at < word_end;) {
-        const bool upper = capital[0] && (at == word || capital[1]);
-        const int32_t code = utf8_next(&at, word_end);
+    for (const char *cursor = word, *word_end = word + strlen(word); cursor < word_end;) {
+        const bool upper = capital[0] && (cursor == word || capital[1]);
+        const int32_t code = utf8_next(&cursor, word_end);
         utf8_put(out, upper ? utf8proc_toupper(code) : code);
     }
 }
 
-/* Each of the two rewriters appends its result and returns where its match ends, or gives NULL. */
+/* swap_pair and turn_compass each try to rewrite the word at `cursor`. On a match, they append the
+ * replacement and return the end of the matched text. Otherwise they return NULL. */
 
-static const char *swap_pair(const char *at, const char *end, span pairs, buffer *out)
+static const char *swap_pair(const char *cursor, const char *end, string_list_view pairs,
+                             buffer *out)
 {
     const char *longest = NULL, *replacement = NULL, *first = NULL;
     FOR_EACH_STRING (word, pairs) {
         for (int side = 0; first && side < 2; side++) {
-            const char *match = after_whole(at, end, side ? word : first);
-            if (match && match > at && (!longest || match > longest)) {
+            const char *match = match_word(cursor, end, side ? word : first);
+            if (match && match > cursor && (!longest || match > longest)) {
                 longest = match;
                 replacement = side ? first : word;
             }
@@ -77,94 +82,99 @@ static const char *swap_pair(const char *at, const char *end, span pairs, buffer
         first = first ? NULL : word;
     }
     if (longest)
-        put_like(out, replacement, at, longest);
+        put_matching_case(out, replacement, cursor, longest);
     return longest;
 }
 
-static const char *after_point(const char *at, const char *end, int *point)
+static const char *match_compass_point(const char *cursor, const char *end, int *point)
 {
     for (*point = 0; *point < POINTS; ++*point) {
-        const char *match = after(at, end, compass[*point]);
+        const char *match = match_prefix(cursor, end, compass[*point]);
         if (match)
             return match;
     }
     return NULL;
 }
 
-static bool ends_compass_word(const char *at, const char *end)
+static bool ends_compass_word(const char *cursor, const char *end)
 {
     for (size_t i = 0; i < COUNT_OF(compass_endings); i++) {
-        if (after_whole(at, end, compass_endings[i]))
+        if (match_word(cursor, end, compass_endings[i]))
             return true;
     }
     return false;
 }
 
-static int moved_point(int point, bool flipped, int turns)
+/* Returns the compass point after an optional left-right flip and `turns` counterclockwise quarter
+ * turns. */
+static int transform_point(int point, bool flipped, int turns)
 {
     return ((flipped ? POINTS - point : point) + POINTS - turns) % POINTS;
 }
 
-/* A compound such as "north-east" is put back with north or south first. */
-static const char *turn_compass(const char *at, const char *end, bool flipped, int turns,
+/* A compound such as "north-east" is rewritten so that north or south still comes first. */
+static const char *turn_compass(const char *cursor, const char *end, bool flipped, int turns,
                                 buffer *out)
 {
     int first, second;
-    const char *middle = after_point(at, end, &first);
+    const char *middle = match_compass_point(cursor, end, &first);
     if (!middle)
         return NULL;
     const char *next = middle + (middle < end && (*middle == '-' || *middle == ' '));
-    const char *last = after_point(next, end, &second);
+    const char *last = match_compass_point(next, end, &second);
     if (last && first % 2 == 0 && second % 2 == 1 && ends_compass_word(last, end)) {
-        put_like(out, compass[moved_point(turns % 2 ? second : first, flipped, turns)], at, middle);
+        put_matching_case(out, compass[transform_point(turns % 2 ? second : first, flipped, turns)],
+                          cursor, middle);
         buffer_append(out, middle, (size_t)(next - middle));
-        put_like(out, compass[moved_point(turns % 2 ? first : second, flipped, turns)], next, last);
+        put_matching_case(out, compass[transform_point(turns % 2 ? first : second, flipped, turns)],
+                          next, last);
         return last;
     }
     if (!ends_compass_word(middle, end))
         return NULL;
-    put_like(out, compass[moved_point(first, flipped, turns)], at, middle);
+    put_matching_case(out, compass[transform_point(first, flipped, turns)], cursor, middle);
     return middle;
 }
 
-void directions_rewrite(span text, span pairs, bool with_compass, bool flipped, int turns,
-                        buffer *out)
+void directions_rewrite(span text, string_list_view pairs, bool with_compass, bool flipped,
+                        int turns, buffer *out)
 {
     const char *end = (const char *)text.data + text.size;
     bool within_word = false;
-    for (const char *at = text.data; at < end;) {
-        const char *rewritten = !within_word && flipped ? swap_pair(at, end, pairs, out) : NULL;
+    for (const char *cursor = text.data; cursor < end;) {
+        const char *rewritten = !within_word && flipped ? swap_pair(cursor, end, pairs, out) : NULL;
         if (with_compass && !within_word && !rewritten)
-            rewritten = turn_compass(at, end, flipped, turns, out);
+            rewritten = turn_compass(cursor, end, flipped, turns, out);
         if (rewritten) {
-            at = rewritten;
+            cursor = rewritten;
             within_word = true;
             continue;
         }
-        const char *start = at;
-        within_word = is_word_character(utf8_next(&at, end));
-        buffer_append(out, start, (size_t)(at - start));
+        const char *start = cursor;
+        within_word = is_word_character(utf8_next(&cursor, end));
+        buffer_append(out, start, (size_t)(cursor - start));
     }
 }
 
-static const char *end_of_word(const char *at, const char *end)
+static const char *end_of_word(const char *cursor, const char *end)
 {
-    for (const char *next = at; at < end && is_word_character(utf8_next(&next, end));)
-        at = next;
-    return at;
+    for (const char *next = cursor; cursor < end && is_word_character(utf8_next(&next, end));)
+        cursor = next;
+    return cursor;
 }
 
-/* Such as "33rd". */
+/* Returns whether the word is an ordinal number, such as "33rd". */
 static bool is_ordinal(const char *word, const char *end)
 {
     const char *suffix = word;
     while (suffix < end && *suffix >= '0' && *suffix <= '9')
         suffix++;
-    return suffix > word && (after_whole(suffix, end, "st") || after_whole(suffix, end, "nd") ||
-                             after_whole(suffix, end, "rd") || after_whole(suffix, end, "th"));
+    return suffix > word && (match_word(suffix, end, "st") || match_word(suffix, end, "nd") ||
+                             match_word(suffix, end, "rd") || match_word(suffix, end, "th"));
 }
 
-/* Such as "Houston", but not "HOUSTON": text in capitals does not mark its names. */
+/* Returns true for "Houston" but not for "HOUSTON". In text that is all capitals, a capital letter
+ * does not indicate a name. */
 static bool is_capitalised(const char *word, const char *end)
 {
     return word < end && utf8proc_category(utf8_next(&word, end)) == UTF8PROC_CATEGORY_LU &&
@@ -181,10 +191,11 @@ span directions_find_street(span text)
             utf8_next(&word, end);
             continue;
         }
-        if (after_point(word, end, &point) == word_end && word_end < end && *word_end == ' ') {
+        if (match_compass_point(word, end, &point) == word_end && word_end < end &&
+            *word_end == ' ') {
             const char *next = word_end + 1;
             const bool is_name = is_capitalised(word, end) && is_capitalised(next, end) &&
-                                 after_point(next, end, &point) != end_of_word(next, end);
+                                 match_compass_point(next, end, &point) != end_of_word(next, end);
             if (is_name || is_ordinal(next, end))
                 return (span){word, (size_t)(end_of_word(next, end) - word)};
         }

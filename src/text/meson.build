@@ -1,6 +1,5 @@
 reader_sources += files(
   'directions.c',
-  'normalize.c',
   'tokenizer.c',
   'unicode.c',
   'vocabulary.c',

@@ -17,14 +17,15 @@ tokenizer tokenizer_of_kind(tokenizer_kind kind)
     return (tokenizer){.kind = kind, .unknown_id = 0, .padding_id = 1, .first_word_id = 2};
 }
 
-/* Takes the longest run of white space, or of anything else, off the front of `*text`. */
+/* Removes and returns the longest prefix of `*text` that is all white space, if `spaces` is set, or
+ * that has no white space otherwise. */
 static span take_run(span *text, bool spaces)
 {
-    const char *start = text->data, *end = start + text->size, *at = start;
-    for (const char *next = at; at < end && utf8_is_space(utf8_next(&next, end)) == spaces;)
-        at = next;
-    *text = (span){at, (size_t)(end - at)};
-    return (span){start, (size_t)(at - start)};
+    const char *start = text->data, *end = start + text->size, *cursor = start;
+    for (const char *next = cursor; cursor < end && utf8_is_space(utf8_next(&next, end)) == spaces;)
+        cursor = next;
+    *text = (span){cursor, (size_t)(end - cursor)};
+    return (span){start, (size_t)(cursor - start)};
 }
 
 void tokenizer_clean(const tokenizer *rules, span text, buffer *out)
@@ -41,23 +42,25 @@ void tokenizer_clean(const tokenizer *rules, span text, buffer *out)
     }
 }
 
-static void add_parts(span word, buffer *words)
+/* Adds the parts of `word` to `words`. Each punctuation character is a part of its own. */
+static void split_at_punctuation(span word, string_list *words)
 {
     const char *part = word.data, *end = part + word.size;
-    for (const char *at = part; at < end;) {
-        const char *start = at;
-        if (!unicode_is_punctuation(utf8_next(&at, end)))
+    for (const char *cursor = part; cursor < end;) {
+        const char *start = cursor;
+        if (!unicode_is_punctuation(utf8_next(&cursor, end)))
             continue;
         if (start > part)
             string_list_add(words, (span){part, (size_t)(start - part)});
-        string_list_add(words, (span){start, (size_t)(at - start)});
-        part = at;
+        string_list_add(words, (span){start, (size_t)(cursor - start)});
+        part = cursor;
     }
     if (end > part)
         string_list_add(words, (span){part, (size_t)(end - part)});
 }
 
-static void add_word(const tokenizer *rules, span word, buffer *lower, buffer *words)
+/* Lower-cases and splits one word as the tokenizer requires. `lower` is scratch space. */
+static void add_word(const tokenizer *rules, span word, buffer *lower, string_list *words)
 {
     if (!rules->cased) {
         buffer_clear(lower);
@@ -66,16 +69,17 @@ static void add_word(const tokenizer *rules, span word, buffer *lower, buffer *w
         word = buffer_span(lower);
     }
     if (rules->kind == TOKENIZER_WORDS)
-        add_parts(word, words);
+        split_at_punctuation(word, words);
     else
         string_list_add(words, word);
 }
 
-void tokenizer_split(const tokenizer *rules, span text, buffer *words)
+void tokenizer_split(const tokenizer *rules, span text, string_list *words)
 {
     buffer lower = {0};
     for (bool after_word = false; text.size > 0; after_word = true) {
-        /* One space after a word only ends it. Without `compat` there is no other white space. */
+        /* The first space after a word is only a separator. Any other white space becomes a word,
+         * as in spaCy. That only happens with `compat`, since cleaning otherwise removes it. */
         span gap = take_run(&text, true);
         if (after_word && *(const char *)gap.data == ' ')
             gap = (span){(const char *)gap.data + 1, gap.size - 1};
@@ -87,18 +91,18 @@ void tokenizer_split(const tokenizer *rules, span text, buffer *words)
     buffer_free(&lower);
 }
 
-void tokenizer_encode(const tokenizer *rules, const vocabulary *known, split_text text, buffer *ids)
+void tokenizer_encode(const tokenizer *rules, const vocabulary *vocab, split_text text, buffer *ids)
 {
     buffer_clear(ids);
     if (rules->special_tokens)
         buffer_append(ids, &rules->start_id, sizeof rules->start_id);
     if (rules->kind == TOKENIZER_WORDPIECE) {
-        wordpiece_encode(rules, known, text.instruction, ids);
+        wordpiece_encode(rules, vocab, text.instruction, ids);
     } else {
         FOR_EACH_STRING (word, text.words) {
-            const int64_t place = vocabulary_find(known, span_of(word));
+            const int64_t index = vocabulary_find(vocab, span_of(word));
             const int32_t id =
-                place < 0 ? rules->unknown_id : rules->first_word_id + (int32_t)place;
+                index < 0 ? rules->unknown_id : rules->first_word_id + (int32_t)index;
             buffer_append(ids, &id, sizeof id);
         }
     }
@@ -124,11 +128,11 @@ navpack_status tokenizer_prepare(const tokenizer *rules, span text, tokenized *o
     return buffer_status(&out->words, error);
 }
 
-navpack_status tokenizer_run(const tokenizer *rules, const vocabulary *known, span text,
+navpack_status tokenizer_run(const tokenizer *rules, const vocabulary *vocab, span text,
                              size_t max_len, tokenized *out, navpack_error *error)
 {
     TRY(tokenizer_prepare(rules, text, out, error));
-    tokenizer_encode(rules, known,
+    tokenizer_encode(rules, vocab,
                      (split_text){buffer_span(&out->instruction), buffer_span(&out->words)},
                      &out->ids);
     const size_t kept = tokenizer_truncate(rules, BUFFER_ITEMS(&out->ids, int32_t),
@@ -145,23 +149,23 @@ void tokenized_free(tokenized *result)
     buffer_free(&result->ids);
 }
 
-const char *tokenizer_token(const tokenizer *rules, const vocabulary *known, int64_t id)
+const char *tokenizer_token(const tokenizer *rules, const vocabulary *vocab, int64_t id)
 {
     if (id >= rules->first_word_id) {
-        const size_t place = (size_t)(id - rules->first_word_id);
-        return place < vocabulary_size(known) ? vocabulary_at(known, place)->word : NULL;
+        const size_t index = (size_t)(id - rules->first_word_id);
+        return index < vocabulary_size(vocab) ? vocabulary_at(vocab, index)->word : NULL;
     }
     if (id == rules->unknown_id)
         return VOCABULARY_UNKNOWN;
     return id == rules->padding_id ? VOCABULARY_PADDING : NULL;
 }
 
-navpack_status tokenizer_decode(const tokenizer *rules, const vocabulary *known, const int64_t *ids,
+navpack_status tokenizer_decode(const tokenizer *rules, const vocabulary *vocab, const int64_t *ids,
                                 size_t count, buffer *out, navpack_error *error)
 {
     const size_t marker = strlen(WORDPIECE_CONTINUATION);
     for (const int64_t *id = ids; id < ids + count; id++) {
-        const char *token = tokenizer_token(rules, known, *id);
+        const char *token = tokenizer_token(rules, vocab, *id);
         if (!token)
             return FAIL_USAGE(error, "no token has the id %" PRId64, *id);
         if (*id == rules->padding_id ||

@@ -1,22 +1,24 @@
-/* Instructions to words and to token ids, and back. All text is valid UTF-8. */
+/* Converts instructions to words and to token ids, and ids back to text. All text passed to these
+ * functions must be valid UTF-8. */
 #ifndef TEXT_TOKENIZER_H
 #define TEXT_TOKENIZER_H
 
+#include "text/string_list.h"
 #include "text/vocabulary.h"
 
 typedef enum tokenizer_kind {
-    TOKENIZER_WHITESPACE,
-    TOKENIZER_WORDS,     /* each punctuation character is a word too */
-    TOKENIZER_WORDPIECE, /* BERT's; its words are those of TOKENIZER_WHITESPACE */
+    TOKENIZER_WHITESPACE, /* splits at white space */
+    TOKENIZER_WORDS,      /* also makes each punctuation character a word */
+    TOKENIZER_WORDPIECE,  /* BERT's ids, with the words of TOKENIZER_WHITESPACE */
 } tokenizer_kind;
 
-/* The kinds' names, ending in NULL. */
+/* The name of each tokenizer_kind, followed by NULL. */
 extern const char *const tokenizer_names[];
 
 typedef struct tokenizer {
     tokenizer_kind kind;
-    bool compat; /* text stays as written, and extra white space is a word, as in spaCy */
-    bool cased;
+    bool compat;         /* text is not cleaned, and extra white space is a word, as in spaCy */
+    bool cased;          /* words are not converted to lower case */
     bool special_tokens; /* ids start with `start_id` and end with `end_id` */
     int32_t unknown_id;
     int32_t padding_id;
@@ -25,50 +27,52 @@ typedef struct tokenizer {
     int32_t end_id;
 } tokenizer;
 
-/* With the ids that every kind but WordPiece has. */
+/* Returns a tokenizer with the default ids: 0 for unknown words, 1 for padding, and words from 2.
+ * For WordPiece, wordpiece_adopt must then replace these ids. */
 tokenizer tokenizer_of_kind(tokenizer_kind kind);
 
-/* Appends the instruction as a pack stores it: composed, trimmed and with single spaces. */
+/* Appends the instruction as a pack stores it: in Unicode Form C, trimmed, and with single spaces
+ * between words. With `compat`, appends the text unchanged. */
 void tokenizer_clean(const tokenizer *rules, span text, buffer *out);
 
-/* Appends the words of a cleaned instruction, as text/words.h has them. */
-void tokenizer_split(const tokenizer *rules, span text, buffer *words);
+/* Splits a cleaned instruction into words, and appends them to `words`. */
+void tokenizer_split(const tokenizer *rules, span text, string_list *words);
 
 /* A cleaned instruction and its words. */
 typedef struct split_text {
     span instruction;
-    span words;
+    string_list_view words;
 } split_text;
 
-/* Replaces `ids` with all the int32 ids of a text. */
-void tokenizer_encode(const tokenizer *rules, const vocabulary *known, split_text text,
+/* Replaces the contents of `ids` with the text's token ids, as int32_t. Does not truncate. */
+void tokenizer_encode(const tokenizer *rules, const vocabulary *vocab, split_text text,
                       buffer *ids);
 
-/* Cuts `count` ids to `max_len` in place, keeping a closing special token. Returns how many
- * stay. */
+/* Truncates `count` ids to at most `max_len`, and returns the new count. With special tokens, the
+ * last id that is kept becomes `end_id`. */
 size_t tokenizer_truncate(const tokenizer *rules, int32_t *ids, size_t count, size_t max_len);
 
-/* What becomes of one raw instruction. Zero it to start, and reuse it. */
+/* The results of tokenizing one instruction. Zero it before the first use. It can be reused. */
 typedef struct tokenized {
-    buffer instruction;
-    buffer words;
-    buffer ids;
+    buffer instruction; /* cleaned text */
+    string_list words;
+    buffer ids; /* array of int32_t */
 } tokenized;
 
-/* Cleans and splits, which needs no vocabulary. Leaves `ids` alone. */
+/* Cleans and splits `text`, which needs no vocabulary. Does not change `out->ids`. */
 MUST_USE navpack_status tokenizer_prepare(const tokenizer *rules, span text, tokenized *out,
                                           navpack_error *error);
 
-/* The same, and then encodes and truncates. */
-MUST_USE navpack_status tokenizer_run(const tokenizer *rules, const vocabulary *known, span text,
+/* Cleans, splits and encodes `text`, and truncates both the words and the ids to `max_len`. */
+MUST_USE navpack_status tokenizer_run(const tokenizer *rules, const vocabulary *vocab, span text,
                                       size_t max_len, tokenized *out, navpack_error *error);
 void tokenized_free(tokenized *result);
 
-/* The token that has this id, or NULL. */
-const char *tokenizer_token(const tokenizer *rules, const vocabulary *known, int64_t id);
+/* Returns the token with this id, or NULL if there is none. */
+const char *tokenizer_token(const tokenizer *rules, const vocabulary *vocab, int64_t id);
 
-/* Appends the text of these ids, less padding and special tokens. */
-MUST_USE navpack_status tokenizer_decode(const tokenizer *rules, const vocabulary *known,
+/* Appends the text that these ids stand for, omitting padding and the start and end tokens. */
+MUST_USE navpack_status tokenizer_decode(const tokenizer *rules, const vocabulary *vocab,
                                          const int64_t *ids, size_t count, buffer *out,
                                          navpack_error *error);
 

@@ -8,22 +8,22 @@
 
 int64_t vocabulary_find(const vocabulary *words, span word)
 {
-    return (int64_t)hash_map_get(&words->places, word.data, word.size) - 1;
+    return (int64_t)hash_map_get(&words->positions, word.data, word.size) - 1;
 }
 
 navpack_status vocabulary_add(vocabulary *words, span word, uint64_t count, navpack_error *error)
 {
-    uint32_t *place = hash_map_put(&words->places, word.data, word.size);
-    if (!place || vocabulary_size(words) >= INT32_MAX / 2)
+    uint32_t *position = hash_map_put(&words->positions, word.data, word.size);
+    if (!position || vocabulary_size(words) >= INT32_MAX / 2)
         return FAIL_MEMORY(error);
-    if (*place == 0) {
+    if (*position == 0) {
         const vocabulary_entry entry = {arena_copy(&words->memory, word.data, word.size), 0};
         buffer_append(&words->entries, &entry, sizeof entry);
         if (!entry.word || words->entries.failed)
             return FAIL_MEMORY(error);
-        *place = (uint32_t)vocabulary_size(words);
+        *position = (uint32_t)vocabulary_size(words);
     }
-    vocabulary_at(words, *place - 1)->count += count;
+    vocabulary_at(words, *position - 1)->count += count;
     return NAVPACK_OK;
 }
 
@@ -56,7 +56,7 @@ navpack_status vocabulary_add_json(vocabulary *words, span text, navpack_error *
     return status;
 }
 
-static int commonest_first(const void *first, const void *second)
+static int by_descending_count(const void *first, const void *second)
 {
     const vocabulary_entry *a = first, *b = second;
     if (a->count != b->count)
@@ -64,19 +64,20 @@ static int commonest_first(const void *first, const void *second)
     return strcmp(a->word, b->word);
 }
 
-navpack_status vocabulary_sort(vocabulary *words, size_t first, uint64_t least,
+navpack_status vocabulary_sort(vocabulary *words, size_t first, uint64_t min_count,
                                navpack_error *error)
 {
     const size_t size = vocabulary_size(words);
     size_t kept = MIN(first, size);
     if (first < size)
-        qsort(vocabulary_at(words, first), size - first, sizeof(vocabulary_entry), commonest_first);
+        qsort(vocabulary_at(words, first), size - first, sizeof(vocabulary_entry),
+              by_descending_count);
     for (size_t i = first; i < size; i++) {
         const char *word = vocabulary_at(words, i)->word;
-        uint32_t *place = hash_map_put(&words->places, word, strlen(word));
-        if (!place)
+        uint32_t *position = hash_map_put(&words->positions, word, strlen(word));
+        if (!position)
             return FAIL_MEMORY(error);
-        *place = vocabulary_at(words, i)->count >= least ? (uint32_t)++kept : 0;
+        *position = vocabulary_at(words, i)->count >= min_count ? (uint32_t)++kept : 0;
     }
     buffer_truncate(&words->entries, kept * sizeof(vocabulary_entry));
     return NAVPACK_OK;
@@ -95,6 +96,6 @@ void vocabulary_write_json(const vocabulary *words, buffer *out)
 void vocabulary_free(vocabulary *words)
 {
     buffer_free(&words->entries);
-    hash_map_free(&words->places);
+    hash_map_free(&words->positions);
     arena_free(&words->memory);
 }

@@ -1,4 +1,5 @@
-/* Words, their ids and their counts. A zeroed vocabulary is an empty one. */
+/* An ordered list of distinct words with their counts, and a lookup from word to index. A zeroed
+ * vocabulary is empty and ready for use. */
 #ifndef TEXT_VOCABULARY_H
 #define TEXT_VOCABULARY_H
 
@@ -16,9 +17,9 @@ typedef struct vocabulary_entry {
 } vocabulary_entry;
 
 typedef struct vocabulary {
-    buffer entries;  /* of vocabulary_entry */
-    hash_map places; /* a word's place in `entries`, plus 1 */
-    arena memory;
+    buffer entries;     /* array of vocabulary_entry */
+    hash_map positions; /* maps a word to its index in `entries` + 1; 0 means absent */
+    arena memory;       /* holds the words' text */
 } vocabulary;
 
 static inline size_t vocabulary_size(const vocabulary *words)
@@ -26,28 +27,28 @@ static inline size_t vocabulary_size(const vocabulary *words)
     return BUFFER_COUNT(&words->entries, vocabulary_entry);
 }
 
-static inline vocabulary_entry *vocabulary_at(const vocabulary *words, size_t place)
+static inline vocabulary_entry *vocabulary_at(const vocabulary *words, size_t index)
 {
-    return &BUFFER_ITEMS(&words->entries, vocabulary_entry)[place];
+    return &BUFFER_ITEMS(&words->entries, vocabulary_entry)[index];
 }
 
-/* A word's place in the list, or -1. */
+/* Returns the index of a word, or -1 if it is not in the vocabulary. */
 int64_t vocabulary_find(const vocabulary *words, span word);
 
-/* Adds to a word's count. A new word goes to the end of the list. */
+/* Adds `count` to a word's count. A new word is copied and appended to the list. */
 MUST_USE navpack_status vocabulary_add(vocabulary *words, span word, uint64_t count,
                                        navpack_error *error);
 
-/* Adds a word that must be new. */
+/* Appends a word with a count of 0. Fails if the word is already in the vocabulary. */
 MUST_USE navpack_status vocabulary_add_new(vocabulary *words, const char *word,
                                            navpack_error *error);
 
-/* Adds the words of a JSON list, which must all be new. */
+/* Appends the words of a JSON list. Fails if any of them is already in the vocabulary. */
 MUST_USE navpack_status vocabulary_add_json(vocabulary *words, span text, navpack_error *error);
 
-/* Orders the words from place `first` on by falling count, ties in byte order, and drops those of
- * them with a count below `least`. */
-MUST_USE navpack_status vocabulary_sort(vocabulary *words, size_t first, uint64_t least,
+/* Sorts the words from index `first` onward by descending count, with ties in byte order, and
+ * removes those whose count is below `min_count`. The words before `first` do not change. */
+MUST_USE navpack_status vocabulary_sort(vocabulary *words, size_t first, uint64_t min_count,
                                         navpack_error *error);
 
 /* Appends the words as a JSON list. */

@@ -6,17 +6,17 @@
 #include "text/string_list.h"
 #include "text/unicode.h"
 
-enum { REPLACEMENT_CHARACTER = 0xfffd, LONGEST_WORD_BYTES = 4 * WORDPIECE_LONGEST_WORD };
+enum { REPLACEMENT_CHARACTER = 0xfffd, MAX_WORD_BYTES = 4 * WORDPIECE_MAX_WORD_CHARS };
 
 const char *const wordpiece_specials[SPECIALS] = {"[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"};
 
-navpack_status wordpiece_adopt(tokenizer *rules, const vocabulary *known, navpack_error *error)
+navpack_status wordpiece_adopt(tokenizer *rules, const vocabulary *vocab, navpack_error *error)
 {
     int32_t *const ids[] = {&rules->padding_id, &rules->unknown_id, &rules->start_id,
                             &rules->end_id};
     rules->first_word_id = 0;
     for (size_t i = 0; i < (rules->special_tokens ? SPECIAL_MASK : SPECIAL_START); i++) {
-        *ids[i] = (int32_t)vocabulary_find(known, span_of(wordpiece_specials[i]));
+        *ids[i] = (int32_t)vocabulary_find(vocab, span_of(wordpiece_specials[i]));
         if (*ids[i] < 0)
             return FAIL_DATA(error, "expected a BERT vocab.txt, but it has no %s",
                              wordpiece_specials[i]);
@@ -32,6 +32,8 @@ static bool is_ideograph(int32_t code)
     return code >= blocks[0].first && unicode_in_ranges(code, blocks, COUNT_OF(blocks));
 }
 
+/* Returns whether BERT's normalizer removes this character: a control character or, for an uncased
+ * model, an accent. */
 static bool is_dropped(int32_t code, bool cased)
 {
     const utf8proc_category_t category = utf8proc_category(code);
@@ -42,12 +44,14 @@ static bool is_dropped(int32_t code, bool cased)
            (!cased && category == UTF8PROC_CATEGORY_MN);
 }
 
-/* Appends the units that pieces never cross, as text/words.h has them. Some may be empty. */
-static void split_units(span text, bool cased, buffer *units)
+/* BERT's pre-tokenizer. Splits the text into units at white space, and makes each punctuation
+ * character and ideograph a unit of its own. A piece never spans two units. Some units may be
+ * empty. */
+static void split_units(span text, bool cased, string_list *units)
 {
     const char *end = (const char *)text.data + text.size;
-    for (const char *at = text.data; at < end;) {
-        const int32_t code = utf8_next(&at, end);
+    for (const char *cursor = text.data; cursor < end;) {
+        const int32_t code = utf8_next(&cursor, end);
         if (is_dropped(code, cased))
             continue;
         const bool alone = is_ideograph(code) || unicode_is_punctuation(code);
@@ -71,15 +75,16 @@ static bool starts_character(char byte)
     return ((uint8_t)byte & 0xc0) != 0x80;
 }
 
-/* The size of the longest piece that `rest` starts with, or 0. */
-static size_t longest_piece(const vocabulary *known, const char *rest, bool continues, int64_t *id)
+/* Finds the longest prefix of `rest` that is a piece in the vocabulary. Returns its size in bytes
+ * and sets `*id`, or returns 0. If `continues` is set, pieces are looked up with "##" in front. */
+static size_t longest_piece(const vocabulary *vocab, const char *rest, bool continues, int64_t *id)
 {
     const size_t prefix = continues ? strlen(WORDPIECE_CONTINUATION) : 0;
-    char piece[LONGEST_WORD_BYTES + sizeof WORDPIECE_CONTINUATION] = WORDPIECE_CONTINUATION;
+    char piece[MAX_WORD_BYTES + sizeof WORDPIECE_CONTINUATION] = WORDPIECE_CONTINUATION;
     size_t size = strlen(rest);
     memcpy(piece + prefix, rest, size + 1);
     for (; size > 0; size--) {
-        *id = starts_character(rest[size]) ? vocabulary_find(known, (span){piece, prefix + size})
+        *id = starts_character(rest[size]) ? vocabulary_find(vocab, (span){piece, prefix + size})
                                            : -1;
         if (*id >= 0)
             break;
@@ -87,18 +92,20 @@ static size_t longest_piece(const vocabulary *known, const char *rest, bool cont
     return size;
 }
 
-/* A unit that is too long, or that the pieces cannot spell, is unknown as a whole. */
-static void encode_unit(const tokenizer *rules, const vocabulary *known, const char *unit,
+/* Appends the ids of a unit's pieces. If the unit is too long, or cannot be split into known
+ * pieces, the whole unit becomes one unknown token. */
+static void encode_unit(const tokenizer *rules, const vocabulary *vocab, const char *unit,
                         buffer *ids)
 {
     const size_t size_before = ids->size;
     size_t characters = 0;
-    for (const char *at = unit; *at; at++)
-        characters += starts_character(*at);
+    for (const char *cursor = unit; *cursor; cursor++)
+        characters += starts_character(*cursor);
     for (const char *rest = unit; *rest;) {
         int64_t id = -1;
-        const size_t size =
-            characters <= WORDPIECE_LONGEST_WORD ? longest_piece(known, rest, rest > unit, &id) : 0;
+        const size_t size = characters <= WORDPIECE_MAX_WORD_CHARS
+                                ? longest_piece(vocab, rest, rest > unit, &id)
+                                : 0;
         if (size == 0) {
             buffer_truncate(ids, size_before);
             put_id(ids, rules->unknown_id);
@@ -109,42 +116,46 @@ static void encode_unit(const tokenizer *rules, const vocabulary *known, const c
     }
 }
 
-static void encode_plain(const tokenizer *rules, const vocabulary *known, span text, buffer *ids)
+/* Encodes text that contains no special tokens. */
+static void encode_plain(const tokenizer *rules, const vocabulary *vocab, span text, buffer *ids)
 {
-    buffer decomposed = {0}, units = {0};
+    buffer decomposed = {0};
+    string_list units = {0};
     if (!rules->cased)
         unicode_put_decomposed(&decomposed, text);
     split_units(rules->cased ? text : buffer_span(&decomposed), rules->cased, &units);
     ids->failed |= decomposed.failed || units.failed;
-    const span all = buffer_span(&units);
-    FOR_EACH_STRING (unit, all)
-        encode_unit(rules, known, unit, ids);
+    const string_list_view unit_list = buffer_span(&units);
+    FOR_EACH_STRING (unit, unit_list)
+        encode_unit(rules, vocab, unit, ids);
     buffer_free(&units);
     buffer_free(&decomposed);
 }
 
-/* The special token that `rest` starts with, if the vocabulary has it. */
-static const char *special_at(const vocabulary *known, span rest)
+/* Returns the special token that `rest` starts with, provided that the vocabulary has it, or
+ * NULL. */
+static const char *special_at(const vocabulary *vocab, span rest)
 {
     for (size_t i = 0; i < SPECIALS; i++) {
         const span name = span_of(wordpiece_specials[i]);
         if (rest.size >= name.size && memcmp(rest.data, name.data, name.size) == 0 &&
-            vocabulary_find(known, name) >= 0)
+            vocabulary_find(vocab, name) >= 0)
             return name.data;
     }
     return NULL;
 }
 
-void wordpiece_encode(const tokenizer *rules, const vocabulary *known, span text, buffer *ids)
+void wordpiece_encode(const tokenizer *rules, const vocabulary *vocab, span text, buffer *ids)
 {
     const char *plain = text.data, *end = plain + text.size;
-    for (const char *at = plain; at < end; at++) {
-        const char *special = *at == '[' ? special_at(known, (span){at, (size_t)(end - at)}) : NULL;
+    for (const char *cursor = plain; cursor < end; cursor++) {
+        const char *special =
+            *cursor == '[' ? special_at(vocab, (span){cursor, (size_t)(end - cursor)}) : NULL;
         if (special) {
-            encode_plain(rules, known, (span){plain, (size_t)(at - plain)}, ids);
-            put_id(ids, vocabulary_find(known, span_of(special)));
-            plain = at + strlen(special);
+            encode_plain(rules, vocab, (span){plain, (size_t)(cursor - plain)}, ids);
+            put_id(ids, vocabulary_find(vocab, span_of(special)));
+            plain = cursor + strlen(special);
         }
     }
-    encode_plain(rules, known, (span){plain, (size_t)(end - plain)}, ids);
+    encode_plain(rules, vocab, (span){plain, (size_t)(end - plain)}, ids);
 }

@@ -1,4 +1,4 @@
-/* BERT's tokenizer, as Hugging Face's `tokenizers` has it. */
+/* BERT's WordPiece tokenizer. It gives the same ids as Hugging Face's `tokenizers` library. */
 #ifndef TEXT_WORDPIECE_H
 #define TEXT_WORDPIECE_H
 
@@ -6,17 +6,19 @@
 
 #define WORDPIECE_CONTINUATION "##"
 
-enum { WORDPIECE_LONGEST_WORD = 100 };
+enum { WORDPIECE_MAX_WORD_CHARS = 100 };
 enum { SPECIAL_PADDING, SPECIAL_UNKNOWN, SPECIAL_START, SPECIAL_END, SPECIAL_MASK, SPECIALS };
 
-/* Where a text spells one of these, it is that token. */
+/* BERT's special tokens, such as "[CLS]". If one occurs literally in a text, it is encoded as that
+ * token. */
 extern const char *const wordpiece_specials[SPECIALS];
 
-/* Finds the special ids in a vocabulary whose places are its ids. */
-MUST_USE navpack_status wordpiece_adopt(tokenizer *rules, const vocabulary *known,
+/* Sets the tokenizer's special ids from a BERT vocabulary, in which a token's index is its id.
+ * Fails if a required token is missing. */
+MUST_USE navpack_status wordpiece_adopt(tokenizer *rules, const vocabulary *vocab,
                                         navpack_error *error);
 
-/* Appends the int32 ids of a text, without the opening and closing tokens. */
-void wordpiece_encode(const tokenizer *rules, const vocabulary *known, span text, buffer *ids);
+/* Appends the text's token ids, as int32_t, without the start and end tokens. */
+void wordpiece_encode(const tokenizer *rules, const vocabulary *vocab, span text, buffer *ids);
 
 #endif
