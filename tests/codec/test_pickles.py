@@ -25,7 +25,7 @@ class DroneState:
 
 
 class Calls:
-    """Python's loader calls the function."""
+    """Pickles as a call of `function`, which Python's own unpickler would run."""
 
     def __init__(self, function, *arguments):
         self.reduced = (function, arguments)
@@ -35,7 +35,7 @@ class Calls:
 
 
 def rollout(env):
-    """Two segments of three steps, which share their objects through the memo."""
+    """Two segments of three episode steps, which share objects through the pickle's memo."""
     steps = []
     for segment, text in enumerate(["Go \\ to\nthe 'café' 😀", "stop " * 60]):
         path = noise((env, segment), 5, 2) / 50
@@ -57,7 +57,7 @@ def test_every_protocol_gives_the_same_samples(workspace, out):
 
 
 def with_numpy_package(data, name):
-    """The pickle as another NumPy would name its modules. Frames, being optional, are dropped."""
+    """Renames NumPy's modules as another version has them, and drops the optional FRAME opcode."""
     if data[0] == pickle.PROTO[0] and data[2:3] == pickle.FRAME:
         data = data[:2] + data[11:]
     for package in (b"numpy.core", b"numpy._core"):

@@ -14,16 +14,18 @@ SIZE = 40
 ROUTE = {"path": [[2, 2], [30, 30]]}
 
 
-def samples(most, channels):
-    values = np.random.default_rng(most).integers(0, most + 1, (SIZE, SIZE, channels))
-    values[0, 0] = min(ord("\n"), most)  # which must not count as part of the header
-    return values.astype("u1" if most < 256 else "u2")
+def samples(maxval, channels):
+    values = np.random.default_rng(maxval).integers(0, maxval + 1, (SIZE, SIZE, channels))
+    values[0, 0] = min(ord("\n"), maxval)  # which must not count as part of the header
+    return values.astype("u1" if maxval < 256 else "u2")
 
 
 def pnm(
-    values, most, header="P{kind}\n# CREATOR: map_saver.cpp 0.050 m/pix\n{size} {size}\n{most}\n"
+    values,
+    maxval,
+    header="P{kind}\n# CREATOR: map_saver.cpp 0.050 m/pix\n{size} {size}\n{maxval}\n",
 ):
-    text = header.format(kind=5 if values.shape[2] == 1 else 6, size=SIZE, most=most)
+    text = header.format(kind=5 if values.shape[2] == 1 else 6, size=SIZE, maxval=maxval)
     return text.encode() + values.astype(values.dtype.newbyteorder(">")).tobytes()
 
 
@@ -35,11 +37,11 @@ def stored_and_prepared(out, channels=3, **rasters):
 
 
 @pytest.mark.parametrize("channels", [1, 3])
-@pytest.mark.parametrize("most", [1, 100, 255, 1023, 65535])
-def test_a_map_is_scaled_and_a_layer_is_not(tmp_path, out, most, channels):
-    values = samples(most, channels)
-    file = write(tmp_path / "map.pgm", pnm(values, most))
-    levels = values >> 8 if most == 65535 else np.floor(values.astype(int) * 255 / most + 0.5)
+@pytest.mark.parametrize("maxval", [1, 100, 255, 1023, 65535])
+def test_a_map_is_scaled_and_a_layer_is_not(tmp_path, out, maxval, channels):
+    values = samples(maxval, channels)
+    file = write(tmp_path / "map.pgm", pnm(values, maxval))
+    levels = values >> 8 if maxval == 65535 else np.floor(values.astype(int) * 255 / maxval + 0.5)
     for batch in stored_and_prepared(out, image=file, layers={"a": file}):
         assert (batch["input_image"][0] == levels).all()
         found = batch["layers"]["a"][0]
@@ -49,10 +51,10 @@ def test_a_map_is_scaled_and_a_layer_is_not(tmp_path, out, most, channels):
 @pytest.mark.parametrize(
     "header",
     [
-        "P{kind} {size}\t{size} {most} ",
-        "P{kind}\r\n# Windows\r\n{size} {size}\r\n{most}\r\n",
-        "P{kind}\r{size} {size}\r{most}\r",
-        "P{kind}#a\n{size} # 12 34\n\n#\n{size}\n{most}\n",
+        "P{kind} {size}\t{size} {maxval} ",
+        "P{kind}\r\n# Windows\r\n{size} {size}\r\n{maxval}\r\n",
+        "P{kind}\r{size} {size}\r{maxval}\r",
+        "P{kind}#a\n{size} # 12 34\n\n#\n{size}\n{maxval}\n",
     ],
 )
 def test_every_form_of_header(tmp_path, out, header):

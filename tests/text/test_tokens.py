@@ -24,7 +24,7 @@ SPACY = {
 
 
 def assigned_characters():
-    """Those that both Python and the system's utf8proc know: their Unicode versions may differ."""
+    """Characters known to both Python and utf8proc, whose Unicode versions may differ."""
     characters = map(chr, range(1, sys.maxunicode + 1))
     known = [c for c in characters if unicodedata.category(c) not in ("Cn", "Cs", "Co")]
     library = ctypes.util.find_library("utf8proc")
