@@ -9,6 +9,7 @@
 #include "codec/json.h"
 
 #include <cJSON.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -225,7 +226,11 @@ static navpack_status parse_copy(parser *json, span original, value *out, navpac
     char *copy = json->cursor;
     TRY(check_text(json, error));
     const char *stop = copy;
+    errno = 0;
     cJSON *root = cJSON_ParseWithLengthOpts(copy, original.size + 1, &stop, true);
+    /* cJSON returns NULL both for a syntax error and for a failed malloc. */
+    if (!root && errno == ENOMEM)
+        return FAIL_MEMORY(error);
     if (!root) {
         const size_t offset = MIN((size_t)(stop - copy), original.size);
         json->cursor = copy + offset;

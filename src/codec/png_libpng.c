@@ -2,12 +2,14 @@
  * alpha, which would change the pixel values. */
 #include "codec/png_libpng.h"
 
+#include <errno.h>
 #include <png.h>
 #include <string.h>
 
 typedef struct io_context {
     span unread;
     buffer *written;
+    navpack_status status; /* set by on_error */
     navpack_error *error;
 } io_context;
 
@@ -15,8 +17,10 @@ typedef void (*png_work)(png_structp png, png_infop info, const image *picture);
 
 static void on_error(png_structp png, png_const_charp message)
 {
-    const io_context *io = png_get_error_ptr(png);
-    error_format(io->error, NAVPACK_ERROR_DATA, "the PNG is damaged: %s", message);
+    io_context *io = png_get_error_ptr(png);
+    /* libpng reports a failed malloc in the same way as a damaged file. */
+    io->status = errno == ENOMEM ? FAIL_MEMORY(io->error)
+                                 : FAIL_DATA(io->error, "the PNG is damaged: %s", message);
     png_longjmp(png, 1);
 }
 
@@ -116,8 +120,11 @@ static void write_pixels(png_structp png, png_infop info, const image *picture)
 static navpack_status run_catching_errors(png_work work, png_structp png, png_infop info,
                                           const image *picture)
 {
-    if (setjmp(png_jmpbuf(png)))
-        return NAVPACK_ERROR_DATA;
+    if (setjmp(png_jmpbuf(png))) {
+        const io_context *io = png_get_error_ptr(png);
+        return io->status;
+    }
+    errno = 0;
     work(png, info, picture);
     return NAVPACK_OK;
 }
