@@ -237,3 +237,33 @@ void pool_cancel(thread_pool *workers, pool_job *job)
     job->done = true;
     pthread_mutex_unlock(&workers->lock);
 }
+
+typedef struct parallel_loop {
+    pool_task run;
+    void *context;
+    navpack_error *results;
+} parallel_loop;
+
+/* Always succeeds, because the pool would drop the remaining tasks after a failure. */
+static navpack_status run_and_keep_result(void *context, size_t task, int thread,
+                                          navpack_error *error)
+{
+    (void)error;
+    const parallel_loop *loop = context;
+    navpack_error *result = &loop->results[task];
+    result->code = loop->run(loop->context, task, thread, result);
+    return NAVPACK_OK;
+}
+
+void pool_run_all(thread_pool *workers, size_t count, pool_task run, void *context,
+                  navpack_error *results)
+{
+    if (count == 0)
+        return;
+    parallel_loop loop = {run, context, results};
+    pool_job job = {.run = run_and_keep_result, .context = &loop, .tasks = count};
+    pool_submit(workers, &job);
+    const navpack_status status = pool_wait(workers, &job, -1, NULL);
+    assert(status == NAVPACK_OK);
+    (void)status;
+}

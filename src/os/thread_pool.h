@@ -7,10 +7,13 @@
 
 typedef struct thread_pool thread_pool;
 
+/* Runs one task of a job. `thread` is the index of the pool's thread, from 0, so that a task can
+ * use scratch memory that belongs to that thread. `error` is never NULL. */
+typedef navpack_status (*pool_task)(void *context, size_t task, int thread, navpack_error *error);
+
 /* Owned by the submitter, who may not touch it again until it is done or cancelled. */
 typedef struct pool_job {
-    /* `thread` counts from 0 and picks scratch memory. A failure stops tasks not yet started. */
-    navpack_status (*run)(void *context, size_t task, int thread, navpack_error *error);
+    pool_task run; /* if a task fails, the tasks that have not started are dropped */
     /* Optional: runs once every task has succeeded. If it sets `*more_tasks`, the job goes on with
      * that many, counted from 0 again, and then this runs once more. */
     navpack_status (*finish)(void *context, size_t *more_tasks, navpack_error *error);
@@ -40,5 +43,11 @@ MUST_USE navpack_status pool_wait(thread_pool *workers, pool_job *job, int milli
 
 /* Starts no more of the job's tasks, and waits for those that run. */
 void pool_cancel(thread_pool *workers, pool_job *job);
+
+/* A parallel loop: runs the tasks 0 to `count` - 1, and waits for all of them. A failure stops no
+ * other task, so the results do not depend on the number of threads. `results` has `count` items,
+ * and gets each task's status as its `code`, with the message if the task failed. */
+void pool_run_all(thread_pool *workers, size_t count, pool_task run, void *context,
+                  navpack_error *results);
 
 #endif

@@ -183,11 +183,8 @@ static navpack_status check_file(const verifier *check, map_checker *own, size_t
 
 static navpack_status check_map(void *context, size_t task, int thread, navpack_error *error)
 {
-    verifier *check = context;
-    navpack_error *fault = &check->faults[task];
-    (void)error;
-    fault->code = check_file(check, &check->checkers[thread], check->first_of_round + task, fault);
-    return NAVPACK_OK;
+    const verifier *check = context;
+    return check_file(check, &check->checkers[thread], check->first_of_round + task, error);
 }
 
 static navpack_status note_stored_map(const char *path, void *check, navpack_error *error)
@@ -248,13 +245,10 @@ static navpack_status check_maps(verifier *check, navpack_error *error)
     TRY(check_count(check, "maps", check->pack->map_count, maps, error));
     TRY(check_count(check, "tile files", check->pack->tile_file_count, count - maps, error));
     for (; check->first_of_round < count; check->first_of_round += MAPS_PER_ROUND) {
-        pool_job round = {.run = check_map,
-                          .context = check,
-                          .tasks = MIN(count - check->first_of_round, MAPS_PER_ROUND)};
+        const size_t tasks = MIN(count - check->first_of_round, MAPS_PER_ROUND);
         TRY(tick(check, error));
-        pool_submit(check->threads, &round);
-        TRY(pool_wait(check->threads, &round, -1, error));
-        for (size_t i = 0; i < round.tasks; i++)
+        pool_run_all(check->threads, tasks, check_map, check, check->faults);
+        for (size_t i = 0; i < tasks; i++)
             TRY(report_map(check, check->first_of_round + i, &check->faults[i], error));
     }
     return NAVPACK_OK;

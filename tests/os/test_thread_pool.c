@@ -137,6 +137,29 @@ TEST(a_wait_times_out_and_a_queued_job_can_be_cancelled)
     assert_int_equal(queued.total + queued.finishes, 0);
 }
 
+TEST(a_parallel_loop_runs_every_task_and_keeps_each_result)
+{
+    static navpack_error results[TASKS];
+    for (int threads = 1; threads <= THREADS; threads += THREADS - 1) {
+        notes seen = {0};
+        for (size_t task = 0; task < TASKS; task++)
+            results[task].code = NAVPACK_ERROR_IO;
+        thread_pool *workers = started(threads);
+        pool_run_all(workers, 0, count_or_fail, &seen, results);
+        assert_int_equal(seen.total, 0);
+
+        pool_run_all(workers, TASKS, count_or_fail, &seen, results);
+        for (size_t task = 0; task < TASKS; task++) {
+            assert_status(results[task].code,
+                          task == FAILING_TASK ? NAVPACK_ERROR_DATA : NAVPACK_OK);
+            assert_int_equal(seen.runs[task], task != FAILING_TASK);
+        }
+        assert_string_equal(results[FAILING_TASK].message, "task 7");
+        assert_false(seen.misbehaved);
+        pool_stop(workers);
+    }
+}
+
 TEST(the_callers_signal_mask_is_left_alone)
 {
     sigset_t before, after;
@@ -154,6 +177,7 @@ int main(void)
         cmocka_unit_test(a_finish_may_ask_for_a_second_round),
         cmocka_unit_test(a_failure_stops_its_own_job_only),
         cmocka_unit_test(a_wait_times_out_and_a_queued_job_can_be_cancelled),
+        cmocka_unit_test(a_parallel_loop_runs_every_task_and_keeps_each_result),
         cmocka_unit_test(the_callers_signal_mask_is_left_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

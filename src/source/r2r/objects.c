@@ -52,8 +52,9 @@ static navpack_status read_files(const object_reader *all, size_t scan, arena *m
     return NAVPACK_OK;
 }
 
-static navpack_status read_scan(void *all, size_t scan, navpack_error *error)
+static navpack_status read_scan(void *all, size_t scan, int thread, navpack_error *error)
 {
+    (void)thread;
     arena memory = {0};
     const navpack_status status = read_files(all, scan, &memory, error);
     arena_free(&memory);

@@ -125,8 +125,9 @@ static navpack_status read_viewpoints(json_stream *in, arena *memory, scan_axes 
                : NAVPACK_OK;
 }
 
-static navpack_status read_scan(void *context, size_t number, navpack_error *error)
+static navpack_status read_scan(void *context, size_t number, int thread, navpack_error *error)
 {
+    (void)thread;
     const scan_reader *all = context;
     json_stream in;
     arena memory = {0};

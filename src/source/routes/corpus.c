@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "codec/json_write.h"
-#include "os/thread_pool.h"
 #include "pack/graph_file.h"
 #include "source/routes/files.h"
 
@@ -95,43 +94,24 @@ void route_close(source *corpus)
     graph_free(&((route_corpus *)corpus->state)->net);
 }
 
-typedef struct parallel {
-    navpack_status (*run)(void *, size_t, navpack_error *);
-    void *context;
-    navpack_error *faults;
-} parallel;
-
-/* A failure stops no other task, so that the first is the same on any threads. */
-static navpack_status run_one(void *context, size_t task, int thread, navpack_error *error)
-{
-    const parallel *all = context;
-    (void)thread, (void)error;
-    all->faults[task].code = all->run(all->context, task, &all->faults[task]);
-    return NAVPACK_OK;
-}
-
-navpack_status route_in_parallel(const source *corpus, size_t count,
-                                 navpack_status (*run)(void *, size_t, navpack_error *),
-                                 void *context, navpack_error *error)
+navpack_status route_in_parallel(const source *corpus, size_t count, pool_task run, void *context,
+                                 navpack_error *error)
 {
     if (count == 0)
         return NAVPACK_OK;
-    thread_pool *threads = NULL;
-    parallel all = {run, context, calloc(count, sizeof(navpack_error))};
-    pool_job job = {.run = run_one, .context = &all, .tasks = count};
+    navpack_error *results = calloc(count, sizeof *results);
+    if (!results)
+        return FAIL_MEMORY(error);
+    thread_pool *workers;
     navpack_status status =
-        all.faults
-            ? pool_start(&threads, (int)CLAMP(corpus->options.threads, 1, (int64_t)count), error)
-            : FAIL_MEMORY(error);
-    if (status == NAVPACK_OK) {
-        pool_submit(threads, &job);
-        status = pool_wait(threads, &job, -1, error);
-    }
+        pool_start(&workers, (int)CLAMP(corpus->options.threads, 1, (int64_t)count), error);
+    if (status == NAVPACK_OK)
+        pool_run_all(workers, count, run, context, results);
     for (size_t i = 0; status == NAVPACK_OK && i < count; i++) {
-        if (all.faults[i].code != NAVPACK_OK)
-            status = FAIL(error, all.faults[i].code, "%s", all.faults[i].message);
+        if (results[i].code != NAVPACK_OK)
+            status = FAIL(error, results[i].code, "%s", results[i].message);
     }
-    pool_stop(threads);
-    free(all.faults);
+    pool_stop(workers);
+    free(results);
     return status;
 }

@@ -2,6 +2,7 @@
 #ifndef SOURCE_ROUTES_CORPUS_H
 #define SOURCE_ROUTES_CORPUS_H
 
+#include "os/thread_pool.h"
 #include "route/drawing.h"
 #include "source/kind.h"
 
@@ -50,8 +51,7 @@ MUST_USE navpack_status route_read_bounds(source *corpus, navpack_error *error);
 void route_close(source *corpus);
 
 /* Runs `count` tasks on the build's threads, and gives the failure of the first that has one. */
-MUST_USE navpack_status route_in_parallel(const source *corpus, size_t count,
-                                          navpack_status (*run)(void *, size_t, navpack_error *),
+MUST_USE navpack_status route_in_parallel(const source *corpus, size_t count, pool_task run,
                                           void *context, navpack_error *error);
 
 #endif

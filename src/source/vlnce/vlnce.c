@@ -114,8 +114,9 @@ static void free_dense(dense_paths *dense)
     dense->path = NULL;
 }
 
-static navpack_status read_dense(void *context, size_t file, navpack_error *error)
+static navpack_status read_dense(void *context, size_t file, int thread, navpack_error *error)
 {
+    (void)thread;
     const source *corpus = context;
     dense_paths *dense = &((const vlnce_corpus *)corpus->state)->dense[file];
     json_stream in = {0};
