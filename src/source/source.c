@@ -37,6 +37,12 @@ void source_close(source *corpus)
     arena_free(&corpus->memory);
 }
 
+static navpack_status open_entries(json_stream *in, const source_file *file, navpack_error *error)
+{
+    return file->member ? json_stream_open_member(in, file->path, file->member, error)
+                        : json_stream_open(in, file->path, error);
+}
+
 static bool file_is_used_up(const source *corpus)
 {
     const int64_t limit = corpus->options.read_limit;
@@ -55,9 +61,7 @@ static navpack_status next_entry(source *corpus, navpack_error *error)
         if (corpus->next_file == corpus->file_count)
             return NAVPACK_END;
         const source_file *file = &corpus->files[corpus->next_file++];
-        TRY(file->member
-                ? json_stream_open_member(&corpus->entries, file->path, file->member, error)
-                : json_stream_open(&corpus->entries, file->path, error));
+        TRY(open_entries(&corpus->entries, file, error));
     }
 }
 
@@ -161,6 +165,25 @@ navpack_status source_parse(const source_input *input, arena *memory, const valu
     TRY_AT(json_parse(input->text, input->start, memory, out, error), error, "%s",
            input->file->path);
     return NAVPACK_OK;
+}
+
+navpack_status source_each_entry(const source_file *file, source_entry_visitor visit, void *context,
+                                 navpack_error *error)
+{
+    json_stream in;
+    arena memory = {0};
+    navpack_status status = NAVPACK_OK;
+    bool wants_more = open_entries(&in, file, NULL) == NAVPACK_OK;
+    while (wants_more && json_stream_next(&in, NULL) == NAVPACK_OK) {
+        const value *entry;
+        arena_reset(&memory);
+        status = json_stream_parse(&in, &memory, &entry, NULL);
+        wants_more =
+            status == NAVPACK_OK ? visit(entry, &memory, context) : status != NAVPACK_ERROR_MEMORY;
+    }
+    json_stream_close(&in);
+    arena_free(&memory);
+    return status == NAVPACK_ERROR_MEMORY ? FAIL_MEMORY(error) : NAVPACK_OK;
 }
 
 const char *source_relative(const source *corpus, const char *text)

@@ -115,6 +115,13 @@ const char *source_relative(const source *corpus, const char *text);
 MUST_USE navpack_status source_parse(const source_input *input, arena *memory, const value **out,
                                      navpack_error *error);
 
+/* Parses a file's entries and passes each to `visit`, until that returns false. --read-limit and
+ * --shard do not apply. Broken entries are left out, since the build reports them when it loads
+ * them, so this fails only if memory runs out. The visitor's `memory` lasts for one entry. */
+typedef bool (*source_entry_visitor)(const value *entry, arena *memory, void *context);
+MUST_USE navpack_status source_each_entry(const source_file *file, source_entry_visitor visit,
+                                          void *context, navpack_error *error);
+
 void source_warn(source *corpus, const char *format, ...) PRINTF_LIKE(2);
 
 /* Adds to the corpus's `context`. */

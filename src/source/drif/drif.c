@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "codec/json_write.h"
-#include "os/folder.h"
 #include "pack/split_name.h"
 #include "raster/mask.h"
 #include "source/drif/annotations.h"
@@ -12,6 +11,7 @@
 #include "source/drif/headings.h"
 #include "source/drif/options.h"
 #include "source/drif/rollout.h"
+#include "source/finder.h"
 
 #define ROLLOUT_PREFIX "supervised_train_data_env_"
 /* A straight path's ends are at least this share of its length apart. */
@@ -220,7 +220,7 @@ static bool recognizes(const char *folder)
     return has_folder(folder, "configs/env_img") || has_folder(folder, "configs/paths") ||
            (has_folder(folder, "configs") &&
             file_path_join(&configs, folder, "configs", NULL) == NAVPACK_OK &&
-            folder_list(configs.text, stop_at_annotations, NULL, NULL) != NAVPACK_OK);
+            finder_list(configs.text, stop_at_annotations, NULL, NULL) != NAVPACK_OK);
 }
 
 static navpack_status describe_search(source *corpus, navpack_error *error)

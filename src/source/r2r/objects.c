@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "source/finder.h"
 #include "source/record_text.h"
 #include "source/routes/files.h"
 
@@ -40,7 +41,7 @@ static navpack_status read_files(const object_reader *all, size_t scan, arena *m
         const char *name = arena_format(memory, "%s_%s.json", net->scans[scan], net->ids[node]);
         if (!name)
             return FAIL_MEMORY(error);
-        if (strchr(name, '/') || !route_files_find_plain(all->table->path, name, &path))
+        if (strchr(name, '/') || !finder_find_plain_or_gzipped(all->table->path, name, &path))
             continue;
         TRY(json_read_file(path.text, memory, &file, error));
         TRY_AT(value_expect(file, VALUE_DICT, error), error, "%s", path.text);
@@ -167,7 +168,7 @@ navpack_status objects_read(source *corpus, object_table *out, navpack_error *er
     }
     /* Earlier releases built without this file, so a fault in it must not stop the build. */
     navpack_error fault;
-    route_files_check_copy(corpus, file);
+    finder_check_gzipped_copy(corpus, file);
     const navpack_status status = read_table(corpus, file, false, out, &fault);
     if (status == NAVPACK_ERROR_MEMORY)
         return FAIL_MEMORY(error);
@@ -240,8 +241,7 @@ navpack_status objects_check(source *corpus, const object_table *objects, const 
     arena_reset(&corpus->scratch);
     object_checker check = {net, objects,
                             .needed = ARENA_NEW(&corpus->scratch, bool, net->node_count + 1)};
-    TRY(check.needed ? route_files_each_entry(file, check_route, &check, error)
-                     : FAIL_MEMORY(error));
+    TRY(check.needed ? source_each_entry(file, check_route, &check, error) : FAIL_MEMORY(error));
     size_t missing = 0, first = 0;
     for (size_t node = 0; node < net->node_count; node++) {
         if (check.needed[node] && !objects->listed[node] && missing++ == 0)

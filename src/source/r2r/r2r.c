@@ -129,7 +129,7 @@ static navpack_status read_facts(source *corpus, navpack_error *error)
     if (!(self->facts = ARENA_NEW(&corpus->memory, file_facts, corpus->file_count)))
         return FAIL_MEMORY(error);
     for (size_t i = 0; i < corpus->file_count; i++) {
-        TRY(route_files_each_entry(&corpus->files[i], note_facts, &self->facts[i], error));
+        TRY(source_each_entry(&corpus->files[i], note_facts, &self->facts[i], error));
         has_objects |= self->facts[i].has_objects;
     }
     /* The objects' files are many, so they are read only where they are needed. */

@@ -2,7 +2,7 @@
 #ifndef SOURCE_RECORDS_PARTS_H
 #define SOURCE_RECORDS_PARTS_H
 
-#include "base/common.h"
+#include "source/source.h"
 
 typedef struct part_name {
     size_t name_length; /* of what comes before the number: "train" */
@@ -13,5 +13,17 @@ typedef struct part_name {
 
 /* `stem` is a file's name without its endings. False if it is not numbered. */
 MUST_USE bool part_name_parse(const char *stem, part_name *out);
+
+/* A file that holds records. */
+typedef struct found_file {
+    source_file file;
+    bool named_by_key; /* its split is the key of the array that it is */
+    part_name part;
+    const char *whole; /* the split that it would be a part of, by its name; or NULL */
+} found_file;
+
+/* Gives the numbered files that form one split the name of that split, and sets their `is_part`.
+ * Warns when it joins files, when repeated ids prevent that, and when a part is missing. */
+void parts_join(source *corpus, found_file *files, size_t count);
 
 #endif

@@ -4,12 +4,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "os/folder.h"
+#include "source/finder.h"
 #include "source/routes/files.h"
 #include "source/routes/route.h"
 #include "text/string_list.h"
-
-#define ENDING "_connectivity"
 
 enum { POSE_NUMBERS = 16 };
 
@@ -170,12 +168,11 @@ static void join(graph_draft *whole, scan_file *scan)
 static navpack_status note_file(const char *path, void *context, navpack_error *error)
 {
     scan_reader *all = context;
-    const char *name = file_base_name(path);
-    const size_t stem = route_files_stem(name), length = stem - MIN(stem, strlen(ENDING));
-    if (*name == '.' || length == 0 || strncmp(name + length, ENDING, strlen(ENDING)) != 0)
+    span name = finder_json_stem(file_base_name(path));
+    if (!finder_strip_suffix(&name, ROUTE_GRAPH_SUFFIX) || name.size == 0)
         return NAVPACK_OK;
     const scan_file scan = {.path = arena_string(&all->memory, path),
-                            .name = arena_copy(&all->memory, name, length)};
+                            .name = arena_copy(&all->memory, name.data, name.size)};
     if (!scan.path || !scan.name)
         return FAIL_MEMORY(error);
     /* A file may lie there both plain and gzipped. */
@@ -195,18 +192,19 @@ static navpack_status read_folder(source *corpus, scan_reader *all, graph_draft 
 {
     const char *named = route_graph_folder(corpus, "connectivity");
     const char *folder = named ? named : *corpus->root ? corpus->root : ".";
-    TRY(folder_list(folder, note_file, all, error));
+    TRY(finder_list(folder, note_file, all, error));
     const size_t count = BUFFER_COUNT(&all->files, scan_file);
     if (count == 0)
         return named ? FAIL(error, NAVPACK_ERROR_NOT_FOUND,
-                            "%s: found no SCAN" ENDING ".json; --graphs names the folder of those",
+                            "%s: found no SCAN" ROUTE_GRAPH_SUFFIX
+                            ".json; --graphs names the folder of those",
                             folder)
                      : NAVPACK_OK;
     qsort(all->files.data, count, sizeof(scan_file), by_name);
     TRY(route_in_parallel(corpus, count, read_scan, all, error));
     for (size_t i = 0; i < count; i++) {
         scan_file *scan = &BUFFER_ITEMS(&all->files, scan_file)[i];
-        route_files_check_copy(corpus, scan->path);
+        finder_check_gzipped_copy(corpus, scan->path);
         join(whole, scan);
     }
     return route_adopt_graph(corpus, folder, whole, error);

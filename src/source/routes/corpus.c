@@ -4,6 +4,7 @@
 
 #include "codec/json_write.h"
 #include "pack/graph_file.h"
+#include "source/finder.h"
 #include "source/routes/files.h"
 
 // clang-format off
@@ -75,11 +76,11 @@ navpack_status route_read_bounds(source *corpus, navpack_error *error)
     file_path path;
     if (!folder)
         return NAVPACK_OK;
-    if (!route_files_find_plain(folder, "bounds.json", &path))
+    if (!finder_find_plain_or_gzipped(folder, "bounds.json", &path))
         return FAIL(error, NAVPACK_ERROR_NOT_FOUND,
                     "%s: no such file; --maps needs it, as {\"SCAN\": [left, top, right, bottom]}",
                     path.text);
-    route_files_check_copy(corpus, path.text);
+    finder_check_gzipped_copy(corpus, path.text);
     TRY(json_read_file(path.text, &corpus->memory, &self->bounds, error));
     TRY_AT(value_expect(self->bounds, VALUE_DICT, error), error, "%s", path.text);
     buffer text = {0};

@@ -5,7 +5,7 @@
 
 #include "base/number.h"
 #include "codec/utf8.h"
-#include "source/routes/files.h"
+#include "source/finder.h"
 #include "text/string_list.h"
 
 #define METRES_PER_DEGREE (6371008.8 * M_PI / 180)
@@ -112,12 +112,12 @@ static navpack_status read_file(street_reader *in, source *corpus, const char *f
 {
     file_path path;
     text_file *file;
-    if (!route_files_find_plain(folder, name, &path))
+    if (!finder_find_plain_or_gzipped(folder, name, &path))
         return FAIL(error, NAVPACK_ERROR_NOT_FOUND,
                     "%s: no such file; the routes need their graph, so give --graphs the folder of "
                     "nodes.txt and links.txt",
                     path.text);
-    route_files_check_copy(corpus, path.text);
+    finder_check_gzipped_copy(corpus, path.text);
     TRY(text_file_open(&file, path.text, error));
     navpack_status status = read_lines(in, file, path.text, read, error);
     text_file_close(file);
@@ -170,7 +170,7 @@ static navpack_status read_graph(street_reader *in, source *corpus, projection *
 {
     file_path beside;
     const char *folder = route_graph_folder(corpus, "graph");
-    if (!folder && route_files_find_plain(corpus->root, "nodes.txt", &beside))
+    if (!folder && finder_find_plain_or_gzipped(corpus->root, "nodes.txt", &beside))
         folder = corpus->root;
     if (!folder)
         return FAIL(

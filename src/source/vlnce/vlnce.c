@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "os/folder.h"
 #include "pack/split_name.h"
+#include "source/finder.h"
 #include "source/record_text.h"
 #include "source/routes/connectivity.h"
 #include "source/routes/files.h"
@@ -128,7 +128,7 @@ static navpack_status read_dense(void *context, size_t file, int thread, navpack
     if (!dense->is_guess || status == NAVPACK_ERROR_MEMORY)
         return status == NAVPACK_END ? NAVPACK_OK : status;
     if (status == NAVPACK_END)
-        TRY(route_files_each_entry(&corpus->files[file], check_guess, dense, error));
+        TRY(source_each_entry(&corpus->files[file], check_guess, dense, error));
     else
         dense->reject_reason = *error;
     if (dense->reject_reason.code != NAVPACK_OK)
@@ -249,7 +249,7 @@ static navpack_status consider_dense(const char *path, void *context, navpack_er
 {
     dense_search *search = context;
     const char *name = file_base_name(path), *own = file_base_name(search->episodes->path);
-    if (*name == '.' || !route_files_is_dense(name) || is_followers(name) != is_followers(own))
+    if (!route_files_is_dense(name) || is_followers(name) != is_followers(own))
         return NAVPACK_OK;
     const char *wanted = split_name_find(span_of(own)).split;
     const char *split = split_name_find(span_of(name)).split;
@@ -269,19 +269,19 @@ static navpack_status locate_dense(source *corpus, const source_file *file, dens
 {
     dense_search search = {.episodes = file};
     file_path name, folder;
-    TRY(file_path_format(&name, error, "%.*s_gt.json", (int)route_files_stem(file->path),
+    TRY(file_path_format(&name, error, "%.*s_gt.json", (int)finder_json_stem(file->path).size,
                          file->path));
-    const bool is_exact = route_files_find_plain("", name.text, &search.best);
+    const bool is_exact = finder_find_plain_or_gzipped("", name.text, &search.best);
     if (!is_exact) {
         *search.best.text = '\0';
-        TRY(route_files_folder_of(file->path, &folder, error));
+        TRY(finder_parent_folder(file->path, &folder, error));
         /* A lone file's folder need not be one that may be listed. */
-        if (folder_list(folder.text, consider_dense, &search, NULL) != NAVPACK_OK ||
+        if (finder_list(folder.text, consider_dense, &search, NULL) != NAVPACK_OK ||
             !*search.best.text)
             return NAVPACK_OK;
     }
     out->is_guess = !is_exact;
-    route_files_check_copy(corpus, search.best.text);
+    finder_check_gzipped_copy(corpus, search.best.text);
     out->path = arena_string(&corpus->memory, search.best.text);
     return out->path ? NAVPACK_OK : FAIL_MEMORY(error);
 }
