@@ -1,11 +1,14 @@
-"""Checks that the includes of src/ go one way. Usage: check_includes.py SRC"""
+"""Checks that the folders of src/ include each other in one direction only.
+
+Usage: check_includes.py SRC
+"""
 
 import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-# A folder includes only from itself and from the lines above its own.
+# A folder may include headers from itself and from the layers listed before its own.
 LAYERS = [
     {"base"},
     {"os"},
@@ -25,34 +28,36 @@ DEPTHS = {folder: depth for depth, folders in enumerate(LAYERS) for folder in fo
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<](.+?)([">])')
 SYSTEM_HEADER = re.compile(r"(sys/.*|linux/.*|dirent|fcntl|pthread|sched|signal|time|unistd)\.h")
-# The registry alone may name a kind of corpus. The writer's samples are records too, and routes/ is
-# what several corpora share.
+# The headers in a corpus's folder are private to that folder. There are two exceptions: routes/,
+# which several corpora share, and records/record.h, through which the writer loads its samples.
 CORPUS_HEADER = re.compile(r"source/(?!routes/)\w+/(?!record\.h)")
-REGISTRY = "source/registry.c"
 
 
-def fault(file: str, header: str, ours: bool) -> str | None:
-    own, other = file.split("/")[0], header.split("/")[0]
-    if not ours:
-        return "belongs in os/" if own != "os" and SYSTEM_HEADER.fullmatch(header) else None
-    if own not in DEPTHS or other not in DEPTHS:
-        return "is in no layer, or is included from none"
-    if other != own and DEPTHS[other] >= DEPTHS[own]:
-        return f"is not below {own}/"
+def violation(file: str, header: str, quoted: bool) -> str | None:
+    """Returns why `file` may not include `header`, or None if it may."""
+    folder, header_folder = file.split("/")[0], header.split("/")[0]
+    if not quoted:
+        return "belongs in os/" if folder != "os" and SYSTEM_HEADER.fullmatch(header) else None
+    if folder not in DEPTHS or header_folder not in DEPTHS:
+        return "or the file that includes it is in a folder that LAYERS does not list"
+    if header_folder != folder and DEPTHS[header_folder] >= DEPTHS[folder]:
+        return f"is not in a layer below {folder}/"
     corpus = CORPUS_HEADER.match(header)
-    if corpus and not file.startswith(corpus[0]) and file != REGISTRY:
-        return "is for its own corpus and the registry only"
+    if corpus and not file.startswith(corpus[0]):
+        return "is private to its own corpus"
     return None
 
 
-def faults(source: Path) -> Iterator[str]:
+def violations(source: Path) -> Iterator[str]:
     for path in sorted(source.rglob("*.[ch]")):
         for number, line in enumerate(path.read_text().splitlines(), 1):
             match = INCLUDE.match(line)
-            why = match and fault(path.relative_to(source).as_posix(), match[1], match[2] == '"')
+            why = match and violation(
+                path.relative_to(source).as_posix(), match[1], match[2] == '"'
+            )
             if match and why:
                 yield f"{path}:{number}: {match[1]} {why}"
 
 
 if __name__ == "__main__":
-    sys.exit("\n".join(faults(Path(sys.argv[1]))) or None)
+    sys.exit("\n".join(violations(Path(sys.argv[1]))) or None)

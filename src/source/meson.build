@@ -3,7 +3,6 @@ builder_sources += files(
   'drif/curves.c',
   'drif/drif.c',
   'drif/headings.c',
-  'drif/options.c',
   'drif/rollout.c',
   'drif/steps.c',
   'finder.c',

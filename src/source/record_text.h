@@ -10,6 +10,12 @@
 MUST_USE navpack_status record_optional(const value *record, const char *key, const value **out,
                                         navpack_error *error);
 
+/* Returns the first item of a list. Returns NULL for an empty list, any other value, or NULL. */
+static inline const value *record_first_item(const value *list)
+{
+    return value_is(list, VALUE_LIST) && list->count > 0 ? list->items[0] : NULL;
+}
+
 /* Text, trimmed and composed, or a number as text. */
 MUST_USE navpack_status record_name(const value *item, arena *memory, const char **out,
                                     navpack_error *error);

@@ -1,11 +1,5 @@
 #include "source/registry.h"
 
-#include "source/drif/drif.h"
-#include "source/r2r/r2r.h"
-#include "source/records/records.h"
-#include "source/streets/streets.h"
-#include "source/vlnce/vlnce.h"
-
 /* Records come last, since they take any path. */
 const source_kind *const source_kinds[] = {&drif_kind,    &r2r_kind,     &vlnce_kind,
                                            &streets_kind, &records_kind, NULL};

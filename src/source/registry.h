@@ -4,6 +4,9 @@
 
 #include "source/kind.h"
 
+/* Each is defined in its own folder of source/. */
+extern const source_kind drif_kind, r2r_kind, vlnce_kind, streets_kind, records_kind;
+
 /* In the order in which they are tried, ending in NULL. */
 extern const source_kind *const source_kinds[];
 

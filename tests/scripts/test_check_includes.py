@@ -17,8 +17,8 @@ def check(source, status):
         ("cli/main.c", '"python/native.h"'),
         ("pack/cursor.c", '"elsewhere/thing.h"'),
         ("reader/reader.c", "<unistd.h>"),
-        ("build/ingest.c", '"source/drif/drif.h"'),
-        ("source/records/record.c", '"source/drif/drif.h"'),
+        ("build/ingest.c", '"source/drif/rollout.h"'),
+        ("source/records/record.c", '"source/drif/rollout.h"'),
     ],
 )
 def test_an_include_that_goes_the_wrong_way_is_named(tmp_path, file, header):
@@ -29,5 +29,5 @@ def test_an_include_that_goes_the_wrong_way_is_named(tmp_path, file, header):
 
 def test_includes_that_go_down_pass(tmp_path):
     write(tmp_path / "os/file.c", '#include <unistd.h>\n#include "base/error.h"\n')
-    write(tmp_path / "source/registry.c", '#include "source/drif/drif.h"\n')
+    write(tmp_path / "source/drif/drif.c", '#include "source/drif/rollout.h"\n')
     assert check(tmp_path, status=0).stderr == ""

@@ -1,5 +1,4 @@
-#include "source/drif/drif.h"
-
+/* A DRIF workspace: annotation files that list environments, each with a map and a rollout. */
 #include <inttypes.h>
 #include <math.h>
 
@@ -9,9 +8,9 @@
 #include "source/drif/annotations.h"
 #include "source/drif/curves.h"
 #include "source/drif/headings.h"
-#include "source/drif/options.h"
 #include "source/drif/rollout.h"
 #include "source/finder.h"
+#include "source/registry.h"
 
 #define ROLLOUT_PREFIX "supervised_train_data_env_"
 /* A straight path's ends are at least this share of its length apart. */
@@ -22,6 +21,71 @@
 #define SKIP_EMPTY_ROLLOUT "empty_rollout"
 
 const char *const drif_meta_keys[META_KEYS] = {"set_idx", "seg_idx", "start_idx", "end_idx"};
+
+/* DRIF's field is this wide in metres, and in the units of its curves. */
+#define FIELD_METRES 4.7
+#define FIELD_CURVE_UNITS 1000.0
+
+#define AT(member) offsetof(drif_options, member)
+
+_Static_assert(sizeof(drif_options) <= KIND_OPTION_BYTES, "the options must fit their room");
+
+// clang-format off
+static const option option_table[] = {
+    {"scale", OPTION_REAL, OPTION_RECORDED, AT(scale), "X", NULL,
+     .help = "pixels a metre (default: 100 x image-size / 512)"},
+    {"annotation-set", OPTION_TEXT, OPTION_RECORDED, AT(annotation_set), "N", "6000",
+     .help = "read configs/SPLIT_annotations_N.json"},
+    {"rollouts", OPTION_TEXT, OPTION_RECORDED, AT(rollouts), "NAME", "simulator_basic",
+     .help = "read rollouts from data/NAME/"},
+    {"env-images", OPTION_TEXT, OPTION_RECORDED, AT(env_images), "NAME", "simulator",
+     .help = "read maps from configs/env_img/NAME/"},
+    {"steps", OPTION_FLAG, OPTION_RECORDED, AT(steps), NULL, NULL,
+     .help = "keep each sample's states, actions, rewards and dones"},
+    {"step-frames", OPTION_FLAG, OPTION_RECORDED, AT(step_frames), NULL, NULL,
+     .help = "the same, with its camera frames"},
+    {"curves", OPTION_FLAG, OPTION_RECORDED, AT(curves), NULL, NULL,
+     .help = "take segments from the annotations and curves, with no rollouts"},
+    {"merge-segments", OPTION_INTEGER, OPTION_RECORDED, AT(merge_segments), "N", "1",
+     "with --curves, add a sample for every 2 to N segments in a row", .least = 1, .most = 64},
+    {0},
+};
+// clang-format on
+
+static void complete_options(void *own, const source_options *common)
+{
+    drif_options *options = own;
+    options->scale_given = options->scale != 0;
+    if (!options->scale_given)
+        options->scale = 100.0 * (double)common->image_size / 512;
+    options->steps |= options->step_frames;
+}
+
+/* The default scale is the reference script's, which draws paths 8% smaller than DRIF does. */
+static void suggest_scale(source *corpus)
+{
+    const drif_options *options = corpus->own_options;
+    const int64_t size = corpus->options.image_size;
+    buffer *out = &corpus->suggestions;
+    if (options->scale_given || corpus->options.compat)
+        return;
+    buffer_format(out, "--scale %.2f is DRIF's own", (double)size / FIELD_METRES);
+    if (size != 512)
+        buffer_format(out, " at this size, as --scale %.2f is at 512 pixels", 512 / FIELD_METRES);
+    buffer_put(out, "; the default, which is the reference's, draws paths 8% smaller");
+    buffer_put_char(out, '\0');
+}
+
+static void advise_on_units(double most, const source_options *common, buffer *out)
+{
+    if (most > 10 * FIELD_METRES && most < 1.5 * FIELD_CURVE_UNITS)
+        buffer_format(
+            out,
+            "if those are curve units, 0 to 1000, as in DRIF's release of 2018, set --scale %g",
+            (double)common->image_size / FIELD_CURVE_UNITS);
+    else
+        buffer_put(out, "set --scale to the pixels in one unit");
+}
 
 /* An id that is listed again has instructions of its own, but the same rollout. */
 static navpack_status filter(source *corpus, const source_input *input, bool *wanted,
@@ -275,7 +339,7 @@ static navpack_status open_workspace(source *corpus, const char *folder, navpack
                     "%s: found no configs/train_annotations_%s.json, nor one for dev or test; "
                     "--annotation-set picks another number",
                     folder, set);
-    drif_suggest_scale(corpus);
+    suggest_scale(corpus);
     TRY(drif_read_annotations(corpus, error));
     return describe_search(corpus, error);
 }
@@ -306,11 +370,11 @@ const source_kind drif_kind = {
     .skip_reasons =
         (const char *const[]){SKIP_MISSING_ROLLOUT, SKIP_MISSING_CURVE, SKIP_MISSING_MAP,
                               SKIP_EMPTY_ROLLOUT, SKIP_EMPTY_PATH, NULL},
-    .options = drif_option_table,
-    .complete_options = drif_complete_options,
+    .options = option_table,
+    .complete_options = complete_options,
     .recognizes = recognizes,
     .advise = advise,
-    .advise_on_units = drif_advise_on_units,
+    .advise_on_units = advise_on_units,
     .open = open_workspace,
     .close = close_workspace,
     .state_size = sizeof(drif_workspace),

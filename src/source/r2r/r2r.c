@@ -1,8 +1,8 @@
-#include "source/r2r/r2r.h"
-
+/* R2R and its relatives: REVERIE, R4R and RxR. */
 #include <math.h>
 
 #include "source/r2r/objects.h"
+#include "source/registry.h"
 #include "source/routes/connectivity.h"
 #include "source/routes/files.h"
 #include "source/routes/route.h"

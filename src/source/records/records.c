@@ -1,7 +1,7 @@
-#include "source/records/records.h"
-
+/* Records: any corpus of instructions and routes, as JSON Lines or a JSON array. */
 #include "source/records/files.h"
 #include "source/records/record.h"
+#include "source/registry.h"
 
 typedef struct records_state {
     hash_map taken; /* how many records each split has had */

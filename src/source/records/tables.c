@@ -1,6 +1,7 @@
 #include "source/records/tables.h"
 
 #include "codec/json_write.h"
+#include "source/record_text.h"
 #include "source/records/record.h"
 
 #define READ_CSV "read_csv(f, sep=None, engine=\"python\", dtype={\"id\": str})"
@@ -76,21 +77,17 @@ navpack_status tables_refuse_file(const char *path, navpack_error *error)
     return status;
 }
 
-static const value *first_item(const value *list)
-{
-    return value_is(list, VALUE_LIST) && list->count > 0 ? list->items[0] : NULL;
-}
-
 navpack_status tables_refuse_json(const char *path, const value *outline, navpack_error *error)
 {
     const value *texts = value_peek(outline, "instruction"), *paths = value_peek(outline, "path");
     const bool by_label = value_is(texts, VALUE_DICT) && value_is(paths, VALUE_DICT);
-    const bool by_place = first_item(texts) && value_is(first_item(first_item(paths)), VALUE_LIST);
+    const bool by_place = record_first_item(texts) &&
+                          value_is(record_first_item(record_first_item(paths)), VALUE_LIST);
     if (by_label || by_place)
         return refuse(path, "a table by columns, as pandas writes it by default",
                       READ_JSON("columns"), error);
-    if (first_item(value_peek(outline, "columns")) &&
-        value_is(first_item(value_peek(outline, "data")), VALUE_LIST))
+    if (record_first_item(value_peek(outline, "columns")) &&
+        value_is(record_first_item(value_peek(outline, "data")), VALUE_LIST))
         return refuse(path, "a table as pandas writes it with orient=\"split\"", READ_JSON("split"),
                       error);
     bool by_row = outline->count > 0;

@@ -2,6 +2,7 @@
 
 #include "pack/split_name.h"
 #include "source/path.h"
+#include "source/record_text.h"
 #include "source/records/record_files.h"
 #include "text/string_list.h"
 
@@ -94,15 +95,10 @@ void unread_note_file_name(const source_file *file, buffer *notes)
                     split);
 }
 
-static const value *first_item(const value *list)
-{
-    return value_is(list, VALUE_LIST) && list->count > 0 ? list->items[0] : NULL;
-}
-
 /* A file's name, also in a list, or as Hugging Face writes an image: {"path": NAME}. */
 static bool holds_map(const value *item)
 {
-    item = first_item(item) ? first_item(item) : item;
+    item = record_first_item(item) ? record_first_item(item) : item;
     item = value_is(item, VALUE_DICT) ? value_find(item, "path") : item;
     return value_is(item, VALUE_TEXT) && record_file_is_raster(item->text);
 }

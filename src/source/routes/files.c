@@ -2,6 +2,7 @@
 
 #include "pack/split_name.h"
 #include "source/finder.h"
+#include "source/record_text.h"
 #include "source/routes/splits.h"
 
 /* How much of a file is read to find out what it holds. */
@@ -57,9 +58,8 @@ static bool enter_array(route_search *search, json_stream *in)
 
 static bool is_record(const value *entry)
 {
-    const value *path = value_peek(entry, "path");
-    const bool has_points =
-        value_is(path, VALUE_LIST) && path->count > 0 && !value_is(path->items[0], VALUE_TEXT);
+    const value *first = record_first_item(value_peek(entry, "path"));
+    const bool has_points = first && first->kind != VALUE_TEXT;
     return (value_peek(entry, "instruction") || value_peek(entry, "instructions")) &&
            (has_points || value_is(value_peek(entry, "start"), VALUE_LIST));
 }

@@ -1,8 +1,8 @@
-#include "source/streets/streets.h"
-
+/* Touchdown and map2seq. */
 #include <math.h>
 
 #include "source/record_text.h"
+#include "source/registry.h"
 #include "source/routes/files.h"
 #include "source/routes/route.h"
 #include "source/streets/street_graph.h"

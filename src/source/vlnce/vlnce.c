@@ -1,10 +1,10 @@
-#include "source/vlnce/vlnce.h"
-
+/* VLN-CE and RxR-CE. */
 #include <math.h>
 
 #include "pack/split_name.h"
 #include "source/finder.h"
 #include "source/record_text.h"
+#include "source/registry.h"
 #include "source/routes/connectivity.h"
 #include "source/routes/files.h"
 #include "source/routes/route.h"
