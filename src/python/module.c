@@ -17,12 +17,6 @@ PyObject *native_raise(const navpack_error *error)
     return NULL;
 }
 
-int native_to_address(PyObject *number, void *pointer)
-{
-    *(void **)pointer = PyLong_AsVoidPtr(number);
-    return !PyErr_Occurred();
-}
-
 bool native_append(PyObject *list, PyObject *item)
 {
     const bool appended = list && item && PyList_Append(list, item) == 0;

@@ -36,7 +36,6 @@ typedef struct native_array {
 /* Converters for PyArg_ParseTuple's "O&". They fill in a navpack_pack * and a native_array. */
 int native_to_pack(PyObject *handle, void *pack);
 int native_to_array(PyObject *array_or_none, void *out);
-int native_to_address(PyObject *number, void *pointer);
 
 /* The next four functions set an exception if they fail. Their results point into the strings and
  * arrays of their arguments. */

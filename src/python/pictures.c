@@ -1,8 +1,6 @@
-/* The bindings behind navpack.show. Arrays are passed as addresses, and the caller keeps them alive
- * during the call. */
+/* The bindings behind navpack.show. */
 #include "python/native.h"
 
-#include "base/dtype.h"
 #include "pack/pack.h"
 #include "report/overlay.h"
 #include "report/paint.h"
@@ -13,10 +11,12 @@ static PyObject *pack_overlay(PyObject *module, PyObject *arguments)
     const navpack_pack *pack;
     const char *split;
     overlay_request request = {0};
+    native_array prediction;
     (void)module;
     if (!PyArg_ParseTuple(arguments, "O&sKO&", native_to_pack, &pack, &split, &request.sample,
-                          native_to_address, &request.prediction))
+                          native_to_array, &prediction))
         return NULL;
+    request.prediction = prediction.tensor.data;
     overlay picture = {0};
     navpack_error error;
     PyThreadState *thread = PyEval_SaveThread();
@@ -33,20 +33,24 @@ static PyObject *pack_overlay(PyObject *module, PyObject *arguments)
 }
 
 /* Draws a sample from arrays, such as a row of a batch, and returns the PNG. The map is RGB, and
- * the layer has one channel. An address of 0 means that the sample lacks that array. */
+ * the layer has one channel. Any of the arrays may be None. */
 static PyObject *paint_arrays(PyObject *module, PyObject *arguments)
 {
     drawing sample = {.map_channels = RGB, .layer_depth = 1};
-    const char *layer_dtype;
+    native_array map, layer, mask, prediction;
     (void)module;
-    if (!PyArg_ParseTuple(arguments, "O&i(O&s)O&O&(dd)(dd)d", native_to_address, &sample.map,
-                          &sample.size, native_to_address, &sample.layer, &layer_dtype,
-                          native_to_address, &sample.mask, native_to_address, &sample.prediction,
-                          &sample.start.row, &sample.start.column, &sample.goal.row,
+    if (!PyArg_ParseTuple(arguments, "iO&O&O&O&(dd)(dd)d", &sample.size, native_to_array, &map,
+                          native_to_array, &layer, native_to_array, &mask, native_to_array,
+                          &prediction, &sample.start.row, &sample.start.column, &sample.goal.row,
                           &sample.goal.column, &sample.heading))
         return NULL;
-    if (!dtype_from_name(layer_dtype, &sample.layer_dtype))
-        sample.layer = NULL;
+    sample.map = map.tensor.data;
+    sample.mask = mask.tensor.data;
+    sample.prediction = prediction.tensor.data;
+    if (layer.tensor.dtype != NAVPACK_STRING) {
+        sample.layer = layer.tensor.data;
+        sample.layer_dtype = layer.tensor.dtype;
+    }
 
     buffer png = {0};
     navpack_error error;

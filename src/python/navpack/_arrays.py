@@ -72,10 +72,6 @@ def _from_tensor(tensor: Any) -> Array:
     return np.asarray(tensor.numpy())
 
 
-def address(array: Array | None) -> int:
-    return 0 if array is None else int(array.ctypes.data)
-
-
 def numbers(name: str, values: Any, count: int) -> Array | None:
     array = None if values is None else as_array(name, values, np.float64).reshape(-1)
     if array is not None and array.size != count:

@@ -47,14 +47,14 @@ def pack_prepare(
     /,
 ) -> dict[str, Any]: ...
 def pack_overlay(
-    pack: PackHandle, split: str, index: int, prediction: int, /
+    pack: PackHandle, split: str, index: int, prediction: _Array | None, /
 ) -> tuple[bytes, str, str]: ...
 def paint_sample(
-    pixels: int,
     size: int,
-    layer: tuple[int, str],
-    mask: int,
-    prediction: int,
+    pixels: _Array | None,
+    layer: _Array | None,
+    mask: _Array | None,
+    prediction: _Array | None,
     start: tuple[float, ...],
     goal: tuple[float, ...],
     heading: float,
@@ -96,7 +96,11 @@ def reader_close(reader: ReaderHandle, /) -> None: ...
 def reader_next(reader: ReaderHandle, /) -> dict[str, Any] | None: ...
 def reader_item(reader: ReaderHandle, position: int, /) -> dict[str, Any]: ...
 def reader_take(
-    reader: ReaderHandle, indices: _Array, positions: _Array | None, headings: _Array | None, /
+    reader: ReaderHandle,
+    indices: _Array,
+    positions: _Array | None,
+    headings: _Array | None,
+    /,
 ) -> dict[str, Any]: ...
 def reader_set_workers(reader: ReaderHandle, workers: int, /) -> None: ...
 def reader_begin(reader: ReaderHandle, /) -> None: ...

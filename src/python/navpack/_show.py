@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from navpack import _arrays, _native
-from navpack._build import StrPath
+from navpack._build_options import StrPath
 from navpack._errors import UsageError
 from navpack._options import split_name, whole_number
 from navpack._pack import Pack
@@ -111,11 +111,11 @@ def _show_row(batch: Mapping[str, Any], index: int, prediction: Any) -> Picture:
     strengths = None if prediction is None else _strengths(prediction, size)
     has_path, heading = row("has_path"), row("start_heading")
     png = _native.paint_sample(
-        _arrays.address(pixels),
         size,
-        (_arrays.address(layer), "" if layer is None else layer.dtype.name),
-        _arrays.address(mask),
-        _arrays.address(strengths),
+        pixels,
+        layer,
+        mask,
+        strengths,
         pixel_centre("start_position"),
         pixel_centre("goal_position") if has_path is None or has_path else (np.nan, np.nan),
         np.nan if heading is None else float(heading),
@@ -150,4 +150,4 @@ def show(
     opened = pack if isinstance(pack, Pack) else Pack(pack)
     strengths = None if prediction is None else _strengths(prediction, opened.options["image_size"])
     name, number = split_name(split), whole_number("index", index, 0, 2**63 - 1)
-    return Picture(*_native.pack_overlay(opened._handle, name, number, _arrays.address(strengths)))
+    return Picture(*_native.pack_overlay(opened._handle, name, number, strengths))

@@ -43,8 +43,9 @@ def _to_json(record: Mapping[str, Any]) -> str:
         def plain(value: Any) -> Any:
             if not hasattr(value, "tolist"):
                 raise TypeError(f"a {type(value).__name__} cannot be stored as JSON")
-            # In "meta", a masked value becomes null, which says what the mask did.
-            return (value if key == "meta" else _arrays.unwrap(f'"{key}"', value)).tolist()
+            if key == "meta" and isinstance(value, np.ma.MaskedArray):
+                return value.tolist()  # a masked value becomes null, which says what the mask did
+            return _arrays.unwrap(f'"{key}"', value).tolist()
 
         return f"{json.dumps(key)}: {json.dumps(record[key], default=plain)}"
 
