@@ -1,7 +1,11 @@
-"""Print one total for the cmocka cases and pytest tests of a run, and exit 1 if any failed."""
+"""Print one total for the cmocka cases and pytest tests of a run, and exit 1 if any failed.
+
+With CI set in the environment, a test fails if it is skipped for a reason that is not expected.
+"""
 
 import argparse
 import json
+import os
 import re
 import sys
 from collections import Counter
@@ -11,12 +15,26 @@ from xml.etree import ElementTree
 
 Tally = Counter[str]
 
+# What a machine may lack, although ./dev has installed all that it can.
+EXPECTED_SKIPS = {"PyTorch finds no CUDA GPU", "NAVPACK_TEST_DATA is not set"}
+
+
+def outcome_of_skip(test: str, reason: str) -> str:
+    if reason in EXPECTED_SKIPS or not os.environ.get("CI"):
+        return "skipped"
+    print(f"{test} was skipped unexpectedly: {reason}")
+    return "failed"
+
 
 def count_tap(output: str) -> Tally:
     tally: Tally = Counter()
     # cmocka 1.1 reports a skipped case as "not ok", so the directive decides.
     for verdict, rest in re.findall(r"^(ok|not ok) \d+(.*)", output, re.MULTILINE):
-        tally["skipped" if "# SKIP" in rest else "passed" if verdict == "ok" else "failed"] += 1
+        name, skipped, reason = rest.partition("# SKIP")
+        if skipped:
+            tally[outcome_of_skip(name.strip(), reason.strip())] += 1
+        else:
+            tally["passed" if verdict == "ok" else "failed"] += 1
     return tally
 
 
@@ -24,7 +42,9 @@ def count_meson(log: Path) -> Tally:
     tally: Tally = Counter()
     for line in log.read_text(encoding="utf-8").splitlines():
         program = json.loads(line)
-        outcome = {"OK": "passed", "SKIP": "skipped"}.get(program["result"], "failed")
+        outcome = "passed" if program["result"] == "OK" else "failed"
+        if program["result"] == "SKIP":
+            outcome = outcome_of_skip(program["name"], "")
         cases = count_tap(program.get("stdout") or "")
         # A program that has no cases, or that died outside them, counts as one test itself.
         if not cases or (outcome == "failed" and not cases["failed"]):
@@ -36,11 +56,13 @@ def count_meson(log: Path) -> Tally:
 def count_pytest(log: Path) -> Tally:
     tally: Tally = Counter()
     for case in ElementTree.parse(log).iter("testcase"):
-        marks = {child.tag for child in case}
-        if marks & {"failure", "error"}:
+        marks = {child.tag: child.get("message", "") for child in case}
+        if marks.keys() & {"failure", "error"}:
             tally["failed"] += 1
+        elif "skipped" in marks:
+            tally[outcome_of_skip(case.get("name", ""), marks["skipped"])] += 1
         else:
-            tally["skipped" if "skipped" in marks else "passed"] += 1
+            tally["passed"] += 1
     return tally
 
 

@@ -1,6 +1,7 @@
 """Whatever fails, OUT holds the old pack, the new one or none, and the command can be run again."""
 
 import errno
+import itertools
 import json
 import os
 import pty
@@ -16,7 +17,7 @@ import pytest
 
 from support import records
 from support.command import build, build_arguments, navpack, only_error, snapshot
-from support.faults import Injector, obey_permissions, with_mode
+from support.faults import obey_permissions, with_mode
 
 ERRORS = {
     "create": errno.EROFS,
@@ -28,11 +29,6 @@ ERRORS = {
     "rename": errno.EIO,
     "unlink": errno.EIO,
 }
-
-
-@pytest.fixture(scope="module")
-def injector(tmp_path_factory):
-    return Injector(tmp_path_factory.mktemp("faults"))
 
 
 @pytest.fixture
@@ -79,14 +75,23 @@ def check_failure(done, call, out):
         assert str(out) in only_error(done) and os.strerror(ERRORS[call]) in only_error(done)
 
 
-@pytest.mark.parametrize("killed", [False, True], ids=["failed", "killed"])
+def sweep(name, fit, killed):
+    """A sweep starts the command hundreds of times, so only two of them run under ASan."""
+    checks_leaks = not killed and fit == "native" and name != "shard"
+    return pytest.param(name, fit, killed, marks=() if checks_leaks else pytest.mark.no_sanitizer)
+
+
+SCENARIOS = [
+    ("build", "stretch"),
+    ("overwrite with the same", "stretch"),
+    *itertools.product(["overwrite", "shard", "merge"], ["stretch", "native"]),
+]
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    ("name", "fit"),
-    [
-        (name, "stretch")
-        for name in ("build", "overwrite", "overwrite with the same", "shard", "merge")
-    ]
-    + [(name, "native") for name in ("overwrite", "shard", "merge")],
+    ("name", "fit", "killed"),
+    [sweep(name, fit, killed) for name, fit in SCENARIOS for killed in (False, True)],
 )
 def test_each_call_that_changes_the_disk(injector, small, out, tmp_path, name, fit, killed):
     new = snapshot(build(small, tmp_path / "new", fit=fit).folder)

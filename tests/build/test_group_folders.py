@@ -10,7 +10,6 @@ import pytest
 
 from support import records
 from support.command import NAVPACK, execute, snapshot
-from support.faults import Injector
 
 ROOT, OWNER, MEMBER, STRANGER, GROUP = 0, 61001, 61002, 61003, 61000
 
@@ -108,9 +107,9 @@ def test_the_owner_can_redo_and_merge_the_shards_of_others(project):
     assert not (project.out / ".navpack").exists()
 
 
-def test_the_scratch_of_another_users_killed_build_is_not_in_the_way(project, tmp_path):
+def test_the_scratch_of_another_users_killed_build_is_not_in_the_way(project, tmp_path, injector):
     project.build(OWNER, 0o022)
-    before, injector = snapshot(project.out), Injector(tmp_path)
+    before = snapshot(project.out)
     umask = os.umask(0o077)
     try:
         injector.run(project.arguments(max_len=5), call="write", at=1, signal=signal.SIGKILL)

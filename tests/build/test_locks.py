@@ -10,15 +10,10 @@ from pathlib import Path
 import pytest
 
 from support.command import build, build_arguments, only_error, snapshot
-from support.faults import Injector, finished
+from support.faults import finished
 
 WORKS, FAILS = 0, errno.ENOSYS
 ALWAYS_GRANTED = -1  # as GPFS's flock is to each machine
-
-
-@pytest.fixture(scope="module")
-def injector(tmp_path_factory):
-    return Injector(tmp_path_factory.mktemp("faults"))
 
 
 @pytest.fixture

@@ -16,6 +16,7 @@ def test_an_intact_pack(pack):
     assert "intact" in navpack("verify", pack.folder).stdout
 
 
+@pytest.mark.slow
 def test_every_changed_byte_is_found(pack):
     for file in single_byte_changes(pack.folder, 500):
         done = navpack("verify", pack.folder, status=1)

@@ -1,7 +1,5 @@
 """Fixtures for the tests of the installed Python package."""
 
-import os
-
 import pytest
 
 pytest.register_assert_rewrite("batches")
@@ -32,9 +30,3 @@ def samples(source):
     found = model.samples(source, "train", max_len=MAX_LEN, path_width=PATH_WIDTH)
     assert len(found) > 4 * BATCH_SIZE and len(found) % BATCH_SIZE != 0
     return found
-
-
-@pytest.fixture
-def system_allocator():
-    if "libasan" in os.environ.get("LD_PRELOAD", ""):
-        pytest.skip("ASan's allocator holds freed memory back, and may be locked across a fork")

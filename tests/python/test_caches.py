@@ -144,7 +144,8 @@ def test_a_negative_size_is_refused(shared_maps):
         navpack.Reader(shared_maps, cache_bytes=-1)
 
 
-def test_a_child_forked_while_maps_load_reads_them_itself(shared_maps, system_allocator):
+@pytest.mark.no_sanitizer  # ASan's allocator may be locked across a fork
+def test_a_child_forked_while_maps_load_reads_them_itself(shared_maps):
     script = """
         import os, sys, zlib, navpack
         def digest(reader):

@@ -147,7 +147,8 @@ def test_the_process_exits_while_readers_are_at_work(pack):
     assert run_script(script, pack, status=3).stderr == ""
 
 
-@pytest.mark.usefixtures("system_allocator")
+@pytest.mark.slow
+@pytest.mark.no_sanitizer  # ASan's allocator holds freed memory back
 @pytest.mark.parametrize("reader", ["shared", "opened()"])
 def test_a_thousand_abandoned_iterators_leak_nothing(pack, reader):
     script = f"""

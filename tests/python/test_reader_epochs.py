@@ -98,7 +98,7 @@ def test_a_pickled_reader_goes_on_from_its_last_batch(pack, samples, monkeypatch
     assert next(iter(copy)).keys() == {"index"}
 
 
-@pytest.mark.usefixtures("system_allocator")
+@pytest.mark.no_sanitizer  # ASan's allocator may be locked across a fork
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 @pytest.mark.parametrize("taken", [0, 2])
 def test_parent_and_forked_child_both_finish_the_epoch(pack, samples, taken):

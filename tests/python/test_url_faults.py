@@ -22,7 +22,12 @@ from navpack._fetch import fetch
 from support import web
 from support.command import FIXTURES, HANG_SECONDS, execute, snapshot
 
-pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+# These tests are of Python code, which sanitizers do not see.
+pytestmark = [
+    pytest.mark.filterwarnings("error::UserWarning"),
+    pytest.mark.slow,
+    pytest.mark.no_sanitizer,
+]
 
 OLD, NEW = snapshot(FIXTURES / "pack-v1"), snapshot(FIXTURES / "pack-v2")
 BATCHES = next(name for name in OLD if "train-" in name)

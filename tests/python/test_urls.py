@@ -23,6 +23,9 @@ from navpack import _fetch
 from support import s3
 from support.command import FIXTURES, HANG_SECONDS, ROOT, refusal, snapshot
 
+# These tests are of Python code, which sanitizers do not see.
+pytestmark = [pytest.mark.slow, pytest.mark.no_sanitizer]
+
 READ = "import navpack, sys; print(*(i for b in navpack.Reader(sys.argv[1]) for i in b['id']))"
 
 

@@ -23,8 +23,6 @@ class Call(NamedTuple):
 
 class Injector:
     def __init__(self, folder):
-        if b"__tsan_init" in NAVPACK.read_bytes():
-            pytest.skip("ThreadSanitizer has to see every call on a descriptor")
         self.library, self.log = folder / "faults.so", folder / "calls"
         compile_library(Path(__file__).with_name("faults.c"), self.library, "-D_GNU_SOURCE")
 

@@ -98,7 +98,9 @@ def test_an_installation_from_git_builds_its_dependencies_and_does_the_main_job(
     run(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
     programs, wraps = tmp_path / "venv" / "bin", "setup-args=--wrap-mode=forcefallback"
     run(
-        *(programs / "pip", "install", "-q", f"--config-settings={wraps}", f"git+{ROOT.as_uri()}"),
+        *(programs / "pip", "install", "-q", f"--config-settings={wraps}"),
+        "--config-settings=setup-args=-Doptimization=0",  # quicker, and the wheel is optimised
+        f"git+{ROOT.as_uri()}",
         cwd=tmp_path,
         MESON_PACKAGE_CACHE_DIR=str(ROOT / "subprojects"),
     )
