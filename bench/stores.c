@@ -16,12 +16,6 @@ static void clear_plain(uint8_t *out, size_t size)
     memset(out, 0, size);
 }
 
-static void widen_plain(float *out, const uint8_t *in, size_t size)
-{
-    for (size_t i = 0; i < size; i++)
-        out[i] = in[i];
-}
-
 #ifdef __SSE2__
 static void copy_streaming_sse2(uint8_t *out, const uint8_t *in, size_t size)
 {
@@ -62,37 +56,18 @@ AVX2 static void clear_streaming_avx2(uint8_t *out, size_t size)
         _mm256_stream_si256((__m256i *)(out + i), _mm256_setzero_si256());
     _mm_sfence();
 }
-
-AVX2 static inline __m256 eight_floats(const uint8_t *in)
-{
-    return _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)in)));
-}
-
-AVX2 static void widen_plain_avx2(float *out, const uint8_t *in, size_t size)
-{
-    for (size_t i = 0; i < size; i += 8)
-        _mm256_store_ps(out + i, eight_floats(in + i));
-}
-
-AVX2 static void widen_streaming_avx2(float *out, const uint8_t *in, size_t size)
-{
-    for (size_t i = 0; i < size; i += 8)
-        _mm256_stream_ps(out + i, eight_floats(in + i));
-    _mm_sfence();
-}
 #endif
 
 stores stores_choose(bool streaming)
 {
 #if HAVE_AVX2
-    if (__builtin_cpu_supports("avx2"))
-        return streaming ? (stores){copy_streaming_avx2, clear_streaming_avx2, widen_streaming_avx2}
-                         : (stores){copy_plain, clear_plain, widen_plain_avx2};
+    if (streaming && __builtin_cpu_supports("avx2"))
+        return (stores){copy_streaming_avx2, clear_streaming_avx2};
 #endif
 #ifdef __SSE2__
     if (streaming)
-        return (stores){copy_streaming_sse2, clear_streaming_sse2, widen_plain};
+        return (stores){copy_streaming_sse2, clear_streaming_sse2};
 #endif
     (void)streaming;
-    return (stores){copy_plain, clear_plain, widen_plain};
+    return (stores){copy_plain, clear_plain};
 }

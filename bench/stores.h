@@ -12,7 +12,6 @@
 typedef struct stores {
     void (*copy)(uint8_t *out, const uint8_t *in, size_t size);
     void (*clear)(uint8_t *out, size_t size);
-    void (*widen)(float *out, const uint8_t *in, size_t size);
 } stores;
 
 /* The widest that this CPU has. Where it has no streaming stores, they are plain ones. */

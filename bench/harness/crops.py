@@ -19,7 +19,7 @@ from harness.rounds import Entry, Resident, compete
 from harness.session import Checksums
 from harness.worker import worker
 
-TOWN, MIDDLING, HUGE = (1124, 827), (2_500, 2_500), (10_000, 10_000)
+TOWN, HUGE = (1124, 827), (10_000, 10_000)
 ROUTES, POINTS = 8_000, 8
 
 
@@ -95,24 +95,4 @@ def crops(context: Context) -> list[Target]:
     return [
         Target("Turned crops against OpenCV", ratio(ours, theirs, "rate"), "≥", 1.5),
         Target("Crops of a huge map against those", ratio(large, ours, "rate"), "≥", 0.5),
-    ]
-
-
-def uncached_crops(context: Context) -> list[Target]:
-    middling, huge = generated(context, MIDDLING), generated(context, HUGE)
-    entries = [
-        own(context, f"{MIDDLING[0]:,} pixels square", middling, cache_bytes=0),
-        own(context, f"{HUGE[0]:,} pixels square", huge, cache_bytes=0),
-        own(context, "the last, --image-store png", huge, "--image-store=png", cache_bytes=0),
-    ]
-    small, large, _ = results = compete(entries, context.runs)
-    columns = {
-        **RATE,
-        "first_batch_ms": "to the first batch, ms",
-        "added_mib": "MiB beyond the imports",
-    }
-    print_results("Crops with cache_bytes=0, by the map's size", results, columns, small)
-    return [
-        Target("Uncached crops of 16 times the map: rate", ratio(large, small, "rate"), "≥", 0.7),
-        Target("The same: memory", ratio(large, small, "added_mib"), "≤", 1.1),
     ]

@@ -14,15 +14,13 @@ from typing import Any
 import numpy as np
 
 from harness.serving import Batch, Source
-from harness.truth import BATCH_SIZE, MAP_SHAPE, MAX_LEN, SIDE, Array, Samples
+from harness.truth import BATCH_SIZE, MAP_SHAPE, MAX_LEN, SIDE, Samples
 
 LAYOUT: dict[str, tuple[np.dtype[Any], tuple[int, ...]]] = {
     "map": (np.dtype(np.uint8), MAP_SHAPE),
     "mask": (np.dtype(np.uint8), (SIDE, SIDE)),
     "tokens": (np.dtype(np.int64), (MAX_LEN,)),
 }
-SAMPLES_PER_SHARD = 64
-SHUFFLE_BUFFER = 256
 DALI_QUEUE = 2
 
 
@@ -123,44 +121,3 @@ def open_dali(data: Path, workers: int, mmap: bool) -> Source:
             yield [np.asarray(output.as_tensor())[: count - start] for output in pipeline.run()]
 
     return Source(epoch, ahead=DALI_QUEUE + 3)
-
-
-def write_litdata(truth: Path, out: Path) -> None:
-    from litdata.streaming import Cache
-
-    cache = Cache(str(out), chunk_size=SAMPLES_PER_SHARD)
-    for index, sample in enumerate(Samples(truth)):
-        cache[index] = sample
-    cache.done()
-    cache.merge()
-
-
-def open_litdata(data: Path, workers: int) -> Source:
-    from litdata import StreamingDataset
-
-    dataset = StreamingDataset(str(data), shuffle=True, drop_last=False)
-    return torch_loader(dataset, workers)
-
-
-def write_webdataset(truth: Path, out: Path) -> None:
-    from webdataset import ShardWriter
-
-    with ShardWriter(str(out / "%05d.tar"), maxcount=SAMPLES_PER_SHARD, verbose=0) as shards:
-        for index, sample in enumerate(Samples(truth)):
-            members = {name: part.tobytes() for name, part in zip(LAYOUT, sample, strict=True)}
-            shards.write({"__key__": str(index), **members})
-
-
-def view_members(members: dict[str, bytes]) -> list[Array]:
-    return [
-        np.frombuffer(members[name], dtype).reshape(shape)
-        for name, (dtype, shape) in LAYOUT.items()
-    ]
-
-
-def open_webdataset(data: Path, workers: int) -> Source:
-    from webdataset import WebDataset
-
-    shards = [str(path) for path in sorted(data.glob("*.tar"))]
-    dataset = WebDataset(shards, shardshuffle=len(shards), empty_check=False)
-    return torch_loader(dataset.shuffle(SHUFFLE_BUFFER).map(view_members), workers)

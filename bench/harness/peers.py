@@ -25,12 +25,6 @@ FFCV = Peer(
     (("opencv4", "libopencv-dev"), ("libturbojpeg", "libturbojpeg0-dev")),
 )
 DALI = Peer("dali", None, ("nvidia-dali-cuda120",))
-LITDATA = Peer(
-    "litdata",
-    "litdata",
-    ("lightning-utilities", "filelock", "boto3", "requests", "tifffile", "obstore", "tqdm"),
-)
-WEBDATASET = Peer("webdataset", "webdataset", ("braceexpand", "pyyaml"))
 OPENCV = Peer("opencv", "opencv-python-headless", ("numpy",))
 REFERENCE = Peer("reference", None, ("spacy", "matplotlib", "jsonargparse", "tqdm"))
 

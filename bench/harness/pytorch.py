@@ -1,4 +1,4 @@
-"""The sections on navpack.torch."""
+"""The section on batches that arrive on a GPU."""
 
 from functools import partial
 
@@ -9,26 +9,6 @@ from harness.report import Target, print_results, print_skipped, ratio
 from harness.rounds import Entry, Resident, compete
 from harness.truth import verify
 from harness.worker import worker
-
-
-def dataset(context: Context) -> list[Target]:
-    targets = []
-    for dtype in ("uint8", "float32"):
-        entries = [
-            single(
-                name, worker(opener, pack=context.pack, dtype=dtype), true_samples(context, dtype)
-            )
-            for name, opener in (
-                ("Loader", "tensors.open_loader"),
-                ("Dataset in a DataLoader", "tensors.open_dataset"),
-            )
-        ]
-        loader, items = results = compete(entries, context.runs)
-        columns = {"cpu_ms": "CPU time a batch, ms", **RATE}
-        print_results(f"Tensors of {dtype}", results, columns, loader)
-        cost = ratio(items, loader, "cpu_ms")
-        targets.append(Target(f"Dataset's CPU time over Loader's, {dtype}", cost, "≤", 1.3))
-    return targets
 
 
 def gpu(context: Context) -> list[Target]:

@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from harness.building import COLUMNS, GROWTH, navpack, samples_and_maps
+from harness.building import COLUMNS, navpack
 from harness.context import Context
 from harness.files import cached
 from harness.process import BenchError
 from harness.report import Target, print_results, ratio
 from harness.rounds import compete
 
-FEWEST = 25_000
+FEWEST, GROWTH = 25_000, 10
 MAPS, MAP_SHAPE = 3, (800, 1100, 3)
 WORDS, POINTS = 20_000, 20
 MEMORY_MIB = 190  # 200 MB
@@ -36,6 +36,11 @@ def generate(count: int, folder: Path) -> None:
                 "image": f"{number % MAPS}.png",
             }
             print(json.dumps(record), file=file)
+
+
+def samples_and_maps(pack: Path) -> list[int]:
+    manifest = json.loads((pack / "manifest.json").read_text(encoding="utf-8"))
+    return [manifest["counts"]["samples"], manifest["maps"]["count"]]
 
 
 def records(context: Context) -> list[Target]:

@@ -4,11 +4,9 @@ import importlib
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from harness.consumers import sleeper
 from harness.serving import Batch, Source, peak_mib, sample_checksums
 from harness.session import Figures
 from harness.truth import BATCH_SIZE, MAX_LEN, encode_words, register_drone_state
@@ -41,12 +39,11 @@ def checksums(batches: Iterable[Batch]) -> Iterator[Iterable[int]]:
         yield from sample_checksums([(maps, masks, words)])
 
 
-def open_reader(script: Path, workspace: Path, out: Path, step: float) -> Source:
+def open_reader(script: Path, workspace: Path, out: Path) -> Source:
     reference = load(script, workspace, out)
 
     def epoch() -> Iterator[Batch]:
         for batch in reference.read("train", BATCHES):
             yield batch["input_image"], batch["path_state"], batch["command"]
 
-    source = Source(epoch, checksums=checksums)
-    return replace(source, consume=sleeper(step)) if step else source
+    return Source(epoch, checksums=checksums)

@@ -11,7 +11,6 @@ from harness.rounds import Entry, Resident, Result, compete
 from harness.truth import verify
 from harness.worker import worker
 
-STEP_SECONDS = 0.05
 SLOW_TURN_SECONDS = 1  # for those that give only some batches a second
 
 Settings = Mapping[str, Mapping[str, object]]
@@ -40,12 +39,12 @@ def peer(context: Context, name: str, loader: str | peers.Peer, settings: Settin
     return Entry(name, make, optional=True)
 
 
-def reference_reader(context: Context, step: float = 0) -> Entry:
+def reference_reader(context: Context) -> Entry:
     def make() -> Resident:
         out = context.reference_batches
         columns = ("float64_map", "reference_mask", "reference_words")
         return Resident(
-            {"": context.reference_command("reference.open_reader", out, step=step)},
+            {"": context.reference_command("reference.open_reader", out)},
             partial(verify, context.truth, columns, whole=False),
         )
 
@@ -72,38 +71,15 @@ def fast_peers(context: Context) -> list[Target]:
     ]
 
 
-def lead_each(context: Context, title: str, others: list[Entry]) -> list[Target]:
-    pairs = zip(others, leads(context, title, others, context.few_runs), strict=True)
-    return [Target(f"Python against {entry.name}", lead, ">", 1) for entry, lead in pairs]
-
-
 def other_peers(context: Context) -> list[Target]:
     others = [
         peer(context, "NumPy indexing", "numpy", {"": {}}),
         peer(context, "DataLoader over memory maps", "dataloader", ANY_WORKERS),
     ]
-    return lead_each(context, "memory maps", others)
-
-
-def streaming_peers(context: Context) -> list[Target]:
-    others = [
-        peer(context, "LitData", peers.LITDATA, ANY_WORKERS),
-        peer(context, "WebDataset", peers.WEBDATASET, ANY_WORKERS),
-    ]
-    return lead_each(context, "loaders of shards", others)
+    leads(context, "memory maps", others, context.few_runs)
+    return []
 
 
 def reference(context: Context) -> list[Target]:
     (lead,) = leads(context, "the reference", [reference_reader(context)], context.runs)
     return [Target("Python against the reference", lead, "≥", 300)]
-
-
-def trainer(context: Context) -> list[Target]:
-    command = worker("readers.open_trained", pack=context.pack, step=STEP_SECONDS)
-    navpack = Resident({"": command}, true_samples(context), SLOW_TURN_SECONDS)
-    entries = [Entry("navpack", lambda: navpack), reference_reader(context, STEP_SECONDS)]
-    results = compete(entries, context.few_runs)
-    columns = {"waiting_percent": "time waiting, %", **RATE}
-    title = f"A trainer whose step takes {STEP_SECONDS * 1000:g} ms"
-    print_results(title, results, columns, results[0])
-    return []

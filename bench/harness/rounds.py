@@ -124,5 +124,5 @@ def compete(entries: Sequence[Entry], rounds: int) -> list[Result]:
                 if not result.absent:
                     with absent_on_failure(entry, result):
                         result.runs.append(turn())
-            players.reverse()  # so that a steady drift favours no place in the order
+            players.reverse()  # so that a steady drift favours no position in the order
     return results

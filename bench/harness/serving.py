@@ -26,7 +26,6 @@ class Source:
     epoch: Epoch
     ahead: int = 0  # at least as many batches as it can have made before they are asked for
     burst: int = 1  # how many batches come together, as they do from that many workers
-    consume: Callable[[Batch], object] = lambda _: None
     checksums: Callable[[Iterable[Batch]], Iterable[Iterable[int]]] = sample_checksums
 
 
@@ -45,31 +44,26 @@ class Stream:
         self.source = source
         self.rest: Iterator[Batch] = iter(())
 
-    def take(self, batches: int, seconds: float) -> tuple[int, int, float]:
-        """Consume at least so much. Return the batches, the samples, and the consumer's seconds."""
-        taken, samples, consuming = 0, 0, 0.0
+    def take(self, batches: int, seconds: float) -> tuple[int, int]:
+        """Read at least so much. Return the number of batches, and of samples."""
+        taken = samples = 0
         end = time.perf_counter() + seconds
         while taken < batches or taken % self.source.burst or time.perf_counter() < end:
             batch = next(self.rest, None)
             if batch is None:
                 self.rest = iter(self.source.epoch())
                 batch = next(self.rest)
-            arrived = time.perf_counter()
-            self.source.consume(batch)
-            consuming += time.perf_counter() - arrived
             taken, samples = taken + 1, samples + len(batch[0])
-        return taken, samples, consuming
+        return taken, samples
 
     def turn(self, seconds: float) -> Figures:
         if self.source.ahead:  # what was made between turns is not this turn's work
             self.take(self.source.ahead, LEAD_IN_SECONDS)
-        start, process, thread = time.perf_counter(), time.process_time(), time.thread_time()
-        batches, samples, consuming = self.take(1, seconds)
+        start, thread = time.perf_counter(), time.thread_time()
+        batches, samples = self.take(1, seconds)
         elapsed = time.perf_counter() - start
         return {
             "rate": samples / elapsed,
-            "waiting_percent": 100 * (1 - consuming / elapsed),
-            "cpu_ms": 1000 * (time.process_time() - process) / batches,
             "thread_ms": 1000 * (time.thread_time() - thread) / batches,
         }
 

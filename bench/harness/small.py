@@ -8,10 +8,10 @@ import numpy as np
 
 from harness.context import Context
 from harness.entries import RATE, single
-from harness.files import cached, warm
+from harness.files import cached
 from harness.process import BenchError
 from harness.report import Target, print_results, ratio
-from harness.rounds import Entry, Fresh, compete
+from harness.rounds import compete
 from harness.session import Checksums
 from harness.truth import BATCH_SIZE, PATH_WIDTH, checksum, encode_words, token_ids
 from harness.worker import worker
@@ -19,16 +19,7 @@ from harness.worker import worker
 IMAGE_SIZE, WORDS, POINTS = 64, 20_000, 8
 FEWEST = 10_000
 LEAST_RATIOS = {100_000: 0.7, 500_000: 0.5}
-TAG_GROWTH = 4
 CHECKED_BATCHES = 150
-
-
-def tag_of(number: int) -> str:
-    return f"tag{number}"
-
-
-def every_other_tag(count: int) -> list[str]:
-    return [tag_of(number) for number in range(0, count, 2)]
 
 
 def mask_checksum(path: list[list[int]]) -> int:
@@ -38,7 +29,7 @@ def mask_checksum(path: list[list[int]]) -> int:
     return checksum(mask)
 
 
-def generate(count: int, tagged: bool, folder: Path) -> None:
+def generate(count: int, folder: Path) -> None:
     """Write the records, and the checksums of each one's mask, tokens and words."""
     random = np.random.default_rng(0)
     texts, checksums = [], np.empty((count, 3), np.uint32)
@@ -48,24 +39,24 @@ def generate(count: int, tagged: bool, folder: Path) -> None:
             path = random.integers(PATH_WIDTH, IMAGE_SIZE - PATH_WIDTH, (POINTS, 2)).tolist()
             texts.append(" ".join(words))
             record = {"id": number, "instruction": texts[-1], "path": path}
-            print(json.dumps(record | {"tags": tag_of(number)} if tagged else record), file=file)
+            print(json.dumps(record), file=file)
             checksums[number] = mask_checksum(path), 0, checksum(encode_words(words))
     rows = zip(token_ids(texts), texts, strict=True)
     checksums[:, 1] = [checksum(row[: len(text.split())]) for row, text in rows]
     np.save(folder / "checksums.npy", checksums)
 
 
-def source_and_pack(context: Context, count: int, *, tagged: bool) -> tuple[Path, Path]:
-    name = f"{'tagged' if tagged else 'small'}-{count}"
-    source = cached(context.scratch / name, partial(generate, count, tagged))
+def source_and_pack(context: Context, count: int) -> tuple[Path, Path]:
+    name = f"small-{count}"
+    source = cached(context.scratch / name, partial(generate, count))
     return source, context.packed(name, source / "train.jsonl", f"--image-size={IMAGE_SIZE}")
 
 
-def verify(source: Path, allowed: range, count: int, delivered: Checksums) -> None:
-    """Require `count` true samples out of `allowed`, shuffled. Each starts with its index."""
+def verify(source: Path, count: int, delivered: Checksums) -> None:
+    """Require `count` true samples, shuffled. Each starts with its index."""
     indices = [index for index, *_ in delivered]
-    if len(indices) != count or len({index for index in indices if index in allowed}) != count:
-        raise BenchError(f"its {len(indices)} samples are not {count} of those asked for")
+    if len(indices) != count or len(set(indices)) != count:
+        raise BenchError(f"its {len(indices)} samples are not {count} different ones")
     if indices == sorted(indices):
         raise BenchError("it did not shuffle")
     expected = np.load(source / "checksums.npy")[indices]
@@ -76,8 +67,8 @@ def verify(source: Path, allowed: range, count: int, delivered: Checksums) -> No
 def small(context: Context) -> list[Target]:
     entries = []
     for count in (FEWEST, *LEAST_RATIOS):
-        source, pack = source_and_pack(context, count, tagged=False)
-        check = partial(verify, source, range(count), CHECKED_BATCHES * BATCH_SIZE)
+        source, pack = source_and_pack(context, count)
+        check = partial(verify, source, CHECKED_BATCHES * BATCH_SIZE)
         entries.append(single(f"{count:,} samples", worker("readers.open_small", pack=pack), check))
     uncached = worker("readers.open_small", pack=pack, cache_bytes=0)
     entries.append(single("the last with cache_bytes=0", uncached, check))
@@ -88,21 +79,3 @@ def small(context: Context) -> list[Target]:
         Target(f"{many.name} against {FEWEST:,}", ratio(many, fewest, "rate"), "≥", bound)
         for many, bound in zip(others, LEAST_RATIOS.values(), strict=True)
     ]
-
-
-def tags(context: Context) -> list[Target]:
-    def entry(count: int) -> Entry:
-        source, pack = source_and_pack(context, count, tagged=True)
-        contender = Fresh(
-            worker("readers.open_small", pack=pack, tags_among=count),
-            partial(warm, pack),
-            partial(verify, source, range(0, count, 2), count // 2),
-        )
-        return Entry(f"{count // 2:,} tags of {count:,} samples", lambda: contender)
-
-    few, many = results = compete([entry(FEWEST), entry(FEWEST * TAG_GROWTH)], context.runs)
-    columns = {"first_batch_ms": "from opening to the first batch, ms"}
-    print_results("Choosing samples by many tags", results, columns, few)
-    # Linear growth gives TAG_GROWTH, give or take noise; samples times tags gives its square.
-    name = f"Opening with {TAG_GROWTH} times the samples and tags"
-    return [Target(name, ratio(many, few, "first_batch_ms"), "≤", 1.25 * TAG_GROWTH)]

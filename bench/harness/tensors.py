@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from torch.utils.data import DataLoader
 
 import navpack.torch
 from harness.loaders import torch_loader
@@ -22,26 +21,11 @@ BUS_BATCHES = 32  # in an "epoch" of the bus
 
 
 def checksums(batches: Iterable[Batch]) -> Iterator[Iterable[int]]:
-    """Of the samples in the ground truth's layout, whose floats have their channels first."""
+    """Pads the tokens as the ground truth's are padded."""
     for batch in batches:
         maps, masks, tokens = (tensor.cpu().numpy() for tensor in batch)
-        if maps.dtype == np.float32:
-            maps = maps.transpose(0, 3, 1, 2)
         tokens = np.pad(tokens, [(0, 0), (0, MAX_LEN - tokens.shape[1])], constant_values=PAD_ID)
         yield from sample_checksums([(maps, masks, tokens)])
-
-
-def open_loader(pack: Path, dtype: str, device: str | None = None) -> Source:
-    loader = navpack.torch.Loader(
-        pack, batch_size=BATCH_SIZE, shuffle=True, fields=FIELDS, image_dtype=dtype, device=device
-    )
-    return replace(columns(loader, FIELDS), checksums=checksums)
-
-
-def open_dataset(pack: Path, dtype: str) -> Source:
-    dataset = navpack.torch.Dataset(pack, fields=FIELDS, image_dtype=dtype)
-    loader = DataLoader(dataset, BATCH_SIZE, shuffle=True, collate_fn=navpack.torch.collate)
-    return replace(columns(loader, FIELDS), ahead=0, checksums=checksums)
 
 
 def is_cuda(device: str) -> bool:
@@ -85,7 +69,10 @@ def on_arrival(source: Source, device: str) -> Source:
 
 
 def open_device_loader(pack: Path, device: str) -> Source:
-    return on_arrival(open_loader(pack, "uint8", device), device)
+    loader = navpack.torch.Loader(
+        pack, batch_size=BATCH_SIZE, shuffle=True, fields=FIELDS, device=device
+    )
+    return on_arrival(replace(columns(loader, FIELDS), checksums=checksums), device)
 
 
 def open_pinning_dataloader(truth: Path, workers: int, device: str) -> Source:

@@ -88,13 +88,8 @@ def draw_mask(path: Array, *, clip: bool) -> Array:
 
 
 def map_checksums(pixels: Array) -> dict[str, int]:
-    floats = pixels.astype(np.float32)
-    return {
-        "map": checksum(pixels),
-        "widened_map": checksum(floats),
-        "float32_map": checksum((floats / 255).transpose(2, 0, 1)),
-        "float64_map": checksum((floats / 255).astype(np.float64)),
-    }
+    reference_floats = (pixels.astype(np.float32) / 255).astype(np.float64)
+    return {"map": checksum(pixels), "float64_map": checksum(reference_floats)}
 
 
 def segment_checksums(text: str, path: Array, mask: Array) -> dict[str, int]:
