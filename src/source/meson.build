@@ -11,7 +11,7 @@ builder_sources += files(
   'r2r/r2r.c',
   'record_text.c',
   'records/files.c',
-  'records/own_keys.c',
+  'records/optional_keys.c',
   'records/parts.c',
   'records/probe.c',
   'records/record.c',

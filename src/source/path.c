@@ -19,6 +19,7 @@ static float round_to_half(float number)
     return dtype_half_to_float(dtype_half_from_float(number));
 }
 
+/* Multiplies in the precision of a float of `bits` bits, so that the result is NumPy's. */
 static double scaled(long double number, size_t bits, double scale)
 {
     switch (bits) {
@@ -127,7 +128,8 @@ static navpack_status add_list(const path_reader *path, const value *list)
     return NAVPACK_OK;
 }
 
-/* The usual array, of finite float64, needs no work for each element but its product. */
+/* A fast path for the common case, an array of finite float64. For any other array, returns false
+ * and leaves the points empty. */
 static bool add_doubles(const path_reader *path, const ndarray *array)
 {
     const char *in = array->kind == 'f' && array->item_bytes == sizeof(double)
@@ -174,7 +176,7 @@ navpack_status path_read(const pickle *file, const value *list, double scale, bu
     else if (ndarray_is(list))
         TRY(add_array(&path, list));
     else if (value_is(list, VALUE_TEXT) && list->text[0] == '[')
-        return FAIL_DATA(error, "expected a list of points, found text that spells one%s",
+        return FAIL_DATA(error, "expected a list of points, found a list written as text%s",
                          strstr(list->text, "...")
                              ? " with \"...\" in place of its middle, as NumPy prints a long "
                                "array; save it again with .tolist()"

@@ -1,5 +1,5 @@
-/* Reads a path: a list of pairs or of objects such as {"x": 1, "y": 2}, or a NumPy array of shape
- * (N, 2). */
+/* Reads a path: a list of pairs, a list of objects such as {"x": 1, "y": 2}, or a NumPy array of
+ * shape (N, 2). */
 #ifndef SOURCE_PATH_H
 #define SOURCE_PATH_H
 
@@ -7,8 +7,9 @@
 #include "codec/pickle.h"
 #include "raster/point.h"
 
-/* Replaces `points` with each pair times `scale`, its first number as the row. A float is
- * multiplied in its own type, as NumPy does it. `file` is NULL for a tree that came from JSON. */
+/* Replaces the contents of `points` with the path's points, multiplied by `scale`. The first number
+ * of each pair becomes the point's `row`. A float is multiplied in its own precision, as in NumPy.
+ * `file` is the pickle that `list` came from, or NULL if it came from JSON. */
 MUST_USE navpack_status path_read(const pickle *file, const value *list, double scale,
                                   buffer *points, navpack_error *error);
 

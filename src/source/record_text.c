@@ -5,7 +5,6 @@
 
 #include "codec/json_write.h"
 #include "codec/utf8.h"
-#include "text/string_list.h"
 #include "text/unicode.h"
 
 navpack_status record_optional(const value *record, const char *key, const value **out,
@@ -20,7 +19,8 @@ navpack_status record_optional(const value *record, const char *key, const value
 navpack_status record_name(const value *item, arena *memory, const char **out, navpack_error *error)
 {
     if (value_is(item, VALUE_NUMBER)) {
-        /* pandas turns a column of whole numbers with a gap into floats. */
+        /* pandas turns a column of integers into floats if a value is missing, so 7.0 is read as
+         * "7". */
         *out = item->whole ? arena_format(memory, "%" PRId64, item->integer) : item->text;
     } else {
         const char *text;
@@ -33,7 +33,7 @@ navpack_status record_name(const value *item, arena *memory, const char **out, n
     return *out ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
-navpack_status record_tags(const value *item, arena *memory, buffer *out, navpack_error *error)
+navpack_status record_tags(const value *item, arena *memory, string_list *out, navpack_error *error)
 {
     const bool is_list = item->kind == VALUE_LIST;
     for (size_t i = 0; i < (is_list ? item->count : 1); i++) {
@@ -54,11 +54,11 @@ static int by_key(const void *a, const void *b)
 
 static navpack_status sort_keys(const value *item, navpack_error *error)
 {
-    const bool keyed = item->kind == VALUE_DICT;
-    if (keyed && item->count > 0)
+    const bool is_dict = item->kind == VALUE_DICT;
+    if (is_dict && item->count > 0)
         qsort(item->items, item->count / 2, 2 * sizeof(value *), by_key);
-    for (size_t i = 0; (keyed || item->kind == VALUE_LIST) && i < item->count; i++) {
-        if (keyed && i % 2 == 0 && i > 0 && by_key(&item->items[i], &item->items[i - 2]) == 0)
+    for (size_t i = 0; (is_dict || item->kind == VALUE_LIST) && i < item->count; i++) {
+        if (is_dict && i % 2 == 0 && i > 0 && by_key(&item->items[i], &item->items[i - 2]) == 0)
             return FAIL_DATA(error, "the key \"%.80s\" appears twice", item->items[i]->text);
         TRY(sort_keys(item->items[i], error));
     }

@@ -1,6 +1,6 @@
 #include "source/registry.h"
 
-/* Records come last, since they take any path. */
+/* Records come last, since that kind accepts any path. */
 const source_kind *const source_kinds[] = {&drif_kind,    &r2r_kind,     &vlnce_kind,
                                            &streets_kind, &records_kind, NULL};
 
@@ -8,16 +8,16 @@ _Static_assert(COUNT_OF(source_kinds) - 1 <= MAX_SOURCE_KINDS, "each kind needs 
 
 size_t registry_recognize(const char *path)
 {
-    size_t number = 0;
-    while (source_kinds[number + 1] && !source_kinds[number]->recognizes(path))
-        number++;
-    return number;
+    size_t index = 0;
+    while (source_kinds[index + 1] && !source_kinds[index]->recognizes(path))
+        index++;
+    return index;
 }
 
-size_t registry_options_index(size_t place)
+size_t registry_options_index(size_t index)
 {
     size_t first = 0;
-    while (source_kinds[first]->options != source_kinds[place]->options)
+    while (source_kinds[first]->options != source_kinds[index]->options)
         first++;
     return first;
 }

@@ -1,4 +1,5 @@
-/* What a source hands to a build: samples, their maps, and inputs that it had to skip. */
+/* The interface between a source and a build. A source passes its samples, their maps and the
+ * inputs that it had to skip to a `sink`, which the build implements. */
 #ifndef SOURCE_SAMPLE_H
 #define SOURCE_SAMPLE_H
 
@@ -11,58 +12,64 @@
 #include "pack/schema.h"
 #include "raster/affine.h"
 #include "raster/flatness.h"
+#include "text/string_list.h"
 
-/* A map or a layer that is in the pack. */
+/* A map or a layer that has been stored in the pack. */
 typedef struct stored_map {
-    tiles_name tiles; /* its own size; the name is set only for a layer, or with FIT_NATIVE */
-    digest name;      /* of a map's file, at the canvas's size */
-    map_loss loss;    /* of a map */
-    layer_form form;  /* of a layer, less its name */
+    /* The original size. The file name in it is set only for a layer, or with FIT_NATIVE. */
+    tiles_name tiles;
+    digest name;     /* for a map: the name of its file at the canvas's size */
+    map_loss loss;   /* for a map: what was lost in storing it */
+    layer_form form; /* for a layer: its description, with the name left empty */
 } stored_map;
 
-/* Zeroed, a sample has no layers. */
+/* A sample's layers. A zeroed set is empty. */
 typedef struct layer_set {
     size_t count;
-    layer_form *forms; /* in order of name */
-    tiles_name *files;
+    layer_form *forms; /* sorted by name */
+    tiles_name *files; /* in the same order */
 } layer_set;
 
+/* One field's values for all episode steps of a sample. */
 typedef struct step_array {
     field form;     /* its name, type and row shape */
     span bytes;     /* `length` rows */
-    bool is_single; /* it is one of the sample's own arrays, with one row and no steps */
+    bool is_single; /* it is one of the record's "arrays": a single row, not one for each step */
 } step_array;
 
-/* The fields that are not standard ones. Zeroed, a sample has none. */
+/* A sample's step fields and arrays, which are the fields that are not standard. A zeroed set is
+ * empty. */
 typedef struct step_set {
-    uint64_t length;
+    uint64_t length;    /* the number of episode steps */
     step_array *arrays; /* the sink may reorder them */
     size_t count;
 } step_set;
 
-/* Bits of a sample's `losses` that only choose the advice for points that miss the canvas. */
+/* Extra bits in a sample's `losses`. They only select the advice that is given when points miss the
+ * canvas. */
 enum {
     HINT_HAS_BOUNDS = 1 << LOSSES,
     HINT_AXES_SWAPPED = 2 << LOSSES, /* its start is within its bounds only as (y, x) */
 };
 
-/* All text is valid UTF-8. What is NULL is absent. */
+/* All text is valid UTF-8. A member that is NULL is absent. */
 typedef struct sample {
     const char *id;
-    bool numbered; /* the id is only a stem: the build adds "-0", "-1" and so on */
+    bool numbered; /* `id` is only a stem, to which the build adds "-0", "-1" and so on */
     const char *instruction;
-    span path;       /* of points */
-    bool start_only; /* `path` holds only where to start: the answer is not known */
-    affine to_pixels;
-    const double *given_heading; /* in degrees, as the corpus has it */
+    span path;        /* of points */
+    bool start_only;  /* `path` holds only the start, because the correct route is not known */
+    affine to_pixels; /* from the corpus's coordinates to the canvas's pixels */
+    const double *given_heading; /* in degrees, as the corpus wrote it */
     const stored_map *map;
     const char *map_name; /* relative to the corpus */
     layer_set layers;
-    point corner;    /* of the map and the layers, on the canvas */
-    unsigned losses; /* a bit for each map_loss but the map's own, and any hints */
-    span notes; /* warnings, as text/words.h has them; equal ones are given once, with a count */
+    point corner;    /* the bottom right corner of the map and the layers, on the canvas */
+    unsigned losses; /* A bit for each map_loss that is not already in `map`, and the HINT_ bits. */
+    string_list_view
+        notes; /* Warnings about this sample. The build reports equal ones once, with a count. */
     step_set steps;
-    /* Every other field, such as the heading, tags and meta, just as it is to be stored. */
+    /* All other fields, such as the heading, tags and meta, as the bytes to be stored. */
     span cells[STANDARD_FIELDS];
 } sample;
 
@@ -71,27 +78,28 @@ typedef struct sample {
 #define SKIP_EMPTY_PATH "empty_path"
 #define SKIP_BAD_INPUT "bad_input"
 
-/* A map that is made only if it is not in the pack yet. A kind of source has this as the first
- * member of its own struct. */
+/* A map that is drawn on demand: `make` is called only if the map is not in the pack yet. A source
+ * embeds this as the first member of a struct that holds what `make` needs. */
 typedef struct map_maker {
-    const char *name; /* which tells it from the corpus's others */
-    navpack_status (*make)(const struct map_maker *self, buffer *memory, image *out,
+    const char *name; /* unique among the corpus's maps */
+    navpack_status (*make)(const struct map_maker *maker, buffer *memory, image *out,
                            navpack_error *error);
 } map_maker;
 
 typedef struct sink sink;
 
 struct sink {
-    /* Of the input at hand. A source sets them as it learns them. */
+    /* The split and the label of the input being loaded. A source sets each as soon as it is known,
+     * so that a later failure is listed under it. */
     const char *split;
-    const char *label; /* for skipped.jsonl */
+    const char *label; /* names the input in skipped.jsonl */
 
-    bool skips_bad; /* an input's error does not stop the build */
+    bool skips_bad; /* an error in one input does not stop the build (--skip-bad) */
 
-    /* Told of each file whose presence or contents decide the samples. May be NULL. */
+    /* Called for each file whose presence or contents affect the samples. May be NULL. */
     void (*looks_for)(sink *to, const char *path);
 
-    /* Each takes a map into the pack. */
+    /* These four store a map or a layer in the pack, and describe the result in `out`. */
     navpack_status (*store_pixels)(sink *to, const image *picture, stored_map *out,
                                    navpack_error *error);
     navpack_status (*store_map)(sink *to, const char *path, stored_map *out, navpack_error *error);
@@ -99,12 +107,15 @@ struct sink {
                                  navpack_error *error);
     navpack_status (*store_layer)(sink *to, const navpack_layer *given, stored_map *out,
                                   navpack_error *error);
+    /* Adds a sample to `split`. */
     navpack_status (*add)(sink *to, const sample *item, navpack_error *error);
-    /* `detail` may start with the path of a file in the corpus. */
+    /* Lists the current input as skipped. `detail` may start with the path of a file in the
+     * corpus. */
     navpack_status (*skip)(sink *to, const char *reason, const char *detail, navpack_error *error);
 };
 
-/* How a source asks whether a file is there. */
+/* Returns true if a file exists. A source must check through this function, so that the build
+ * learns that the samples depend on the file. */
 static inline bool sink_finds(sink *to, const char *path)
 {
     if (to->looks_for)

@@ -5,7 +5,6 @@
 #include "os/file.h"
 #include "pack/split_name.h"
 #include "source/registry.h"
-#include "text/string_list.h"
 
 navpack_status source_open(source *corpus, const char *path, const source_options *options,
                            navpack_error *error)
@@ -16,9 +15,9 @@ navpack_status source_open(source *corpus, const char *path, const source_option
                     path);
     if (file_kind_of(path) == FILE_ABSENT)
         return FAIL(error, NAVPACK_ERROR_NOT_FOUND, "%s: no such file or folder", path);
-    const size_t number = registry_recognize(path);
-    corpus->kind = source_kinds[number];
-    corpus->own_options = &corpus->options.of_kind[registry_options_index(number)];
+    const size_t index = registry_recognize(path);
+    corpus->kind = source_kinds[index];
+    corpus->own_options = &corpus->options.of_kind[registry_options_index(index)];
     corpus->state = arena_zeroed(&corpus->memory, 1, corpus->kind->state_size);
     return corpus->state ? corpus->kind->open(corpus, path, error) : FAIL_MEMORY(error);
 }
@@ -43,7 +42,7 @@ static navpack_status open_entries(json_stream *in, const source_file *file, nav
                         : json_stream_open(in, file->path, error);
 }
 
-static bool file_is_used_up(const source *corpus)
+static bool reached_read_limit(const source *corpus)
 {
     const int64_t limit = corpus->options.read_limit;
     return corpus->limit_per_file && limit >= 0 && corpus->entries.count >= (uint64_t)limit;
@@ -52,7 +51,7 @@ static bool file_is_used_up(const source *corpus)
 static navpack_status next_entry(source *corpus, navpack_error *error)
 {
     for (;;) {
-        if (corpus->entries.file && !file_is_used_up(corpus)) {
+        if (corpus->entries.file && !reached_read_limit(corpus)) {
             const navpack_status status = json_stream_next(&corpus->entries, error);
             if (status != NAVPACK_END)
                 return status;
@@ -65,7 +64,8 @@ static navpack_status next_entry(source *corpus, navpack_error *error)
     }
 }
 
-static const char *place_of(const source_input *input, arena *memory)
+/* JSON Lines is located by line, and a JSON array by the entry's number. */
+static const char *describe_location(const source_input *input, arena *memory)
 {
     const uint64_t entry = input->number + 1, line = input->start.line;
     const char *path = input->file->path;
@@ -76,7 +76,7 @@ static const char *place_of(const source_input *input, arena *memory)
     return arena_format(memory, "%s: entry %" PRIu64 " (line %" PRIu64 ")", path, entry, line);
 }
 
-static navpack_status give_serial(source *corpus, source_input *input, navpack_error *error)
+static navpack_status assign_serial(source *corpus, source_input *input, navpack_error *error)
 {
     const source_file *file = input->file;
     input->serial = input->number;
@@ -96,7 +96,7 @@ navpack_status source_next_unfiltered(source *corpus, source_input *out, navpack
                           .number = corpus->entries.count - 1,
                           .start = corpus->entries.start,
                           .text = buffer_span(&corpus->entries.entry)};
-    return give_serial(corpus, out, error);
+    return assign_serial(corpus, out, error);
 }
 
 void source_rewind(source *corpus)
@@ -120,7 +120,7 @@ navpack_status source_next(source *corpus, source_input *out, navpack_error *err
 navpack_status source_keep(source_input *input, arena *memory, navpack_error *error)
 {
     input->text.data = arena_copy(memory, input->text.data, input->text.size);
-    input->location = place_of(input, memory);
+    input->location = describe_location(input, memory);
     return input->text.data && input->location ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
@@ -138,9 +138,10 @@ double source_fraction(const source *corpus)
 {
     double done = 0, total = 0;
     for (size_t i = 0; i < corpus->file_count; i++) {
-        const bool open = i + 1 == corpus->next_file && corpus->entries.file;
-        const double part = open ? text_file_fraction(corpus->entries.file) : i < corpus->next_file;
-        done += part * (double)corpus->files[i].bytes;
+        const bool is_open = i + 1 == corpus->next_file && corpus->entries.file;
+        const double fraction =
+            is_open ? text_file_fraction(corpus->entries.file) : i < corpus->next_file;
+        done += fraction * (double)corpus->files[i].bytes;
         total += (double)corpus->files[i].bytes;
     }
     return total > 0 ? done / total : 1;

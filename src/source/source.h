@@ -1,4 +1,5 @@
-/* A corpus of any kind, as a sequence of inputs that threads can load apart from one another. */
+/* Reads a corpus of any kind as a sequence of inputs. One thread takes the inputs in order, without
+ * parsing them. Any thread can then load an input, independently of the others. */
 #ifndef SOURCE_SOURCE_H
 #define SOURCE_SOURCE_H
 
@@ -9,109 +10,128 @@
 
 enum { MAX_SOURCE_KINDS = 8, KIND_OPTION_BYTES = 128 };
 
-/* Room for the struct in which one kind of corpus keeps its options. */
+/* Storage for the struct in which one kind of corpus keeps its options. */
 typedef struct kind_options {
     _Alignas(max_align_t) char bytes[KIND_OPTION_BYTES];
 } kind_options;
 
 typedef struct source_options {
-    int64_t read_limit;
+    int64_t read_limit; /* the maximum number of entries in a split, or negative for no limit */
     int64_t image_size;
     int64_t fit; /* a map_fit */
     int64_t threads;
     bool compat;
     bool skip_bad;
-    kind_options of_kind[MAX_SOURCE_KINDS]; /* at each kind's registry_options_index */
+    kind_options of_kind[MAX_SOURCE_KINDS]; /* indexed by registry_options_index */
 } source_options;
 
-/* A file of entries. */
+/* A JSON file that lists a corpus's entries. */
 typedef struct source_file {
     const char *path;
-    const char *split; /* NULL for a lone file; empty if its name cannot be a split's */
-    const char *alias; /* the name that an earlier release gave that split, or NULL */
+    /* NULL for a file of records that the user named directly. Empty if the file's name is not
+     * valid for a split. */
+    const char *split;
+    const char *alias; /* the name that an earlier release gave this split, or NULL */
     uint64_t bytes;
-    size_t member; /* if the entries are an array within an object, which of its members, from 1 */
-    bool is_part;  /* its entries are numbered on from those of its split's earlier files */
-    const char *reject_reason; /* why all of its entries seem unusable, so that skipping is no
-                                  remedy; or NULL */
+    /* If the entries are an array within an object, the number of that member, from 1. Otherwise
+     * 0. */
+    size_t member;
+    /* The file is one of several in its split, and the numbering of its entries continues from the
+     * earlier ones. */
+    bool is_part;
+    /* Why all of the file's entries seem unusable, or NULL. An error shows this instead of
+     * suggesting --skip-bad. */
+    const char *reject_reason;
 } source_file;
 
-/* One entry of such a file, not yet parsed. */
+/* One entry of a source_file, not yet parsed. */
 typedef struct source_input {
     const source_file *file;
-    uint64_t number; /* in its file, from 0 */
-    uint64_t serial; /* the same, but counting on through the parts of a split */
+    uint64_t number; /* the entry's index in its file */
+    uint64_t serial; /* its index among all parts of the split; `number` if the file is no part */
     json_location start;
     span text;
     const char *location; /* for messages, such as "FILE: entry 12" */
 } source_input;
 
-/* source/kind.h defines it. */
+/* Defined in source/kind.h. */
 typedef struct source_kind source_kind;
 
 typedef struct source {
     const source_kind *kind;
     source_options options;
-    const void *own_options; /* the kind's, within `options` */
-    void *state;             /* the kind's */
-    arena memory;
-    const char *root; /* the folder that the corpus's own paths start from; may be empty */
-    buffer file_list;
+    const void *own_options; /* points to this kind's struct within `options` */
+    void *state;             /* private to the kind */
+    arena memory;            /* freed when the corpus is closed */
+    const char *root;        /* the folder that paths in the corpus are relative to; may be empty */
+    buffer file_list;        /* the storage of `files` */
     const source_file *files;
     size_t file_count;
-    const char *search_hint; /* where samples were looked for, to end the error if there are none */
-    buffer warnings;         /* for the summary, as text/words.h has them */
-    buffer suggestions;
-    buffer graph_file; /* as the pack will have it, or empty */
-    digest context;    /* of whatever else `open` read that decides the samples */
-    bool without_maps;
-    bool filtered;       /* the kind's `filter` has to see each input */
-    bool limit_per_file; /* each file is one split, so --read-limit can stop reading it */
+    /* Says where samples were looked for. It ends the error for a corpus that has none. */
+    const char *search_hint;
+    string_list warnings; /* for the build's summary */
+    string_list suggestions;
+    buffer graph_file; /* the contents of the pack's graph file, or empty */
+    /* A digest of everything besides the entries that `open` read and that affects the samples,
+     * such as graphs. Shards can be merged only if they agree on it. */
+    digest context;
+    bool without_maps;   /* the corpus has no maps, so a missing map is no reason to skip */
+    bool filtered;       /* the kind's `filter` must be called for each input */
+    bool limit_per_file; /* each file is one split, so --read-limit can stop reading it early */
 
     size_t next_file;
     json_stream entries;
-    hash_map part_entries; /* how many each split has had in its parts so far */
-    arena scratch;         /* the kind's, as it opens and filters */
+    hash_map part_entries; /* for each split, the number of entries in its parts so far */
+    arena scratch;         /* temporary memory for the kind's `open` and `filter` */
 } source;
 
-/* Tells the kind of corpus at `path`. It may be closed whether or not this succeeds. */
+/* Detects the kind of the corpus at `path`, and opens it. Call source_close afterwards, even if
+ * this fails. */
 MUST_USE navpack_status source_open(source *corpus, const char *path, const source_options *options,
                                     navpack_error *error);
 void source_close(source *corpus);
 
-/* The next input, or NAVPACK_END. It can be loaded once it has been kept. */
+/* Reads the next input, or returns NAVPACK_END. Its text is valid only until the next call. */
 MUST_USE navpack_status source_next(source *corpus, source_input *out, navpack_error *error);
+/* Copies an input's text into `memory`, and sets its `location`. Call this before source_load. */
 MUST_USE navpack_status source_keep(source_input *input, arena *memory, navpack_error *error);
 
-/* For a pass before the first source_next: the same without the kind's filter, and the way back. */
+/* For an extra pass over the corpus before the first source_next. source_next_unfiltered does not
+ * apply the kind's filter, and source_rewind returns to the first input. */
 MUST_USE navpack_status source_next_unfiltered(source *corpus, source_input *out,
                                                navpack_error *error);
 void source_rewind(source *corpus);
 
+/* Returns the split of the entries in this file that do not name their own. */
 static inline const char *source_default_split(const source_file *file)
 {
     return file->split ? file->split : "train";
 }
 
-/* A bit for each of `standard_splits` that the corpus has a file for. */
+/* Returns a mask with a bit for each of `standard_splits` that the corpus has a file for. */
 unsigned source_given_splits(const source *corpus);
 
-/* About how much of the corpus source_next has given, from 0 to 1. */
+/* Returns an estimate of how much of the corpus source_next has read, from 0 to 1. */
 double source_fraction(const source *corpus);
 
+/* Turns an input into samples, and passes them to the sink. Several threads may call this at
+ * once. */
 MUST_USE navpack_status source_load(const source *corpus, const source_input *input, arena *memory,
                                     sink *to, navpack_error *error);
 
-/* Returns the outcome of reading a file of the corpus. One that may not be opened, or that is a
- * loop of links, is bad input, unlike a disk that fails or a folder that may not be entered. */
+/* Takes the status of reading the file at `path`, and returns the status to report. An I/O error
+ * becomes a data error, which --skip-bad can skip, if only this file is at fault: it lacks read
+ * permission, or is a loop of links. A failing disk or an inaccessible folder remains an I/O
+ * error. */
 MUST_USE navpack_status source_classify_failure(const char *path, navpack_status status,
                                                 navpack_error *error);
 
-/* Takes the corpus's own location off the start of a path or message. */
+/* Returns a path or message without the corpus's root at its start. */
 const char *source_relative(const source *corpus, const char *text);
 
-/* The rest is for a kind of source. */
+/* The remaining functions are for the kinds of corpus. */
 
+/* Parses an input's JSON. An error starts with the path of its file. */
 MUST_USE navpack_status source_parse(const source_input *input, arena *memory, const value **out,
                                      navpack_error *error);
 
@@ -122,12 +142,13 @@ typedef bool (*source_entry_visitor)(const value *entry, arena *memory, void *co
 MUST_USE navpack_status source_each_entry(const source_file *file, source_entry_visitor visit,
                                           void *context, navpack_error *error);
 
+/* Adds a warning to the build's summary. */
 void source_warn(source *corpus, const char *format, ...) PRINTF_LIKE(2);
 
-/* Adds to the corpus's `context`. */
+/* Mixes `bytes` into the corpus's `context`. */
 void source_depend_on(source *corpus, span bytes);
 
-/* Takes `file` but for its size. Its path is copied. */
+/* Adds a file to the corpus. Copies its path, and sets `bytes` to its size. */
 MUST_USE navpack_status source_add_file(source *corpus, source_file file, navpack_error *error);
 
 #endif

@@ -7,14 +7,15 @@
 
 enum { TASKS = 500, THREADS = 4, FAILING_TASK = 7 };
 
-/* cmocka's assertions are for the test's own thread, so tasks only take notes. */
+/* cmocka's assertions may only run on the test's own thread, so the tasks record what they see
+ * here. */
 typedef struct notes {
     int runs[TASKS];
     atomic_int total;
     atomic_bool misbehaved;
     int total_at_finish;
     int finishes;
-    size_t second_round; /* of tasks */
+    size_t second_round; /* how many tasks the first `finish` asks for */
     sem_t entered;
     sem_t gate;
 } notes;

@@ -12,7 +12,7 @@ from support.corpora import episode, house, lines, r2r_entry, save, street_entry
 
 
 def build(source, out, **options):
-    """The splits that have samples, and the warnings but for those of unknown words."""
+    """Returns the splits that have samples, and all warnings except those for unknown words."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         said = navpack.build(source, out, image_size=16, overwrite=True, **options)["warnings"]

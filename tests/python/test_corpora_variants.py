@@ -1,4 +1,4 @@
-"""The published corpora's less usual entries, and the files that come with them."""
+"""The published corpora's less common entries, and the files that come with them."""
 
 import json
 import math

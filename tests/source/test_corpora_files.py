@@ -50,12 +50,12 @@ def test_a_damaged_graph_is_found(tmp_path, out):
     assert "graph.safetensors" in refusal("score", out, predictions, "--split=train")
 
 
-@pytest.mark.parametrize("place", ["tasks/R2R/data", "annotations"])
-def test_r2r_is_found_as_its_projects_lay_it_out(place, tmp_path, out):
+@pytest.mark.parametrize("subfolder", ["tasks/R2R/data", "annotations"])
+def test_r2r_is_found_as_its_projects_lay_it_out(subfolder, tmp_path, out):
     source = house(tmp_path / "c")
     expected = built(source, tmp_path / "plain")
-    save(source / place / "R2R_train.json.gz", (source / "R2R_train.json").read_bytes())
-    save(source / place / "train_vocab.txt", "go\n")
+    save(source / subfolder / "R2R_train.json.gz", (source / "R2R_train.json").read_bytes())
+    save(source / subfolder / "train_vocab.txt", "go\n")
     (source / "R2R_train.json").unlink()
     assert built(source, out) == expected
 

@@ -34,14 +34,14 @@ def segments(entry, curve, merge):
 
 
 def random_entry(random, env, curve):
-    places = random.randint(0, 30, random.randint(1, 7))
-    places = np.sort(places) if random.rand() < 0.8 else places
-    ends = np.array([curve["x_array"], curve["z_array"]])[:, places] + random.normal(0, 5, (2, 1))
+    indices = random.randint(0, 30, random.randint(1, 7))
+    indices = np.sort(indices) if random.rand() < 0.8 else indices
+    ends = np.array([curve["x_array"], curve["z_array"]])[:, indices] + random.normal(0, 5, (2, 1))
     moves = ["F"] * random.randint(2)
     ends = ends / 20 + 225 if moves else ends
     return {
         "id": str(env),
-        "instructions": [" ".join(random.choice(WORDS, 3)) for _ in places],
+        "instructions": [" ".join(random.choice(WORDS, 3)) for _ in indices],
         "end_x": ends[0].tolist(),
         "end_z": ends[1].tolist(),
         "moves": moves,

@@ -10,7 +10,7 @@ STRAIGHT, CURVED = ((1, 1), (1.5, 1.5), (2, 2)), ((1, 1), (1, 2), (2, 2))
 
 
 def flown(number, instruction="go", path=STRAIGHT, **changes):
-    """A step whose values all tell its number."""
+    """A step whose values are all derived from its number."""
     values = {
         "state": {"state": np.full(3, float(number)), "image": noise(number, 2, 4, 3)},
         "action": np.full(4, number, np.float32),

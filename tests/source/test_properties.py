@@ -17,38 +17,38 @@ SEEDS = range(3)
 LETTERS = "aZ .'\\\"/{}[],:\n\t\x1c\x85\xa0\xadßİΣσǅΩ\u0301\u0345\u2028\ufeff中𐐀😀"
 
 
-def random_text(chance):
-    return "".join(chance.choices(LETTERS, k=chance.randrange(12)))
+def random_text(rng):
+    return "".join(rng.choices(LETTERS, k=rng.randrange(12)))
 
 
-def random_value(chance, depth=3):
+def random_value(rng, depth=3):
     kinds = [
-        lambda: chance.choice([None, True, False]),
-        lambda: chance.randint(-1, 1) * chance.getrandbits(chance.randint(1, 80)),
-        lambda: chance.uniform(-1, 1) * 10.0 ** chance.randint(-300, 300),
-        lambda: random_text(chance),
-        lambda: [random_value(chance, depth - 1) for _ in range(chance.randrange(4))],
-        lambda: {random_text(chance): random_value(chance, depth - 1) for _ in range(3)},
+        lambda: rng.choice([None, True, False]),
+        lambda: rng.randint(-1, 1) * rng.getrandbits(rng.randint(1, 80)),
+        lambda: rng.uniform(-1, 1) * 10.0 ** rng.randint(-300, 300),
+        lambda: random_text(rng),
+        lambda: [random_value(rng, depth - 1) for _ in range(rng.randrange(4))],
+        lambda: {random_text(rng): random_value(rng, depth - 1) for _ in range(3)},
     ]
-    return chance.choice(kinds if depth else kinds[:4])()
+    return rng.choice(kinds if depth else kinds[:4])()
 
 
-def random_array(chance):
-    kind = chance.choice("<>") + chance.choice(["i1", "u2", "i4", "i8", "f2", "f4", "f8"])
-    array = np.array([[chance.uniform(0, 6) for _ in range(4)] for _ in range(9)]).astype(kind)
-    view = array[:: chance.choice([1, 2, -1]), :: chance.choice([2, -2])]
-    return chance.choice([view, np.ascontiguousarray(view), np.asfortranarray(view)])
+def random_array(rng):
+    kind = rng.choice("<>") + rng.choice(["i1", "u2", "i4", "i8", "f2", "f4", "f8"])
+    array = np.array([[rng.uniform(0, 6) for _ in range(4)] for _ in range(9)]).astype(kind)
+    view = array[:: rng.choice([1, 2, -1]), :: rng.choice([2, -2])]
+    return rng.choice([view, np.ascontiguousarray(view), np.asfortranarray(view)])
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_meta_is_what_pythons_json_wrote(tmp_path, out, seed):
-    chance = random.Random(seed)
-    metas = [{"x": random_value(chance)} for _ in range(300)]
+    rng = random.Random(seed)
+    metas = [{"x": random_value(rng)} for _ in range(300)]
     written = [
         json.dumps(
             record(meta=meta),
-            ensure_ascii=chance.random() < 0.5,
-            indent=chance.choice([None, 0, 2]),
+            ensure_ascii=rng.random() < 0.5,
+            indent=rng.choice([None, 0, 2]),
         )
         for meta in metas
     ]
@@ -59,16 +59,16 @@ def test_meta_is_what_pythons_json_wrote(tmp_path, out, seed):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_coordinates_are_the_floats_that_python_wrote(tmp_path, out, seed):
-    chance = np.random.RandomState(seed)
-    path = chance.normal(size=(2000, 2)) * 10.0 ** chance.randint(-30, 30, (2000, 2))
+    rng = np.random.RandomState(seed)
+    path = rng.normal(size=(2000, 2)) * 10.0 ** rng.randint(-30, 30, (2000, 2))
     pack = records.build(write(tmp_path / "a.json", [record(path=path.tolist())]), out)
     assert records.paths(pack) == [path[:, ::-1].tolist()]
 
 
 @pytest.mark.parametrize("compat", [False, True])
 def test_words_are_pythons_split_and_lower(tmp_path, out, compat):
-    chance = random.Random(0)
-    texts = [random_text(chance) for _ in range(3000)]
+    rng = random.Random(0)
+    texts = [random_text(rng) for _ in range(3000)]
     file = write(tmp_path / "a.json", [record(instruction=text) for text in texts])
     records.build(file, out, compat=compat)
     expected = [model.words_of(text, compat) for text in texts]
@@ -77,25 +77,25 @@ def test_words_are_pythons_split_and_lower(tmp_path, out, compat):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_rollouts_are_what_pickle_and_numpy_wrote(workspace, out, seed):
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     for env in range(24):
         steps = [
-            step(env, random_text(chance), random_array(chance), extra=random_value(chance))
+            step(env, random_text(rng), random_array(rng), extra=random_value(rng))
             for _ in range(4)
         ]
-        steps = chance.choices(steps, k=8)
+        steps = rng.choices(steps, k=8)
         workspace.add(env, steps, encoded=pickle.dumps(steps, env % 6))
     model.assert_matches(build(workspace, out), workspace)
 
 
 @pytest.mark.parametrize("channels", [1, 3, 4])
 def test_maps_are_what_pillow_wrote(tmp_path, out, channels):
-    chance, entries, expected = np.random.RandomState(channels), [], []
+    rng, entries, expected = np.random.RandomState(channels), [], []
     for number, mode in enumerate(["1", "L", "LA", "P", "RGB", "RGBA"] * 5):
         # Smooth pixels make the encoder choose among all of its filters.
-        pixels = chance.randint(0, 1 + number, (32, 32, 4)).cumsum(number % 2).astype(np.uint8)
+        pixels = rng.randint(0, 1 + number, (32, 32, 4)).cumsum(number % 2).astype(np.uint8)
         file = tmp_path / f"{number}.png"
-        Image.fromarray(pixels).convert(mode).save(file, compress_level=chance.randint(10))
+        Image.fromarray(pixels).convert(mode).save(file, compress_level=rng.randint(10))
         with Image.open(file) as picture:
             expected.append(model.with_channels(np.asarray(picture.convert("RGBA")), channels))
         entries.append(record(image=file.name))

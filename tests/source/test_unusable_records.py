@@ -1,4 +1,4 @@
-"""What cannot be read for certain gets a message with the file, the place and the cause."""
+"""Input that cannot be read reliably gets a message with the file, the location and the cause."""
 
 import gzip
 import io
@@ -93,10 +93,10 @@ def test_a_pretty_record_cut_short_does_not_take_the_next_with_it(file, out):
     assert texts(build(file, out, skip_bad=True), "id") == ["0", "2", "3"]
 
 
-@pytest.mark.parametrize(("indent", "place"), [(None, "entry 2"), (1, "entry 2 (line 15)")])
-def test_a_bad_entry_of_an_array_is_named(file, out, indent, place):
+@pytest.mark.parametrize(("indent", "location"), [(None, "entry 2"), (1, "entry 2 (line 15)")])
+def test_a_bad_entry_of_an_array_is_named(file, out, indent, location):
     write(file, json.dumps([record(), {}], indent=indent))
-    assert f'data.jsonl: {place}: "instruction" is missing' in failed_build(file, out)
+    assert f'data.jsonl: {location}: "instruction" is missing' in failed_build(file, out)
 
 
 @pytest.mark.parametrize(

@@ -13,13 +13,13 @@ static navpack_status read_id(const value *entry, arena *memory, annotation *out
     const value *id;
     TRY(value_require(entry, "id", &id, error));
     TRY_AT(value_integer(id, &out->number, error), error, "\"id\"");
-    /* File names keep the id's spelling, leading zeros and all. */
+    /* File names use the id as it was written, including leading zeros. */
     if (id->kind == VALUE_TEXT) {
         const span bare = utf8_trim((span){id->text, id->count});
         out->id = arena_copy(memory, bare.data, bare.size);
     }
-    int64_t same;
-    if (!out->id || !number_parse_integer(out->id, &same))
+    int64_t number;
+    if (!out->id || !number_parse_integer(out->id, &number))
         out->id = arena_format(memory, "%" PRId64, out->number);
     return out->id ? NAVPACK_OK : FAIL_MEMORY(error);
 }
@@ -36,7 +36,7 @@ static navpack_status count_repeat(source *corpus, const char *split, annotation
     return NAVPACK_OK;
 }
 
-/* Leaves `faulty_part` at the part that it failed in. */
+/* On failure, `faulty_part` is the part that was being read. */
 static navpack_status read_parts(source *corpus, const char *split, const json_stream *in,
                                  annotation *out, navpack_error *error)
 {
@@ -57,21 +57,21 @@ static navpack_status read_parts(source *corpus, const char *split, const json_s
     return NAVPACK_OK;
 }
 
-/* A fault waits until the entry is loaded, when it comes in its turn and can be skipped. */
+/* Saves an entry's error until the entry is loaded. It is then reported in input order, and
+ * --skip-bad can skip it. */
 static navpack_status add_annotation(source *corpus, const char *split, const json_stream *in,
                                      buffer *list, navpack_error *error)
 {
-    annotation found = {0};
+    annotation parsed = {0};
     navpack_error fault;
-    const navpack_status status = read_parts(corpus, split, in, &found, &fault);
+    const navpack_status status = read_parts(corpus, split, in, &parsed, &fault);
     if (status == NAVPACK_ERROR_MEMORY ||
-        (status != NAVPACK_OK && !(found.fault = arena_string(&corpus->memory, fault.message))))
+        (status != NAVPACK_OK && !(parsed.fault = arena_string(&corpus->memory, fault.message))))
         return FAIL_MEMORY(error);
-    buffer_append(list, &found, sizeof found);
+    buffer_append(list, &parsed, sizeof parsed);
     return buffer_status(list, error);
 }
 
-/* A file that breaks off is reported when the build gets that far. */
 navpack_status drif_read_annotations(source *corpus, navpack_error *error)
 {
     drif_workspace *workspace = corpus->state;
@@ -104,7 +104,7 @@ navpack_status drif_check_annotation(const environment *env, annotation_part par
 {
     if (env->entry->faulty_part != part)
         return NAVPACK_OK;
-    /* A fault in the JSON tells its own line. */
+    /* The message of a JSON syntax error already includes its line. */
     return FAIL_DATA(error, "%s: %s",
                      part == PART_JSON ? env->input->file->path : env->input->location,
                      env->entry->fault);

@@ -8,15 +8,17 @@
 #include "source/path.h"
 #include "text/unicode.h"
 
-/* Curves run from 0 to 1000. Annotations that have moves use other units for their ends. */
+/* A curve's coordinates run from 0 to 1000. In an annotation that has "moves", the end points are
+ * in other units, which this origin and factor convert. */
 #define MOVES_ORIGIN 225.0
 #define MOVES_FACTOR 20.0
 #define FIELD_CENTIMETRES 470.0
 
+/* A segment is dropped if it advances along the curve by fewer points than this. */
 enum { MIN_STEPS = 2 };
 
 typedef struct numbers {
-    double *at;
+    double *values;
     size_t count;
 } numbers;
 
@@ -41,10 +43,10 @@ static navpack_status read_numbers(const value *dict, const char *key, arena *me
         return FAIL_DATA(error, "\"%s\" has %zu numbers; the limit is %zu", key, list->count,
                          LIMIT_PATH_POINTS);
     *out = (numbers){ARENA_NEW(memory, double, list->count), list->count};
-    for (size_t i = 0; out->at && i < list->count; i++)
-        TRY_AT(value_finite(list->items[i], &out->at[i], error), error, "\"%s\": item %zu", key,
+    for (size_t i = 0; out->values && i < list->count; i++)
+        TRY_AT(value_finite(list->items[i], &out->values[i], error), error, "\"%s\": item %zu", key,
                i + 1);
-    return out->at ? NAVPACK_OK : FAIL_MEMORY(error);
+    return out->values ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
 static navpack_status read_curve(const environment *env, const value *root, curve *out,
@@ -57,24 +59,26 @@ static navpack_status read_curve(const environment *env, const value *root, curv
                          out->x.count, out->z.count);
     out->pixels = ARENA_NEW(env->memory, point, out->x.count);
     for (size_t i = 0; out->pixels && i < out->x.count; i++) {
-        /* In DRIF's order of operations: another rounds otherwise, and moves pixels. */
-        const double first = out->x.at[i] * 0.001 * FIELD_CENTIMETRES / 100;
-        const double second = (out->z.at[i] * -0.001 * FIELD_CENTIMETRES + FIELD_CENTIMETRES) / 100;
+        /* Keep DRIF's order of operations. Another order rounds differently, which moves pixels. */
+        const double first = out->x.values[i] * 0.001 * FIELD_CENTIMETRES / 100;
+        const double second =
+            (out->z.values[i] * -0.001 * FIELD_CENTIMETRES + FIELD_CENTIMETRES) / 100;
         out->pixels[i] = (point){point_saturate(first * env->options->scale),
                                  point_saturate(second * env->options->scale)};
     }
     return out->pixels ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
+/* Returns the index of the curve's point that is nearest to (x, z). In a tie, the first wins. */
 static size_t first_nearest(const curve *line, double x, double z)
 {
     size_t nearest = 0;
-    double least = INFINITY;
+    double min_distance = INFINITY;
     for (size_t i = 0; i < line->x.count; i++) {
-        const double across = x - line->x.at[i], along = z - line->z.at[i];
+        const double across = x - line->x.values[i], along = z - line->z.values[i];
         const double distance = sqrt(across * across + along * along);
-        if (distance < least) {
-            least = distance;
+        if (distance < min_distance) {
+            min_distance = distance;
             nearest = i;
         }
     }
@@ -88,8 +92,10 @@ static navpack_status clean_text(const value *item, source *corpus, const char *
     char *spaced = arena_string(&corpus->scratch, *out);
     if (!spaced)
         return FAIL_MEMORY(error);
-    for (char *at = spaced; *at; at++)
-        *at = (char)((uint8_t)*at < 0x80 && unicode_is_punctuation((uint8_t)*at) ? ' ' : *at);
+    for (char *letter = spaced; *letter; letter++)
+        *letter =
+            (char)((uint8_t)*letter < 0x80 && unicode_is_punctuation((uint8_t)*letter) ? ' '
+                                                                                       : *letter);
     buffer lower = {0};
     unicode_put_lower(&lower, utf8_trim(span_of(spaced)));
     *out = lower.failed ? NULL : arena_string(&corpus->memory, buffer_text(&lower));
@@ -117,15 +123,16 @@ navpack_status drif_read_instructions(source *corpus, const value *entry, annota
     for (size_t i = 0; list && i < texts->count; i++) {
         TRY_AT(clean_text(texts->items[i], corpus, &list[i].text, error), error,
                "\"instructions\": item %zu", i + 1);
-        list[i].end_x = (x.at[i] - origin) * factor;
-        list[i].end_z = (z.at[i] - origin) * factor;
+        list[i].end_x = (x.values[i] - origin) * factor;
+        list[i].end_z = (z.values[i] - origin) * factor;
     }
     out->instructions = list;
     out->instruction_count = texts->count;
     return list ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
-/* Makes one segment of `length` pieces, unless it is too short. */
+/* Appends the segment that `length` consecutive pieces make, unless it is too short. `number` is
+ * its "seg_idx". */
 static navpack_status add_segment(environment *env, const curve *line, const piece *pieces,
                                   size_t first, size_t length, size_t number, navpack_error *error)
 {

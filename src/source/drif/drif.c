@@ -1,4 +1,5 @@
-/* A DRIF workspace: annotation files that list environments, each with a map and a rollout. */
+/* The kind of corpus for DRIF workspaces. Their annotation files list environments, each of which
+ * has a map and a rollout. */
 #include <inttypes.h>
 #include <math.h>
 
@@ -13,8 +14,8 @@
 #include "source/registry.h"
 
 #define ROLLOUT_PREFIX "supervised_train_data_env_"
-/* A straight path's ends are at least this share of its length apart. */
-#define STRAIGHT_SHARE 0.95
+/* A path is straight if the distance between its ends is at least this fraction of its length. */
+#define STRAIGHT_FRACTION 0.95
 
 #define SKIP_MISSING_ROLLOUT "missing_rollout"
 #define SKIP_MISSING_CURVE "missing_curve"
@@ -22,18 +23,18 @@
 
 const char *const drif_meta_keys[META_KEYS] = {"set_idx", "seg_idx", "start_idx", "end_idx"};
 
-/* DRIF's field is this wide in metres, and in the units of its curves. */
+/* The width of DRIF's field, in metres and in the units of its curves. */
 #define FIELD_METRES 4.7
 #define FIELD_CURVE_UNITS 1000.0
 
 #define AT(member) offsetof(drif_options, member)
 
-_Static_assert(sizeof(drif_options) <= KIND_OPTION_BYTES, "the options must fit their room");
+_Static_assert(sizeof(drif_options) <= KIND_OPTION_BYTES, "the options must fit in kind_options");
 
 // clang-format off
 static const option option_table[] = {
     {"scale", OPTION_REAL, OPTION_RECORDED, AT(scale), "X", NULL,
-     .help = "pixels a metre (default: 100 x image-size / 512)"},
+     .help = "pixels per metre (default: 100 x image-size / 512)"},
     {"annotation-set", OPTION_TEXT, OPTION_RECORDED, AT(annotation_set), "N", "6000",
      .help = "read configs/SPLIT_annotations_N.json"},
     {"rollouts", OPTION_TEXT, OPTION_RECORDED, AT(rollouts), "NAME", "simulator_basic",
@@ -43,7 +44,7 @@ static const option option_table[] = {
     {"steps", OPTION_FLAG, OPTION_RECORDED, AT(steps), NULL, NULL,
      .help = "keep each sample's states, actions, rewards and dones"},
     {"step-frames", OPTION_FLAG, OPTION_RECORDED, AT(step_frames), NULL, NULL,
-     .help = "the same, with its camera frames"},
+     .help = "like --steps, and keep the camera frames too"},
     {"curves", OPTION_FLAG, OPTION_RECORDED, AT(curves), NULL, NULL,
      .help = "take segments from the annotations and curves, with no rollouts"},
     {"merge-segments", OPTION_INTEGER, OPTION_RECORDED, AT(merge_segments), "N", "1",
@@ -52,9 +53,9 @@ static const option option_table[] = {
 };
 // clang-format on
 
-static void complete_options(void *own, const source_options *common)
+static void complete_options(void *kind_values, const source_options *common)
 {
-    drif_options *options = own;
+    drif_options *options = kind_values;
     options->scale_given = options->scale != 0;
     if (!options->scale_given)
         options->scale = 100.0 * (double)common->image_size / 512;
@@ -72,13 +73,13 @@ static void suggest_scale(source *corpus)
     buffer_format(out, "--scale %.2f is DRIF's own", (double)size / FIELD_METRES);
     if (size != 512)
         buffer_format(out, " at this size, as --scale %.2f is at 512 pixels", 512 / FIELD_METRES);
-    buffer_put(out, "; the default, which is the reference's, draws paths 8% smaller");
+    buffer_put(out, "; the default, which is the reference script's, draws paths 8% smaller");
     buffer_put_char(out, '\0');
 }
 
-static void advise_on_units(double most, const source_options *common, buffer *out)
+static void advise_on_units(double max_coordinate, const source_options *common, buffer *out)
 {
-    if (most > 10 * FIELD_METRES && most < 1.5 * FIELD_CURVE_UNITS)
+    if (max_coordinate > 10 * FIELD_METRES && max_coordinate < 1.5 * FIELD_CURVE_UNITS)
         buffer_format(
             out,
             "if those are curve units, 0 to 1000, as in DRIF's release of 2018, set --scale %g",
@@ -87,7 +88,8 @@ static void advise_on_units(double most, const source_options *common, buffer *o
         buffer_put(out, "set --scale to the pixels in one unit");
 }
 
-/* An id that is listed again has instructions of its own, but the same rollout. */
+/* Accepts only the first entry for each id. A repeated id has instructions of its own, but the same
+ * rollout, so it would give the same samples again. */
 static navpack_status filter(source *corpus, const source_input *input, bool *wanted,
                              navpack_error *error)
 {
@@ -97,7 +99,8 @@ static navpack_status filter(source *corpus, const source_input *input, bool *wa
     return NAVPACK_OK;
 }
 
-/* The path of a file in the workspace, or NULL if memory runs out. */
+/* Returns the path of a file in the workspace. Returns NULL if `name` is NULL, the path is too
+ * long, or memory runs out. */
 static const char *locate(const environment *env, const char *name)
 {
     file_path path;
@@ -106,7 +109,7 @@ static const char *locate(const environment *env, const char *name)
     return arena_string(env->memory, path.text);
 }
 
-/* The pickle, unless there is only the same as JSON. */
+/* Returns the path of the pickled rollout, or of its JSON form if only that exists. */
 static const char *locate_rollout(const environment *env, sink *to)
 {
     const char *folder = env->options->rollouts;
@@ -118,7 +121,8 @@ static const char *locate_rollout(const environment *env, sink *to)
     return !json || sink_finds(to, json) ? json : pickled;
 }
 
-/* The annotators' own curve, if there is one. */
+/* Returns the path of the curve that the annotators drew, or of the generated curve if there is no
+ * such file. */
 static const char *locate_curve(const environment *env, sink *to)
 {
     const char *drawn =
@@ -153,19 +157,19 @@ static double distance(const point *a, const point *b)
     return hypot(a->row - b->row, a->column - b->column);
 }
 
-/* DRIF names no kinds of task, so a demonstration is tagged with its path's shape. */
+/* DRIF has no task types, so a demonstration is tagged with the shape of its path. */
 static span shape_tag(span path)
 {
     const point *first = path.data, *last = first + path.size / sizeof *first - 1;
     double length = 0;
-    for (const point *at = first; at < last; at++)
-        length += distance(at, at + 1);
-    const char *tag = distance(first, last) >= STRAIGHT_SHARE * length ? "straight" : "curved";
+    for (const point *current = first; current < last; current++)
+        length += distance(current, current + 1);
+    const char *tag = distance(first, last) >= STRAIGHT_FRACTION * length ? "straight" : "curved";
     return (span){tag, strlen(tag) + 1};
 }
 
-/* A map covers the square that the points are scaled to. Where it is padded, they shrink with it.
- */
+/* The points are scaled as if the map filled the square canvas. If the map is padded instead, this
+ * shrinks the points with it, and adjusts the heading. */
 static navpack_status follow_map(const environment *env, sample *item, float *heading,
                                  navpack_error *error)
 {
@@ -179,23 +183,22 @@ static navpack_status follow_map(const environment *env, sample *item, float *he
     point *points = (point *)(void *)arena_copy(env->memory, item->path.data, item->path.size);
     if (!points)
         return FAIL_MEMORY(error);
-    for (point *at = points; at < points + item->path.size / sizeof *at; at++)
-        *at = affine_apply(&shrink, at->row, at->column);
+    for (point *current = points; current < points + item->path.size / sizeof *current; current++)
+        *current = affine_apply(&shrink, current->row, current->column);
     item->path.data = points;
     item->to_pixels = affine_then(&item->to_pixels, &shrink);
     *heading = wrap_angle(affine_turn(&shrink, *heading));
     return NAVPACK_OK;
 }
 
+/* Adds a sample for each segment. `origin` is the path of the rollout or curve file. */
 static navpack_status emit_segments(const environment *env, const char *origin,
                                     const char *map_path, sink *to, navpack_error *error)
 {
     const double scale = env->options->scale;
     stored_map map;
-    sample item = {.id = env->entry->id,
-                   .numbered = true,
-
-                   .map_name = source_relative(env->corpus, map_path)};
+    sample item = {
+        .id = env->entry->id, .numbered = true, .map_name = source_relative(env->corpus, map_path)};
     for (size_t i = 0; i < BUFFER_COUNT(&env->segments, segment); i++) {
         const segment *part = &BUFFER_ITEMS(&env->segments, segment)[i];
         if (part->path.size == 0) {
@@ -255,11 +258,8 @@ static navpack_status load_environment(environment *env, sink *to, navpack_error
 static navpack_status load(const source *corpus, const source_input *input, arena *memory, sink *to,
                            navpack_error *error)
 {
-    environment env = {.corpus = corpus,
-                       .options = corpus->own_options,
-                       .input = input,
-
-                       .memory = memory};
+    environment env = {
+        .corpus = corpus, .options = corpus->own_options, .input = input, .memory = memory};
     const navpack_status status = load_environment(&env, to, error);
     buffer_free(&env.segments);
     return status;
@@ -287,6 +287,7 @@ static bool recognizes(const char *folder)
             finder_list(configs.text, stop_at_annotations, NULL, NULL) != NAVPACK_OK);
 }
 
+/* Sets the corpus's `search_hint` and `without_maps`. */
 static navpack_status describe_search(source *corpus, navpack_error *error)
 {
     const drif_options *options = corpus->own_options;
@@ -321,7 +322,7 @@ static navpack_status open_workspace(source *corpus, const char *folder, navpack
     if (options->merge_segments > 1 && !options->curves)
         return FAIL_USAGE(error, "--merge-segments needs --curves: a rollout's segments are fixed");
     if (options->steps && options->curves)
-        return FAIL_USAGE(error, "--steps needs rollouts, so it cannot go with --curves");
+        return FAIL_USAGE(error, "--steps needs rollouts, so it cannot be used with --curves");
     corpus->root = folder;
     corpus->filtered = !corpus->options.compat && !options->curves;
     corpus->limit_per_file = true;
@@ -350,7 +351,7 @@ static void close_workspace(source *corpus)
     for (size_t i = 0; i < STANDARD_SPLITS; i++)
         buffer_free(&workspace->annotations[i]);
     hash_map_free(&workspace->id_counts);
-    hash_map_free(&workspace->heading_places);
+    hash_map_free(&workspace->heading_offsets);
     buffer_free(&workspace->headings);
 }
 

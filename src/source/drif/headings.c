@@ -13,40 +13,40 @@ static navpack_status read_headings(const value *entry, buffer *out, navpack_err
         double degrees = NAN;
         if (!value_is_gap(item))
             TRY_AT(value_finite(item, &degrees, error), error, "\"start_rot\": item %zu", i + 1);
-        /* In curve coordinates the yaw is a quarter turn minus this angle. In metres its sign
-         * flips. */
+        /* In curve coordinates, the yaw is a quarter turn minus this angle. Converting to metres
+         * mirrors an axis, which flips the yaw's sign. */
         const float heading = wrap_angle(degrees * (M_PI / 180) - M_PI_2);
         buffer_append(out, &heading, sizeof heading);
     }
     return buffer_status(out, error);
 }
 
-/* The key of an environment's entry number `set`. The key with a set of -1 counts its entries. */
-static digest key_of(const char *split, int64_t number, int64_t set)
+/* Returns the key in `heading_offsets` of an environment's entry with the index `set`. A split may
+ * list an environment several times, and the key with a `set` of -1 holds the count. */
+static digest key_of(const char *split, int64_t env_id, int64_t set)
 {
-    const int64_t numbers[] = {number, set};
+    const int64_t numbers[] = {env_id, set};
     return digest_of_parts((span[]){{numbers, sizeof numbers}, span_of(split)}, 2);
 }
 
-/* Appends the count of the entry's headings, and then the headings. */
-navpack_status drif_keep_headings(drif_workspace *workspace, const char *split, int64_t number,
+navpack_status drif_keep_headings(drif_workspace *workspace, const char *split, int64_t env_id,
                                   const value *entry, navpack_error *error)
 {
-    digest key = key_of(split, number, -1);
-    uint32_t *slot = hash_map_put(&workspace->heading_places, &key, sizeof key);
+    digest key = key_of(split, env_id, -1);
+    uint32_t *slot = hash_map_put(&workspace->heading_offsets, &key, sizeof key);
     if (!slot)
         return FAIL_MEMORY(error);
-    key = key_of(split, number, (*slot)++);
+    key = key_of(split, env_id, (*slot)++);
 
-    const size_t place = BUFFER_COUNT(&workspace->headings, float);
+    const size_t count_index = BUFFER_COUNT(&workspace->headings, float);
     buffer_append(&workspace->headings, &(float){0}, sizeof(float));
     TRY(read_headings(entry, &workspace->headings, error));
-    const size_t count = BUFFER_COUNT(&workspace->headings, float) - place - 1;
-    BUFFER_ITEMS(&workspace->headings, float)[place] = (float)count;
-    slot = hash_map_put(&workspace->heading_places, &key, sizeof key);
+    const size_t count = BUFFER_COUNT(&workspace->headings, float) - count_index - 1;
+    BUFFER_ITEMS(&workspace->headings, float)[count_index] = (float)count;
+    slot = hash_map_put(&workspace->heading_offsets, &key, sizeof key);
     if (!slot)
         return FAIL_MEMORY(error);
-    *slot = (uint32_t)place + 1;
+    *slot = (uint32_t)count_index + 1;
     return NAVPACK_OK;
 }
 
@@ -55,10 +55,12 @@ const float *drif_heading(const environment *env, const segment *part)
     const drif_workspace *workspace = env->corpus->state;
     const int64_t set = part->has_meta[META_SET] ? part->meta[META_SET] : 0;
     const digest key = key_of(env->input->file->split, env->entry->number, set);
-    const uint32_t first = set < 0 ? 0 : hash_map_get(&workspace->heading_places, &key, sizeof key);
+    const uint32_t first =
+        set < 0 ? 0 : hash_map_get(&workspace->heading_offsets, &key, sizeof key);
     if (first == 0 || !part->has_meta[META_SEGMENT] || part->meta[META_SEGMENT] < 0)
         return NULL;
-    /* Merged segments are numbered on after the single ones: all the pairs, then the triples. */
+    /* Merged segments are numbered after the single ones: first all pairs, then all triples, and so
+     * on. Each has the heading of its first piece. */
     const float *headings = BUFFER_ITEMS(&workspace->headings, float) + first;
     int64_t index = part->meta[META_SEGMENT], count = (int64_t)headings[-1];
     for (; count > 0 && index >= count; count--)

@@ -1,5 +1,5 @@
-/* A rollout is a list of steps, or of lists of steps. The steps of one segment repeat its
- * instruction and path. */
+/* A rollout is a list of steps, or a list of lists of steps. Every step of a segment repeats the
+ * segment's instruction and path. */
 #include "source/drif/rollout.h"
 
 #include <inttypes.h>
@@ -13,20 +13,23 @@
 typedef struct rollout {
     environment *env;
     const pickle *file; /* NULL for JSON */
-    hash_map known;     /* the segments so far, by what identifies them */
+    hash_map
+        segment_numbers; /* each segment's number, from 1, by the digest of its text and path */
     buffer points;
-    buffer log; /* of logged_step, with --steps */
-    size_t part;
-    size_t segment; /* that the step at hand belongs to, from 1 */
-    size_t steps;
-    size_t bytes;
-    /* The previous step's, which pickles share among the steps of a segment. */
+    buffer log;     /* of logged_step; only with --steps */
+    size_t part;    /* the number of the current inner list, from 1; or 0 outside one */
+    size_t segment; /* the number of the current step's segment, from 1 */
+    size_t steps;   /* how many have been read */
+    size_t bytes;   /* of instructions and paths so far, for LIMIT_ROLLOUT_BYTES */
+    /* The previous step's values. In a pickle, the steps of a segment often share these objects, so
+     * equal pointers save reading them again. */
     const value *last_instruction;
     const value *last_path;
     navpack_error *error;
 } rollout;
 
-/* Looks in the step, and then under "metadata", where the 2018 release keeps most keys. */
+/* Looks for a key in the step, and then under its "metadata", where DRIF's 2018 release keeps most
+ * keys. */
 static navpack_status step_member(const rollout *run, const value *step, const char *key,
                                   const value **out)
 {
@@ -73,6 +76,7 @@ static navpack_status add_segment(rollout *run, const value *step, const char *i
     return part.path.data ? buffer_status(&env->segments, run->error) : FAIL_MEMORY(run->error);
 }
 
+/* Reads "seg_path" into `points`. None is an empty path, but a missing key is an error. */
 static navpack_status read_path(rollout *run, const value *step, const value *path)
 {
     const bool is_none =
@@ -85,6 +89,8 @@ static navpack_status read_path(rollout *run, const value *step, const value *pa
     return NAVPACK_OK;
 }
 
+/* Sets `segment` to the step's segment, and adds that segment if it is new. A segment is identified
+ * by its instruction and its path, or with --compat by its instruction alone. */
 static navpack_status find_segment(rollout *run, const value *step, const char *instruction,
                                    const value *path)
 {
@@ -92,13 +98,14 @@ static navpack_status find_segment(rollout *run, const value *step, const char *
     if (by_path)
         TRY(read_path(run, step, path));
     const span parts[] = {{instruction, strlen(instruction) + 1}, buffer_span(&run->points)};
-    /* Steps can share their values, so a small pickle could otherwise take very long to read. */
+    /* Steps can share their values, so without this limit a small pickle could take very long to
+     * read. */
     run->bytes += parts[0].size + parts[1].size;
     if (run->bytes > LIMIT_ROLLOUT_BYTES)
         return FAIL_DATA(run->error, "its steps' text and paths pass the limit of %zu bytes",
                          LIMIT_ROLLOUT_BYTES);
     const digest identity = digest_of_parts(parts, by_path ? 2 : 1);
-    uint32_t *number = hash_map_put(&run->known, &identity, sizeof identity);
+    uint32_t *number = hash_map_put(&run->segment_numbers, &identity, sizeof identity);
     if (!number)
         return FAIL_MEMORY(run->error);
     if (*number == 0) {
@@ -127,7 +134,8 @@ static int by_segment(const void *first, const void *second)
                                     : (a->number > b->number) - (a->number < b->number);
 }
 
-static navpack_status share_out_steps(rollout *run)
+/* Groups the logged steps by segment, and makes each segment's step arrays. */
+static navpack_status assign_steps_to_segments(rollout *run)
 {
     const environment *env = run->env;
     logged_step *log = BUFFER_ITEMS(&run->log, logged_step);
@@ -177,7 +185,7 @@ static navpack_status read_steps(rollout *run, const value *list)
             TRY_AT(read_step(run, item->items[j]), run->error, "segment %zu, step %zu", i + 1,
                    j + 1);
     }
-    return share_out_steps(run);
+    return assign_steps_to_segments(run);
 }
 
 static navpack_status read_pickled(rollout *run, const char *path, stream *in)
@@ -207,6 +215,6 @@ navpack_status drif_read_rollout(environment *env, const char *path, navpack_err
     stream_close(&in);
     buffer_free(&run.log);
     buffer_free(&run.points);
-    hash_map_free(&run.known);
+    hash_map_free(&run.segment_numbers);
     return status;
 }

@@ -1,4 +1,4 @@
-/* What the parts of the DRIF source share. */
+/* The types that the files of the DRIF source share. */
 #ifndef SOURCE_DRIF_WORKSPACE_H
 #define SOURCE_DRIF_WORKSPACE_H
 
@@ -7,7 +7,7 @@
 #include "source/source.h"
 
 typedef struct drif_options {
-    double scale;
+    double scale; /* pixels for each metre */
     bool scale_given;
     const char *annotation_set;
     const char *rollouts;
@@ -18,12 +18,13 @@ typedef struct drif_options {
     int64_t merge_segments;
 } drif_options;
 
-/* An instruction for a curve, and where it ends in the curve's units. */
+/* An instruction for a curve, with the point where it ends, in the curve's units. */
 typedef struct curve_instruction {
     const char *text;
     double end_x, end_z;
 } curve_instruction;
 
+/* The parts of an annotation entry, in the order in which they are read. */
 typedef enum annotation_part {
     PART_NONE,
     PART_JSON,
@@ -32,26 +33,30 @@ typedef enum annotation_part {
     PART_INSTRUCTIONS
 } annotation_part;
 
-/* What is kept of an entry of an annotation file. */
+/* What is kept in memory of one entry of an annotation file. */
 typedef struct annotation {
-    const char *id;                        /* as written */
-    int64_t number;                        /* the id's value */
-    uint64_t repeat;                       /* earlier entries of its split with its id */
-    const curve_instruction *instructions; /* with --curves */
+    const char *id;  /* as written */
+    int64_t number;  /* the id's value */
+    uint64_t repeat; /* how many earlier entries of its split have the same id */
+    const curve_instruction *instructions; /* only with --curves */
     size_t instruction_count;
-    const char *fault;
-    annotation_part faulty_part; /* the later parts were not read */
+    const char *fault;           /* the error message, if reading the entry failed */
+    annotation_part faulty_part; /* the part that failed, or PART_NONE; later parts were not read */
 } annotation;
 
-/* A source's `state`. */
+/* The `state` of a DRIF source. */
 typedef struct drif_workspace {
-    buffer annotations[STANDARD_SPLITS]; /* for each of the source's files */
-    hash_map id_counts;                  /* how often each split has listed each id so far */
-    hash_map heading_places;             /* for headings.c, as is the next */
+    /* of annotation; one list for each of the corpus's files */
+    buffer annotations[STANDARD_SPLITS];
+    hash_map id_counts; /* how often each split has listed each id so far */
+    /* Private to headings.c. For each entry, `headings` holds the number of its headings and then
+     * the headings, all as floats. `heading_offsets` maps an entry to the index of its first
+     * heading. */
+    hash_map heading_offsets;
     buffer headings;
 } drif_workspace;
 
-/* One annotation entry as it is loaded. */
+/* The state of loading one annotation entry, which describes one environment. */
 typedef struct environment {
     const source *corpus;
     const drif_options *options;

@@ -8,13 +8,14 @@
 #include "source/routes/files.h"
 
 typedef struct object_reader {
-    const nav_graph *net;
+    const nav_graph *graph;
     object_table *table;
 } object_reader;
 
-/* A viewpoint's objects are {OBJECT: {"visible_pos": [...]}}. */
-static navpack_status note_objects(const value *objects, int64_t node, buffer *out,
-                                   navpack_error *error)
+/* Appends the sightings of one viewpoint. `objects` is {OBJECT: {"visible_pos": [...]}}, where an
+ * empty list means that the object is not visible. */
+static navpack_status add_sightings(const value *objects, int64_t node, buffer *out,
+                                    navpack_error *error)
 {
     TRY(value_expect(objects, VALUE_DICT, error));
     for (size_t i = 0; i < objects->count; i += 2) {
@@ -29,57 +30,59 @@ static navpack_status note_objects(const value *objects, int64_t node, buffer *o
     return buffer_status(out, error);
 }
 
-/* Each file of BBox/ is {VIEWPOINT: OBJECTS}. */
-static navpack_status read_files(const object_reader *all, size_t scan, arena *memory,
+/* Reads one scan's files in BBox/. Each is named SCAN_VIEWPOINT.json, and holds {VIEWPOINT:
+ * OBJECTS}. */
+static navpack_status read_files(const object_reader *reader, size_t scan, arena *memory,
                                  navpack_error *error)
 {
-    const nav_graph *net = all->net;
-    for (int64_t node = net->scan_starts[scan]; node < net->scan_starts[scan + 1]; node++) {
+    const nav_graph *graph = reader->graph;
+    for (int64_t node = graph->scan_starts[scan]; node < graph->scan_starts[scan + 1]; node++) {
         file_path path;
         const value *file;
         arena_reset(memory);
-        const char *name = arena_format(memory, "%s_%s.json", net->scans[scan], net->ids[node]);
+        const char *name = arena_format(memory, "%s_%s.json", graph->scans[scan], graph->ids[node]);
         if (!name)
             return FAIL_MEMORY(error);
-        if (strchr(name, '/') || !finder_find_plain_or_gzipped(all->table->path, name, &path))
+        if (strchr(name, '/') || !finder_find_plain_or_gzipped(reader->table->path, name, &path))
             continue;
         TRY(json_read_file(path.text, memory, &file, error));
         TRY_AT(value_expect(file, VALUE_DICT, error), error, "%s", path.text);
         for (size_t i = 1; i < file->count; i += 2)
-            TRY_AT(note_objects(file->items[i], node, &all->table->scans[scan], error), error, "%s",
-                   path.text);
-        all->table->listed[node] = true;
+            TRY_AT(add_sightings(file->items[i], node, &reader->table->scans[scan], error), error,
+                   "%s", path.text);
+        reader->table->listed[node] = true;
     }
     return NAVPACK_OK;
 }
 
-static navpack_status read_scan(void *all, size_t scan, int thread, navpack_error *error)
+static navpack_status read_scan(void *reader, size_t scan, int thread, navpack_error *error)
 {
     (void)thread;
     arena memory = {0};
-    const navpack_status status = read_files(all, scan, &memory, error);
+    const navpack_status status = read_files(reader, scan, &memory, error);
     arena_free(&memory);
     return status;
 }
 
-/* The node that "SCAN_VIEWPOINT" names, or -1. Either part may hold underscores. */
-static int64_t find_node(const nav_graph *net, char *name)
+/* Returns the node that "SCAN_VIEWPOINT" names, or -1. Either part may contain underscores, so each
+ * underscore is tried as the separator. */
+static int64_t find_node(const nav_graph *graph, char *name)
 {
     int64_t node = -1;
     for (char *cut = strchr(name, '_'); cut && node < 0; cut = strchr(cut + 1, '_')) {
         *cut = '\0';
-        const int64_t scan = graph_find_scan(net, name);
-        node = scan < 0 ? -1 : graph_find_node(net, scan, cut + 1);
+        const int64_t scan = graph_find_scan(graph, name);
+        node = scan < 0 ? -1 : graph_find_node(graph, scan, cut + 1);
         *cut = '_';
     }
     return node;
 }
 
-/* BBoxes.json is {SCAN_VIEWPOINT: OBJECTS}. NAVPACK_END once all of it is read. */
-static navpack_status read_members(const object_reader *all, json_stream *in, arena *memory,
+/* Reads BBoxes.json, which holds {SCAN_VIEWPOINT: OBJECTS}. Returns NAVPACK_END on success. */
+static navpack_status read_members(const object_reader *reader, json_stream *in, arena *memory,
                                    navpack_error *error)
 {
-    object_table *table = all->table;
+    object_table *table = reader->table;
     TRY(json_stream_open(in, table->path, error));
     if (!json_stream_enter_object(in))
         return FAIL_DATA(error, "%s: expected an object with a member for each SCAN_VIEWPOINT",
@@ -92,11 +95,12 @@ static navpack_status read_members(const object_reader *all, json_stream *in, ar
         char *name = arena_string(memory, key);
         if (!name)
             return FAIL_MEMORY(error);
-        const int64_t node = find_node(all->net, name);
+        const int64_t node = find_node(reader->graph, name);
         if (node < 0)
             continue;
-        TRY_AT(note_objects(objects, node, &table->scans[graph_scan_of(all->net, node)], error),
-               error, "%s: \"%.80s\"", table->path, key);
+        TRY_AT(
+            add_sightings(objects, node, &table->scans[graph_scan_of(reader->graph, node)], error),
+            error, "%s: \"%.80s\"", table->path, key);
         table->listed[node] = true;
     }
 }
@@ -109,15 +113,16 @@ static int by_node(const void *a, const void *b)
     return (first->object > second->object) - (first->object < second->object);
 }
 
-static navpack_status read_one_file(const object_reader *all, navpack_error *error)
+static navpack_status read_one_file(const object_reader *reader, navpack_error *error)
 {
     json_stream in;
     arena memory = {0};
-    const navpack_status status = read_members(all, &in, &memory, error);
+    const navpack_status status = read_members(reader, &in, &memory, error);
     json_stream_close(&in);
     arena_free(&memory);
-    /* In the nodes' order, as from BBox/, so that both give the same pack. */
-    for (buffer *seen = all->table->scans; seen < all->table->scans + all->table->count; seen++) {
+    /* Sort by node, which is the order that BBox/ gives, so that both forms give the same pack. */
+    for (buffer *seen = reader->table->scans; seen < reader->table->scans + reader->table->count;
+         seen++) {
         if (seen->size > 0)
             qsort(seen->data, BUFFER_COUNT(seen, sighting), sizeof(sighting), by_node);
     }
@@ -127,16 +132,16 @@ static navpack_status read_one_file(const object_reader *all, navpack_error *err
 static navpack_status read_table(source *corpus, const char *path, bool is_folder,
                                  object_table *out, navpack_error *error)
 {
-    object_reader all = {&((const route_corpus *)corpus->state)->net, out};
+    object_reader reader = {&((const route_corpus *)corpus->state)->graph, out};
     *out = (object_table){.path = path,
                           .is_folder = is_folder,
-                          .scans = calloc(all.net->scan_count + 1, sizeof *out->scans),
-                          .listed = calloc(all.net->node_count + 1, sizeof *out->listed)};
+                          .scans = calloc(reader.graph->scan_count + 1, sizeof *out->scans),
+                          .listed = calloc(reader.graph->node_count + 1, sizeof *out->listed)};
     if (!out->scans || !out->listed)
         return FAIL_MEMORY(error);
-    out->count = all.net->scan_count;
-    TRY(is_folder ? route_in_parallel(corpus, out->count, read_scan, &all, error)
-                  : read_one_file(&all, error));
+    out->count = reader.graph->scan_count;
+    TRY(is_folder ? route_in_parallel(corpus, out->count, read_scan, &reader, error)
+                  : read_one_file(&reader, error));
     size_t bytes = 0;
     for (size_t scan = 0; scan < out->count; scan++) {
         source_depend_on(corpus, buffer_span(&out->scans[scan]));
@@ -190,18 +195,20 @@ void objects_free(object_table *objects)
 }
 
 typedef struct object_checker {
-    const nav_graph *net;
+    const nav_graph *graph;
     const object_table *table;
     bool *needed;                     /* for each node, whether the table should list it */
-    size_t unseen;                    /* routes whose object no viewpoint sees */
+    size_t unseen;                    /* the number of routes whose object no viewpoint sees */
     int64_t first_scan, first_object; /* of the first such route */
 } object_checker;
 
-/* The published BBox/ has a file for every viewpoint. One that has files for only a few of a scan's
- * viewpoints was chosen by hand, and must have the routes' goals. */
-static void note_needed(object_checker *check, int64_t scan, int64_t goal)
+/* Marks the viewpoints that the table should list for one route. The published BBox/ has a file for
+ * every viewpoint, so a folder that has at least half of a scan's should have all of them. A
+ * smaller selection is probably deliberate, and like BBoxes.json needs only the route's goal. */
+static void mark_needed(object_checker *check, int64_t scan, int64_t goal)
 {
-    const int64_t first = check->net->scan_starts[scan], end = check->net->scan_starts[scan + 1];
+    const int64_t first = check->graph->scan_starts[scan],
+                  end = check->graph->scan_starts[scan + 1];
     int64_t listed = 0;
     for (int64_t node = first; node < end; node++)
         listed += check->table->listed[node];
@@ -221,11 +228,11 @@ static bool check_route(const value *entry, arena *memory, void *context)
         record_name(value_peek(entry, "scan"), memory, &name, NULL) != NAVPACK_OK)
         return true;
     const char *last = value_scalar_text(path->items[path->count - 1]);
-    const int64_t scan = graph_find_scan(check->net, name);
-    const int64_t goal = scan >= 0 && last ? graph_find_node(check->net, scan, last) : -1;
+    const int64_t scan = graph_find_scan(check->graph, name);
+    const int64_t goal = scan >= 0 && last ? graph_find_node(check->graph, scan, last) : -1;
     if (goal < 0)
         return true;
-    note_needed(check, scan, goal);
+    mark_needed(check, scan, goal);
     if (check->table->listed[goal] &&
         objects_seen_from(check->table, scan, object, memory).size == 0 && check->unseen++ == 0) {
         check->first_scan = scan;
@@ -237,13 +244,13 @@ static bool check_route(const value *entry, arena *memory, void *context)
 navpack_status objects_check(source *corpus, const object_table *objects, const source_file *file,
                              navpack_error *error)
 {
-    const nav_graph *net = &((const route_corpus *)corpus->state)->net;
+    const nav_graph *graph = &((const route_corpus *)corpus->state)->graph;
     arena_reset(&corpus->scratch);
-    object_checker check = {net, objects,
-                            .needed = ARENA_NEW(&corpus->scratch, bool, net->node_count + 1)};
+    object_checker check = {graph, objects,
+                            .needed = ARENA_NEW(&corpus->scratch, bool, graph->node_count + 1)};
     TRY(check.needed ? source_each_entry(file, check_route, &check, error) : FAIL_MEMORY(error));
     size_t missing = 0, first = 0;
-    for (size_t node = 0; node < net->node_count; node++) {
+    for (size_t node = 0; node < graph->node_count; node++) {
         if (check.needed[node] && !objects->listed[node] && missing++ == 0)
             first = node;
     }
@@ -252,7 +259,7 @@ navpack_status objects_check(source *corpus, const object_table *objects, const 
                     "%s lacks %zu of the viewpoints that \"%s\" needs, first %.80s_%.80s%s, so a "
                     "stop there is scored as a failure; fetch it again",
                     objects->path, missing, file->split,
-                    net->scans[graph_scan_of(net, (int64_t)first)], net->ids[first],
+                    graph->scans[graph_scan_of(graph, (int64_t)first)], graph->ids[first],
                     objects->is_folder ? ".json" : "");
     if (check.unseen > 0)
         source_warn(
@@ -261,7 +268,7 @@ navpack_status objects_check(source *corpus, const object_table *objects, const 
             " in %.80s, so they cannot succeed; take it and the routes from one version "
             "of REVERIE",
             objects->path, check.unseen, file->split, check.first_object,
-            net->scans[check.first_scan]);
+            graph->scans[check.first_scan]);
     return NAVPACK_OK;
 }
 
@@ -270,10 +277,10 @@ span objects_seen_from(const object_table *objects, int64_t scan, int64_t object
     const sighting *seen = BUFFER_ITEMS(&objects->scans[scan], sighting);
     const size_t count = BUFFER_COUNT(&objects->scans[scan], sighting);
     int64_t *nodes = arena_alloc(memory, count + 1, sizeof *nodes);
-    size_t found = 0;
+    size_t node_count = 0;
     for (size_t i = 0; nodes && i < count; i++) {
         if (seen[i].object == object)
-            nodes[found++] = seen[i].node;
+            nodes[node_count++] = seen[i].node;
     }
-    return (span){nodes, found * sizeof *nodes};
+    return (span){nodes, node_count * sizeof *nodes};
 }

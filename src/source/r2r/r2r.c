@@ -1,4 +1,4 @@
-/* R2R and its relatives: REVERIE, R4R and RxR. */
+/* The kind of corpus for R2R and its relatives: REVERIE, R4R and RxR. */
 #include <math.h>
 
 #include "source/r2r/objects.h"
@@ -7,13 +7,15 @@
 #include "source/routes/files.h"
 #include "source/routes/route.h"
 
-/* R2R's scorer takes no more of a path's instructions, though a few have a fourth. */
+/* R2R's scorer uses only the first three instructions of a path, although a few paths have a
+ * fourth. */
 enum { SCORED_INSTRUCTIONS = 3 };
 
-/* What a file's entries show as a whole. */
+/* What is known about a file as a whole. */
 typedef struct file_facts {
-    bool has_answers; /* else it is a test split, which gives only the starts */
-    bool has_objects;
+    bool has_whole_routes; /* it has whole routes; otherwise it is a test split with only the starts
+                            */
+    bool has_objects;      /* its routes have REVERIE's "objId" */
 } file_facts;
 
 typedef struct r2r_corpus {
@@ -32,72 +34,80 @@ static bool matches(const value *entry)
 
 static const route_format format = {matches, NULL};
 
-/* Its test split has no object, and no path_id either. */
+/* An entry of REVERIE's test split has no "objId". It is recognised by having "id" instead of
+ * "path_id". */
 static bool is_reverie(const value *entry)
 {
     return value_peek(entry, "objId") || (value_peek(entry, "id") && !value_peek(entry, "path_id"));
 }
 
-static navpack_status read_object(route *way, scoring *how)
+/* Chooses REVERIE's scoring rule, and sets the goal nodes to those from which the route's object
+ * can be seen. */
+static navpack_status read_object(route *current, scoring *how)
 {
-    const r2r_corpus *self = way->corpus->state;
-    const value *member = value_peek(way->entry, "objId");
+    const r2r_corpus *state = current->corpus->state;
+    const value *member = value_peek(current->entry, "objId");
     int64_t object = -1;
-    if (member || !way->start_only)
-        TRY_AT(value_integer(member, &object, way->error), way->error, "\"objId\"");
-    how->rule = self->objects.scans ? RULE_REVERIE : RULE_REVERIE_WITHOUT_OBJECTS;
-    if (!self->objects.scans)
+    if (member || !current->start_only)
+        TRY_AT(value_integer(member, &object, current->error), current->error, "\"objId\"");
+    how->rule = state->objects.scans ? RULE_REVERIE : RULE_REVERIE_WITHOUT_OBJECTS;
+    if (!state->objects.scans)
         return NAVPACK_OK;
-    const span goals = objects_seen_from(
-        &self->objects, graph_find_scan(&self->base.net, way->scan), object, way->memory);
-    way->item.cells[FIELD_GOAL_NODES] = goals;
-    return goals.data ? NAVPACK_OK : FAIL_MEMORY(way->error);
+    const span goals =
+        objects_seen_from(&state->objects, graph_find_scan(&state->base.graph, current->scan),
+                          object, current->memory);
+    current->item.cells[FIELD_GOAL_NODES] = goals;
+    return goals.data ? NAVPACK_OK : FAIL_MEMORY(current->error);
 }
 
-static navpack_status add_each(route *way, const char *stem, scoring how)
+/* Adds a sample for each of the "instructions". All of them are scored, except in R2R itself.
+ * "first_path_id" marks an entry of R4R. */
+static navpack_status add_each(route *current, const char *stem, scoring how)
 {
     const value *texts;
-    const bool all_count = how.rule != RULE_R2R || value_peek(way->entry, "first_path_id");
-    TRY(value_require(way->entry, "instructions", &texts, way->error));
-    TRY_AT(value_expect(texts, VALUE_LIST, way->error), way->error, "\"instructions\"");
+    const bool all_are_scored = how.rule != RULE_R2R || value_peek(current->entry, "first_path_id");
+    TRY(value_require(current->entry, "instructions", &texts, current->error));
+    TRY_AT(value_expect(texts, VALUE_LIST, current->error), current->error, "\"instructions\"");
     if (texts->count == 0)
-        return FAIL_DATA(way->error, "\"instructions\" is empty");
+        return FAIL_DATA(current->error, "\"instructions\" is empty");
     for (size_t k = 0; k < texts->count; k++) {
-        how.counts = all_count || k < SCORED_INSTRUCTIONS;
-        TRY(route_add(way, arena_format(way->memory, "%s_%zu", stem, k), texts->items[k], how));
+        how.counts = all_are_scored || k < SCORED_INSTRUCTIONS;
+        TRY(route_add(current, arena_format(current->memory, "%s_%zu", stem, k), texts->items[k],
+                      how));
     }
     return NAVPACK_OK;
 }
 
-static navpack_status load_route(route *way, const source_input *input)
+static navpack_status load_route(route *current, const source_input *input)
 {
     static const char *const used_keys[] = {"path", "heading", "instruction", "instructions", NULL};
-    const r2r_corpus *self = way->corpus->state;
-    const file_facts *facts = &self->facts[input->file - way->corpus->files];
-    const value *text = value_peek(way->entry, "instruction");
-    const bool reverie = is_reverie(way->entry);
-    /* RxR has a line for each instruction, and so do some files of generated ones. */
-    const char *id, *id_key = !text                                ? reverie ? "id" : "path_id"
-                              : value_peek(way->entry, "instr_id") ? "instr_id"
-                                                                   : "instruction_id";
+    const r2r_corpus *state = current->corpus->state;
+    const file_facts *facts = &state->facts[input->file - current->corpus->files];
+    const value *text = value_peek(current->entry, "instruction");
+    const bool reverie = is_reverie(current->entry);
+    /* RxR has one entry for each instruction, and so do some files of generated instructions. */
+    const char *id, *id_key = !text                                    ? reverie ? "id" : "path_id"
+                              : value_peek(current->entry, "instr_id") ? "instr_id"
+                                                                       : "instruction_id";
     scoring how = {RULE_R2R, true};
     double heading;
-    TRY(route_read_name(way, id_key, &id));
-    way->to->label = id;
-    TRY(route_read_name(way, "scan", &way->scan));
-    TRY(route_read_nodes(way, way->entry, "path"));
-    TRY(route_read_heading(way, way->entry, "heading", &heading));
-    way->heading = M_PI_2 - heading;
-    way->tag = way->scan;
-    way->used_keys = used_keys;
-    way->language = value_peek(way->entry, "language");
-    way->start_only = way->count == 1 &&
-                      !(reverie ? value_peek(way->entry, "objId") != NULL : facts->has_answers);
-    way->item.cells[FIELD_GOAL_NODES] = span_of("");
+    TRY(route_read_name(current, id_key, &id));
+    current->to->label = id;
+    TRY(route_read_name(current, "scan", &current->scan));
+    TRY(route_read_nodes(current, current->entry, "path"));
+    TRY(route_read_heading(current, current->entry, "heading", &heading));
+    current->heading = M_PI_2 - heading;
+    current->tag = current->scan;
+    current->used_keys = used_keys;
+    current->language = value_peek(current->entry, "language");
+    current->start_only =
+        current->count == 1 &&
+        !(reverie ? value_peek(current->entry, "objId") != NULL : facts->has_whole_routes);
+    current->item.cells[FIELD_GOAL_NODES] = span_of("");
     if (reverie)
-        TRY(read_object(way, &how));
-    TRY(route_place(way));
-    return text ? route_add(way, id, text, how) : add_each(way, id, how);
+        TRY(read_object(current, &how));
+    TRY(route_prepare_sample(current));
+    return text ? route_add(current, id, text, how) : add_each(current, id, how);
 }
 
 static navpack_status load(const source *corpus, const source_input *input, arena *memory, sink *to,
@@ -111,43 +121,43 @@ static bool recognizes(const char *path)
     return route_files_recognize(&format, path);
 }
 
-/* Stops at the first entry that has an answer. */
+/* Stops at the first entry that has more than a start. */
 static bool note_facts(const value *entry, arena *memory, void *context)
 {
     file_facts *facts = context;
     const value *path = value_peek(entry, "path");
     (void)memory;
     facts->has_objects = value_peek(entry, "objId") != NULL;
-    facts->has_answers = facts->has_objects || (value_is(path, VALUE_LIST) && path->count > 1);
-    return !facts->has_answers;
+    facts->has_whole_routes = facts->has_objects || (value_is(path, VALUE_LIST) && path->count > 1);
+    return !facts->has_whole_routes;
 }
 
 static navpack_status read_facts(source *corpus, navpack_error *error)
 {
-    r2r_corpus *self = corpus->state;
+    r2r_corpus *state = corpus->state;
     bool has_objects = false;
-    if (!(self->facts = ARENA_NEW(&corpus->memory, file_facts, corpus->file_count)))
+    if (!(state->facts = ARENA_NEW(&corpus->memory, file_facts, corpus->file_count)))
         return FAIL_MEMORY(error);
     for (size_t i = 0; i < corpus->file_count; i++) {
-        TRY(source_each_entry(&corpus->files[i], note_facts, &self->facts[i], error));
-        has_objects |= self->facts[i].has_objects;
+        TRY(source_each_entry(&corpus->files[i], note_facts, &state->facts[i], error));
+        has_objects |= state->facts[i].has_objects;
     }
-    /* The objects' files are many, so they are read only where they are needed. */
+    /* BBox/ has many files, so it is read only if some route has an object. */
     if (has_objects)
-        TRY(objects_read(corpus, &self->objects, error));
+        TRY(objects_read(corpus, &state->objects, error));
     for (size_t i = 0; i < corpus->file_count; i++) {
-        if (self->facts[i].has_objects && self->objects.scans)
-            TRY(objects_check(corpus, &self->objects, &corpus->files[i], error));
+        if (state->facts[i].has_objects && state->objects.scans)
+            TRY(objects_check(corpus, &state->objects, &corpus->files[i], error));
     }
     return NAVPACK_OK;
 }
 
 static navpack_status open_corpus(source *corpus, const char *path, navpack_error *error)
 {
-    r2r_corpus *self = corpus->state;
+    r2r_corpus *state = corpus->state;
     TRY(route_files_add(&format, corpus, path, error));
     TRY(connectivity_read(corpus, AXES_MATTERPORT, error));
-    if (!self->base.graph_folder)
+    if (!state->base.graph_folder)
         return FAIL(
             error, NAVPACK_ERROR_NOT_FOUND,
             "%s: its routes need Matterport3D's graphs, and there is no connectivity/ beside it; "

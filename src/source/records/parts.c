@@ -20,7 +20,7 @@ static const char *digits_before(const char *stem, const char *end)
     return end;
 }
 
-/* Steps back over `word`, if it is there. */
+/* If the text before `*end` ends in `word`, moves `*end` back over the word and returns true. */
 static bool take_before(const char *stem, const char **end, const char *word)
 {
     const size_t length = strlen(word);
@@ -35,7 +35,7 @@ static const char *separator_before(const char *stem, const char *end)
     return end > stem && strchr(SEPARATORS, end[-1]) ? end - 1 : end;
 }
 
-/* Reads the number that ends at `*end`, and steps back over it. */
+/* Reads the number that ends at `*end`, and moves `*end` back over it. */
 static bool take_number(const char *stem, const char **end, int64_t *out)
 {
     const char *start = digits_before(stem, *end);
@@ -51,7 +51,7 @@ bool part_name_parse(const char *stem, part_name *out)
     static const char *const words[] = {"part", "shard", "chunk"};
     const char *end = stem + strlen(stem), *dash = strrchr(stem, '-');
     *out = (part_name){0};
-    /* Hugging Face's hub may add a hash. */
+    /* Hugging Face's hub may append a hash, which is ignored. */
     if (dash && strstr(stem, "-of-") && end - dash == 1 + HASH_DIGITS)
         end = dash;
     const char *last = end;
@@ -74,23 +74,23 @@ bool part_name_parse(const char *stem, part_name *out)
     return out->name_length > 0;
 }
 
-/* The files that are numbered as parts of one split. */
+/* A summary of the files that are numbered as parts of one split. */
 typedef struct part_group {
     int64_t count, lowest, highest, total;
-    bool certain;
-    bool has_whole; /* a file has the split's own name too */
+    bool certain;        /* all of them are clearly parts */
+    bool has_unnumbered; /* another file has the split's name with no number */
 } part_group;
 
 static bool is_part_of(const found_file *file, const char *split)
 {
-    return file->whole && !file->named_by_key && strcmp(file->whole, split) == 0;
+    return file->base_split && !file->named_by_key && strcmp(file->base_split, split) == 0;
 }
 
 static part_group group_of(const found_file *files, size_t count, const char *split)
 {
     part_group group = {.lowest = INT64_MAX, .certain = true};
     for (const found_file *file = files; file < files + count; file++) {
-        group.has_whole |= !file->whole && strcmp(file->file.split, split) == 0;
+        group.has_unnumbered |= !file->base_split && strcmp(file->file.split, split) == 0;
         if (!is_part_of(file, split))
             continue;
         group.count++;
@@ -102,41 +102,43 @@ static part_group group_of(const found_file *files, size_t count, const char *sp
     return group;
 }
 
-/* "test_2017" is a split of its own, and so is "fold_1". "train_1" is not, unless "train" is there.
- */
+/* Decides by the names alone. "test_2017" is a split of its own, and so is "fold_1". "train_1" is a
+ * part of "train", unless a file named "train" exists too. */
 static bool makes_one_split(part_group group, const char *split)
 {
-    return *split &&
-           (group.certain || (split_is_standard(split) && !group.has_whole && group.lowest <= 1));
+    return *split && (group.certain ||
+                      (split_is_standard(split) && !group.has_unnumbered && group.lowest <= 1));
 }
 
-/* Whether files that could each be a split have an id in common, and so cannot be one split. */
-static bool share_ids(const found_file *files, size_t count, const char *split,
-                      uint64_t most_records)
+/* Returns true if two of the numbered files have an id in common, and each file could be a split of
+ * its own instead. */
+static bool have_common_ids(const found_file *files, size_t count, const char *split,
+                            uint64_t max_records)
 {
     hash_map seen = {0};
-    bool shared = false, all_named = true;
+    bool have_common = false, all_named = true;
     for (size_t i = 0; i < count; i++) {
         if (!is_part_of(&files[i], split))
             continue;
         all_named &= *files[i].file.split && !files[i].file.member;
-        shared =
-            shared || probe_repeats_ids(files[i].file.path, (uint32_t)i + 1, most_records, &seen);
+        have_common = have_common ||
+                      probe_repeats_ids(files[i].file.path, (uint32_t)i + 1, max_records, &seen);
     }
     hash_map_free(&seen);
-    return shared && all_named;
+    return have_common && all_named;
 }
 
+/* Handles the files that are numbered like `files[0]`. Those in a subfolder are parts already. */
 static void join_group(source *corpus, found_file *files, size_t count, const char *split)
 {
     const part_group group = group_of(files, count, split);
     const bool could_join = !files->file.is_part && makes_one_split(group, split);
-    /* Files that are plainly shards may be many and large, so only their first ids are compared.
-     * With --skip-bad the files are joined in any case, and repeated ids are skipped. */
-    const uint64_t most_records = group.certain ? SHARD_IDS_COMPARED : UINT64_MAX;
+    /* Files that are clearly shards may be many and large, so only their first ids are compared.
+     * With --skip-bad the files are always joined, and records with repeated ids are skipped. */
+    const uint64_t max_records = group.certain ? SHARD_IDS_COMPARED : UINT64_MAX;
     const bool joins = could_join && (group.count == 1 || corpus->options.skip_bad ||
                                       (group.certain && strcmp(split, "train") == 0) ||
-                                      !share_ids(files, count, split, most_records));
+                                      !have_common_ids(files, count, split, max_records));
     const int64_t expected = MAX(group.total, group.highest + 1 - MIN(group.lowest, 1));
     if (could_join && !joins)
         source_warn(corpus,
@@ -156,32 +158,32 @@ static void join_group(source *corpus, found_file *files, size_t count, const ch
     for (found_file *file = files; file < files + count; file++) {
         if (!is_part_of(file, split))
             continue;
-        file->whole = NULL;
+        file->base_split = NULL;
         file->file.split = joins ? split : file->file.split;
         file->file.is_part |= joins;
     }
 }
 
-/* A file with the split's plain name counts its default ids on with the parts, or they would clash.
- */
-static void join_whole(found_file *files, size_t count, const char *split)
+/* Makes the file that has the split's name with no number a part too. Default ids are record
+ * numbers, so they would otherwise clash with those of the parts. */
+static void join_unnumbered(found_file *files, size_t count, const char *split)
 {
     for (found_file *file = files; file < files + count; file++)
-        file->file.is_part |= !file->whole && strcmp(file->file.split, split) == 0;
+        file->file.is_part |= !file->base_split && strcmp(file->file.split, split) == 0;
 }
 
 void parts_join(source *corpus, found_file *files, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        if (!files[i].whole || files[i].named_by_key)
+        if (!files[i].base_split || files[i].named_by_key)
             continue;
-        const char *split = files[i].whole;
-        if (group_of(files, i, split).has_whole && !files[i].part.certain) {
-            files[i].whole = NULL;
+        const char *split = files[i].base_split;
+        if (group_of(files, i, split).has_unnumbered && !files[i].part.certain) {
+            files[i].base_split = NULL;
             continue;
         }
         join_group(corpus, files + i, count - i, split);
         if (files[i].file.split == split)
-            join_whole(files, count, split);
+            join_unnumbered(files, count, split);
     }
 }

@@ -1,25 +1,28 @@
-/* The names of files that are numbered, such as "train-00000-of-00002" or "train_part1". */
+/* Numbered files, such as "train-00000-of-00002" or "train_part1". This module parses their names,
+ * and decides whether they are the parts of one split or splits of their own. */
 #ifndef SOURCE_RECORDS_PARTS_H
 #define SOURCE_RECORDS_PARTS_H
 
 #include "source/source.h"
 
 typedef struct part_name {
-    size_t name_length; /* of what comes before the number: "train" */
+    size_t name_length; /* the length of the text before the number, such as "train" */
     int64_t number;
-    int64_t total; /* if the name gives one; else 0 */
-    bool certain;  /* no split of its own would be named so: it has a total, or leading zeros */
+    int64_t total; /* the number of parts, if the name states it; otherwise 0 */
+    bool certain;  /* the file is clearly a part: its name has a total, or leading zeros */
 } part_name;
 
-/* `stem` is a file's name without its endings. False if it is not numbered. */
+/* Parses `stem`, a file's name without its endings. Returns false if the name is not numbered. */
 MUST_USE bool part_name_parse(const char *stem, part_name *out);
 
-/* A file that holds records. */
+/* A file that holds records, or one array of records within a file. */
 typedef struct found_file {
     source_file file;
-    bool named_by_key; /* its split is the key of the array that it is */
+    bool named_by_key; /* its split comes from the array's key, not from the file's name */
     part_name part;
-    const char *whole; /* the split that it would be a part of, by its name; or NULL */
+    /* The split that the name gives without its number, or NULL if the name is not numbered.
+     * parts_join clears this as it handles each file. */
+    const char *base_split;
 } found_file;
 
 /* Gives the numbered files that form one split the name of that split, and sets their `is_part`.

@@ -10,15 +10,16 @@ enum { PROBED_ENTRIES = 16, MAX_KEYS_SHOWN = 8 };
 
 typedef struct prober {
     const char *path;
-    arena *kept;
+    arena *kept;  /* for the strings in `out` */
     arena memory; /* for one entry */
     json_stream in;
     file_probe *out;
-    /* The file's first object, with only the start of each member: an array's first item. */
-    buffer outline; /* of value *, keys and values in turn */
+    /* An outline of the file's first object: all its members, with each array cut down to its first
+     * item. */
+    buffer outline; /* of value *: keys and values alternate */
 } prober;
 
-/* NULL if the entry is no JSON. */
+/* Returns NULL if the current entry is not valid JSON. */
 static const value *parse_entry(prober *file)
 {
     const value *entry;
@@ -28,7 +29,7 @@ static const value *parse_entry(prober *file)
                : NULL;
 }
 
-/* Passes an array, and gives one that has only its first item. */
+/* Reads to the end of an array, and makes a list that has only its first valid item. */
 static navpack_status outline_array(prober *file, const value **out)
 {
     value *list = ARENA_NEW(&file->memory, value, 1);
@@ -45,8 +46,8 @@ static navpack_status outline_array(prober *file, const value **out)
     return status == NAVPACK_END ? NAVPACK_OK : status;
 }
 
-/* NAVPACK_END if the file is one object and nothing more. Stops early, with NAVPACK_OK, at the
- * instruction of a plain record. */
+/* Fills in the outline. Returns NAVPACK_END if the file is exactly one object. Stops early with
+ * NAVPACK_OK at an "instruction" that is text, since the object is then an ordinary record. */
 static navpack_status outline_object(prober *file)
 {
     for (;;) {
@@ -72,7 +73,7 @@ static navpack_status find_wrapped(prober *file, const value *object, navpack_er
     file_probe *out = file->out;
     for (size_t i = 0; i < object->count && out->wrapped_count < COUNT_OF(out->wrapped); i += 2) {
         const value *list = object->items[i + 1];
-        if (list->kind != VALUE_LIST || list->count == 0 || !record_is_meant(list->items[0]))
+        if (list->kind != VALUE_LIST || list->count == 0 || !record_is_likely(list->items[0]))
             continue;
         const char *key = arena_string(file->kept, object->items[i]->text);
         if (!key)
@@ -82,16 +83,18 @@ static navpack_status find_wrapped(prober *file, const value *object, navpack_er
     return NAVPACK_OK;
 }
 
-/* Whatever is wrong with the file is left for the error of its entries. */
+/* If the file is one object, checks whether that is a table or wraps arrays of records. Syntax
+ * errors are ignored here, because the build reports them when it reads the entries. */
 static navpack_status probe_object(prober *file, navpack_error *error)
 {
     TRY(json_stream_open(&file->in, file->path, error));
-    const bool sole = json_stream_enter_object(&file->in) && outline_object(file) == NAVPACK_END;
+    const bool is_one_object =
+        json_stream_enter_object(&file->in) && outline_object(file) == NAVPACK_END;
     TRY(buffer_status(&file->outline, error));
     const value object = {.kind = VALUE_DICT,
                           .count = BUFFER_COUNT(&file->outline, value *),
                           .items = BUFFER_ITEMS(&file->outline, value *)};
-    if (!sole)
+    if (!is_one_object)
         return NAVPACK_OK;
     const navpack_status status = tables_refuse_json(file->path, &object, error);
     file->out->is_table = status != NAVPACK_OK;
@@ -115,7 +118,7 @@ static const char *describe_entry(prober *file, const value *entry)
     return description;
 }
 
-static navpack_status fail_no_json(const prober *file, navpack_error *error)
+static navpack_status fail_not_json(const prober *file, navpack_error *error)
 {
     const span line = buffer_span(&file->in.entry);
     registry_expect(file->path, error);
@@ -130,8 +133,8 @@ static navpack_status probe_entries(prober *file, bool named_as_json, navpack_er
 {
     file_probe *out = file->out;
     json_stream *in = &file->in;
-    const char *first = NULL;
-    bool meant = false;
+    const char *first_description = NULL;
+    bool looks_like_records = false;
     TRY(json_stream_open(in, file->path, error));
     while (in->count < PROBED_ENTRIES) {
         const navpack_status status = json_stream_next(in, NULL);
@@ -139,24 +142,24 @@ static navpack_status probe_entries(prober *file, bool named_as_json, navpack_er
             break;
         if (status == NAVPACK_OK && in->count == 1 && in->state == JSON_STREAM_SEQUENCE &&
             !named_as_json && !memchr(in->entry.data, '{', in->entry.size))
-            return fail_no_json(file, error);
+            return fail_not_json(file, error);
         arena_reset(&file->memory);
         const value *entry = status == NAVPACK_OK ? parse_entry(file) : NULL;
         if (!entry || record_is_whole(entry))
             return NAVPACK_OK;
-        meant |= record_is_meant(entry);
-        if (!first && !(first = describe_entry(file, entry)))
+        looks_like_records |= record_is_likely(entry);
+        if (!first_description && !(first_description = describe_entry(file, entry)))
             return FAIL_MEMORY(error);
     }
-    out->reject_reason = first;
-    out->meant = meant || !first;
+    out->reject_reason = first_description;
+    out->looks_like_records = looks_like_records || !first_description;
     return NAVPACK_OK;
 }
 
 navpack_status probe_file(const char *path, bool named_as_json, arena *memory, file_probe *out,
                           navpack_error *error)
 {
-    *out = (file_probe){.meant = true};
+    *out = (file_probe){.looks_like_records = true};
     prober file = {.path = path, .kept = memory, .out = out};
     if (!named_as_json)
         TRY(tables_refuse_file(path, error));
@@ -170,12 +173,12 @@ navpack_status probe_file(const char *path, bool named_as_json, arena *memory, f
     return status;
 }
 
-bool probe_repeats_ids(const char *path, uint32_t number, uint64_t most_records, hash_map *seen)
+bool probe_repeats_ids(const char *path, uint32_t file_number, uint64_t max_records, hash_map *seen)
 {
     prober file = {0};
     bool repeats = false;
     navpack_status status = json_stream_open(&file.in, path, NULL);
-    while (status == NAVPACK_OK && !repeats && file.in.count < most_records &&
+    while (status == NAVPACK_OK && !repeats && file.in.count < max_records &&
            json_stream_next(&file.in, NULL) == NAVPACK_OK) {
         arena_reset(&file.memory);
         const value *entry = parse_entry(&file), *split = value_peek(entry, "split");
@@ -184,9 +187,9 @@ bool probe_repeats_ids(const char *path, uint32_t number, uint64_t most_records,
         /* A record that names its own split goes there whether or not the files are joined. */
         uint32_t *owner =
             status == NAVPACK_OK && !split ? hash_map_put(seen, id, strlen(id)) : NULL;
-        repeats = owner && *owner != 0 && *owner != number;
+        repeats = owner && *owner != 0 && *owner != file_number;
         if (owner)
-            *owner = number;
+            *owner = file_number;
     }
     json_stream_close(&file.in);
     arena_free(&file.memory);

@@ -12,6 +12,7 @@
 #include "source/records/unread.h"
 #include "source/registry.h"
 
+/* The state of loading one record. */
 typedef struct record {
     const source *corpus;
     const source_input *input;
@@ -21,24 +22,25 @@ typedef struct record {
     sink *to;
     arena *memory;
     sample item;
-    const value *instructions;   /* a list, where each gives a sample; else NULL */
-    const char *image;           /* as written, but with forward slashes; or NULL */
+    const value *instructions; /* the list "instructions", each of which gives a sample; or NULL */
+    const char *image;         /* as written, but with forward slashes; or NULL */
     const navpack_layer *layers; /* or NULL */
     stored_map map;
     bool has_route;
     frame ground;
-    double degrees; /* the heading, or NaN */
-    buffer points, tags, meta, notes;
+    double degrees; /* the heading, or NaN if there is none */
+    buffer points, meta;
+    string_list tags, notes;
     navpack_error *error;
 } record;
 
-/* Whether the record may lack its text or its route. */
-static bool is_optional(const record *at)
+/* Returns true if the record may lack its instruction and its route. */
+static bool may_be_partial(const record *current)
 {
-    return at->extras && !at->extras->is_row;
+    return current->extras && !current->extras->is_row;
 }
 
-/* Reads an optional key as a name. `*out` stays as it is if the key is absent. */
+/* Reads an optional key as a name. Leaves `*out` unchanged if the key is absent. */
 static navpack_status read_name(const value *entry, const char *key, arena *memory,
                                 const char **out, navpack_error *error)
 {
@@ -63,172 +65,186 @@ navpack_status record_split(const source_input *input, const value *entry, arena
     return NAVPACK_OK;
 }
 
-/* The value of "layers" or "arrays", unless the corpus has it for something of its own. */
-static const value *optional_member(record *at, optional_key key)
+/* Returns the value of "layers" or "arrays". If the corpus uses that key for another purpose (see
+ * optional_keys.h), adds a warning and returns NULL. */
+static const value *optional_member(record *current, optional_key key)
 {
     static const char *const names[] = {[KEY_LAYERS] = "layers", [KEY_ARRAYS] = ARRAYS_KEY};
-    const value *member = value_peek(at->entry, names[key]);
-    const char *cause = at->ignored.cause[key];
+    const value *member = value_peek(current->entry, names[key]);
+    const char *cause = current->ignored.cause[key];
     if (!cause || !(key == KEY_LAYERS ? record_layers_are_given : record_arrays_are_given)(member))
         return member;
-    unread_note(&at->notes,
+    unread_note(&current->notes,
                 "\"%s\" is ignored in every record, and the pack has none; if they are "
-                "meant for it, mend this: %s",
+                "meant to be packed, fix this: %s",
                 names[key], cause);
     return NULL;
 }
 
-static navpack_status read_rasters(record *at)
+static navpack_status read_rasters(record *current)
 {
     const value *member;
-    TRY(record_optional(at->entry, "image", &member, at->error));
+    TRY(record_optional(current->entry, "image", &member, current->error));
     if (member)
-        TRY_AT(record_file_name(member, at->memory, &at->image, at->error), at->error, "\"image\"");
-    TRY_AT(record_layers_read(optional_member(at, KEY_LAYERS), at->memory, &at->layers, at->error),
-           at->error, "\"layers\"");
-    if (at->extras && at->extras->layers)
-        at->layers = at->extras->layers;
+        TRY_AT(record_file_name(member, current->memory, &current->image, current->error),
+               current->error, "\"image\"");
+    TRY_AT(record_layers_read(optional_member(current, KEY_LAYERS), current->memory,
+                              &current->layers, current->error),
+           current->error, "\"layers\"");
+    if (current->extras && current->extras->layers)
+        current->layers = current->extras->layers;
     return NAVPACK_OK;
 }
 
-static navpack_status read_labels(record *at)
+static navpack_status read_labels(record *current)
 {
     const value *tags, *meta;
-    TRY(record_optional(at->entry, "tags", &tags, at->error));
-    TRY(record_optional(at->entry, "meta", &meta, at->error));
+    TRY(record_optional(current->entry, "tags", &tags, current->error));
+    TRY(record_optional(current->entry, "meta", &meta, current->error));
     if (tags)
-        TRY_AT(record_tags(tags, at->memory, &at->tags, at->error), at->error, "\"tags\"");
+        TRY_AT(record_tags(tags, current->memory, &current->tags, current->error), current->error,
+               "\"tags\"");
     if (meta)
-        TRY_AT(record_meta(meta, &at->meta, at->error), at->error, "\"meta\"");
-    at->item.cells[FIELD_TAGS] = buffer_span(&at->tags);
-    at->item.cells[FIELD_META] = buffer_span(&at->meta);
+        TRY_AT(record_meta(meta, &current->meta, current->error), current->error, "\"meta\"");
+    current->item.cells[FIELD_TAGS] = buffer_span(&current->tags);
+    current->item.cells[FIELD_META] = buffer_span(&current->meta);
     return NAVPACK_OK;
 }
 
-static navpack_status read_points(record *at)
+static navpack_status read_points(record *current)
 {
     const value *path, *start;
-    TRY(record_optional(at->entry, "path", &path, at->error));
-    TRY(record_optional(at->entry, "start", &start, at->error));
-    at->has_route = path || start;
-    if (!at->has_route && !is_optional(at)) {
-        error_format(at->error, NAVPACK_ERROR_DATA,
-                     "\"path\" is missing; a record without an answer has \"start\" in its place");
-        if (at->instructions)
-            registry_advise(at->entry, at->error);
+    TRY(record_optional(current->entry, "path", &path, current->error));
+    TRY(record_optional(current->entry, "start", &start, current->error));
+    current->has_route = path || start;
+    if (!current->has_route && !may_be_partial(current)) {
+        error_format(current->error, NAVPACK_ERROR_DATA,
+                     "\"path\" is missing; a record without a known route needs \"start\" instead");
+        if (current->instructions)
+            registry_advise(current->entry, current->error);
         return NAVPACK_ERROR_DATA;
     }
     if (path)
-        TRY_AT(path_read(NULL, path, 1, &at->points, at->error), at->error, "\"path\"");
-    at->item.start_only = start && at->points.size == 0;
-    if (at->item.start_only) {
-        const value lone = {.kind = VALUE_LIST, .count = 1, .items = (value **)&start};
-        TRY_AT(path_read(NULL, &lone, 1, &at->points, at->error), at->error, "\"start\"");
+        TRY_AT(path_read(NULL, path, 1, &current->points, current->error), current->error,
+               "\"path\"");
+    current->item.start_only = start && current->points.size == 0;
+    if (current->item.start_only) {
+        const value one_point = {.kind = VALUE_LIST, .count = 1, .items = (value **)&start};
+        TRY_AT(path_read(NULL, &one_point, 1, &current->points, current->error), current->error,
+               "\"start\"");
     }
     return NAVPACK_OK;
 }
 
-static navpack_status read_route(record *at)
+static navpack_status read_route(record *current)
 {
     const value *bounds, *heading;
-    TRY(read_points(at));
-    TRY(record_optional(at->entry, "heading", &heading, at->error));
-    at->degrees = NAN;
+    TRY(read_points(current));
+    TRY(record_optional(current->entry, "heading", &heading, current->error));
+    current->degrees = NAN;
     if (heading)
-        TRY_AT(value_finite(heading, &at->degrees, at->error), at->error, "\"heading\"");
-    TRY(record_optional(at->entry, "bounds", &bounds, at->error));
-    at->ground.has_bounds = bounds != NULL;
+        TRY_AT(value_finite(heading, &current->degrees, current->error), current->error,
+               "\"heading\"");
+    TRY(record_optional(current->entry, "bounds", &bounds, current->error));
+    current->ground.has_bounds = bounds != NULL;
     if (bounds)
-        TRY_AT(map_bounds_read(bounds, &at->ground.bounds, at->error), at->error, "\"bounds\"");
+        TRY_AT(map_bounds_read(bounds, &current->ground.bounds, current->error), current->error,
+               "\"bounds\"");
     return NAVPACK_OK;
 }
 
-static navpack_status read_instruction(record *at)
+static navpack_status read_instruction(record *current)
 {
-    const value *one, *several = NULL;
-    TRY(value_member(at->entry, "instruction", &one, at->error));
-    if (!one || value_is_gap(one))
-        TRY(record_optional(at->entry, "instructions", &several, at->error));
-    if (several) {
-        at->instructions = several;
-        TRY_AT(value_expect(several, VALUE_LIST, at->error), at->error, "\"instructions\"");
+    const value *single, *list = NULL;
+    TRY(value_member(current->entry, "instruction", &single, current->error));
+    if (!single || value_is_gap(single))
+        TRY(record_optional(current->entry, "instructions", &list, current->error));
+    if (list) {
+        current->instructions = list;
+        TRY_AT(value_expect(list, VALUE_LIST, current->error), current->error, "\"instructions\"");
         return NAVPACK_OK;
     }
-    TRY(value_require(at->entry, "instruction", &one, at->error));
-    TRY_AT(value_text(one, &at->item.instruction, at->error), at->error, "\"instruction\"");
+    TRY(value_require(current->entry, "instruction", &single, current->error));
+    TRY_AT(value_text(single, &current->item.instruction, current->error), current->error,
+           "\"instruction\"");
     return NAVPACK_OK;
 }
 
-static navpack_status check_instructions(const record *at)
+static navpack_status check_instructions(const record *current)
 {
-    if (at->instructions && at->instructions->count == 0)
-        return FAIL_DATA(at->error, "\"instructions\" is empty");
-    for (size_t i = 0; at->instructions && i < at->instructions->count; i++) {
+    if (current->instructions && current->instructions->count == 0)
+        return FAIL_DATA(current->error, "\"instructions\" is empty");
+    for (size_t i = 0; current->instructions && i < current->instructions->count; i++) {
         const char *text;
-        TRY_AT(value_text(at->instructions->items[i], &text, at->error), at->error,
+        TRY_AT(value_text(current->instructions->items[i], &text, current->error), current->error,
                "\"instructions\": item %zu", i + 1);
     }
     return NAVPACK_OK;
 }
 
-static navpack_status read_keys(record *at)
+static navpack_status read_keys(record *current)
 {
-    sink *to = at->to;
-    TRY(record_split(at->input, at->entry, at->memory, &to->split, at->error));
-    at->item.id = arena_format(at->memory, "%" PRIu64, at->input->serial);
-    TRY(read_name(at->entry, "id", at->memory, &at->item.id, at->error));
-    if (!at->item.id || !*at->item.id)
-        return at->item.id ? FAIL_DATA(at->error, "\"id\" is empty") : FAIL_MEMORY(at->error);
-    to->label = at->item.id;
-    if (at->extras && at->extras->refusal)
-        return FAIL_DATA(at->error, "%s", at->extras->refusal);
-    if (!is_optional(at) || value_peek(at->entry, "instruction") ||
-        value_peek(at->entry, "instructions"))
-        TRY(read_instruction(at));
-    TRY(read_route(at));
-    TRY(check_instructions(at));
-    TRY(read_rasters(at));
-    at->item.steps = at->extras ? at->extras->steps : (step_set){0};
-    TRY(record_arrays_read(optional_member(at, KEY_ARRAYS), at->memory, &at->item.steps,
-                           at->error));
-    return read_labels(at);
+    sink *to = current->to;
+    TRY(record_split(current->input, current->entry, current->memory, &to->split, current->error));
+    current->item.id = arena_format(current->memory, "%" PRIu64, current->input->serial);
+    TRY(read_name(current->entry, "id", current->memory, &current->item.id, current->error));
+    if (!current->item.id || !*current->item.id)
+        return current->item.id ? FAIL_DATA(current->error, "\"id\" is empty")
+                                : FAIL_MEMORY(current->error);
+    to->label = current->item.id;
+    if (current->extras && current->extras->refusal)
+        return FAIL_DATA(current->error, "%s", current->extras->refusal);
+    if (!may_be_partial(current) || value_peek(current->entry, "instruction") ||
+        value_peek(current->entry, "instructions"))
+        TRY(read_instruction(current));
+    TRY(read_route(current));
+    TRY(check_instructions(current));
+    TRY(read_rasters(current));
+    current->item.steps = current->extras ? current->extras->steps : (step_set){0};
+    TRY(record_arrays_read(optional_member(current, KEY_ARRAYS), current->memory,
+                           &current->item.steps, current->error));
+    return read_labels(current);
 }
 
-static navpack_status add_each(const record *at, sample item)
+static navpack_status add_each(const record *current, sample item)
 {
-    for (size_t i = 0; i < at->instructions->count; i++) {
-        item.instruction = at->instructions->items[i]->text;
-        item.id = arena_format(at->memory, "%s_%zu", at->item.id, i);
-        TRY(item.id ? at->to->add(at->to, &item, at->error) : FAIL_MEMORY(at->error));
+    for (size_t i = 0; i < current->instructions->count; i++) {
+        item.instruction = current->instructions->items[i]->text;
+        item.id = arena_format(current->memory, "%s_%zu", current->item.id, i);
+        TRY(item.id ? current->to->add(current->to, &item, current->error)
+                    : FAIL_MEMORY(current->error));
     }
     return NAVPACK_OK;
 }
 
-/* `*missing` becomes the name of a file that is not there. */
-static navpack_status store_rasters(record *at, const char **missing)
+/* Stores the map and the layers. If a file does not exist, sets `*missing` to its name and
+ * succeeds. */
+static navpack_status store_rasters(record *current, const char **missing)
 {
-    sink *to = at->to;
-    const file_search search = {at->corpus, at->input->file, to};
-    const image *pixels = at->extras ? at->extras->pixels : NULL;
+    sink *to = current->to;
+    const file_search search = {current->corpus, current->input->file, to};
+    const image *pixels = current->extras ? current->extras->pixels : NULL;
     if (pixels) {
-        TRY(to->store_pixels(to, pixels, &at->map, at->error));
-    } else if (at->image) {
+        TRY(to->store_pixels(to, pixels, &current->map, current->error));
+    } else if (current->image) {
         file_path path;
-        TRY(record_file_label(at->image, at->memory, &at->item.map_name, at->error));
-        if (!record_file_find(&search, at->image, &path)) {
-            *missing = at->item.map_name;
+        TRY(record_file_label(current->image, current->memory, &current->item.map_name,
+                              current->error));
+        if (!record_file_find(&search, current->image, &path)) {
+            *missing = current->item.map_name;
             return NAVPACK_OK;
         }
-        TRY(to->store_map(to, path.text, &at->map, at->error));
+        TRY(to->store_map(to, path.text, &current->map, current->error));
     }
-    if (pixels || at->image) {
-        at->item.map = &at->map;
-        frame_set_map(&at->ground, (int)at->map.tiles.width, (int)at->map.tiles.height);
+    if (pixels || current->image) {
+        current->item.map = &current->map;
+        frame_set_map(&current->ground, (int)current->map.tiles.width,
+                      (int)current->map.tiles.height);
     }
-    if (at->layers)
-        TRY_AT(record_layers_store(&search, at->layers, at->memory, &at->ground, &at->item.layers,
-                                   missing, at->error),
-               at->error, "%s", at->input->location);
+    if (current->layers)
+        TRY_AT(record_layers_store(&search, current->layers, current->memory, &current->ground,
+                                   &current->item.layers, missing, current->error),
+               current->error, "%s", current->input->location);
     return NAVPACK_OK;
 }
 
@@ -238,99 +254,102 @@ static bool is_within(const map_bounds *edges, double x, double y)
            (y - edges->top) * (y - edges->bottom) <= 0;
 }
 
-/* While the points are still as they were written. */
-static navpack_status take_notes(record *at)
+/* Collects the sample's warnings and hints. Call this before the points are converted for the
+ * canvas. */
+static navpack_status collect_warnings(record *current)
 {
-    const point *points = BUFFER_ITEMS(&at->points, point);
-    const size_t count = BUFFER_COUNT(&at->points, point);
-    const map_bounds *edges = &at->ground.bounds;
+    const point *points = BUFFER_ITEMS(&current->points, point);
+    const size_t count = BUFFER_COUNT(&current->points, point);
+    const map_bounds *edges = &current->ground.bounds;
     const record_reading taken = {
-        .has_map = at->item.map != NULL,
-        .has_layers = record_layers_are_given(value_peek(at->entry, "layers")),
-        .has_arrays = record_arrays_are_given(value_peek(at->entry, ARRAYS_KEY)),
-        .goal = count > 0 && !at->item.start_only ? &points[count - 1] : NULL};
-    const value *split = value_peek(at->entry, "split");
+        .has_map = current->item.map != NULL,
+        .has_layers = record_layers_are_given(value_peek(current->entry, "layers")),
+        .has_arrays = record_arrays_are_given(value_peek(current->entry, ARRAYS_KEY)),
+        .goal = count > 0 && !current->item.start_only ? &points[count - 1] : NULL};
+    const value *split = value_peek(current->entry, "split");
     if (!split || value_is_gap(split))
-        unread_note_file_name(at->input->file, &at->notes);
-    unread_note_keys(at->entry, &taken, &at->notes);
-    at->item.notes = buffer_span(&at->notes);
+        unread_note_file_name(current->input->file, &current->notes);
+    unread_note_keys(current->entry, &taken, &current->notes);
+    current->item.notes = buffer_span(&current->notes);
 
-    at->item.losses = (unsigned)at->ground.has_skewed_layer << LOSS_LAYER_SHAPE;
-    if (at->ground.has_bounds && count > 0) {
+    current->item.losses = (unsigned)current->ground.has_skewed_layer << LOSS_LAYER_SHAPE;
+    if (current->ground.has_bounds && count > 0) {
         const bool swapped = !is_within(edges, points->row, points->column) &&
                              is_within(edges, points->column, points->row);
-        at->item.losses |= HINT_HAS_BOUNDS | (swapped ? HINT_AXES_SWAPPED : 0);
+        current->item.losses |= HINT_HAS_BOUNDS | (swapped ? HINT_AXES_SWAPPED : 0);
     }
-    return buffer_status(&at->notes, at->error);
+    return buffer_status(&current->notes, current->error);
 }
 
-static navpack_status emit(record *at)
+static navpack_status emit(record *current)
 {
-    sink *to = at->to;
-    const source_options *options = &at->corpus->options;
+    sink *to = current->to;
+    const source_options *options = &current->corpus->options;
     const char *missing = NULL;
-    if (at->has_route && at->points.size == 0)
-        return to->skip(to, SKIP_EMPTY_PATH, "\"path\" has no points", at->error);
-    TRY(store_rasters(at, &missing));
+    if (current->has_route && current->points.size == 0)
+        return to->skip(to, SKIP_EMPTY_PATH, "\"path\" has no points", current->error);
+    TRY(store_rasters(current, &missing));
     if (missing)
-        return to->skip(to, SKIP_MISSING_MAP, missing, at->error);
-    TRY(take_notes(at));
+        return to->skip(to, SKIP_MISSING_MAP, missing, current->error);
+    TRY(collect_warnings(current));
 
-    const placement placed = frame_to_canvas(
-        &at->ground, (map_fit)options->fit, (int)options->image_size,
-        BUFFER_ITEMS(&at->points, point), BUFFER_COUNT(&at->points, point), at->degrees);
-    const bool has_heading = !isnan(placed.heading);
-    sample item = at->item;
-    item.cells[FIELD_HEADING] = (span){has_heading ? &placed.heading : NULL, sizeof placed.heading};
-    item.given_heading = has_heading ? &at->degrees : NULL;
-    item.to_pixels = placed.to_pixels;
-    item.corner = placed.corner;
-    item.path = buffer_span(&at->points);
-    return at->instructions ? add_each(at, item) : to->add(to, &item, at->error);
+    const placement on_canvas =
+        frame_to_canvas(&current->ground, (map_fit)options->fit, (int)options->image_size,
+                        BUFFER_ITEMS(&current->points, point),
+                        BUFFER_COUNT(&current->points, point), current->degrees);
+    const bool has_heading = !isnan(on_canvas.heading);
+    sample item = current->item;
+    item.cells[FIELD_HEADING] =
+        (span){has_heading ? &on_canvas.heading : NULL, sizeof on_canvas.heading};
+    item.given_heading = has_heading ? &current->degrees : NULL;
+    item.to_pixels = on_canvas.to_pixels;
+    item.corner = on_canvas.corner;
+    item.path = buffer_span(&current->points);
+    return current->instructions ? add_each(current, item) : to->add(to, &item, current->error);
 }
 
 navpack_status record_load(const source *corpus, const source_input *input, const value *entry,
                            const record_extras *extras, const ignored_keys *ignored, arena *memory,
                            sink *to, navpack_error *error)
 {
-    record at = {.corpus = corpus,
-                 .input = input,
-                 .entry = entry,
-                 .extras = extras,
-                 .ignored = ignored ? *ignored : (ignored_keys){{NULL}},
-                 .to = to,
-                 .memory = memory,
-                 .error = error};
-    navpack_status status = read_keys(&at);
+    record current = {.corpus = corpus,
+                      .input = input,
+                      .entry = entry,
+                      .extras = extras,
+                      .ignored = ignored ? *ignored : (ignored_keys){{NULL}},
+                      .to = to,
+                      .memory = memory,
+                      .error = error};
+    navpack_status status = read_keys(&current);
     if (status == NAVPACK_OK)
-        status = emit(&at);
+        status = emit(&current);
     else
         error_prefix(error, "%s", input->location);
-    buffer_free(&at.notes);
-    buffer_free(&at.meta);
-    buffer_free(&at.tags);
-    buffer_free(&at.points);
+    buffer_free(&current.notes);
+    buffer_free(&current.meta);
+    buffer_free(&current.tags);
+    buffer_free(&current.points);
     return status;
 }
 
-static bool has_text(const value *entry)
+static bool has_instruction(const value *entry)
 {
     return value_peek(entry, "instruction") || value_peek(entry, "instructions");
 }
 
-bool record_is_meant(const value *entry)
+bool record_is_likely(const value *entry)
 {
-    return has_text(entry) || value_is(value_peek(entry, "path"), VALUE_LIST);
+    return has_instruction(entry) || value_is(value_peek(entry, "path"), VALUE_LIST);
 }
 
 bool record_is_whole(const value *entry)
 {
-    return has_text(entry) && (value_peek(entry, "path") || value_peek(entry, "start"));
+    return has_instruction(entry) && (value_peek(entry, "path") || value_peek(entry, "start"));
 }
 
-void record_advise_on_units(double most, const source_options *common, buffer *out)
+void record_advise_on_units(double max_coordinate, const source_options *common, buffer *out)
 {
-    (void)most, (void)common;
+    (void)max_coordinate, (void)common;
     buffer_put(out,
                "unless those are pixels, give each record \"bounds\": [left, top, right, bottom]");
 }

@@ -12,30 +12,31 @@ static bool is_number(const value *item)
 
 bool record_arrays_are_given(const value *item)
 {
-    bool any = false;
+    bool has_numbers = false;
     for (size_t i = 1; value_is(item, VALUE_DICT) && i < item->count; i += 2) {
         const value *first = item->items[i];
         while (first->kind == VALUE_LIST && first->count > 0)
             first = first->items[0];
         if (first->kind == VALUE_TEXT || first->kind == VALUE_DICT)
             return false;
-        any |= is_number(first) || (first->kind == VALUE_NULL && first != item->items[i]);
+        has_numbers |= is_number(first) || (first->kind == VALUE_NULL && first != item->items[i]);
     }
-    return any;
+    return has_numbers;
 }
 
-/* pandas writes NaN as null. */
+/* Appends the numbers of a nested list as doubles. Returns false if the list does not have the
+ * shape of `form`. A null becomes NaN, because pandas writes NaN as null. */
 static bool flatten(const value *item, const field *form, int axis, buffer *out)
 {
     if (axis == form->ndim) {
         buffer_append(out, &(double){is_number(item) ? item->real : NAN}, sizeof(double));
         return is_number(item) || item->kind == VALUE_NULL;
     }
-    bool even =
+    bool is_rectangular =
         item->kind == VALUE_LIST && item->count > 0 && (int64_t)item->count == form->shape[axis];
-    for (size_t i = 0; even && i < item->count; i++)
-        even = flatten(item->items[i], form, axis + 1, out);
-    return even;
+    for (size_t i = 0; is_rectangular && i < item->count; i++)
+        is_rectangular = flatten(item->items[i], form, axis + 1, out);
+    return is_rectangular;
 }
 
 static navpack_status read_array(const value *item, arena *memory, step_array *out,
@@ -43,15 +44,15 @@ static navpack_status read_array(const value *item, arena *memory, step_array *o
 {
     field *form = &out->form;
     form->dtype = NAVPACK_FLOAT64;
-    for (const value *at = item; value_is(at, VALUE_LIST) && form->ndim < FIELD_MAX_DIMS;
-         at = at->count ? at->items[0] : NULL)
-        form->shape[form->ndim++] = (int64_t)at->count;
+    for (const value *level = item; value_is(level, VALUE_LIST) && form->ndim < FIELD_MAX_DIMS;
+         level = level->count ? level->items[0] : NULL)
+        form->shape[form->ndim++] = (int64_t)level->count;
     buffer numbers = {0};
-    const bool even = flatten(item, form, 0, &numbers);
+    const bool is_rectangular = flatten(item, form, 0, &numbers);
     out->bytes = (span){numbers.failed ? NULL : arena_copy(memory, numbers.data, numbers.size),
                         numbers.size};
     buffer_free(&numbers);
-    if (!even)
+    if (!is_rectangular)
         return FAIL_DATA(
             error,
             "expected numbers, in lists of one length that are not empty and nest up to %d deep",
@@ -59,13 +60,14 @@ static navpack_status read_array(const value *item, arena *memory, step_array *o
     return out->bytes.data ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
+/* Validates an array's name, and sets `out`'s name to "arrays/NAME". */
 static navpack_status name_array(const value *given, arena *memory, const step_set *set,
                                  step_array *out, navpack_error *error)
 {
     const char *name;
     TRY(record_name(given, memory, &name, error));
     if (!*name || strchr(name, '/') || strlen(name) > LIMIT_LAYER_NAME)
-        return FAIL_DATA(error, "\"%.80s\" cannot name an array: it takes 1 to %d bytes, and no /",
+        return FAIL_DATA(error, "\"%.80s\" cannot name an array: use 1 to %d bytes, without /",
                          name, LIMIT_LAYER_NAME);
     snprintf(out->form.name, sizeof out->form.name, ARRAYS_KEY "/%s", name);
     for (const step_array *other = set->arrays; other < set->arrays + set->count; other++) {

@@ -1,4 +1,5 @@
-/* A record's "arrays": numbers of its own, such as a precomputed feature. */
+/* Reads a record's "arrays": named numbers that belong to the sample as a whole, such as a
+ * precomputed feature. */
 #ifndef SOURCE_RECORDS_RECORD_ARRAYS_H
 #define SOURCE_RECORDS_RECORD_ARRAYS_H
 
@@ -6,12 +7,13 @@
 #include "codec/value.h"
 #include "source/sample.h"
 
-/* Whether the value of "arrays" is an object of numbers or lists of them. */
+/* Returns true if `item`, the value of "arrays", is an object of numbers or of lists of numbers. */
 bool record_arrays_are_given(const value *item);
 
-/* Adds the members of `item` to the set, as float64, and names all of the set's own arrays as a
- * pack does. Anything but an object of numbers or lists of them is some other key of that name, and
- * is passed over. */
+/* Adds the members of `item` to `set` as float64 arrays. Names them "arrays/NAME", as in the pack,
+ * and does the same for the arrays that a program has already put in `set`. If
+ * record_arrays_are_given is false for `item`, the key has another purpose, and `item` is
+ * ignored. */
 MUST_USE navpack_status record_arrays_read(const value *item, arena *memory, step_set *set,
                                            navpack_error *error);
 

@@ -56,7 +56,8 @@ bool record_file_is_raster(const char *name)
     return record_file_is_layer(name) || has_ending(name, others);
 }
 
-/* Accents may be stored in another form than they were typed. */
+/* Tries the name as typed, composed and decomposed, because a file system may store accents in
+ * another Unicode form than the record does. */
 static bool find_in(sink *to, const char *folder, const char *typed, file_path *out)
 {
     void (*const forms[])(buffer *, span) = {NULL, unicode_put_composed, unicode_put_decomposed};

@@ -1,30 +1,32 @@
-/* The files that a record names: its map and its layers. */
+/* Finds the files that a record names: its map and its layers. */
 #ifndef SOURCE_RECORDS_RECORD_FILES_H
 #define SOURCE_RECORDS_RECORD_FILES_H
 
 #include "source/source.h"
 
-/* The name as written, but trimmed and with forward slashes. NULL if it is empty. */
+/* Reads a file's name, trims it, turns backslashes into slashes and removes any leading "./". Sets
+ * `*out` to NULL if the name is empty. */
 MUST_USE navpack_status record_file_name(const value *item, arena *memory, const char **out,
                                          navpack_error *error);
 
-/* The name for the pack, which records no absolute path. */
+/* Makes the name that the pack records for a file. A pack holds no absolute paths, so those are cut
+ * down to their last component. */
 MUST_USE navpack_status record_file_label(const char *name, arena *memory, const char **out,
                                           navpack_error *error);
 
-/* By a file's name: whether it is in a format that a layer may have, and whether it is any kind of
- * image or array. */
+/* These two look only at the name's ending. The first accepts the formats that a layer may have.
+ * The second accepts any common format of images or arrays. */
 bool record_file_is_layer(const char *name);
 bool record_file_is_raster(const char *name);
 
 typedef struct file_search {
     const source *corpus;
-    const source_file *records;
+    const source_file *records; /* the file that holds the record */
     sink *to;
 } file_search;
 
-/* Looks beside the file of records, in the corpus's folder if that is another, and if the file is a
- * link, beside its target. */
+/* Returns true if the file is found, and writes its path. Looks beside the file of records, then in
+ * the corpus's root, and then, if the file of records is a link, beside its target. */
 bool record_file_find(const file_search *search, const char *name, file_path *out);
 
 #endif

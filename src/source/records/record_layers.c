@@ -7,14 +7,14 @@
 
 bool record_layers_are_given(const value *item)
 {
-    bool any = false;
+    bool has_raster = false;
     for (size_t i = 1; value_is(item, VALUE_DICT) && i < item->count; i += 2) {
         if (value_is(item->items[i], VALUE_TEXT))
-            any = any || record_file_is_raster(item->items[i]->text);
+            has_raster = has_raster || record_file_is_raster(item->items[i]->text);
         else if (!value_is_gap(item->items[i]))
             return false;
     }
-    return any;
+    return has_raster;
 }
 
 navpack_status record_layers_read(const value *item, arena *memory, const navpack_layer **out,
@@ -40,16 +40,16 @@ static int by_name(const void *a, const void *b)
     return strcmp(((const navpack_layer *)a)->name, ((const navpack_layer *)b)->name);
 }
 
+/* Normalises and validates the layers' names, and sorts the layers by them. */
 static navpack_status sort_by_name(navpack_layer *layers, size_t count, arena *memory,
                                    navpack_error *error)
 {
-    for (navpack_layer *at = layers; at < layers + count; at++) {
-        const value text = {.kind = VALUE_TEXT, .count = strlen(at->name), .text = at->name};
-        TRY(record_name(&text, memory, &at->name, error));
-        if (!*at->name || strchr(at->name, '/') || strlen(at->name) > LIMIT_LAYER_NAME)
-            return FAIL_DATA(error,
-                             "\"%.80s\" cannot name a layer: it takes 1 to %d bytes, and no /",
-                             at->name, LIMIT_LAYER_NAME);
+    for (navpack_layer *item = layers; item < layers + count; item++) {
+        const value text = {.kind = VALUE_TEXT, .count = strlen(item->name), .text = item->name};
+        TRY(record_name(&text, memory, &item->name, error));
+        if (!*item->name || strchr(item->name, '/') || strlen(item->name) > LIMIT_LAYER_NAME)
+            return FAIL_DATA(error, "\"%.80s\" cannot name a layer: use 1 to %d bytes, without /",
+                             item->name, LIMIT_LAYER_NAME);
     }
     qsort(layers, count, sizeof *layers, by_name);
     for (size_t i = 1; i < count; i++) {

@@ -1,14 +1,16 @@
-/* Records: any corpus of instructions and routes, as JSON Lines or a JSON array. */
+/* The kind of corpus for the user's own data: records of instructions and routes, as JSON Lines or
+ * a JSON array. */
 #include "source/records/files.h"
 #include "source/records/record.h"
 #include "source/registry.h"
 
 typedef struct records_state {
-    hash_map taken; /* how many records each split has had */
-    own_keys keys;
+    hash_map taken; /* for each split, how many records the filter has accepted */
+    key_decisions keys;
 } records_state;
 
-/* Keeps each split's first --read-limit records. A broken record counts in its file's split. */
+/* Accepts the first --read-limit records of each split. A broken record counts toward its file's
+ * split. */
 static navpack_status filter(source *corpus, const source_input *input, bool *wanted,
                              navpack_error *error)
 {
@@ -29,7 +31,7 @@ static navpack_status filter(source *corpus, const source_input *input, bool *wa
 static navpack_status load(const source *corpus, const source_input *input, arena *memory, sink *to,
                            navpack_error *error)
 {
-    const own_keys *keys = &((const records_state *)corpus->state)->keys;
+    const key_decisions *keys = &((const records_state *)corpus->state)->keys;
     const value *entry;
     TRY(source_parse(input, memory, &entry, error));
     return record_load(corpus, input, entry, NULL,
@@ -45,7 +47,7 @@ static navpack_status open_records(source *corpus, const char *path, navpack_err
     TRY(records_find_files(corpus, path, error));
     records_state *state = corpus->state;
     for (optional_key key = 0; key < OPTIONAL_KEYS; key++) {
-        TRY(own_keys_try(&state->keys, key, corpus, error));
+        TRY(optional_keys_decide(&state->keys, key, corpus, error));
         source_rewind(corpus);
         hash_map_free(&state->taken);
     }

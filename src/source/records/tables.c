@@ -5,13 +5,14 @@
 #include "source/records/record.h"
 
 #define READ_CSV "read_csv(f, sep=None, engine=\"python\", dtype={\"id\": str})"
-/* Left to itself, read_json turns the id "007" into 7, and rounds the last digits of a number. */
+/* By default, pandas.read_json turns the id "007" into 7, and rounds the last digits of a
+ * number. */
 #define READ_JSON(orient) "read_json(f, orient=\"" orient "\", dtype=False, precise_float=True)"
 
 typedef struct table_format {
     const char *ending;
     const char *description;
-    const char *reading; /* the call of pandas that reads the file `f` */
+    const char *pandas_call; /* the pandas call that reads the file `f` */
 } table_format;
 
 static const table_format formats[] = {
@@ -39,7 +40,7 @@ size_t tables_stem_length(const char *name)
     return format ? strlen(name) - strlen(format->ending) : 0;
 }
 
-static navpack_status refuse(const char *path, const char *found, const char *reading,
+static navpack_status refuse(const char *path, const char *description, const char *pandas_call,
                              navpack_error *error)
 {
     buffer quoted = {0};
@@ -49,7 +50,7 @@ static navpack_status refuse(const char *path, const char *found, const char *re
         "%s: expected records as JSON Lines or a JSON array, found %s; in Python, this packs "
         "it: import navpack, os, pandas; f = %s; navpack.build(pandas.%s, \"pack\", "
         "data_dir=os.path.dirname(f))",
-        path, found, buffer_text(&quoted), reading);
+        path, description, buffer_text(&quoted), pandas_call);
     buffer_free(&quoted);
     return NAVPACK_ERROR_DATA;
 }
@@ -60,18 +61,19 @@ navpack_status tables_refuse_file(const char *path, navpack_error *error)
     if (!format)
         return NAVPACK_OK;
     text_file *file;
-    buffer line = {0}, found = {0};
+    buffer line = {0}, description = {0};
     if (text_file_open(&file, path, NULL) == NAVPACK_OK && text_file_line(file, &line, NULL) < 0)
         buffer_clear(&line);
     const char *start = buffer_text(&line) + strspn(buffer_text(&line), " \t");
-    buffer_put(&found, format->description);
-    if (*start && strcmp(format->reading, READ_CSV) == 0)
-        buffer_format(&found, " that starts \"%.40s\"", start);
-    /* Records are told by their contents, whatever their file is called. */
-    const navpack_status status = *start == '{' || *start == '['
-                                      ? NAVPACK_OK
-                                      : refuse(path, buffer_text(&found), format->reading, error);
-    buffer_free(&found);
+    buffer_put(&description, format->description);
+    if (*start && strcmp(format->pandas_call, READ_CSV) == 0)
+        buffer_format(&description, " that starts \"%.40s\"", start);
+    /* Records are recognised by their contents, whatever their file is called. */
+    const navpack_status status =
+        *start == '{' || *start == '['
+            ? NAVPACK_OK
+            : refuse(path, buffer_text(&description), format->pandas_call, error);
+    buffer_free(&description);
     buffer_free(&line);
     text_file_close(file);
     return status;
@@ -81,9 +83,9 @@ navpack_status tables_refuse_json(const char *path, const value *outline, navpac
 {
     const value *texts = value_peek(outline, "instruction"), *paths = value_peek(outline, "path");
     const bool by_label = value_is(texts, VALUE_DICT) && value_is(paths, VALUE_DICT);
-    const bool by_place = record_first_item(texts) &&
-                          value_is(record_first_item(record_first_item(paths)), VALUE_LIST);
-    if (by_label || by_place)
+    const bool by_position = record_first_item(texts) &&
+                             value_is(record_first_item(record_first_item(paths)), VALUE_LIST);
+    if (by_label || by_position)
         return refuse(path, "a table by columns, as pandas writes it by default",
                       READ_JSON("columns"), error);
     if (record_first_item(value_peek(outline, "columns")) &&

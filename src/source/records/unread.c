@@ -4,11 +4,10 @@
 #include "source/path.h"
 #include "source/record_text.h"
 #include "source/records/record_files.h"
-#include "text/string_list.h"
 
-enum { LONGEST_WORD = 31, LONGEST_ENDING = 7 };
+enum { MAX_WORD_LENGTH = 31, MAX_ENDING_LENGTH = 7 };
 
-void unread_note(buffer *notes, const char *format, ...)
+void unread_note(string_list *notes, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -26,20 +25,20 @@ static bool is_letter(char letter)
     return is_upper(letter) || (letter >= 'a' && letter <= 'z');
 }
 
-/* Takes the next run of letters from a name in snake_case or camelCase, in lower case. Empty at the
- * end of the name, or at a slash. */
-static const char *next_word(const char **name, char word[LONGEST_WORD + 1])
+/* Copies the next word of a snake_case or camelCase name to `word`, in lower case, and advances
+ * `*name` past it. Returns `word`, which is empty at the end of the name or at a slash. */
+static const char *next_word(const char **name, char word[MAX_WORD_LENGTH + 1])
 {
-    const char *at = *name;
+    const char *next = *name;
     size_t length = 0;
-    while (*at && *at != '/' && !is_letter(*at))
-        at++;
-    for (; is_letter(*at) && !(length > 0 && is_upper(*at) && !is_upper(at[-1])); at++) {
-        if (length < LONGEST_WORD)
-            word[length++] = (char)(is_upper(*at) ? *at - 'A' + 'a' : *at);
+    while (*next && *next != '/' && !is_letter(*next))
+        next++;
+    for (; is_letter(*next) && !(length > 0 && is_upper(*next) && !is_upper(next[-1])); next++) {
+        if (length < MAX_WORD_LENGTH)
+            word[length++] = (char)(is_upper(*next) ? *next - 'A' + 'a' : *next);
     }
     word[length] = '\0';
-    *name = at;
+    *name = next;
     return word;
 }
 
@@ -52,7 +51,7 @@ static bool is_one_of(const char *word, const char *const *list)
 
 static bool has_word(const char *name, const char *const *list)
 {
-    char word[LONGEST_WORD + 1];
+    char word[MAX_WORD_LENGTH + 1];
     while (*next_word(&name, word)) {
         if (is_one_of(word, list))
             return true;
@@ -68,18 +67,19 @@ static bool names_held_out_data(const char *name)
     return has_word(name, held_out) && !has_word(name, (const char *const[]){"train", NULL});
 }
 
-/* People keep all kinds of work in folders named dev and test, so only validation counts. */
+/* Folders named "dev" and "test" hold all kinds of work, so only a folder that is named for
+ * validation counts. */
 static bool is_in_validation_folder(const char *path)
 {
     const char *end = file_base_name(path), *folder = end > path ? end - 1 : end;
-    char word[LONGEST_WORD + 1];
+    char word[MAX_WORD_LENGTH + 1];
     while (folder > path && folder[-1] != '/')
         folder--;
     return end > path && is_one_of(next_word(&folder, word),
                                    (const char *const[]){"val", "valid", "validation", NULL});
 }
 
-void unread_note_file_name(const source_file *file, buffer *notes)
+void unread_note_file_name(const source_file *file, string_list *notes)
 {
     const char *split = source_default_split(file), *name = file_base_name(file->path);
     const bool named_by_key = file->member && file->split && split_is_standard(split);
@@ -95,7 +95,8 @@ void unread_note_file_name(const source_file *file, buffer *notes)
                     split);
 }
 
-/* A file's name, also in a list, or as Hugging Face writes an image: {"path": NAME}. */
+/* Returns true if `item` is the name of an image file. The name may also be the first item of a
+ * list, or be written as Hugging Face writes an image: {"path": NAME}. */
 static bool holds_map(const value *item)
 {
     item = record_first_item(item) ? record_first_item(item) : item;
@@ -103,19 +104,22 @@ static bool holds_map(const value *item)
     return value_is(item, VALUE_TEXT) && record_file_is_raster(item->text);
 }
 
+/* Returns true for a key such as "goal" or "targetPosition". Sets `*is_coordinate` for a key that
+ * holds only the first coordinate, such as "goal_x". */
 static bool is_goal_key(const char *key, bool *is_coordinate)
 {
     static const char *const nouns[] = {"goal", "target", "destination", "end", NULL};
     static const char *const endings[] = {"",   "position", "pos",         "point", "location",
                                           "xy", "coords",   "coordinates", NULL};
-    char word[LONGEST_WORD + 1];
+    char word[MAX_WORD_LENGTH + 1];
     if (!is_one_of(next_word(&key, word), nouns))
         return false;
     *is_coordinate = is_one_of(next_word(&key, word), (const char *const[]){"x", "lon", NULL});
     return *is_coordinate || is_one_of(word, endings);
 }
 
-/* A goal at the path's end says nothing new. */
+/* Returns true if the key holds a goal that differs from `end`, the path's last point. A goal at
+ * the end of the path is not lost, so it needs no warning. */
 static bool holds_other_goal(const char *key, const value *item, const point *end)
 {
     bool is_coordinate;
@@ -125,8 +129,8 @@ static bool holds_other_goal(const char *key, const value *item, const point *en
         return item->kind == VALUE_NUMBER && !value_is_gap(item) &&
                (!end || item->real != end->row);
     buffer points = {0};
-    const value lone = {.kind = VALUE_LIST, .count = 1, .items = (value **)&item};
-    const bool is_point = path_read(NULL, &lone, 1, &points, NULL) == NAVPACK_OK;
+    const value one_point = {.kind = VALUE_LIST, .count = 1, .items = (value **)&item};
+    const bool is_point = path_read(NULL, &one_point, 1, &points, NULL) == NAVPACK_OK;
     const point *goal = BUFFER_ITEMS(&points, point);
     const bool differs = is_point && (!end || goal->row != end->row || goal->column != end->column);
     buffer_free(&points);
@@ -136,10 +140,11 @@ static bool holds_other_goal(const char *key, const value *item, const point *en
 static bool looks_like_file_name(const char *text)
 {
     const char *dot = strrchr(text, '.');
-    return dot && is_letter(dot[1]) && strlen(dot + 1) <= LONGEST_ENDING && !strchr(dot, ' ');
+    return dot && is_letter(dot[1]) && strlen(dot + 1) <= MAX_ENDING_LENGTH && !strchr(dot, ' ');
 }
 
-/* Whether there is a file's name within `item`, or a number that lies in `depth` nested lists. */
+/* Returns true if `item` contains a file's name, or a number within at least `depth` nested
+ * lists. */
 static bool holds_data(const value *item, int depth)
 {
     double quoted;
@@ -157,7 +162,7 @@ static bool holds_data(const value *item, int depth)
     return false;
 }
 
-static void note_optional_keys(const value *entry, const record_reading *taken, buffer *notes)
+static void note_optional_keys(const value *entry, const record_reading *taken, string_list *notes)
 {
     const value *layers = value_peek(entry, "layers"), *arrays = value_peek(entry, ARRAYS_KEY);
     if (layers && !taken->has_layers && holds_data(layers, 2))
@@ -177,10 +182,11 @@ static bool is_from_dump(const value *entry)
            (value_find(entry, "mask_pixels") || value_find(entry, "token_ids"));
 }
 
-void unread_note_keys(const value *entry, const record_reading *taken, buffer *notes)
+void unread_note_keys(const value *entry, const record_reading *taken, string_list *notes)
 {
-    static const char *const own_keys[] = {"id",   "split",  "instruction", "instructions", "tags",
-                                           "meta", "layers", "arrays",      "path",         NULL};
+    static const char *const known_keys[] = {"id",   "split", "instruction", "instructions",
+                                             "tags", "meta",  "layers",      "arrays",
+                                             "path", NULL};
     if (is_from_dump(entry)) {
         unread_note(notes,
                     "these look like lines of `navpack dump`, whose \"path\" is (row, column) "
@@ -193,9 +199,9 @@ void unread_note_keys(const value *entry, const record_reading *taken, buffer *n
     for (size_t i = 0; i < entry->count; i += 2) {
         const char *key = entry->items[i]->text, *rest = key;
         const value *item = entry->items[i + 1];
-        char word[LONGEST_WORD + 1];
+        char word[MAX_WORD_LENGTH + 1];
         if (!taken->has_map && holds_map(item) &&
-            !(is_one_of(next_word(&rest, word), own_keys) && !*next_word(&rest, word)))
+            !(is_one_of(next_word(&rest, word), known_keys) && !*next_word(&rest, word)))
             unread_note(notes,
                         "\"%.80s\" holds images, but is ignored, so the pack has no maps; if they "
                         "are the maps, rename the key to \"image\", with one for each record",

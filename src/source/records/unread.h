@@ -1,22 +1,25 @@
-/* Notices what a record holds that was probably meant for the pack, but that is not read. */
+/* Warns of data in a record that was probably intended for the pack, but that navpack does not
+ * read. */
 #ifndef SOURCE_RECORDS_UNREAD_H
 #define SOURCE_RECORDS_UNREAD_H
 
 #include "source/source.h"
 
-/* What was taken from a record. */
+/* What navpack did read from a record. */
 typedef struct record_reading {
     bool has_map, has_layers, has_arrays;
     const point *goal; /* the path's last point, as it was written; NULL without a path */
 } record_reading;
 
-/* Each of these appends its warnings to `notes`, as a sample has them. */
+/* Each of these functions appends its warnings to `notes`, which becomes the sample's `notes`. */
 
-void unread_note_keys(const value *entry, const record_reading *taken, buffer *notes);
+/* Warns of keys that seem to hold a map, a goal, layers or arrays, but that were ignored. */
+void unread_note_keys(const value *entry, const record_reading *taken, string_list *notes);
 
-/* For a record with no "split", whose file is named as held-out data but gives another split. */
-void unread_note_file_name(const source_file *file, buffer *notes);
+/* Call this for a record that has no "split". Warns if its file is named like validation or test
+ * data, but its records go to another kind of split. */
+void unread_note_file_name(const source_file *file, string_list *notes);
 
-void unread_note(buffer *notes, const char *format, ...) PRINTF_LIKE(2);
+void unread_note(string_list *notes, const char *format, ...) PRINTF_LIKE(2);
 
 #endif

@@ -11,13 +11,14 @@
 
 enum { POSE_NUMBERS = 16 };
 
+/* One scan's graph file. A viewpoint becomes a node only if its "included" is true. */
 typedef struct scan_file {
     const char *path, *name;
-    graph_draft draft; /* its links number the viewpoints of the file, included or not */
-    buffer places;     /* int64: each viewpoint's among those included, or -1 */
-    int64_t included;
-    size_t flags; /* how many each "unobstructed" has */
-    hash_map ids;
+    graph_draft draft;   /* its links use indices of viewpoints, whether included or not */
+    buffer node_indices; /* of int64_t: each viewpoint's node index, or -1 if it is excluded */
+    int64_t included;    /* the number of nodes so far */
+    size_t flags;        /* the length of every "unobstructed" list */
+    hash_map ids;        /* to detect a repeated id */
 } scan_file;
 
 typedef struct scan_reader {
@@ -26,20 +27,22 @@ typedef struct scan_reader {
     arena memory;
 } scan_reader;
 
+/* "pose" is a 4 x 4 matrix in row-major order, whose last column is the position. */
 static navpack_status read_position(const value *entry, scan_axes axes, graph_draft *draft,
                                     navpack_error *error)
 {
     const value *pose;
-    double at[3];
+    double position[3];
     TRY(value_require(entry, "pose", &pose, error));
     if (!value_is(pose, VALUE_LIST) || pose->count != POSE_NUMBERS)
         return FAIL_DATA(error, "\"pose\": expected %d numbers", POSE_NUMBERS);
     for (size_t axis = 0; axis < 3; axis++)
-        TRY_AT(value_finite(pose->items[4 * axis + 3], &at[axis], error), error, "\"pose\"");
-    const double turned[] = {at[0], at[2], -at[1]};
-    buffer_append(&draft->positions, axes == AXES_HABITAT ? turned : at, sizeof at);
-    buffer_append(&draft->points, (double[]){at[0], axes == AXES_HABITAT ? -at[1] : at[1]},
-                  2 * sizeof *at);
+        TRY_AT(value_finite(pose->items[4 * axis + 3], &position[axis], error), error, "\"pose\"");
+    const double in_habitat[] = {position[0], position[2], -position[1]};
+    buffer_append(&draft->positions, axes == AXES_HABITAT ? in_habitat : position, sizeof position);
+    buffer_append(&draft->points,
+                  (double[]){position[0], axes == AXES_HABITAT ? -position[1] : position[1]},
+                  2 * sizeof *position);
     return NAVPACK_OK;
 }
 
@@ -52,7 +55,8 @@ static navpack_status read_flag(const value *item, const char *key, bool *out, n
     return NAVPACK_OK;
 }
 
-static navpack_status read_links(const value *entry, int64_t own, scan_file *scan,
+/* Adds each link in both directions. append_scan removes the duplicates. */
+static navpack_status read_links(const value *entry, int64_t viewpoint, scan_file *scan,
                                  navpack_error *error)
 {
     const value *flags;
@@ -65,8 +69,9 @@ static navpack_status read_links(const value *entry, int64_t own, scan_file *sca
     for (int64_t other = 0; other < (int64_t)flags->count; other++) {
         bool linked;
         TRY(read_flag(flags->items[other], "unobstructed", &linked, error));
-        if (linked && other != own)
-            buffer_append(&scan->draft.links, (graph_link[]){{own, other}, {other, own}},
+        if (linked && other != viewpoint)
+            buffer_append(&scan->draft.links,
+                          (graph_link[]){{viewpoint, other}, {other, viewpoint}},
                           2 * sizeof(graph_link));
     }
     return NAVPACK_OK;
@@ -78,10 +83,11 @@ static navpack_status read_viewpoint(const value *entry, scan_axes axes, scan_fi
     const value *member;
     const char *id;
     bool included;
-    const int64_t own = (int64_t)BUFFER_COUNT(&scan->places, int64_t);
+    const int64_t viewpoint = (int64_t)BUFFER_COUNT(&scan->node_indices, int64_t);
     TRY(value_member(entry, "included", &member, error));
     TRY(read_flag(member, "included", &included, error));
-    buffer_append(&scan->places, &(int64_t){included ? scan->included++ : -1}, sizeof(int64_t));
+    buffer_append(&scan->node_indices, &(int64_t){included ? scan->included++ : -1},
+                  sizeof(int64_t));
     if (!included)
         return NAVPACK_OK;
     TRY(value_require(entry, "image_id", &member, error));
@@ -91,7 +97,7 @@ static navpack_status read_viewpoint(const value *entry, scan_axes axes, scan_fi
         return uses ? FAIL_DATA(error, "the id \"%.80s\" is used twice", id) : FAIL_MEMORY(error);
     string_list_add(&scan->draft.ids, span_of(id));
     TRY(read_position(entry, axes, &scan->draft, error));
-    return read_links(entry, own, scan, error);
+    return read_links(entry, viewpoint, scan, error);
 }
 
 static navpack_status read_viewpoints(json_stream *in, arena *memory, scan_axes axes,
@@ -117,20 +123,20 @@ static navpack_status read_viewpoints(json_stream *in, arena *memory, scan_axes 
                          "fetch the file again",
                          scan->path, in->count, scan->flags);
     const graph_draft *draft = &scan->draft;
-    return scan->places.failed || draft->ids.failed || draft->positions.failed ||
+    return scan->node_indices.failed || draft->ids.failed || draft->positions.failed ||
                    draft->points.failed || draft->links.failed
                ? FAIL_MEMORY(error)
                : NAVPACK_OK;
 }
 
-static navpack_status read_scan(void *context, size_t number, int thread, navpack_error *error)
+static navpack_status read_scan(void *context, size_t index, int thread, navpack_error *error)
 {
     (void)thread;
-    const scan_reader *all = context;
+    const scan_reader *reader = context;
     json_stream in;
     arena memory = {0};
     const navpack_status status = read_viewpoints(
-        &in, &memory, all->axes, &BUFFER_ITEMS(&all->files, scan_file)[number], error);
+        &in, &memory, reader->axes, &BUFFER_ITEMS(&reader->files, scan_file)[index], error);
     json_stream_close(&in);
     arena_free(&memory);
     return status;
@@ -144,42 +150,45 @@ static int by_ends(const void *a, const void *b)
     return (order > 0) - (order < 0);
 }
 
-static void join(graph_draft *whole, scan_file *scan)
+/* Appends one scan to the corpus's graph, without duplicate links and links to excluded
+ * viewpoints. */
+static void append_scan(graph_draft *merged, scan_file *scan)
 {
-    const int64_t first = (int64_t)(whole->points.size / (2 * sizeof(double)));
-    const int64_t *places = BUFFER_ITEMS(&scan->places, int64_t);
+    const int64_t first = (int64_t)(merged->points.size / (2 * sizeof(double)));
+    const int64_t *node_indices = BUFFER_ITEMS(&scan->node_indices, int64_t);
     graph_link *links = BUFFER_ITEMS(&scan->draft.links, graph_link);
     const size_t count = BUFFER_COUNT(&scan->draft.links, graph_link);
-    string_list_add(&whole->scans, span_of(scan->name));
-    buffer_append(&whole->scan_starts, &first, sizeof first);
-    buffer_append(&whole->ids, scan->draft.ids.data, scan->draft.ids.size);
-    buffer_append(&whole->positions, scan->draft.positions.data, scan->draft.positions.size);
-    buffer_append(&whole->points, scan->draft.points.data, scan->draft.points.size);
+    string_list_add(&merged->scans, span_of(scan->name));
+    buffer_append(&merged->scan_starts, &first, sizeof first);
+    buffer_append(&merged->ids, scan->draft.ids.data, scan->draft.ids.size);
+    buffer_append(&merged->positions, scan->draft.positions.data, scan->draft.positions.size);
+    buffer_append(&merged->points, scan->draft.points.data, scan->draft.points.size);
     if (count > 0)
         qsort(links, count, sizeof *links, by_ends);
     for (size_t i = 0; i < count; i++) {
-        const int64_t from = places[links[i].from], to = places[links[i].to];
+        const int64_t from = node_indices[links[i].from], to = node_indices[links[i].to];
         if (MIN(from, to) >= 0 && (i == 0 || by_ends(&links[i - 1], &links[i]) != 0))
-            buffer_append(&whole->links, &(graph_link){first + from, first + to},
+            buffer_append(&merged->links, &(graph_link){first + from, first + to},
                           sizeof(graph_link));
     }
 }
 
-static navpack_status note_file(const char *path, void *context, navpack_error *error)
+static navpack_status list_graph_file(const char *path, void *context, navpack_error *error)
 {
-    scan_reader *all = context;
+    scan_reader *reader = context;
     span name = finder_json_stem(file_base_name(path));
     if (!finder_strip_suffix(&name, ROUTE_GRAPH_SUFFIX) || name.size == 0)
         return NAVPACK_OK;
-    const scan_file scan = {.path = arena_string(&all->memory, path),
-                            .name = arena_copy(&all->memory, name.data, name.size)};
+    const scan_file scan = {.path = arena_string(&reader->memory, path),
+                            .name = arena_copy(&reader->memory, name.data, name.size)};
     if (!scan.path || !scan.name)
         return FAIL_MEMORY(error);
-    /* A file may lie there both plain and gzipped. */
-    const size_t count = BUFFER_COUNT(&all->files, scan_file);
-    if (count == 0 || strcmp(BUFFER_ITEMS(&all->files, scan_file)[count - 1].name, scan.name) != 0)
-        buffer_append(&all->files, &scan, sizeof scan);
-    return buffer_status(&all->files, error);
+    /* A scan's file may exist both plain and gzipped. Only the first is read. */
+    const size_t count = BUFFER_COUNT(&reader->files, scan_file);
+    if (count == 0 ||
+        strcmp(BUFFER_ITEMS(&reader->files, scan_file)[count - 1].name, scan.name) != 0)
+        buffer_append(&reader->files, &scan, sizeof scan);
+    return buffer_status(&reader->files, error);
 }
 
 static int by_name(const void *a, const void *b)
@@ -187,27 +196,27 @@ static int by_name(const void *a, const void *b)
     return strcmp(((const scan_file *)a)->name, ((const scan_file *)b)->name);
 }
 
-static navpack_status read_folder(source *corpus, scan_reader *all, graph_draft *whole,
+static navpack_status read_folder(source *corpus, scan_reader *reader, graph_draft *merged,
                                   navpack_error *error)
 {
     const char *named = route_graph_folder(corpus, "connectivity");
     const char *folder = named ? named : *corpus->root ? corpus->root : ".";
-    TRY(finder_list(folder, note_file, all, error));
-    const size_t count = BUFFER_COUNT(&all->files, scan_file);
+    TRY(finder_list(folder, list_graph_file, reader, error));
+    const size_t count = BUFFER_COUNT(&reader->files, scan_file);
     if (count == 0)
         return named ? FAIL(error, NAVPACK_ERROR_NOT_FOUND,
                             "%s: found no SCAN" ROUTE_GRAPH_SUFFIX
                             ".json; --graphs names the folder of those",
                             folder)
                      : NAVPACK_OK;
-    qsort(all->files.data, count, sizeof(scan_file), by_name);
-    TRY(route_in_parallel(corpus, count, read_scan, all, error));
+    qsort(reader->files.data, count, sizeof(scan_file), by_name);
+    TRY(route_in_parallel(corpus, count, read_scan, reader, error));
     for (size_t i = 0; i < count; i++) {
-        scan_file *scan = &BUFFER_ITEMS(&all->files, scan_file)[i];
+        scan_file *scan = &BUFFER_ITEMS(&reader->files, scan_file)[i];
         finder_check_gzipped_copy(corpus, scan->path);
-        join(whole, scan);
+        append_scan(merged, scan);
     }
-    return route_adopt_graph(corpus, folder, whole, error);
+    return route_adopt_graph(corpus, folder, merged, error);
 }
 
 navpack_status connectivity_read(source *corpus, scan_axes axes, navpack_error *error)
@@ -219,17 +228,17 @@ navpack_status connectivity_read(source *corpus, scan_axes axes, navpack_error *
                                                              .node_width = 0.35,
                                                              .height_axis = habitat ? 1 : 2,
                                                              .runs_upward = !habitat};
-    scan_reader all = {.axes = axes};
-    graph_draft whole = {0};
-    const navpack_status status = read_folder(corpus, &all, &whole, error);
-    for (size_t i = 0; i < BUFFER_COUNT(&all.files, scan_file); i++) {
-        scan_file *scan = &BUFFER_ITEMS(&all.files, scan_file)[i];
+    scan_reader reader = {.axes = axes};
+    graph_draft merged = {0};
+    const navpack_status status = read_folder(corpus, &reader, &merged, error);
+    for (size_t i = 0; i < BUFFER_COUNT(&reader.files, scan_file); i++) {
+        scan_file *scan = &BUFFER_ITEMS(&reader.files, scan_file)[i];
         graph_draft_free(&scan->draft);
-        buffer_free(&scan->places);
+        buffer_free(&scan->node_indices);
         hash_map_free(&scan->ids);
     }
-    graph_draft_free(&whole);
-    buffer_free(&all.files);
-    arena_free(&all.memory);
+    graph_draft_free(&merged);
+    buffer_free(&reader.files);
+    arena_free(&reader.memory);
     return status;
 }

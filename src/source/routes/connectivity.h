@@ -1,4 +1,5 @@
-/* Matterport3D's graphs: SCAN_connectivity.json. */
+/* Reads Matterport3D's navigation graphs, which are one SCAN_connectivity.json for each
+ * building. */
 #ifndef SOURCE_ROUTES_CONNECTIVITY_H
 #define SOURCE_ROUTES_CONNECTIVITY_H
 
@@ -6,10 +7,12 @@
 
 typedef enum scan_axes {
     AXES_MATTERPORT, /* z is up, and the floor is (x, y) */
-    AXES_HABITAT,    /* y is up, and the floor is (x, z): Matterport's (x, -y) */
+    AXES_HABITAT,    /* y is up, and the floor is (x, z), which is Matterport's (x, -y) */
 } scan_axes;
 
-/* Sets the corpus's style, and reads all graphs if a folder of them is given or near. */
+/* Sets the corpus's drawing style, and reads the graphs of all scans. They are looked for with
+ * route_graph_folder, and then in the corpus's root. If there is no folder of graphs and the root
+ * has none either, succeeds and leaves `graph_folder` NULL. */
 MUST_USE navpack_status connectivity_read(source *corpus, scan_axes axes, navpack_error *error);
 
 #endif

@@ -20,37 +20,37 @@ const option route_option_table[] = {
 const char *const route_defaults[] = {"max-len", "512", "fit", "native", "connect", "true", NULL};
 const char route_plural[] = "R2R, VLN-CE and Touchdown";
 
-void route_advise_on_units(double most, const source_options *common, buffer *out)
+void route_advise_on_units(double max_coordinate, const source_options *common, buffer *out)
 {
-    (void)most, (void)common;
+    (void)max_coordinate, (void)common;
     buffer_put(out,
                "with --maps, check its bounds.json; a crop shows a route that is small on its map");
 }
 
 void graph_draft_free(graph_draft *draft)
 {
-    buffer *all[] = {&draft->ids,       &draft->scans,  &draft->scan_starts,
-                     &draft->positions, &draft->points, &draft->links};
-    for (size_t i = 0; i < COUNT_OF(all); i++)
-        buffer_free(all[i]);
+    buffer *tables[] = {&draft->ids,       &draft->scans,  &draft->scan_starts,
+                        &draft->positions, &draft->points, &draft->links};
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        buffer_free(tables[i]);
 }
 
 const char *route_graph_folder(source *corpus, const char *name)
 {
     const char *given = ((const route_options *)corpus->own_options)->graphs;
-    file_path within;
+    file_path subfolder;
     if (!given)
         return route_files_find_near(corpus, name, FILE_FOLDER);
-    const bool nested = file_path_join(&within, given, name, NULL) == NAVPACK_OK &&
-                        file_kind_of(within.text) == FILE_FOLDER;
-    return nested ? arena_string(&corpus->memory, within.text) : given;
+    const bool nested = file_path_join(&subfolder, given, name, NULL) == NAVPACK_OK &&
+                        file_kind_of(subfolder.text) == FILE_FOLDER;
+    return nested ? arena_string(&corpus->memory, subfolder.text) : given;
 }
 
 navpack_status route_adopt_graph(source *corpus, const char *folder, graph_draft *draft,
                                  navpack_error *error)
 {
-    route_corpus *self = corpus->state;
-    const int64_t nodes = (int64_t)(draft->points.size / sizeof *self->net.points);
+    route_corpus *state = corpus->state;
+    const int64_t nodes = (int64_t)(draft->points.size / sizeof *state->graph.points);
     buffer_append(&draft->scan_starts, &nodes, sizeof nodes);
     if (draft->ids.failed || draft->scans.failed || draft->scan_starts.failed ||
         draft->positions.failed || draft->points.failed || draft->links.failed)
@@ -62,8 +62,8 @@ navpack_status route_adopt_graph(source *corpus, const char *folder, graph_draft
                                  buffer_span(&draft->points),
                                  buffer_span(&draft->links),
                                  draft->counts_hops};
-    TRY_AT(graph_make(&self->net, &tables, error), error, "%s", folder);
-    self->graph_folder = folder;
+    TRY_AT(graph_make(&state->graph, &tables, error), error, "%s", folder);
+    state->graph_folder = folder;
     graph_file_make(&tables, &corpus->graph_file);
     source_depend_on(corpus, buffer_span(&corpus->graph_file));
     return buffer_status(&corpus->graph_file, error);
@@ -71,7 +71,7 @@ navpack_status route_adopt_graph(source *corpus, const char *folder, graph_draft
 
 navpack_status route_read_bounds(source *corpus, navpack_error *error)
 {
-    route_corpus *self = corpus->state;
+    route_corpus *state = corpus->state;
     const char *folder = ((const route_options *)corpus->own_options)->maps;
     file_path path;
     if (!folder)
@@ -81,10 +81,10 @@ navpack_status route_read_bounds(source *corpus, navpack_error *error)
                     "%s: no such file; --maps needs it, as {\"SCAN\": [left, top, right, bottom]}",
                     path.text);
     finder_check_gzipped_copy(corpus, path.text);
-    TRY(json_read_file(path.text, &corpus->memory, &self->bounds, error));
-    TRY_AT(value_expect(self->bounds, VALUE_DICT, error), error, "%s", path.text);
+    TRY(json_read_file(path.text, &corpus->memory, &state->bounds, error));
+    TRY_AT(value_expect(state->bounds, VALUE_DICT, error), error, "%s", path.text);
     buffer text = {0};
-    source_depend_on(corpus, span_of(json_to_text(self->bounds, &text)));
+    source_depend_on(corpus, span_of(json_to_text(state->bounds, &text)));
     const navpack_status status = buffer_status(&text, error);
     buffer_free(&text);
     return status;
@@ -92,7 +92,7 @@ navpack_status route_read_bounds(source *corpus, navpack_error *error)
 
 void route_close(source *corpus)
 {
-    graph_free(&((route_corpus *)corpus->state)->net);
+    graph_free(&((route_corpus *)corpus->state)->graph);
 }
 
 navpack_status route_in_parallel(const source *corpus, size_t count, pool_task run, void *context,

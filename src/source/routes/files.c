@@ -40,7 +40,8 @@ static const value *parse_entry(route_search *search, const json_stream *in)
     return parsed ? entry : NULL;
 }
 
-/* Moves to the format's array, unless some other array comes first. */
+/* Advances to the array of entries within the file's object. Returns false if another array comes
+ * first, or if the array is not among the first few members. */
 static bool enter_array(route_search *search, json_stream *in)
 {
     bool can_continue = json_stream_enter_object(in);
@@ -56,6 +57,8 @@ static bool enter_array(route_search *search, json_stream *in)
     return false;
 }
 
+/* Returns true for a record of the user's own, whose route is a list of coordinates and not of node
+ * ids. */
 static bool is_record(const value *entry)
 {
     const value *first = record_first_item(value_peek(entry, "path"));
@@ -64,6 +67,8 @@ static bool is_record(const value *entry)
            (has_points || value_is(value_peek(entry, "start"), VALUE_LIST));
 }
 
+/* Classifies a file by its first entries. With `wrapped`, those are looked for under the format's
+ * `array_key`. */
 static file_contents probe_stream(route_search *search, json_stream *in, bool wrapped)
 {
     if (wrapped && !enter_array(search, in))

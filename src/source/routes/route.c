@@ -5,8 +5,8 @@
 #include "raster/frame.h"
 #include "source/record_text.h"
 
-/* Without a map, the canvas is this many metres square, around the start. */
-#define BARE_CANVAS 64.0
+/* Without a map, the canvas is a square of this many metres, centred on the start. */
+#define BARE_CANVAS_METRES 64.0
 
 navpack_status route_name(const value *item, const char **out, navpack_error *error)
 {
@@ -17,34 +17,35 @@ navpack_status route_name(const value *item, const char **out, navpack_error *er
     return **out ? NAVPACK_OK : FAIL_DATA(error, "it is empty");
 }
 
-navpack_status route_read_name(const route *way, const char *key, const char **out)
+navpack_status route_read_name(const route *current, const char *key, const char **out)
 {
     const value *member;
-    TRY(value_require(way->entry, key, &member, way->error));
-    TRY_AT(record_name(member, way->memory, out, way->error), way->error, "\"%s\"", key);
-    return **out ? NAVPACK_OK : FAIL_DATA(way->error, "\"%s\" is empty", key);
+    TRY(value_require(current->entry, key, &member, current->error));
+    TRY_AT(record_name(member, current->memory, out, current->error), current->error, "\"%s\"",
+           key);
+    return **out ? NAVPACK_OK : FAIL_DATA(current->error, "\"%s\" is empty", key);
 }
 
-navpack_status route_read_heading(const route *way, const value *object, const char *key,
+navpack_status route_read_heading(const route *current, const value *object, const char *key,
                                   double *out)
 {
     const value *member;
     *out = NAN;
-    TRY(record_optional(object, key, &member, way->error));
+    TRY(record_optional(object, key, &member, current->error));
     if (member)
-        TRY_AT(value_finite(member, out, way->error), way->error, "\"%s\"", key);
+        TRY_AT(value_finite(member, out, current->error), current->error, "\"%s\"", key);
     return NAVPACK_OK;
 }
 
-navpack_status route_reserve(route *way, size_t count)
+navpack_status route_reserve(route *current, size_t count)
 {
     if (count == 0 || count > LIMIT_PATH_POINTS)
-        return FAIL_DATA(way->error, "a path has 1 to %zu points, found %zu", LIMIT_PATH_POINTS,
+        return FAIL_DATA(current->error, "a path has 1 to %zu points, found %zu", LIMIT_PATH_POINTS,
                          count);
-    way->count = count;
-    way->world = arena_alloc(way->memory, count, sizeof *way->world);
-    way->floor = ARENA_NEW(way->memory, point, count);
-    return way->world && way->floor ? NAVPACK_OK : FAIL_MEMORY(way->error);
+    current->count = count;
+    current->world = arena_alloc(current->memory, count, sizeof *current->world);
+    current->floor = ARENA_NEW(current->memory, point, count);
+    return current->world && current->floor ? NAVPACK_OK : FAIL_MEMORY(current->error);
 }
 
 navpack_status route_read_point(const value *item, double out[3], navpack_error *error)
@@ -59,56 +60,56 @@ navpack_status route_read_point(const value *item, double out[3], navpack_error 
     return NAVPACK_OK;
 }
 
-static navpack_status find_scan(const route *way, int64_t *scan)
+static navpack_status find_scan(const route *current, int64_t *scan)
 {
-    const route_corpus *self = way->corpus->state;
-    *scan = graph_find_scan(&self->net, way->scan);
-    if (*scan < 0 || self->net.scan_starts[*scan] == self->net.scan_starts[*scan + 1])
+    const route_corpus *state = current->corpus->state;
+    *scan = graph_find_scan(&state->graph, current->scan);
+    if (*scan < 0 || state->graph.scan_starts[*scan] == state->graph.scan_starts[*scan + 1])
         return FAIL_DATA(
-            way->error,
+            current->error,
             "there is no graph of the scan \"%.80s\"; add %.80s_connectivity.json to the "
             "graphs, or give --graphs another folder",
-            way->scan, way->scan);
+            current->scan, current->scan);
     return NAVPACK_OK;
 }
 
-static navpack_status read_nodes(route *way, const value *list, int64_t *nodes)
+static navpack_status read_nodes(route *current, const value *list, int64_t *nodes)
 {
-    const nav_graph *net = &((const route_corpus *)way->corpus->state)->net;
+    const nav_graph *graph = &((const route_corpus *)current->corpus->state)->graph;
     int64_t scan;
-    TRY(find_scan(way, &scan));
+    TRY(find_scan(current, &scan));
     for (size_t i = 0; i < list->count; i++) {
         const char *id;
-        TRY_AT(route_name(list->items[i], &id, way->error), way->error, "node %zu", i + 1);
-        const int64_t node = nodes[i] = graph_find_node(net, scan, id);
+        TRY_AT(route_name(list->items[i], &id, current->error), current->error, "node %zu", i + 1);
+        const int64_t node = nodes[i] = graph_find_node(graph, scan, id);
         if (node < 0)
             return FAIL_DATA(
-                way->error,
+                current->error,
                 "the node \"%.80s\" is not in the graph of \"%.80s\", or is not included; "
                 "check that the graphs (--graphs) are this corpus's",
-                id, way->scan);
-        if (i > 0 && node != nodes[i - 1] && graph_link_length(net, nodes[i - 1], node) < 0)
+                id, current->scan);
+        if (i > 0 && node != nodes[i - 1] && graph_link_length(graph, nodes[i - 1], node) < 0)
             return FAIL_DATA(
-                way->error,
+                current->error,
                 "the path jumps from \"%.80s\" to \"%.80s\", which no link joins; list every "
                 "node on the way, and check that the graphs (--graphs) are this corpus's, and "
                 "complete",
-                net->ids[nodes[i - 1]], id);
-        memcpy(way->world[i], net->positions[node], sizeof *way->world);
-        way->floor[i] = (point){net->points[node][0], net->points[node][1]};
+                graph->ids[nodes[i - 1]], id);
+        memcpy(current->world[i], graph->positions[node], sizeof *current->world);
+        current->floor[i] = (point){graph->points[node][0], graph->points[node][1]};
     }
     return NAVPACK_OK;
 }
 
-navpack_status route_read_nodes(route *way, const value *object, const char *key)
+navpack_status route_read_nodes(route *current, const value *object, const char *key)
 {
     const value *list;
-    TRY(value_require(object, key, &list, way->error));
-    TRY_AT(value_expect(list, VALUE_LIST, way->error), way->error, "\"%s\"", key);
-    TRY_AT(route_reserve(way, list->count), way->error, "\"%s\"", key);
-    int64_t *nodes = ARENA_NEW(way->memory, int64_t, list->count);
-    way->item.cells[FIELD_NODES] = (span){nodes, list->count * sizeof *nodes};
-    return nodes ? read_nodes(way, list, nodes) : FAIL_MEMORY(way->error);
+    TRY(value_require(object, key, &list, current->error));
+    TRY_AT(value_expect(list, VALUE_LIST, current->error), current->error, "\"%s\"", key);
+    TRY_AT(route_reserve(current, list->count), current->error, "\"%s\"", key);
+    int64_t *nodes = ARENA_NEW(current->memory, int64_t, list->count);
+    current->item.cells[FIELD_NODES] = (span){nodes, list->count * sizeof *nodes};
+    return nodes ? read_nodes(current, list, nodes) : FAIL_MEMORY(current->error);
 }
 
 typedef struct scan_drawer {
@@ -120,9 +121,9 @@ typedef struct scan_drawer {
 static navpack_status draw_scan(const map_maker *maker, buffer *memory, image *out,
                                 navpack_error *error)
 {
-    const scan_drawer *self = (const scan_drawer *)maker;
-    const navpack_status status =
-        drawing_make(&self->corpus->net, self->scan, &self->corpus->style, memory, out, error);
+    const scan_drawer *drawer = (const scan_drawer *)maker;
+    const navpack_status status = drawing_make(&drawer->corpus->graph, drawer->scan,
+                                               &drawer->corpus->style, memory, out, error);
     if (status == NAVPACK_ERROR_DATA) {
         error_prefix(error, "the graph of \"%.80s\" is too large to draw", maker->name);
         error_append(error, "; give --maps a map of it");
@@ -130,58 +131,63 @@ static navpack_status draw_scan(const map_maker *maker, buffer *memory, image *o
     return status;
 }
 
-static navpack_status store_drawing(route *way, frame *ground)
+static navpack_status store_drawing(route *current, frame *ground)
 {
-    scan_drawer drawer = {{way->scan, draw_scan}, way->corpus->state, 0};
-    TRY(find_scan(way, &drawer.scan));
-    ground->bounds = drawing_bounds(&drawer.corpus->net, drawer.scan, &drawer.corpus->style);
-    way->item.map_name = way->scan;
-    return way->to->store_made(way->to, &drawer.base, &way->map, way->error);
+    scan_drawer drawer = {{current->scan, draw_scan}, current->corpus->state, 0};
+    TRY(find_scan(current, &drawer.scan));
+    ground->bounds = drawing_bounds(&drawer.corpus->graph, drawer.scan, &drawer.corpus->style);
+    current->item.map_name = current->scan;
+    return current->to->store_made(current->to, &drawer.base, &current->map, current->error);
 }
 
-static navpack_status store_given(route *way, const char *folder, frame *ground)
+/* Stores the map that the user supplied with --maps, or skips the entry if there is none. */
+static navpack_status store_user_map(route *current, const char *folder, frame *ground)
 {
     static const char *const endings[] = {"png", "jpg", "jpeg", "PNG", "JPG"};
-    const value *all = ((const route_corpus *)way->corpus->state)->bounds;
-    /* Streets are one scan, which has no name of its own. */
-    const char *name = way->project && all->count == 2 ? all->items[0]->text : way->scan;
-    const value *bounds = value_find(all, name);
+    const value *all_bounds = ((const route_corpus *)current->corpus->state)->bounds;
+    /* The street graph is one scan, whose name the user does not know. So if bounds.json has a
+     * single member, its key names the map. */
+    const char *name =
+        current->project && all_bounds->count == 2 ? all_bounds->items[0]->text : current->scan;
+    const value *bounds = value_find(all_bounds, name);
     file_path path;
     bool found = false;
     for (size_t i = 0; i < COUNT_OF(endings) && !found && !strchr(name, '/'); i++) {
-        way->item.map_name = arena_format(way->memory, "%s.%s", name, endings[i]);
-        TRY(way->item.map_name ? file_path_join(&path, folder, way->item.map_name, way->error)
-                               : FAIL_MEMORY(way->error));
-        found = sink_finds(way->to, path.text);
+        current->item.map_name = arena_format(current->memory, "%s.%s", name, endings[i]);
+        TRY(current->item.map_name
+                ? file_path_join(&path, folder, current->item.map_name, current->error)
+                : FAIL_MEMORY(current->error));
+        found = sink_finds(current->to, path.text);
     }
     if (!found) {
         const char *detail =
-            arena_format(way->memory, "%.200s.png or .jpg, in the folder of --maps", name);
-        way->skipped = true;
-        return detail ? way->to->skip(way->to, SKIP_MISSING_MAP, detail, way->error)
-                      : FAIL_MEMORY(way->error);
+            arena_format(current->memory, "%.200s.png or .jpg, in the folder of --maps", name);
+        current->skipped = true;
+        return detail ? current->to->skip(current->to, SKIP_MISSING_MAP, detail, current->error)
+                      : FAIL_MEMORY(current->error);
     }
     if (!bounds)
         return FAIL_DATA(
-            way->error,
+            current->error,
             "the bounds.json of --maps lacks \"%.80s\"; add its [left, top, right, bottom]", name);
-    TRY_AT(map_bounds_read(bounds, &ground->bounds, way->error), way->error,
+    TRY_AT(map_bounds_read(bounds, &ground->bounds, current->error), current->error,
            "the bounds.json of --maps: \"%.80s\"", name);
-    if (way->project)
-        way->project(way->corpus, &ground->bounds);
-    return way->to->store_map(way->to, path.text, &way->map, way->error);
+    if (current->project)
+        current->project(current->corpus, &ground->bounds);
+    return current->to->store_map(current->to, path.text, &current->map, current->error);
 }
 
-static navpack_status keep_meta(route *way)
+/* Stores every key of the entry that is not in `used_keys` as the sample's meta. */
+static navpack_status keep_meta(route *current)
 {
     value rest = {.kind = VALUE_DICT,
-                  .items = ARENA_NEW(way->memory, value *, way->entry->count + 1)};
+                  .items = ARENA_NEW(current->memory, value *, current->entry->count + 1)};
     if (!rest.items)
-        return FAIL_MEMORY(way->error);
-    for (size_t i = 0; i < way->entry->count; i += 2) {
-        const value member = {.kind = VALUE_DICT, .count = 2, .items = way->entry->items + i};
+        return FAIL_MEMORY(current->error);
+    for (size_t i = 0; i < current->entry->count; i += 2) {
+        const value member = {.kind = VALUE_DICT, .count = 2, .items = current->entry->items + i};
         bool used = false;
-        for (const char *const *key = way->used_keys; *key && !used; key++)
+        for (const char *const *key = current->used_keys; *key && !used; key++)
             used = value_peek(&member, *key) != NULL;
         if (!used) {
             rest.items[rest.count++] = member.items[0];
@@ -189,80 +195,82 @@ static navpack_status keep_meta(route *way)
         }
     }
     buffer text = {0};
-    const navpack_status status = record_meta(&rest, &text, way->error);
-    const char *kept = arena_string(way->memory, buffer_text(&text));
-    way->item.cells[FIELD_META] = (span){kept, text.size};
+    const navpack_status status = record_meta(&rest, &text, current->error);
+    const char *kept = arena_string(current->memory, buffer_text(&text));
+    current->item.cells[FIELD_META] = (span){kept, text.size};
     buffer_free(&text);
-    return kept ? status : FAIL_MEMORY(way->error);
+    return kept ? status : FAIL_MEMORY(current->error);
 }
 
-static navpack_status keep_tags(route *way)
+static navpack_status keep_tags(route *current)
 {
     const char *language = "";
-    if (value_is(way->language, VALUE_TEXT) &&
-        record_name(way->language, way->memory, &language, NULL) == NAVPACK_ERROR_MEMORY)
-        return FAIL_MEMORY(way->error);
-    const size_t first = strlen(way->tag) + 1, second = *language ? strlen(language) + 1 : 0;
-    char *tags = arena_alloc(way->memory, first + second, 1);
+    if (value_is(current->language, VALUE_TEXT) &&
+        record_name(current->language, current->memory, &language, NULL) == NAVPACK_ERROR_MEMORY)
+        return FAIL_MEMORY(current->error);
+    const size_t first = strlen(current->tag) + 1, second = *language ? strlen(language) + 1 : 0;
+    char *tags = arena_alloc(current->memory, first + second, 1);
     if (!tags)
-        return FAIL_MEMORY(way->error);
-    memcpy(tags, way->tag, first);
+        return FAIL_MEMORY(current->error);
+    memcpy(tags, current->tag, first);
     memcpy(tags + first, language, second);
-    way->item.cells[FIELD_TAGS] = (span){tags, first + second};
+    current->item.cells[FIELD_TAGS] = (span){tags, first + second};
     return NAVPACK_OK;
 }
 
-navpack_status route_place(route *way)
+navpack_status route_prepare_sample(route *current)
 {
-    const route_corpus *self = way->corpus->state;
-    const source_options *options = &way->corpus->options;
-    const char *maps = ((const route_options *)way->corpus->own_options)->maps;
-    const point start = way->floor[0];
-    const double half = BARE_CANVAS / 2, up = self->style.runs_upward ? half : -half;
+    const route_corpus *state = current->corpus->state;
+    const source_options *options = &current->corpus->options;
+    const char *maps = ((const route_options *)current->corpus->own_options)->maps;
+    const point start = current->floor[0];
+    const double half = BARE_CANVAS_METRES / 2, up = state->style.runs_upward ? half : -half;
     frame ground = {
         .has_bounds = true,
         .bounds = {start.row - half, start.column + up, start.row + half, start.column - up}};
-    sample *item = &way->item;
-    if (maps || self->graph_folder) {
-        TRY(maps ? store_given(way, maps, &ground) : store_drawing(way, &ground));
-        if (way->skipped)
+    sample *item = &current->item;
+    if (maps || state->graph_folder) {
+        TRY(maps ? store_user_map(current, maps, &ground) : store_drawing(current, &ground));
+        if (current->skipped)
             return NAVPACK_OK;
-        frame_set_map(&ground, (int)way->map.tiles.width, (int)way->map.tiles.height);
-        item->map = &way->map;
+        frame_set_map(&ground, (int)current->map.tiles.width, (int)current->map.tiles.height);
+        item->map = &current->map;
     }
-    const placement placed = frame_to_canvas(&ground, (map_fit)options->fit,
-                                             (int)options->image_size, way->floor, way->count, NAN);
-    way->canvas_heading = wrap_angle(affine_turn(&placed.to_pixels, way->heading));
-    item->path = (span){way->floor, way->count * sizeof *way->floor};
-    item->start_only = way->start_only;
-    item->to_pixels = placed.to_pixels;
-    item->corner = placed.corner;
+    const placement on_canvas =
+        frame_to_canvas(&ground, (map_fit)options->fit, (int)options->image_size, current->floor,
+                        current->count, NAN);
+    current->canvas_heading = wrap_angle(affine_turn(&on_canvas.to_pixels, current->heading));
+    item->path = (span){current->floor, current->count * sizeof *current->floor};
+    item->start_only = current->start_only;
+    item->to_pixels = on_canvas.to_pixels;
+    item->corner = on_canvas.corner;
     item->cells[FIELD_HEADING] =
-        (span){isnan(way->heading) ? NULL : &way->canvas_heading, sizeof(float)};
-    item->cells[FIELD_WORLD] = (span){way->world, way->count * sizeof *way->world};
-    TRY(keep_tags(way));
-    return keep_meta(way);
+        (span){isnan(current->heading) ? NULL : &current->canvas_heading, sizeof(float)};
+    item->cells[FIELD_WORLD] = (span){current->world, current->count * sizeof *current->world};
+    TRY(keep_tags(current));
+    return keep_meta(current);
 }
 
-navpack_status route_add(route *way, const char *id, const value *instruction, scoring how)
+navpack_status route_add(route *current, const char *id, const value *instruction, scoring how)
 {
-    sample item = way->item;
+    sample item = current->item;
     if (!(item.id = id))
-        return FAIL_MEMORY(way->error);
-    TRY_AT(value_text(instruction, &item.instruction, way->error), way->error, "the instruction");
+        return FAIL_MEMORY(current->error);
+    TRY_AT(value_text(instruction, &item.instruction, current->error), current->error,
+           "the instruction");
     item.cells[FIELD_SCORING] = (span){&how, sizeof how};
-    return way->skipped ? NAVPACK_OK : way->to->add(way->to, &item, way->error);
+    return current->skipped ? NAVPACK_OK : current->to->add(current->to, &item, current->error);
 }
 
 navpack_status route_load(const source *corpus, const source_input *input, arena *memory, sink *to,
                           navpack_status (*load)(route *, const source_input *),
                           navpack_error *error)
 {
-    route way = {.corpus = corpus, .memory = memory, .to = to, .error = error};
-    const char *unnamed = to->label;
-    TRY(source_parse(input, memory, &way.entry, error));
-    const navpack_status status = load(&way, input);
-    if (status != NAVPACK_OK && to->label != unnamed)
+    route current = {.corpus = corpus, .memory = memory, .to = to, .error = error};
+    const char *default_label = to->label;
+    TRY(source_parse(input, memory, &current.entry, error));
+    const navpack_status status = load(&current, input);
+    if (status != NAVPACK_OK && to->label != default_label)
         error_prefix(error, "the id %.80s", to->label);
     TRY_AT(status, error, "%s", input->location);
     return NAVPACK_OK;

@@ -30,7 +30,8 @@ static route_file *files_end(const route_listing *listing)
     return count > 0 ? first_file(listing) + count : first_file(listing);
 }
 
-/* The length of the corpus's name at the start of a file's, as in "R2R_train.json". */
+/* Returns the length of the corpus's name at the start of a file name, such as "R2R_" in
+ * "R2R_train.json". */
 static size_t prefix_length(const char *name)
 {
     size_t length = 0;
@@ -41,14 +42,16 @@ static size_t prefix_length(const char *name)
     return length;
 }
 
-/* "val_seen_guide" of "rxr_val_seen_guide.jsonl.gz", or "val_seen" with `shortest`. */
-static span bare_name(const route_file *file, bool shortest)
+/* Returns a file's name without the corpus's prefix and the JSON ending: "val_seen_guide" for
+ * "rxr_val_seen_guide.jsonl.gz". With `strip_variant`, also removes a suffix such as "_guide",
+ * which leaves "val_seen". */
+static span bare_name(const route_file *file, bool strip_variant)
 {
     static const char *const endings[] = {"_guide", "_enc", "_public", NULL};
     const char *name = file_base_name(file->path);
     name += prefix_length(name);
     span stem = finder_json_stem(name);
-    for (const char *const *ending = endings; *ending && shortest; ending++)
+    for (const char *const *ending = endings; *ending && strip_variant; ending++)
         finder_strip_suffix(&stem, *ending);
     return stem;
 }
@@ -58,14 +61,15 @@ static bool same_name(const char *a, const char *b)
     return a && b && strcmp(a, b) == 0;
 }
 
-/* Whether the file is named exactly as a published split is. */
+/* Returns true if the file is not optional, and is named exactly like a split of the published
+ * corpora. */
 static bool has_published_name(const route_file *file)
 {
     const span name = bare_name(file, true);
-    bool found = name.size > 4 && strncmp(name.data, "test_", strlen("test_")) == 0;
+    bool is_published = name.size > 4 && strncmp(name.data, "test_", strlen("test_")) == 0;
     for (const char *const *split = known_splits; *split; split++)
-        found |= name.size == strlen(*split) && memcmp(name.data, *split, name.size) == 0;
-    return found && !file->optional;
+        is_published |= name.size == strlen(*split) && memcmp(name.data, *split, name.size) == 0;
+    return is_published && !file->optional;
 }
 
 static split_mention mention_in_file(const route_file *file)
@@ -75,8 +79,9 @@ static split_mention mention_in_file(const route_file *file)
     return split_name_find(stem.size > 0 ? stem : span_of(name));
 }
 
-/* The folder that holds a corpus's only file is often named for another reason, as ~/dev is. So it
- * counts only if it names a validation split, or is exactly one of VLN-CE's folders. */
+/* Returns the split that the name of a file's folder mentions. A subfolder of the corpus always
+ * counts. The folder that holds a corpus's only file is often named for another reason, as ~/dev
+ * is, so it counts only if it names a validation split, or is exactly one of VLN-CE's folders. */
 static split_mention mention_in_folder(const route_listing *listing, const route_file *file)
 {
     file_path folder, absolute;
@@ -86,31 +91,35 @@ static split_mention mention_in_folder(const route_listing *listing, const route
     if (!counts)
         return (split_mention){0};
     const char *name = file_base_name(file->in_subfolder ? folder.text : absolute.text);
-    const split_mention found = split_name_find(span_of(name));
-    const bool is_sure =
-        file->in_subfolder || (found.split && strncmp(found.split, "val_", strlen("val_")) == 0) ||
-        (listing->has_split_folders && same_name(found.split, name) && strcmp(name, "dev") != 0);
-    return is_sure ? found : (split_mention){0};
+    const split_mention mention = split_name_find(span_of(name));
+    const bool is_reliable =
+        file->in_subfolder ||
+        (mention.split && strncmp(mention.split, "val_", strlen("val_")) == 0) ||
+        (listing->has_split_folders && same_name(mention.split, name) && strcmp(name, "dev") != 0);
+    return is_reliable ? mention : (split_mention){0};
 }
 
+/* Works out the split that a file claims, and the cost of that claim. */
 static navpack_status read_name(source *corpus, const route_listing *listing, route_file *file,
                                 navpack_error *error)
 {
-    split_mention found = mention_in_file(file);
+    split_mention mention = mention_in_file(file);
     TRY(finder_split_name(corpus, bare_name(file, true), &file->named_split, error));
-    if (!found.split && !found.ambiguous && file->has_routes) {
-        found = mention_in_folder(listing, file);
+    if (!mention.split && !mention.ambiguous && file->has_routes) {
+        mention = mention_in_folder(listing, file);
         file->claim_cost = COST_OF_FOLDER_NAME;
     }
-    file->claimed = found.split;
-    if (!same_name(file->named_split, found.split))
-        file->claim_cost += COST_OF_OTHER_NAME + COST_OF_WORD * found.other_words;
-    /* One that is named as a split is read all the same, so that its fault is told. */
+    file->claimed = mention.split;
+    if (!same_name(file->named_split, mention.split))
+        file->claim_cost += COST_OF_OTHER_NAME + COST_OF_WORD * mention.other_words;
+    /* A file that is named as a split is read even if it has no routes, so that its fault is
+     * reported. */
     file->dropped = !file->has_routes && !has_published_name(file);
     return NAVPACK_OK;
 }
 
-/* Keeps one of the files that differ only in their endings, such as X.json and X.json.gz. */
+/* Drops the later files whose paths differ from this file's only in their endings, as X.json.gz
+ * does from X.json. */
 static navpack_status drop_copies(source *corpus, const route_listing *listing, route_file *file,
                                   navpack_error *error)
 {
@@ -133,8 +142,8 @@ static navpack_status drop_copies(source *corpus, const route_listing *listing, 
     return NAVPACK_OK;
 }
 
-/* Of the files that mention one split, the one with the plainest name is that split. Where none is
- * plainest, as with test_1 and test_2, each keeps its own name. */
+/* Returns true if `file` has a strictly better claim than `other` to the same split. If neither is
+ * better, as with test_1 and test_2, each keeps its own name. */
 static bool has_better_claim(const route_file *file, const route_file *other)
 {
     if (file->claim_cost != other->claim_cost)
@@ -146,6 +155,7 @@ static bool has_better_claim(const route_file *file, const route_file *other)
     return are_variants && bare_name(file, false).size < bare_name(other, false).size;
 }
 
+/* Gives the file the split that it claims, if its claim is better than every other file's. */
 static void settle_claim(const route_listing *listing, route_file *file)
 {
     for (route_file *other = first_file(listing); other != files_end(listing); other++) {
@@ -156,7 +166,8 @@ static void settle_claim(const route_listing *listing, route_file *file)
     file->split = file->claimed;
 }
 
-/* The settled file that has this name as its split or as its own, or NULL. */
+/* Returns the file that already has a split and uses `name`, either as that split or as its
+ * `named_split`. Returns NULL if the name is free. */
 static const route_file *holder_of(const route_listing *listing, const char *name)
 {
     for (route_file *file = first_file(listing); file != files_end(listing); file++) {
@@ -173,8 +184,8 @@ static bool is_same_corpus(const route_file *file, const route_file *other)
            strncasecmp_l(a, b, prefix_length(a), number_locale()) == 0;
 }
 
-/* A file that is no standard split keeps its own name. R2R_train_enc.json, beside R2R_train.json,
- * keeps its ending too. */
+/* Names a split after a file that has not won a standard split. If the short name is taken, the
+ * variant's suffix is kept: R2R_train_enc.json beside R2R_train.json becomes "train_enc". */
 static navpack_status settle_own_name(source *corpus, const route_listing *listing,
                                       route_file *file, navpack_error *error)
 {
@@ -203,10 +214,11 @@ static navpack_status settle_own_name(source *corpus, const route_listing *listi
             "%s and %s are both the split \"%s\"; rename one, or move it to another folder",
             holder->path, file->path, holder->split);
     else
-        error_format(&fault, NAVPACK_ERROR_DATA,
-                     "%s: its name cannot name a split; rename it with 1 to %d letters, digits, _ "
-                     "and -, or move it to another folder",
-                     file->path, LIMIT_SPLIT_NAME);
+        error_format(
+            &fault, NAVPACK_ERROR_DATA,
+            "%s: its name is not valid for a split; rename it with 1 to %d letters, digits, _ "
+            "and -, or move it to another folder",
+            file->path, LIMIT_SPLIT_NAME);
     if (!file->optional)
         return FAIL_DATA(error, "%s", fault.message);
     source_warn(corpus, "passed over %s: %s", file_base_name(file->path), fault.message);
@@ -222,6 +234,7 @@ static bool has_split(const route_listing *listing, const char *split)
     return false;
 }
 
+/* Warns of a file without routes, if its split is missing or if it is JSON of unknown purpose. */
 static void warn_of_unread(source *corpus, const route_listing *listing, const route_file *file)
 {
     const char *name = file_base_name(file->path);
@@ -242,7 +255,8 @@ static void warn_of_unread(source *corpus, const route_listing *listing, const r
                     file->path);
 }
 
-/* Earlier releases named every split after its whole file, and programs still use those names. */
+/* Returns the file's alias, or NULL. Earlier releases named every split after its whole file, and
+ * programs still use those names. */
 static const char *alias_of(const route_listing *listing, const route_file *file)
 {
     for (route_file *other = first_file(listing); other != files_end(listing); other++) {
@@ -262,7 +276,7 @@ static navpack_status settle_splits(source *corpus, const route_listing *listing
         if (!file->dropped)
             settle_claim(listing, file);
     }
-    /* Optional files come last, so that they take no other file's name. */
+    /* Optional files are named last, so that they cannot take another file's name. */
     for (int optional = 0; optional <= 1; optional++) {
         for (route_file *file = first_file(listing); file != files_end(listing); file++) {
             if (!file->dropped && !file->split && file->optional == optional)
@@ -272,8 +286,9 @@ static navpack_status settle_splits(source *corpus, const route_listing *listing
     return NAVPACK_OK;
 }
 
-/* Earlier releases made "train" of a lone file without a published name. That name gets no alias,
- * since a reader of "train" must never be given a held-out split. */
+/* Chooses the split of a file that the user named directly. Earlier releases called it "train"
+ * unless it had a published name. If it now gets another split, "train" does not become an alias,
+ * since a reader of "train" must never be given held-out data. */
 static void settle_lone_split(source *corpus, route_file *file)
 {
     const bool was_train = !has_published_name(file) || !file->named_split;

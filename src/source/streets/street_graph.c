@@ -14,36 +14,37 @@ enum { MAX_COLUMNS = 4 };
 
 typedef struct street_reader {
     graph_draft draft;
-    hash_map places; /* of a node by its id, plus 1 */
-    hash_map linked;
+    hash_map node_numbers; /* for each id, the node's index + 1 */
+    hash_map linked;       /* the pairs of nodes that are already linked */
     buffer line;
     const char *columns[MAX_COLUMNS];
 } street_reader;
 
-void projection_apply(const projection *around, double longitude, double latitude, double out[2])
+void projection_apply(const projection *centre, double longitude, double latitude, double out[2])
 {
     out[0] =
-        (longitude - around->longitude) * METRES_PER_DEGREE * cos(around->latitude * (M_PI / 180));
-    out[1] = (latitude - around->latitude) * METRES_PER_DEGREE;
+        (longitude - centre->longitude) * METRES_PER_DEGREE * cos(centre->latitude * (M_PI / 180));
+    out[1] = (latitude - centre->latitude) * METRES_PER_DEGREE;
 }
 
-/* Cuts the line's first columns out of it. Any more are ignored. */
+/* Splits the line in place into its first `count` columns, and ignores any others. `expected`
+ * describes the columns, for the error. */
 static navpack_status split_line(street_reader *in, size_t count, const char *expected,
                                  navpack_error *error)
 {
-    char *at = in->line.data;
-    if (strlen(at) != in->line.size)
+    char *rest = in->line.data;
+    if (strlen(rest) != in->line.size)
         return FAIL_DATA(error, "the line holds a NUL character");
     TRY(utf8_check(buffer_span(&in->line), error));
     for (size_t i = 0; i < count; i++) {
-        const size_t length = strcspn(at, ",");
-        span bare = utf8_trim((span){at, length});
+        const size_t length = strcspn(rest, ",");
+        span bare = utf8_trim((span){rest, length});
         const char *text = bare.data;
         if (bare.size >= 2 && text[0] == '"' && text[bare.size - 1] == '"')
             bare = (span){text + 1, bare.size - 2};
-        if (bare.size == 0 || (!at[length] && i + 1 < count))
+        if (bare.size == 0 || (!rest[length] && i + 1 < count))
             return FAIL_DATA(error, "expected %s, with commas between them", expected);
-        at += length + 1;
+        rest += length + 1;
         in->columns[i] = bare.data;
         ((char *)bare.data)[bare.size] = '\0';
     }
@@ -52,27 +53,29 @@ static navpack_status split_line(street_reader *in, size_t count, const char *ex
 
 static navpack_status read_node(street_reader *in, navpack_error *error)
 {
-    double at[3] = {0};
+    double position[3] = {0};
     const char *last_comma = strrchr(in->line.data, ','), *comma = strchr(in->line.data, ',');
-    if (in->places.count == 0 && comma && strchr(comma + 1, ',') == last_comma)
+    if (in->node_numbers.count == 0 && comma && strchr(comma + 1, ',') == last_comma)
         return FAIL_DATA(error,
                          "expected an id, a yaw, a latitude and a longitude, found three columns; "
                          "routes run over Touchdown's graph of panoramas, not over map2seq's "
                          "osm/graph, so give --graphs Touchdown's graph/");
     TRY(split_line(in, 4, "an id, a yaw, a latitude and a longitude", error));
     const char *id = in->columns[0];
-    if (!number_parse_real(in->columns[2], &at[1]) || !number_parse_real(in->columns[3], &at[0]) ||
-        !(fabs(at[1]) <= 90 && fabs(at[0]) <= 180))
+    if (!number_parse_real(in->columns[2], &position[1]) ||
+        !number_parse_real(in->columns[3], &position[0]) ||
+        !(fabs(position[1]) <= 90 && fabs(position[0]) <= 180))
         return FAIL_DATA(error,
                          "expected a latitude and a longitude in degrees, and no header; found "
                          "\"%.40s\" and \"%.40s\"",
                          in->columns[2], in->columns[3]);
-    uint32_t *place = hash_map_put(&in->places, id, strlen(id));
-    if (!place || *place)
-        return place ? FAIL_DATA(error, "the id \"%.80s\" is used twice", id) : FAIL_MEMORY(error);
-    *place = (uint32_t)in->places.count;
+    uint32_t *node_number = hash_map_put(&in->node_numbers, id, strlen(id));
+    if (!node_number || *node_number)
+        return node_number ? FAIL_DATA(error, "the id \"%.80s\" is used twice", id)
+                           : FAIL_MEMORY(error);
+    *node_number = (uint32_t)in->node_numbers.count;
     string_list_add(&in->draft.ids, span_of(id));
-    buffer_append(&in->draft.positions, at, sizeof at);
+    buffer_append(&in->draft.positions, position, sizeof position);
     return buffer_status(&in->draft.positions, error);
 }
 
@@ -82,7 +85,7 @@ static navpack_status read_link(street_reader *in, navpack_error *error)
     TRY(split_line(in, 3, "a node, a heading and a node", error));
     for (size_t i = 0; i < 2; i++) {
         const char *id = in->columns[2 * i];
-        if ((ends[i] = (int64_t)hash_map_get(&in->places, id, strlen(id)) - 1) < 0)
+        if ((ends[i] = (int64_t)hash_map_get(&in->node_numbers, id, strlen(id)) - 1) < 0)
             return FAIL_DATA(error,
                              "the node \"%.80s\" is not in nodes.txt; check that neither file is "
                              "cut short, and take both from one download",
@@ -106,6 +109,8 @@ static navpack_status read_lines(street_reader *in, text_file *file, const char 
     }
 }
 
+/* Calls `read` for each line that is not blank. Fails if `result`, which `read` fills, stays
+ * empty. */
 static navpack_status read_file(street_reader *in, source *corpus, const char *folder,
                                 const char *name, line_reader read, const buffer *result,
                                 navpack_error *error)
@@ -127,32 +132,34 @@ static navpack_status read_file(street_reader *in, source *corpus, const char *f
     return text_file_explain(path.text, status, error);
 }
 
+/* Projects all nodes around the centre of their bounding box. */
 static projection project_all(graph_draft *draft)
 {
     const double *first = BUFFER_ITEMS(&draft->positions, double);
     const double *end = first + BUFFER_COUNT(&draft->positions, double);
     double low[2] = {INFINITY, INFINITY}, high[2] = {-INFINITY, -INFINITY};
-    for (const double *at = first; at < end; at += 3) {
+    for (const double *position = first; position < end; position += 3) {
         for (size_t axis = 0; axis < 2; axis++) {
-            low[axis] = MIN(low[axis], at[axis]);
-            high[axis] = MAX(high[axis], at[axis]);
+            low[axis] = MIN(low[axis], position[axis]);
+            high[axis] = MAX(high[axis], position[axis]);
         }
     }
-    const projection around = {(low[0] + high[0]) / 2, (low[1] + high[1]) / 2};
-    for (const double *at = first; at < end; at += 3) {
+    const projection centre = {(low[0] + high[0]) / 2, (low[1] + high[1]) / 2};
+    for (const double *position = first; position < end; position += 3) {
         double metres[2];
-        projection_apply(&around, at[0], at[1], metres);
+        projection_apply(&centre, position[0], position[1], metres);
         buffer_append(&draft->points, metres, sizeof metres);
     }
-    return around;
+    return centre;
 }
 
-/* A link leaves every node of the published graph. A few dead ends are no fault, unless they are
- * the last nodes, whose links are the first that a cut file loses. */
+/* Warns if links.txt seems to be truncated. In the published graph, a link leaves every node. A few
+ * dead ends are accepted, unless they are the last nodes, whose links a truncated file loses
+ * first. */
 static void warn_of_missing_links(source *corpus, const char *folder)
 {
-    const nav_graph *net = &((const route_corpus *)corpus->state)->net;
-    const size_t *starts = net->next[ALONG_LINKS].starts, nodes = net->node_count;
+    const nav_graph *graph = &((const route_corpus *)corpus->state)->graph;
+    const size_t *starts = graph->next[ALONG_LINKS].starts, nodes = graph->node_count;
     size_t dead_ends = 0, first = 0;
     for (size_t node = 0; node < nodes; node++) {
         if (starts[node] == starts[node + 1] && dead_ends++ == 0)
@@ -162,7 +169,7 @@ static void warn_of_missing_links(source *corpus, const char *folder)
         source_warn(corpus,
                     "%s: links.txt has no link from %zu of the %zu nodes, first \"%.80s\", so "
                     "distances and scores may be wrong; if the file is cut short, fetch it again",
-                    *folder ? folder : ".", dead_ends, nodes, net->ids[first]);
+                    *folder ? folder : ".", dead_ends, nodes, graph->ids[first]);
 }
 
 static navpack_status read_graph(street_reader *in, source *corpus, projection *out,
@@ -193,7 +200,7 @@ navpack_status street_graph_read(source *corpus, projection *out, navpack_error 
     street_reader in = {.draft.counts_hops = true};
     const navpack_status status = read_graph(&in, corpus, out, error);
     graph_draft_free(&in.draft);
-    hash_map_free(&in.places);
+    hash_map_free(&in.node_numbers);
     hash_map_free(&in.linked);
     buffer_free(&in.line);
     return status;

@@ -1,4 +1,5 @@
-/* Touchdown and map2seq. */
+/* The kind of corpus for Touchdown and map2seq, whose routes run over one graph of street
+ * panoramas. */
 #include <math.h>
 
 #include "source/record_text.h"
@@ -14,13 +15,14 @@
 
 typedef struct street_corpus {
     route_corpus base;
-    projection around;
-    hash_map kinds; /* by id_key: a bit for each of the two corpora that has the id */
+    projection centre;
+    hash_map id_users; /* for each id_key, the IN_ bits of the corpora that use the id */
 } street_corpus;
 
 enum { IN_TOUCHDOWN = 1, IN_MAP2SEQ = 2, IN_BOTH = 3 };
 
-/* map2seq's own download has other keys than the copies in Touchdown's format. */
+/* Returns true for an entry of map2seq's own download, which has different keys from the copies
+ * that were converted to Touchdown's format. */
 static bool is_download(const value *entry)
 {
     return !value_peek(entry, "route_panoids") &&
@@ -42,11 +44,11 @@ static digest id_key(const source_input *input, const char *id)
     return digest_of_parts((span[]){{split, strlen(split) + 1}, span_of(id)}, 2);
 }
 
-/* The merged data sets have both corpora in one file, under ids that collide. An entry that is
- * broken is left for its own error. */
+/* Finds the ids that both corpora use within one split. The merged data sets have both in one file,
+ * and their ids collide. A broken entry is ignored here, and is reported when it is loaded. */
 static navpack_status find_collisions(source *corpus, navpack_error *error)
 {
-    street_corpus *self = corpus->state;
+    street_corpus *state = corpus->state;
     source_input input;
     size_t collisions = 0;
     navpack_status status;
@@ -56,73 +58,78 @@ static navpack_status find_collisions(source *corpus, navpack_error *error)
         arena_reset(&corpus->scratch);
         if (source_parse(&input, &corpus->scratch, &entry, NULL) != NAVPACK_OK)
             continue;
-        const value *own = value_peek(entry, TOUCHDOWN_ID);
-        if (record_name(own ? own : value_peek(entry, MAP2SEQ_ID), &corpus->scratch, &id, NULL) !=
-            NAVPACK_OK)
+        const value *touchdown_id = value_peek(entry, TOUCHDOWN_ID);
+        if (record_name(touchdown_id ? touchdown_id : value_peek(entry, MAP2SEQ_ID),
+                        &corpus->scratch, &id, NULL) != NAVPACK_OK)
             continue;
         const digest key = id_key(&input, id);
-        uint32_t *kinds = hash_map_put(&self->kinds, &key, sizeof key);
-        if (!kinds)
+        uint32_t *id_users = hash_map_put(&state->id_users, &key, sizeof key);
+        if (!id_users)
             return FAIL_MEMORY(error);
-        collisions += *kinds == (own ? IN_MAP2SEQ : IN_TOUCHDOWN);
-        *kinds |= own ? IN_TOUCHDOWN : IN_MAP2SEQ;
+        collisions += *id_users == (touchdown_id ? IN_MAP2SEQ : IN_TOUCHDOWN);
+        *id_users |= touchdown_id ? IN_TOUCHDOWN : IN_MAP2SEQ;
     }
     source_rewind(corpus);
     if (collisions > 0)
-        source_warn(corpus,
-                    "%zu of map2seq's ids are Touchdown's too, and have become \"" MAP2SEQ_PREFIX
-                    "ID\"",
-                    collisions);
+        source_warn(
+            corpus,
+            "%zu of map2seq's ids are also ids in Touchdown, and were renamed to \"" MAP2SEQ_PREFIX
+            "ID\"",
+            collisions);
     return status == NAVPACK_END ? NAVPACK_OK : status;
 }
 
 static void project_bounds(const source *corpus, map_bounds *edges)
 {
-    const projection *around = &((const street_corpus *)corpus->state)->around;
+    const projection *centre = &((const street_corpus *)corpus->state)->centre;
     double first[2], second[2];
-    projection_apply(around, edges->left, edges->top, first);
-    projection_apply(around, edges->right, edges->bottom, second);
+    projection_apply(centre, edges->left, edges->top, first);
+    projection_apply(centre, edges->right, edges->bottom, second);
     *edges = (map_bounds){first[0], first[1], second[0], second[1]};
 }
 
 typedef struct entry_keys {
     const char *text, *nodes, *heading;
-    const char *used[4]; /* which are left out of meta */
+    const char *used[4]; /* the keys to leave out of meta, ending in NULL */
 } entry_keys;
 
 static const entry_keys touchdown_keys = {"navigation_text",
                                           "route_panoids",
                                           "start_heading",
                                           {"navigation_text", "route_panoids", "start_heading"}};
-/* "route" stays in meta, for its "osm_path". */
+/* "route" stays in meta, because it also holds "osm_path". */
 static const entry_keys download_keys = {
     "instructions", "pano_path", "initial_heading", {"instructions"}};
 
-static navpack_status load_route(route *way, const source_input *input)
+static navpack_status load_route(route *current, const source_input *input)
 {
-    const street_corpus *self = way->corpus->state;
-    const bool download = is_download(way->entry);
-    const bool touchdown =
-        !download && (value_peek(way->entry, TOUCHDOWN_ID) || !value_peek(way->entry, MAP2SEQ_ID));
+    const street_corpus *state = current->corpus->state;
+    const bool download = is_download(current->entry);
+    const bool touchdown = !download && (value_peek(current->entry, TOUCHDOWN_ID) ||
+                                         !value_peek(current->entry, MAP2SEQ_ID));
     const entry_keys *keys = download ? &download_keys : &touchdown_keys;
-    const value *text, *path = download ? value_peek(way->entry, "route") : way->entry;
+    const value *text, *path = download ? value_peek(current->entry, "route") : current->entry;
     const char *id;
     double degrees;
-    TRY(route_read_name(way, download ? DOWNLOAD_ID : touchdown ? TOUCHDOWN_ID : MAP2SEQ_ID, &id));
-    way->to->label = id;
+    TRY(route_read_name(current,
+                        download    ? DOWNLOAD_ID
+                        : touchdown ? TOUCHDOWN_ID
+                                    : MAP2SEQ_ID,
+                        &id));
+    current->to->label = id;
     const digest key = id_key(input, id);
-    if (!touchdown && hash_map_get(&self->kinds, &key, sizeof key) == IN_BOTH)
-        id = arena_format(way->memory, MAP2SEQ_PREFIX "%s", id);
-    way->scan = STREET_SCAN;
-    way->tag = touchdown ? "touchdown" : "map2seq";
-    way->used_keys = keys->used;
-    way->project = project_bounds;
-    TRY(value_require(way->entry, keys->text, &text, way->error));
-    TRY(route_read_nodes(way, path, keys->nodes));
-    TRY(route_read_heading(way, path, keys->heading, &degrees));
-    way->heading = M_PI_2 - fmod(degrees, 360) * (M_PI / 180);
-    TRY(route_place(way));
-    return route_add(way, id, text, (scoring){RULE_STREETS, true});
+    if (!touchdown && hash_map_get(&state->id_users, &key, sizeof key) == IN_BOTH)
+        id = arena_format(current->memory, MAP2SEQ_PREFIX "%s", id);
+    current->scan = STREET_SCAN;
+    current->tag = touchdown ? "touchdown" : "map2seq";
+    current->used_keys = keys->used;
+    current->project = project_bounds;
+    TRY(value_require(current->entry, keys->text, &text, current->error));
+    TRY(route_read_nodes(current, path, keys->nodes));
+    TRY(route_read_heading(current, path, keys->heading, &degrees));
+    current->heading = M_PI_2 - fmod(degrees, 360) * (M_PI / 180);
+    TRY(route_prepare_sample(current));
+    return route_add(current, id, text, (scoring){RULE_STREETS, true});
 }
 
 static navpack_status load(const source *corpus, const source_input *input, arena *memory, sink *to,
@@ -138,22 +145,22 @@ static bool recognizes(const char *path)
 
 static navpack_status open_corpus(source *corpus, const char *path, navpack_error *error)
 {
-    street_corpus *self = corpus->state;
-    self->base.style = (drawing_style){.pixels_per_metre = 1,
-                                       .margin = 100,
-                                       .link_width = 5,
-                                       .node_width = 7,
-                                       .height_axis = 2,
-                                       .runs_upward = true};
+    street_corpus *state = corpus->state;
+    state->base.style = (drawing_style){.pixels_per_metre = 1,
+                                        .margin = 100,
+                                        .link_width = 5,
+                                        .node_width = 7,
+                                        .height_axis = 2,
+                                        .runs_upward = true};
     TRY(route_files_add(&format, corpus, path, error));
-    TRY(street_graph_read(corpus, &self->around, error));
+    TRY(street_graph_read(corpus, &state->centre, error));
     TRY(route_read_bounds(corpus, error));
     return find_collisions(corpus, error);
 }
 
 static void close_corpus(source *corpus)
 {
-    hash_map_free(&((street_corpus *)corpus->state)->kinds);
+    hash_map_free(&((street_corpus *)corpus->state)->id_users);
     route_close(corpus);
 }
 

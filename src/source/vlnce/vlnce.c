@@ -1,4 +1,4 @@
-/* VLN-CE and RxR-CE. */
+/* The kind of corpus for VLN-CE and RxR-CE, whose routes are points in continuous space. */
 #include <math.h>
 
 #include "pack/split_name.h"
@@ -15,12 +15,13 @@
 /* A split's _gt file: the dense paths that nDTW is measured against. */
 typedef struct dense_paths {
     const char *path; /* NULL if there is none */
-    /* Its name is not exactly the episodes' file's with _gt, so it may be of other episodes. */
+    /* The file's name is not exactly that of the episodes' file plus "_gt", so it may belong to
+     * other episodes, and is checked before it is used. */
     bool is_guess;
-    navpack_error reject_reason; /* why such a file is not used, if it has a code */
-    hash_map places;             /* an episode's in `ends`, plus 1 */
-    buffer ends;                 /* size_t: where its points end */
-    buffer points;               /* of three doubles */
+    navpack_error reject_reason; /* why a guessed file is not used, if its code is not NAVPACK_OK */
+    hash_map episode_numbers;    /* for each episode's id, its index in `ends` + 1 */
+    buffer ends;                 /* of size_t: the byte offset at which each episode's points end */
+    buffer points;               /* three doubles for each point */
 } dense_paths;
 
 typedef struct vlnce_corpus {
@@ -44,20 +45,21 @@ static navpack_status keep_locations(dense_paths *dense, const char *id, const v
     if (!value_is(list, VALUE_LIST) || list->count == 0)
         return FAIL_DATA(error, "\"locations\": expected a list of points");
     for (size_t i = 0; i < list->count; i++) {
-        double at[3];
-        TRY_AT(route_read_point(list->items[i], at, error), error, "\"locations\": point %zu",
+        double position[3];
+        TRY_AT(route_read_point(list->items[i], position, error), error, "\"locations\": point %zu",
                i + 1);
-        buffer_append(&dense->points, at, sizeof at);
+        buffer_append(&dense->points, position, sizeof position);
     }
     buffer_append(&dense->ends, &dense->points.size, sizeof(size_t));
-    uint32_t *place = hash_map_put(&dense->places, id, strlen(id));
-    if (!place || dense->points.failed || dense->ends.failed)
+    uint32_t *episode_number = hash_map_put(&dense->episode_numbers, id, strlen(id));
+    if (!episode_number || dense->points.failed || dense->ends.failed)
         return FAIL_MEMORY(error);
-    *place = (uint32_t)BUFFER_COUNT(&dense->ends, size_t);
+    *episode_number = (uint32_t)BUFFER_COUNT(&dense->ends, size_t);
     return NAVPACK_OK;
 }
 
-/* Member by member, since RxR-CE's would take gigabytes as one tree. */
+/* Reads a _gt file one episode at a time, since RxR-CE's would take gigabytes as one tree. Returns
+ * NAVPACK_END on success. */
 static navpack_status read_members(dense_paths *dense, json_stream *in, arena *memory,
                                    navpack_error *error)
 {
@@ -75,13 +77,14 @@ static navpack_status read_members(dense_paths *dense, json_stream *in, arena *m
     }
 }
 
-/* Empty if the file lacks the episode. */
+/* Returns an episode's dense path, which is empty if the file lacks the episode. */
 static span dense_path_of(const dense_paths *dense, const char *id)
 {
-    const uint32_t place = hash_map_get(&dense->places, id, strlen(id));
+    const uint32_t episode_number = hash_map_get(&dense->episode_numbers, id, strlen(id));
     const size_t *ends = BUFFER_ITEMS(&dense->ends, size_t);
-    const size_t first = place > 1 ? ends[place - 2] : 0;
-    return (span){buffer_text(&dense->points) + first, place ? ends[place - 1] - first : 0};
+    const size_t first = episode_number > 1 ? ends[episode_number - 2] : 0;
+    return (span){buffer_text(&dense->points) + first,
+                  episode_number ? ends[episode_number - 1] - first : 0};
 }
 
 static double distance_between(const double a[3], const double b[3])
@@ -89,7 +92,8 @@ static double distance_between(const double a[3], const double b[3])
     return hypot(hypot(a[0] - b[0], a[1] - b[1]), a[2] - b[2]);
 }
 
-/* Stops at the first episode that the dense paths do not fit. */
+/* Checks that an episode has a dense path that begins at its start. If not, sets `reject_reason`
+ * and stops. */
 static bool check_guess(const value *entry, arena *memory, void *context)
 {
     dense_paths *dense = context;
@@ -108,12 +112,14 @@ static bool check_guess(const value *entry, arena *memory, void *context)
 
 static void free_dense(dense_paths *dense)
 {
-    hash_map_free(&dense->places);
+    hash_map_free(&dense->episode_numbers);
     buffer_free(&dense->ends);
     buffer_free(&dense->points);
     dense->path = NULL;
 }
 
+/* Reads the dense paths for one file of episodes. A fault in a guessed _gt file only rejects that
+ * file. */
 static navpack_status read_dense(void *context, size_t file, int thread, navpack_error *error)
 {
     (void)thread;
@@ -136,90 +142,94 @@ static navpack_status read_dense(void *context, size_t file, int thread, navpack
     return NAVPACK_OK;
 }
 
-static navpack_status find_dense(route *way, const dense_paths *dense, const char *id)
+static navpack_status find_dense(route *current, const dense_paths *dense, const char *id)
 {
-    way->item.cells[FIELD_DENSE_PATH] = dense_path_of(dense, id);
-    if (dense->path && way->item.cells[FIELD_DENSE_PATH].size == 0)
-        return FAIL_DATA(way->error, "%s lacks this episode; take both files from one download",
+    current->item.cells[FIELD_DENSE_PATH] = dense_path_of(dense, id);
+    if (dense->path && current->item.cells[FIELD_DENSE_PATH].size == 0)
+        return FAIL_DATA(current->error, "%s lacks this episode; take both files from one download",
                          file_base_name(dense->path));
     return NAVPACK_OK;
 }
 
-/* "mp3d/SCAN/SCAN.glb" */
-static navpack_status read_scan(route *way)
+/* Takes the scan's name from "scene_id", which looks like "mp3d/SCAN/SCAN.glb". */
+static navpack_status read_scan(route *current)
 {
     const char *scene;
-    TRY(route_read_name(way, "scene_id", &scene));
+    TRY(route_read_name(current, "scene_id", &scene));
     const char *name = file_base_name(scene);
-    way->tag = way->scan = arena_copy(way->memory, name, strcspn(name, "."));
-    if (!way->scan)
-        return FAIL_MEMORY(way->error);
-    return *way->scan ? NAVPACK_OK : FAIL_DATA(way->error, "\"scene_id\" names no scene");
+    current->tag = current->scan = arena_copy(current->memory, name, strcspn(name, "."));
+    if (!current->scan)
+        return FAIL_MEMORY(current->error);
+    return *current->scan ? NAVPACK_OK : FAIL_DATA(current->error, "\"scene_id\" names no scene");
 }
 
-/* A reference path that does not begin at the start gets that put before it. */
-static navpack_status read_path(route *way)
+/* Reads "reference_path". If it does not begin at "start_position", that point is inserted before
+ * it. */
+static navpack_status read_path(route *current)
 {
     const value *start, *list;
     double first[3], next[3] = {NAN};
-    TRY(value_require(way->entry, "start_position", &start, way->error));
-    TRY_AT(route_read_point(start, first, way->error), way->error, "\"start_position\"");
-    TRY(record_optional(way->entry, "reference_path", &list, way->error));
+    TRY(value_require(current->entry, "start_position", &start, current->error));
+    TRY_AT(route_read_point(start, first, current->error), current->error, "\"start_position\"");
+    TRY(record_optional(current->entry, "reference_path", &list, current->error));
     if (list)
-        TRY_AT(value_expect(list, VALUE_LIST, way->error), way->error, "\"reference_path\"");
+        TRY_AT(value_expect(list, VALUE_LIST, current->error), current->error,
+               "\"reference_path\"");
     const size_t given = list ? list->count : 0;
     if (given > 0)
-        TRY_AT(route_read_point(list->items[0], next, way->error), way->error,
+        TRY_AT(route_read_point(list->items[0], next, current->error), current->error,
                "\"reference_path\"");
-    const size_t lead = !(distance_between(first, next) < 1e-3);
-    TRY(route_reserve(way, lead + given));
-    memcpy(way->world[0], first, sizeof first);
+    const size_t inserted = !(distance_between(first, next) < 1e-3);
+    TRY(route_reserve(current, inserted + given));
+    memcpy(current->world[0], first, sizeof first);
     for (size_t i = 0; i < given; i++)
-        TRY_AT(route_read_point(list->items[i], way->world[lead + i], way->error), way->error,
-               "\"reference_path\": point %zu", i + 1);
-    for (size_t i = 0; i < way->count; i++)
-        way->floor[i] = (point){way->world[i][0], way->world[i][2]};
-    way->start_only = given == 0;
+        TRY_AT(route_read_point(list->items[i], current->world[inserted + i], current->error),
+               current->error, "\"reference_path\": point %zu", i + 1);
+    for (size_t i = 0; i < current->count; i++)
+        current->floor[i] = (point){current->world[i][0], current->world[i][2]};
+    current->start_only = given == 0;
     return NAVPACK_OK;
 }
 
-/* A quaternion [x, y, z, w] that turns an agent which faces -z about the y axis. */
-static navpack_status read_heading(route *way)
+/* Reads "start_rotation", a quaternion [x, y, z, w]. It rotates the agent, which initially faces
+ * -z, about the y axis. */
+static navpack_status read_heading(route *current)
 {
     const value *list;
     double y, w;
-    way->heading = NAN;
-    TRY(record_optional(way->entry, "start_rotation", &list, way->error));
+    current->heading = NAN;
+    TRY(record_optional(current->entry, "start_rotation", &list, current->error));
     if (!list)
         return NAVPACK_OK;
     if (!value_is(list, VALUE_LIST) || list->count != 4)
-        return FAIL_DATA(way->error, "\"start_rotation\": expected a quaternion of four numbers");
-    TRY_AT(value_finite(list->items[1], &y, way->error), way->error, "\"start_rotation\"");
-    TRY_AT(value_finite(list->items[3], &w, way->error), way->error, "\"start_rotation\"");
-    way->heading = -M_PI_2 - 2 * atan2(y, w);
+        return FAIL_DATA(current->error,
+                         "\"start_rotation\": expected a quaternion of four numbers");
+    TRY_AT(value_finite(list->items[1], &y, current->error), current->error, "\"start_rotation\"");
+    TRY_AT(value_finite(list->items[3], &w, current->error), current->error, "\"start_rotation\"");
+    current->heading = -M_PI_2 - 2 * atan2(y, w);
     return NAVPACK_OK;
 }
 
-static navpack_status load_route(route *way, const source_input *input)
+static navpack_status load_route(route *current, const source_input *input)
 {
     static const char *const used_keys[] = {"start_position", "start_rotation", "reference_path",
                                             NULL};
-    const vlnce_corpus *self = way->corpus->state;
+    const vlnce_corpus *state = current->corpus->state;
     const value *instruction, *text;
     const char *id;
-    TRY(route_read_name(way, "episode_id", &id));
-    way->to->label = id;
-    way->used_keys = used_keys;
-    TRY(value_require(way->entry, "instruction", &instruction, way->error));
-    TRY_AT(value_require(instruction, "instruction_text", &text, way->error), way->error,
+    TRY(route_read_name(current, "episode_id", &id));
+    current->to->label = id;
+    current->used_keys = used_keys;
+    TRY(value_require(current->entry, "instruction", &instruction, current->error));
+    TRY_AT(value_require(instruction, "instruction_text", &text, current->error), current->error,
            "\"instruction\"");
-    way->language = value_peek(instruction, "language");
-    TRY(read_scan(way));
-    TRY(read_path(way));
-    TRY(read_heading(way));
-    TRY(find_dense(way, &self->dense[input->file - way->corpus->files], id));
-    TRY(route_place(way));
-    return route_add(way, id, text, (scoring){RULE_VLNCE, true});
+    current->language = value_peek(instruction, "language");
+    TRY(read_scan(current));
+    TRY(read_path(current));
+    TRY(read_heading(current));
+    TRY(find_dense(current, &state->dense[input->file - current->corpus->files], id));
+    TRY(route_prepare_sample(current));
+    return route_add(current, id, text, (scoring){RULE_VLNCE, true});
 }
 
 static navpack_status load(const source *corpus, const source_input *input, arena *memory, sink *to,
@@ -236,31 +246,35 @@ static bool recognizes(const char *path)
 typedef struct dense_search {
     const source_file *episodes;
     file_path best;
-    size_t shared; /* the length of the start that its name shares with the episodes' file's */
+    /* the length of the prefix that `best`'s name shares with the episodes' file name */
+    size_t prefix_length;
 } dense_search;
 
+/* RxR-CE has separate files for the paths of guides and of followers. */
 static bool is_followers(const char *name)
 {
     return strstr(name, "follower") != NULL;
 }
 
-/* Of the _gt files that may be for the same split, prefers the one whose name starts most alike. */
+/* Among the _gt files that may belong to the same split, chooses the one whose name shares the
+ * longest prefix with the name of the episodes' file. */
 static navpack_status consider_dense(const char *path, void *context, navpack_error *error)
 {
     dense_search *search = context;
-    const char *name = file_base_name(path), *own = file_base_name(search->episodes->path);
-    if (!route_files_is_dense(name) || is_followers(name) != is_followers(own))
+    const char *name = file_base_name(path),
+               *episodes_name = file_base_name(search->episodes->path);
+    if (!route_files_is_dense(name) || is_followers(name) != is_followers(episodes_name))
         return NAVPACK_OK;
-    const char *wanted = split_name_find(span_of(own)).split;
+    const char *wanted = split_name_find(span_of(episodes_name)).split;
     const char *split = split_name_find(span_of(name)).split;
-    size_t shared = 0;
-    while (name[shared] && name[shared] == own[shared])
-        shared++;
+    size_t prefix_length = 0;
+    while (name[prefix_length] && name[prefix_length] == episodes_name[prefix_length])
+        prefix_length++;
     const bool fits = split ? strcmp(split, wanted ? wanted : search->episodes->split) == 0
-                            : (shared > 0 && !wanted) || strncmp(name, "gt.", 3) == 0;
-    if (!fits || (*search->best.text && shared <= search->shared))
+                            : (prefix_length > 0 && !wanted) || strncmp(name, "gt.", 3) == 0;
+    if (!fits || (*search->best.text && prefix_length <= search->prefix_length))
         return NAVPACK_OK;
-    search->shared = shared;
+    search->prefix_length = prefix_length;
     return file_path_format(&search->best, error, "%s", path);
 }
 
@@ -275,7 +289,8 @@ static navpack_status locate_dense(source *corpus, const source_file *file, dens
     if (!is_exact) {
         *search.best.text = '\0';
         TRY(finder_parent_folder(file->path, &folder, error));
-        /* A lone file's folder need not be one that may be listed. */
+        /* A failure is ignored, since the user may be allowed to read a lone file but not to list
+         * its folder. */
         if (finder_list(folder.text, consider_dense, &search, NULL) != NAVPACK_OK ||
             !*search.best.text)
             return NAVPACK_OK;
@@ -286,40 +301,42 @@ static navpack_status locate_dense(source *corpus, const source_file *file, dens
     return out->path ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
-/* The plain download has no _gt files, and the preprocessed one has them for all but test. */
+/* The plain download has no _gt files, and the preprocessed one has them for every split but test.
+ * So a missing file gets a warning only if another split has one, or if a guessed file was
+ * rejected. */
 static void warn_of_missing_dense(source *corpus)
 {
     const dense_paths *dense = ((const vlnce_corpus *)corpus->state)->dense;
-    bool any = false;
+    bool any_has_dense = false;
     for (size_t i = 0; i < corpus->file_count; i++)
-        any |= dense[i].path != NULL;
+        any_has_dense |= dense[i].path != NULL;
     for (size_t i = 0; i < corpus->file_count; i++) {
         const source_file *file = &corpus->files[i];
         const char *standard = split_name_find(span_of(file->split)).split;
-        const bool doubted = dense[i].reject_reason.code != NAVPACK_OK;
-        const bool expected = any && standard && strcmp(standard, file->split) == 0 &&
+        const bool was_rejected = dense[i].reject_reason.code != NAVPACK_OK;
+        const bool expected = any_has_dense && standard && strcmp(standard, file->split) == 0 &&
                               strncmp(standard, "test", strlen("test")) != 0;
-        if (!dense[i].path && (doubted || expected))
+        if (!dense[i].path && (was_rejected || expected))
             source_warn(corpus,
                         "%s: nDTW cannot be scored for \"%s\", since %s; put its own _gt file "
                         "beside it",
                         file->path, file->split,
-                        doubted ? dense[i].reject_reason.message
-                                : "it has no _gt file, as others do");
+                        was_rejected ? dense[i].reject_reason.message
+                                     : "it has no _gt file, as others do");
     }
 }
 
 static navpack_status open_corpus(source *corpus, const char *path, navpack_error *error)
 {
-    vlnce_corpus *self = corpus->state;
+    vlnce_corpus *state = corpus->state;
     TRY(route_files_add(&format, corpus, path, error));
-    if (!(self->dense = ARENA_NEW(&corpus->memory, dense_paths, corpus->file_count)))
+    if (!(state->dense = ARENA_NEW(&corpus->memory, dense_paths, corpus->file_count)))
         return FAIL_MEMORY(error);
     for (size_t i = 0; i < corpus->file_count; i++)
-        TRY(locate_dense(corpus, &corpus->files[i], &self->dense[i], error));
+        TRY(locate_dense(corpus, &corpus->files[i], &state->dense[i], error));
     TRY(route_in_parallel(corpus, corpus->file_count, read_dense, corpus, error));
     for (size_t i = 0; i < corpus->file_count; i++)
-        source_depend_on(corpus, buffer_span(&self->dense[i].points));
+        source_depend_on(corpus, buffer_span(&state->dense[i].points));
     warn_of_missing_dense(corpus);
     TRY(connectivity_read(corpus, AXES_HABITAT, error));
     return route_read_bounds(corpus, error);
@@ -327,9 +344,9 @@ static navpack_status open_corpus(source *corpus, const char *path, navpack_erro
 
 static void close_corpus(source *corpus)
 {
-    const vlnce_corpus *self = corpus->state;
-    for (size_t i = 0; self->dense && i < corpus->file_count; i++)
-        free_dense(&self->dense[i]);
+    const vlnce_corpus *state = corpus->state;
+    for (size_t i = 0; state->dense && i < corpus->file_count; i++)
+        free_dense(&state->dense[i]);
     route_close(corpus);
 }
 

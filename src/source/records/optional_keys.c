@@ -1,4 +1,4 @@
-#include "source/records/own_keys.h"
+#include "source/records/optional_keys.h"
 
 #include <inttypes.h>
 
@@ -8,7 +8,7 @@
 #include "source/records/record_files.h"
 #include "text/string_list.h"
 
-/* A sink that stores nothing, and what it has seen. */
+/* A trial run for one key: a sink that stores nothing, and what it has observed. */
 typedef struct trial {
     sink base;
     source *corpus;
@@ -16,15 +16,15 @@ typedef struct trial {
     ignored_keys with_key, without_key;
     arena memory; /* for one record */
 
-    bool added;          /* whether the record at hand gave a sample */
-    buffer members;      /* of its key: each one's name and shape, as text/words.h has them */
-    const char *missing; /* or else the file that it lacks */
+    bool added;          /* the current record gave a sample */
+    string_list members; /* the name and shape of each layer or array in that sample */
+    const char *missing; /* if the record was skipped instead, the file that it lacks */
 
-    buffer first_members;
-    const char *first_location; /* of the first sample, or NULL */
-    const char *fault;          /* the first that would stop a build */
-    const char *first_loss;     /* why the key first cost a record */
-    bool lost_in_train, kept_in_train;
+    string_list first_members;  /* `members` of the first sample */
+    const char *first_location; /* the location of the first sample, or NULL */
+    const char *fault;          /* the first error that would stop a build, or NULL */
+    const char *first_loss;     /* why the first record was lost because of the key, or NULL */
+    bool lost_in_train, kept_in_train; /* some record of the train split was lost, or kept */
 } trial;
 
 static navpack_status store_map(sink *to, const char *path, stored_map *out, navpack_error *error)
@@ -34,7 +34,8 @@ static navpack_status store_map(sink *to, const char *path, stored_map *out, nav
     return NAVPACK_OK;
 }
 
-/* A file that is named as a layer is taken on trust, since decoding all of them twice is slow. */
+/* A file whose name has a layer's ending is assumed to be valid, since decoding every layer twice
+ * would be slow. */
 static navpack_status store_layer(sink *to, const navpack_layer *given, stored_map *out,
                                   navpack_error *error)
 {
@@ -42,10 +43,10 @@ static navpack_status store_layer(sink *to, const navpack_layer *given, stored_m
     if (record_file_is_layer(given->path))
         return NAVPACK_OK;
     buffer file = {0};
-    layer found;
+    layer decoded;
     navpack_status status = file_read(given->path, &file, error);
     if (status == NAVPACK_OK)
-        status = layer_decode(buffer_span(&file), &((trial *)to)->memory, &found, error);
+        status = layer_decode(buffer_span(&file), &((trial *)to)->memory, &decoded, error);
     buffer_free(&file);
     return status;
 }
@@ -53,7 +54,7 @@ static navpack_status store_layer(sink *to, const navpack_layer *given, stored_m
 static navpack_status add(sink *to, const sample *item, navpack_error *error)
 {
     trial *run = (trial *)to;
-    buffer *out = &run->members;
+    string_list *out = &run->members;
     run->added = true;
     buffer_clear(out);
     for (size_t i = 0; run->key == KEY_LAYERS && i < item->layers.count; i++) {
@@ -77,8 +78,8 @@ static navpack_status skip(sink *to, const char *reason, const char *detail, nav
     return NAVPACK_OK;
 }
 
-/* The first of `some` that `others` lacks, or NULL. */
-static const char *first_absent(span some, span others)
+/* Returns the first string of `some` that is not in `others`, or NULL. */
+static const char *first_absent(string_list_view some, string_list_view others)
 {
     FOR_EACH_STRING (member, some) {
         bool found = false;
@@ -90,6 +91,7 @@ static const char *first_absent(span some, span others)
     return NULL;
 }
 
+/* Copies `text` to `*out`, unless an earlier text is there already. */
 static navpack_status keep_text(trial *run, const char **out, const char *text,
                                 navpack_error *error)
 {
@@ -98,24 +100,27 @@ static navpack_status keep_text(trial *run, const char **out, const char *text,
     return *out ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
-static navpack_status compare_sample(trial *run, const char *place, navpack_error *error)
+/* Records a fault if the current sample has no layers or arrays, or other ones than the first
+ * sample. */
+static navpack_status compare_sample(trial *run, const char *location, navpack_error *error)
 {
-    const span own = buffer_span(&run->members);
+    const string_list_view members = buffer_span(&run->members);
     if (!run->first_location) {
-        buffer_append(&run->first_members, own.data, own.size);
+        buffer_append(&run->first_members, members.data, members.size);
         TRY(buffer_status(&run->first_members, error));
-        TRY(keep_text(run, &run->first_location, place, error));
+        TRY(keep_text(run, &run->first_location, location, error));
     }
-    const span first = buffer_span(&run->first_members);
-    const char *extra = first_absent(own, first), *lacking = first_absent(first, own);
-    if (own.size > 0 && !extra && !lacking)
+    const string_list_view first = buffer_span(&run->first_members);
+    const char *extra = first_absent(members, first), *lacking = first_absent(first, members);
+    if (members.size > 0 && !extra && !lacking)
         return NAVPACK_OK;
     const char *fault =
-        own.size == 0
-            ? arena_format(&run->memory, "%s has none, and all records need the same", place)
-            : arena_format(&run->memory, "%s %s %s, unlike %s, and all records need the same",
-                           place, extra ? "has" : "lacks", extra ? extra : lacking,
-                           run->first_location);
+        members.size == 0
+            ? arena_format(&run->memory, "%s has none, but all records must have the same ones",
+                           location)
+            : arena_format(&run->memory,
+                           "%s %s %s, unlike %s, but all records must have the same ones", location,
+                           extra ? "has" : "lacks", extra ? extra : lacking, run->first_location);
     return keep_text(run, &run->fault, fault, error);
 }
 
@@ -140,7 +145,8 @@ static navpack_status try_record(trial *run, source_input *input, navpack_error 
         run->kept_in_train |= strcmp(run->base.split, standard_splits[0]) == 0;
         return compare_sample(run, input->location, error);
     }
-    /* What is wrong with the record in any case is for the build to report. */
+    /* If the record fails without the key too, the key is not to blame, and the build reports
+     * it. */
     if (load(run, input, &run->without_key, NULL) != NAVPACK_OK || !run->added)
         return NAVPACK_OK;
     run->lost_in_train |= strcmp(run->base.split, standard_splits[0]) == 0;
@@ -152,30 +158,33 @@ static navpack_status try_record(trial *run, source_input *input, navpack_error 
     return keep_text(run, &run->first_loss, cause.message, error);
 }
 
-static navpack_status try_records(trial *run, own_keys *keys, navpack_error *error)
+static navpack_status try_records(trial *run, key_decisions *keys, navpack_error *error)
 {
-    bool settled = false;
+    bool is_decided = false;
     source_input input;
-    while (!settled && source_next(run->corpus, &input, NULL) == NAVPACK_OK) {
+    while (!is_decided && source_next(run->corpus, &input, NULL) == NAVPACK_OK) {
         TRY(try_record(run, &input, error));
-        settled = run->fault && run->first_location &&
-                  (run->kept_in_train || run->first_members.size == 0);
+        is_decided = run->fault && run->first_location &&
+                     (run->kept_in_train || run->first_members.size == 0);
     }
     const bool leaves_none =
-        !settled && (!run->first_location || (run->lost_in_train && !run->kept_in_train));
+        !is_decided && (!run->first_location || (run->lost_in_train && !run->kept_in_train));
     keys->when_skipping.cause[run->key] = leaves_none ? run->first_loss : NULL;
     keys->when_stopping.cause[run->key] =
         run->fault ? run->fault : keys->when_skipping.cause[run->key];
     return NAVPACK_OK;
 }
 
-navpack_status own_keys_try(own_keys *keys, optional_key key, source *corpus, navpack_error *error)
+navpack_status optional_keys_decide(key_decisions *keys, optional_key key, source *corpus,
+                                    navpack_error *error)
 {
     trial run = {
         .base = {.store_map = store_map, .store_layer = store_layer, .add = add, .skip = skip},
         .corpus = corpus,
         .key = key,
         .with_key = keys->when_stopping};
+    /* An empty cause makes record_load ignore a key. Later keys are ignored while this one is
+     * tried. */
     for (size_t later = key + 1; later < OPTIONAL_KEYS; later++)
         run.with_key.cause[later] = "";
     run.without_key = run.with_key;
