@@ -18,9 +18,8 @@ typedef struct name_list {
 /* The state of a search for files of records. */
 typedef struct record_search {
     source *corpus;
-    const char
-        /* The split that the current subfolder is named after, or NULL in the top folder. */
-        *subfolder;
+    /* The split that the current subfolder is named after, or NULL in the top folder. */
+    const char *subfolder;
     buffer files;              /* of found_file */
     name_list others;          /* the entries of the top folder that are not JSON files */
     name_list without_records; /* JSON files that hold no records */
@@ -53,19 +52,19 @@ static navpack_status split_from(source *corpus, span name, const char **out, na
 }
 
 /* Lists a file, or each of its arrays of records if it is one object. An array's key names its
- * split, unless the array is the only one and its key is not a standard split, as in {"data":
- * [...]}. Then the file's split is used. */
-static navpack_status list_arrays(record_search *search, found_file file, const file_probe *probe,
+ * split. The exception is a file's only array whose key is not a standard split, such as "data",
+ * which gets the file's split. */
+static navpack_status list_arrays(record_search *search, found_file found, const file_probe *probe,
                                   navpack_error *error)
 {
-    file.file.reject_reason = probe->reject_reason;
+    found.file.reject_reason = probe->reject_reason;
     for (size_t i = 0; i < MAX(probe->wrapped_count, 1); i++) {
-        found_file array = file;
+        found_file array = found;
         if (probe->wrapped_count > 0) {
             const char *key = probe->wrapped[i].key, *split;
             TRY(split_from(search->corpus, span_of(key), &split, error));
             array.named_by_key = probe->wrapped_count > 1 || split_is_standard(split);
-            array.file.split = array.named_by_key ? split : file.file.split;
+            array.file.split = array.named_by_key ? split : found.file.split;
             array.file.member = probe->wrapped[i].member;
         }
         buffer_append(&search->files, &array, sizeof array);
@@ -89,14 +88,14 @@ static navpack_status name_file(source *corpus, const char *path, found_file *ou
 
 /* A file in a subfolder is a part of the split that the subfolder names. But if that is not a
  * standard split, as with Hugging Face's data/, the file's own name may decide. */
-static void assign_subfolder_split(const record_search *search, found_file *file)
+static void assign_subfolder_split(const record_search *search, found_file *found)
 {
-    const char *named = file->base_split ? file->base_split : file->file.split;
+    const char *named = found->base_split ? found->base_split : found->file.split;
     const bool name_decides =
-        split_is_standard(named) || (file->base_split && strcmp(search->subfolder, "data") == 0);
-    file->file.split =
+        split_is_standard(named) || (found->base_split && strcmp(search->subfolder, "data") == 0);
+    found->file.split =
         name_decides && !split_is_standard(search->subfolder) ? named : search->subfolder;
-    file->file.is_part = true;
+    found->file.is_part = true;
 }
 
 static void warn_of_table(record_search *search, const char *path)
@@ -132,13 +131,14 @@ static navpack_status note_other(record_search *search, const char *path, navpac
 static navpack_status visit_file(const char *path, void *context, navpack_error *error)
 {
     record_search *search = context;
-    found_file file;
+    found_file found;
     file_probe probe;
     if (!is_json(path) || file_kind_of(path) == FILE_FOLDER)
         return note_other(search, path, error);
-    TRY(name_file(search->corpus, path, &file, error));
+    TRY(name_file(search->corpus, path, &found, error));
     /* A file that is named as a standard split is always read, so that its faults are reported. */
-    const bool is_standard = split_is_standard(file.base_split ? file.base_split : file.file.split);
+    const bool is_standard =
+        split_is_standard(found.base_split ? found.base_split : found.file.split);
     const navpack_status status = probe_file(path, true, &search->corpus->memory, &probe, error);
     if (probe.is_table && !is_standard)
         return pass_over_table(search, path, error);
@@ -149,8 +149,8 @@ static navpack_status visit_file(const char *path, void *context, navpack_error 
         return NAVPACK_OK;
     }
     if (search->subfolder)
-        assign_subfolder_split(search, &file);
-    return list_arrays(search, file, &probe, error);
+        assign_subfolder_split(search, &found);
+    return list_arrays(search, found, &probe, error);
 }
 
 static navpack_status visit_subfolder(const char *path, void *context, navpack_error *error)
