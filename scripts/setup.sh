@@ -92,7 +92,8 @@ need_python() {
     local name options
     once "$1/origin.stamp" "$PWD $("$SYSTEM_PYTHON" -VV)" make_environment "$1"
     for name in "${@:2}"; do
-        options=(-r "requirements/$name.txt" -c "$PINS")
+        # Python compiles the few modules that are imported, which is quicker than compiling all.
+        options=(--no-compile -r "requirements/$name.txt" -c "$PINS")
         if [[ $name == *-no-deps ]]; then options+=(--no-deps); fi
         once "$1/$name.stamp" "$(cat "requirements/$name.txt" "$PINS")" \
             "$1/bin/python" "${PIP[@]}" install "${options[@]}"

@@ -28,6 +28,7 @@ c_tests = {
   'build/test_builder': [navpack_public, scratch],
   'build/test_writer': [navpack_public, scratch],
   'reader/test_prepare': [navpack_public, fixture],
+  'codec/test_json': [navpack_internal],
   'codec/test_png_decode': [navpack_internal],
   'text/test_normalize': [navpack_internal],
   'pack/test_block_cache': [navpack_internal, scratch],

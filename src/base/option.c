@@ -41,10 +41,10 @@ static navpack_status parse_integer(const option *entry, const char *text, int64
         return FAIL_USAGE(error, "expected a whole number, found \"%.80s\"", text);
     if (entry->choices)
         TRY(check_allowed(entry->choices, number, error));
-    if (number < entry->least || number > entry->most)
+    if (number < entry->min || number > entry->max)
         return FAIL_USAGE(error,
                           "expected a number from %" PRId64 " to %" PRId64 ", found %" PRId64,
-                          entry->least, entry->most, number);
+                          entry->min, entry->max, number);
     *out = number;
     return NAVPACK_OK;
 }

@@ -35,7 +35,7 @@ typedef struct option {
     const char *placeholder; /* stands for the value in --help */
     const char *initial;     /* the default; NULL if there is none or it is computed */
     const char *help;
-    int64_t least, most; /* the range of an OPTION_INTEGER, inclusive */
+    int64_t min, max; /* the range of an OPTION_INTEGER, inclusive */
     /* The allowed values, ending in NULL. An OPTION_INTEGER may have them too. */
     const char *const *choices;
     /* If only one kind of corpus takes this option, that kind's plural name. Otherwise NULL. */

@@ -27,7 +27,7 @@ static size_t edit_distance(const char *a, const char *b)
     return row[columns];
 }
 
-void suggestion_offer(suggestion *best, const char *candidate)
+void suggestion_consider(suggestion *best, const char *candidate)
 {
     /* An abbreviation of at least three letters counts as one typo. */
     const size_t length = strlen(best->typed);

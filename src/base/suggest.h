@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 
-/* To use this, set `typed` and zero the other members. Call suggestion_offer for each valid name,
- * and then read `nearest`. */
+/* To use this, set `typed` and zero the other members. Call suggestion_consider for each valid
+ * name, and then read `nearest`. */
 typedef struct suggestion {
     const char *typed;
     const char *nearest;
@@ -13,7 +13,7 @@ typedef struct suggestion {
 } suggestion;
 
 /* Makes `candidate` the nearest name if it is closer than all earlier ones. It is not copied. */
-void suggestion_offer(suggestion *best, const char *candidate);
+void suggestion_consider(suggestion *best, const char *candidate);
 
 /* Returns whether `nearest` is close enough to suggest: its edit distance is at most half the
  * length of the typed name. */

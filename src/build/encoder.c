@@ -31,7 +31,7 @@ static navpack_status store_layer(sink *base, const navpack_layer *given, stored
     return map_store_layer(enc->maps, &enc->map_memory, given, out, error);
 }
 
-static void looks_for(sink *base, const char *path)
+static void note_dependency(sink *base, const char *path)
 {
     const encoder *enc = (encoder *)base;
     if (enc->fingerprints)
@@ -87,7 +87,9 @@ static navpack_status encode_route(encoder *enc, const sample *item, int64_t end
 static void encode_rasters(const sample *item, map_fit fit, unsigned *losses, span *cells)
 {
     const layer_set *layers = &item->layers;
-    const tiles_name *shape = item->map ? &item->map->tiles : layers->count ? layers->files : NULL;
+    const tile_file_ref *shape = item->map       ? &item->map->tiles
+                                 : layers->count ? layers->files
+                                                 : NULL;
     *losses = item->losses;
     if (item->map) {
         cells[FIELD_MAP] = (span){&item->map->name, sizeof item->map->name};
@@ -160,7 +162,7 @@ static navpack_status skip(sink *base, const char *reason, const char *detail, n
 encoder encoder_new(const tokenizer *rules, map_store *maps)
 {
     return (encoder){.base = {.skips_bad = maps->options->source.skip_bad,
-                              .looks_for = looks_for,
+                              .note_dependency = note_dependency,
                               .store_pixels = store_pixels,
                               .store_map = store_map,
                               .store_made = store_made,

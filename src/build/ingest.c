@@ -101,7 +101,7 @@ static navpack_status fill_chunk(ingester *state, chunk *work, navpack_error *er
         source_input *input = &work->inputs[work->count];
         TRY(source_next(state->corpus, input, error));
         if (state->inputs_read % state->stride == state->first) {
-            TRY(source_keep(input, &work->texts, error));
+            TRY(source_copy_input(input, &work->texts, error));
             work->numbers[work->count++] = state->inputs_read;
         }
         state->inputs_read++;

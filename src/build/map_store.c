@@ -111,7 +111,7 @@ static navpack_status store_map(const map_job *job, const image *original, bool 
 {
     const source_options *options = &job->store->options->source;
     image fitted;
-    job->out->tiles = (tiles_name){.height = original->height, .width = original->width};
+    job->out->tiles = (tile_file_ref){.height = original->height, .width = original->width};
     if (options->fit == FIT_NATIVE)
         TRY(store_tiles(job, original, pyramid_level_count(original)));
     if (keep_png)
@@ -134,7 +134,7 @@ static navpack_status decode_png(const map_job *job, image *original, bool *keep
         stores_png(job) && png.width == options->source.image_size && png.height == png.width;
     /* A PNG that is stored unchanged need not be decoded. But if it has an unusual chunk, decode it
      * anyway, so that libpng rejects it now and not during training. */
-    if (*keep_png && !png.has_odd_chunk && options->source.fit != FIT_NATIVE)
+    if (*keep_png && !png.has_unexpected_chunk && options->source.fit != FIT_NATIVE)
         return NAVPACK_OK;
     return fit_decode_png(&png, &job->workspace->fitting, original, job->error);
 }
@@ -186,7 +186,8 @@ static navpack_status process_layer(const map_job *job)
     else
         TRY(layer_decode(buffer_span(&job->workspace->file), &job->workspace->layer, &decoded,
                          job->error));
-    job->out->tiles = (tiles_name){.height = decoded.values.height, .width = decoded.values.width};
+    job->out->tiles =
+        (tile_file_ref){.height = decoded.values.height, .width = decoded.values.width};
     job->out->form = (layer_form){.dtype = decoded.dtype, .depth = decoded.depth};
     return store_tiles(job, &decoded.values, 1);
 }

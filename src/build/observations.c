@@ -47,7 +47,7 @@ static void observe_path(observations *seen, build_run *run, const span *cells)
     for (const point *position = points;
          position < points + cells[FIELD_PATH].size / sizeof *position; position++) {
         double original[2];
-        affine_invert(cells[FIELD_TRANSFORM].data, *position, original);
+        affine_apply_inverse(cells[FIELD_TRANSFORM].data, *position, original);
         off_canvas |= MIN(position->row, position->column) <= -1 ||
                       MAX(position->row, position->column) >= style.size;
         widen(&seen->pixels[0], position->row);

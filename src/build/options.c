@@ -22,7 +22,7 @@ static const option *find_in(const option *entries, suggestion *best)
     for (; entries->name; entries++) {
         if (suggestion_same_name(best->typed, entries->name))
             return entries;
-        suggestion_offer(best, entries->name);
+        suggestion_consider(best, entries->name);
     }
     return NULL;
 }

@@ -33,7 +33,7 @@ static navpack_status read_published(const output_folder *output, published *out
         return NAVPACK_OK;
     buffer text = {0};
     navpack_status status = file_read(path.text, &text, error);
-    if (status == NAVPACK_OK && !manifest_is_ours(buffer_span(&text)))
+    if (status == NAVPACK_OK && !manifest_has_signature(buffer_span(&text)))
         status = FAIL(error, NAVPACK_ERROR_CONFLICT,
                       "%s: navpack did not write this file and will not replace it; move it, or "
                       "choose another folder",
@@ -181,7 +181,7 @@ static navpack_status try_lock(output_folder *output, const char *lock, navpack_
         file_lock_try(&output->lock, lock, output->exclusive, writable, error);
     if (status != NAVPACK_ERROR_CONFLICT)
         return status;
-    if (!output->lock.claim.in_doubt)
+    if (!output->lock.claim.holder_unverifiable)
         return FAIL(error, status, "%s: another build is writing to this folder", output->out.text);
     error_prefix(error, "%s: another build may be writing to this folder", output->out.text);
     return status;

@@ -101,7 +101,7 @@ static navpack_status read_fixed(build_run *run, const char *path, buffer *text,
     }
     TRY(read_list(run, path, text, error));
     if (run->rules.kind == TOKENIZER_WORDPIECE)
-        TRY_AT(wordpiece_adopt(&run->rules, &run->words, error), error, "%s", path);
+        TRY_AT(wordpiece_set_special_ids(&run->rules, &run->words, error), error, "%s", path);
     return NAVPACK_OK;
 }
 

@@ -35,7 +35,7 @@ static void warn_of_skips(const warning_context *context, size_t index,
     summary *result = context->run->result;
     const char *name = result->splits[index].name;
     const uint64_t skipped = seen->inputs - MIN(seen->kept_inputs, seen->inputs);
-    const bool expected = index < STANDARD_SPLITS && (context->run->kind->promises_splits ||
+    const bool expected = index < STANDARD_SPLITS && (context->run->kind->expects_standard_splits ||
                                                       context->ingested->given_splits >> index & 1);
     if (result->splits[index].samples == 0 && (expected || skipped > 0))
         summary_warn(result, "the %s split is missing or has no samples, and is left empty%s%s",

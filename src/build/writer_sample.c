@@ -112,8 +112,8 @@ static navpack_status take_image(translation *out, const navpack_sample *given,
     if (!pixels->data || pixels->dtype != NAVPACK_UINT8 || pixels->ndim < 2 || pixels->ndim > 3)
         return FAIL_USAGE(error, "an image must be (H, W) or (H, W, C) uint8");
     out->extras.pixels = &out->picture;
-    return fit_describe(pixels->data, pixels->shape[1], pixels->shape[0],
-                        pixels->ndim == 3 ? pixels->shape[2] : 1, &out->picture, error);
+    return fit_wrap_pixels(pixels->data, pixels->shape[1], pixels->shape[0],
+                           pixels->ndim == 3 ? pixels->shape[2] : 1, &out->picture, error);
 }
 
 static size_t count_named(const navpack_tensor *list)

@@ -47,9 +47,9 @@ static navpack_status parse_option(argument_reader *line, const pack_option *opt
                                    navpack_error *error)
 {
     suggestion best = {.typed = line->name};
-    suggestion_offer(&best, "help");
+    suggestion_consider(&best, "help");
     for (const pack_option *known = options; known->name; known++) {
-        suggestion_offer(&best, known->name);
+        suggestion_consider(&best, known->name);
         if (!suggestion_same_name(line->name, known->name))
             continue;
         if (known->is_flag && line->text)

@@ -60,7 +60,7 @@ static navpack_status dispatch(char **arguments, navpack_error *error)
     }
     suggestion best = {.typed = name};
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        suggestion_offer(&best, commands[i]->name);
+        suggestion_consider(&best, commands[i]->name);
         if (strcmp(name, commands[i]->name) != 0)
             continue;
         if (!help_first && !asks_for_help(arguments + 1))

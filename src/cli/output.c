@@ -16,7 +16,7 @@ static bool is_stdout(const char *path)
 
 bool output_is_terminal(const char *path)
 {
-    return is_stdout(path) ? terminal_is(stdout) : file_is_terminal(path);
+    return is_stdout(path) ? stream_is_terminal(stdout) : file_is_terminal(path);
 }
 
 /* Protecting packs from being overwritten. */
@@ -29,7 +29,7 @@ static bool holds_manifest(const char *path)
         return false;
     const bool read = file_read_at(fd, NULL, 0, start, sizeof start, NULL) == NAVPACK_OK;
     file_close(&fd);
-    return read && manifest_is_ours((span){start, sizeof start});
+    return read && manifest_has_signature((span){start, sizeof start});
 }
 
 /* Returns true for a work folder, for the data folder of `pack`, and for any "data-ID" folder that
@@ -106,7 +106,7 @@ static bool is_hard_link_to_pack_file(const char *path, const manifest *pack)
     if (file_path_join(&manifest_path, pack->folder, MANIFEST_NAME, NULL) == NAVPACK_OK &&
         file_is_same(path, manifest_path.text))
         return true;
-    return file_has_other_names(path) &&
+    return file_has_hard_links(path) &&
            (holds_manifest(path) ||
             folder_list(pack->data_folder, search_tree, (void *)path, NULL) == NAVPACK_END);
 }
@@ -160,7 +160,7 @@ navpack_status output_write(const char *path, const buffer *contents, navpack_er
         return replace(path, bytes, error);
     /* Write through a device, a pipe or a symbolic link. A rename would replace the thing
      * itself. */
-    if (!file_has_other_names(path))
+    if (!file_has_hard_links(path))
         return file_write_through(path, bytes, error);
     /* The link's target has other hard links. One of them may be in a pack, and must keep the old
      * contents, so replace the target instead of writing into it. */

@@ -54,7 +54,7 @@ static bool report_progress(const navpack_progress *progress, void *context)
         draw_bar(progress, now - bar->phase_start);
         bar->drawn = true;
     }
-    return !interrupt_came();
+    return !interrupt_received();
 }
 
 /* The summary. */
@@ -146,7 +146,7 @@ static void print_summary(const summary *result, const build_options *options)
 static navpack_status run_and_report(navpack_builder *builder, bool merging, navpack_error *error)
 {
     const build_options *options = &builder->options;
-    progress_bar bar = {.enabled = !options->quiet && terminal_is(stderr)};
+    progress_bar bar = {.enabled = !options->quiet && stream_is_terminal(stderr)};
     /* From here on, Ctrl-C or SIGTERM stops the build at its next progress report. A second signal,
      * or a short timeout, ends the program. */
     interrupt_catch();

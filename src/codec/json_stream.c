@@ -38,7 +38,7 @@ static navpack_status fail_here(const json_stream *in, const char *cause, navpac
 static void skip_byte(json_stream *in, int byte)
 {
     in->location = json_location_next(in->location, (char)byte);
-    text_file_pass(in->file, 1);
+    text_file_consume(in->file, 1);
 }
 
 /* Skips white space and any bytes in `extra_skipped`. Sets `*byte` to the next byte, without
@@ -144,7 +144,7 @@ static navpack_status read_entry(json_stream *in, char closing, navpack_error *e
                              "%s: line %" PRIu64 ": the entry is over the limit of %zu values",
                              in->path, in->start.line, LIMIT_ENTRY_VALUES);
         buffer_append(&in->entry, bytes, taken);
-        text_file_pass(in->file, taken);
+        text_file_consume(in->file, taken);
     }
     while (in->entry.size > 0 && is_space(in->entry.data[in->entry.size - 1]))
         buffer_truncate(&in->entry, in->entry.size - 1);

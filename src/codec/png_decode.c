@@ -15,7 +15,7 @@ enum { KEPT_ROWS = 3 };
 
 static bool can_use_fast_path(const png_file *file, int channels)
 {
-    return file->bit_depth == 8 && !file->interlaced && !file->has_odd_chunk &&
+    return file->bit_depth == 8 && !file->interlaced && !file->has_unexpected_chunk &&
            (file->colour_type == COLOUR_RGB || file->colour_type == COLOUR_RGBA) &&
            !(file->has_transparency && channels == 4);
 }

@@ -86,7 +86,8 @@ navpack_status png_file_inspect(span bytes, png_file *out, navpack_error *error)
             TRY(read_header(chunk, out, error));
         if (chunk_is(chunk, "IEND"))
             break;
-        out->has_odd_chunk |= offset != SIGNATURE_BYTES && is_unexpected_critical_chunk(chunk);
+        out->has_unexpected_chunk |=
+            offset != SIGNATURE_BYTES && is_unexpected_critical_chunk(chunk);
         has_palette |= chunk_is(chunk, "PLTE");
         out->has_transparency |= chunk_is(chunk, "tRNS");
         if (chunk_is(chunk, "IDAT")) {

@@ -12,10 +12,10 @@ typedef struct png_file {
     int bit_depth;
     int colour_type;
     bool interlaced;
-    bool has_transparency; /* it has a tRNS chunk */
-    bool has_odd_chunk;    /* it has an unknown critical chunk, or a second IHDR */
-    size_t data_start;     /* offset of the first IDAT chunk */
-    size_t data_bytes;     /* total size of the data in all IDAT chunks */
+    bool has_transparency;     /* it has a tRNS chunk */
+    bool has_unexpected_chunk; /* it has an unknown critical chunk, or a second IHDR */
+    size_t data_start;         /* offset of the first IDAT chunk */
+    size_t data_bytes;         /* total size of the data in all IDAT chunks */
 } png_file;
 
 /* Checks the header, the size limits and every chunk's CRC. `*out` refers to `bytes`, uncopied. */

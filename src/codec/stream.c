@@ -17,7 +17,7 @@ navpack_status stream_open(stream *in, const char *path, navpack_error *error)
     return in->storage ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
-stream stream_over(span bytes)
+stream stream_from_memory(span bytes)
 {
     return (stream){.size = bytes.size, .fd = -1, .window = bytes.data, .window_end = bytes.size};
 }

@@ -21,7 +21,7 @@ typedef struct stream {
 MUST_USE navpack_status stream_open(stream *in, const char *path, navpack_error *error);
 
 /* Returns a stream that reads `bytes`, without copying them. */
-stream stream_over(span bytes);
+stream stream_from_memory(span bytes);
 void stream_close(stream *in);
 
 static inline uint64_t stream_remaining(const stream *in)

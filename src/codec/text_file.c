@@ -154,7 +154,7 @@ navpack_status text_file_peek(text_file *file, span *next, navpack_error *error)
     return NAVPACK_OK;
 }
 
-void text_file_pass(text_file *file, size_t size)
+void text_file_consume(text_file *file, size_t size)
 {
     assert(size <= file->chunk.size - file->consumed);
     file->consumed += size;
@@ -176,7 +176,7 @@ navpack_status text_file_line(text_file *file, buffer *line, navpack_error *erro
             return FAIL_DATA(error, "%s: a line is longer than the limit of %zu bytes",
                              file->path.text, LIMIT_ENTRY_BYTES);
         buffer_append(line, next.data, size);
-        text_file_pass(file, size + (newline != NULL));
+        text_file_consume(file, size + (newline != NULL));
     }
     if (line->size > 0 && line->data[line->size - 1] == '\r')
         buffer_truncate(line, line->size - 1);
@@ -201,7 +201,7 @@ static navpack_status read_rest(text_file *file, buffer *out, navpack_error *err
             return FAIL_DATA(error, "%s: the file is larger than the limit of %zu bytes",
                              file->path.text, LIMIT_FILE_BYTES);
         buffer_append(out, next.data, next.size);
-        text_file_pass(file, next.size);
+        text_file_consume(file, next.size);
     } while (next.size > 0);
     return buffer_status(out, error);
 }

@@ -17,7 +17,7 @@ void text_file_close(text_file *file);
 MUST_USE navpack_status text_file_peek(text_file *file, span *next, navpack_error *error);
 
 /* Consumes the first `size` of the bytes that text_file_peek has just returned. */
-void text_file_pass(text_file *file, size_t size);
+void text_file_consume(text_file *file, size_t size);
 
 /* Replaces the contents of `line` with the next line, without its LF, CRLF or CR. Returns
  * NAVPACK_END after the last line. */

@@ -36,7 +36,7 @@ const char *value_describe(const value *item)
     return item ? kind_names[item->kind] : "nothing";
 }
 
-bool value_is_gap(const value *item)
+bool value_is_null_or_nan(const value *item)
 {
     return value_is(item, VALUE_NULL) || (value_is(item, VALUE_NUMBER) && isnan(item->real));
 }

@@ -57,7 +57,7 @@ static inline bool value_is(const value *item, value_kind kind)
 }
 
 /* Returns whether the value is null or NaN. pandas writes NaN for an absent value. */
-bool value_is_gap(const value *item);
+bool value_is_null_or_nan(const value *item);
 
 MUST_USE navpack_status value_expect(const value *item, value_kind kind, navpack_error *error);
 

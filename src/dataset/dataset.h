@@ -64,7 +64,7 @@ typedef struct dataset_type {
                                       navpack_error *error);
 
     dataset_cursor *(*new_cursor)(dataset *samples);
-    void (*rest_cursor)(dataset_cursor *at);
+    void (*release_cursor)(dataset_cursor *at);
     void (*free_cursor)(dataset_cursor *at);
 
     navpack_status (*read_sample)(dataset_cursor *at, uint64_t number, const bool *wanted,
@@ -121,9 +121,9 @@ static inline dataset_cursor *dataset_new_cursor(dataset *samples)
 }
 
 /* Releases what an idle cursor should not hold, such as an open file. The cursor stays usable. */
-static inline void dataset_rest_cursor(dataset_cursor *at)
+static inline void dataset_release_cursor(dataset_cursor *at)
 {
-    at->samples->type->rest_cursor(at);
+    at->samples->type->release_cursor(at);
 }
 
 /* Accepts NULL. */

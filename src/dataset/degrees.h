@@ -10,8 +10,8 @@
 static inline bool affine_is_from_degrees(const affine *to_pixels, int size)
 {
     double corner[2], opposite[2];
-    affine_invert(to_pixels, (point){0, 0}, corner);
-    affine_invert(to_pixels, (point){size, size}, opposite);
+    affine_apply_inverse(to_pixels, (point){0, 0}, corner);
+    affine_apply_inverse(to_pixels, (point){size, size}, opposite);
     const double a = fabs(corner[0]), b = fabs(corner[1]);
     const double side = hypot(opposite[0] - corner[0], opposite[1] - corner[1]) / M_SQRT2;
     return fmax(a, b) <= 180 && fmin(a, b) <= 90 && side < 1 && hypot(a, b) > 40 * side;

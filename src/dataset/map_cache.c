@@ -51,7 +51,7 @@ map_cache *map_cache_new(const dataset *samples, uint64_t bytes)
     const size_t cost = cache->stride + (cache->stride < 64 * KIB ? ENTRY_OVERHEAD : 0);
     cache->capacity = MIN(MIN(bytes / cost, samples->length), INT32_MAX);
     /* A system that limits address space may refuse even memory that is not used yet. */
-    while (cache->capacity > 0 && !(cache->store = pages_take(store_bytes(cache))))
+    while (cache->capacity > 0 && !(cache->store = pages_alloc(store_bytes(cache))))
         cache->capacity /= 2;
     mutex_init(&cache->lock);
     condition_init(&cache->loaded);
@@ -111,7 +111,7 @@ static map_entry *add_borrowed(map_cache *cache, digest name)
     if (entry)
         cache->idle = entry->next;
     else if ((entry = ARENA_NEW(&cache->entries, map_entry, 1)))
-        entry->pixels = pages_take(cache->stride + PIXELS_SLACK);
+        entry->pixels = pages_alloc(cache->stride + PIXELS_SLACK);
     if (!entry || !entry->pixels)
         return NULL;
     *entry = (map_entry){.name = name, .pixels = entry->pixels, .next = cache->borrowed};

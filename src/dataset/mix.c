@@ -106,10 +106,10 @@ static navpack_status read_vocabulary(const dataset *samples, vocabulary *words,
     return dataset_read_vocabulary(mix_of(samples)->parts[0], words, error);
 }
 
-static void rest_cursor(dataset_cursor *reading)
+static void release_cursor(dataset_cursor *reading)
 {
     for (size_t i = 0; i < reading->samples->part_count; i++)
-        dataset_rest_cursor(((mix_cursor *)reading)->parts[i]);
+        dataset_release_cursor(((mix_cursor *)reading)->parts[i]);
 }
 
 static void free_cursor(dataset_cursor *reading)
@@ -180,7 +180,7 @@ static const dataset_type mix_type = {
     .open_split = open_split,
     .read_vocabulary = read_vocabulary,
     .new_cursor = new_cursor,
-    .rest_cursor = rest_cursor,
+    .release_cursor = release_cursor,
     .free_cursor = free_cursor,
     .read_sample = read_sample,
     .read_steps = read_steps,

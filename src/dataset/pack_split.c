@@ -91,11 +91,11 @@ static dataset_cursor *new_cursor(dataset *samples)
     return &state->base;
 }
 
-static void rest_cursor(dataset_cursor *reading)
+static void release_cursor(dataset_cursor *reading)
 {
     split_cursor *state = (split_cursor *)reading;
     cursor_release(&state->at);
-    tile_reader_rest(&state->tiles);
+    tile_reader_release(&state->tiles);
     if (state->map.file.capacity + state->map.decoder.capacity > MAX_IDLE_SCRATCH)
         map_scratch_free(&state->map);
 }
@@ -167,7 +167,7 @@ static const dataset_type split_type = {
     .open_split = open_split,
     .read_vocabulary = read_vocabulary,
     .new_cursor = new_cursor,
-    .rest_cursor = rest_cursor,
+    .release_cursor = release_cursor,
     .free_cursor = free_cursor,
     .read_sample = read_sample,
     .read_steps = read_steps,

@@ -64,7 +64,7 @@ static navpack_status warn_of_unused_tags(const tag_filter *filter, const datase
         error_append(&warning, " or %zu more", unused - MAX_TAGS_SHOWN);
 
     for (size_t i = 0; i < vocabulary_size(&filter->others); i++)
-        suggestion_offer(&best, vocabulary_at(&filter->others, i)->word);
+        suggestion_consider(&best, vocabulary_at(&filter->others, i)->word);
     if (suggestion_is_near(&best))
         error_append(&warning, "; the nearest is \"%.80s\"", best.nearest);
     string_list_add(warnings, span_of(warning.message));

@@ -34,7 +34,7 @@ tile_cache *tile_cache_new(uint64_t bytes)
     cache->capacity = MIN(bytes, (uint64_t)INT32_MAX * CACHE_LINE);
     /* A system that limits address space may refuse memory even before it is used, so try smaller
      * sizes. */
-    while (cache->capacity > 0 && !(cache->store = pages_take(cache->capacity)))
+    while (cache->capacity > 0 && !(cache->store = pages_alloc(cache->capacity)))
         cache->capacity /= 2;
     mutex_init(&cache->lock);
     return cache;

@@ -73,11 +73,11 @@ static navpack_status look_for_others(claim *own_claim, const char *folder, cons
 {
     claim_scan scan = {.own_claim = own_claim, .lock_name = lock_name};
     TRY(folder_list(folder, check_other_claim, &scan, error));
-    own_claim->in_doubt = scan.unverifiable > 0;
+    own_claim->holder_unverifiable = scan.unverifiable > 0;
     if (scan.unverifiable > 1)
         error_append(error, "; the same applies to %zu more named %s-*", scan.unverifiable - 1,
                      lock_name);
-    return own_claim->in_doubt ? NAVPACK_ERROR_CONFLICT : NAVPACK_OK;
+    return own_claim->holder_unverifiable ? NAVPACK_ERROR_CONFLICT : NAVPACK_OK;
 }
 
 static navpack_status try_claim(claim *own_claim, const char *lock_path, const char *unique,
@@ -86,7 +86,7 @@ static navpack_status try_claim(claim *own_claim, const char *lock_path, const c
     char process[PROCESS_LABEL_SIZE];
     file_path lock_folder, folder;
     const char *name = file_base_name(lock_path);
-    own_claim->in_doubt = false;
+    own_claim->holder_unverifiable = false;
     process_label(process);
     TRY(file_path_format(&lock_folder, error, "%.*s", (int)(name - lock_path), lock_path));
     TRY(file_path_resolve(&folder, lock_folder.text, error));

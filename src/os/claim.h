@@ -9,9 +9,9 @@
 /* The caller sets `exclusive` and `locked_inode`. claim_acquire sets the other members. */
 typedef struct claim {
     bool exclusive;
-    uint64_t locked_inode; /* inode of the file on which the holder has an fcntl lock, or 0 */
-    file_path path;        /* absolute path of the claim file */
-    bool in_doubt;         /* acquiring failed, but the conflicting holder may be dead */
+    uint64_t locked_inode;    /* inode of the file on which the holder has an fcntl lock, or 0 */
+    file_path path;           /* absolute path of the claim file */
+    bool holder_unverifiable; /* acquiring failed, but the conflicting holder may be dead */
 } claim;
 
 /* Creates a claim on `lock_path`. Returns NAVPACK_ERROR_CONFLICT if another claim conflicts with

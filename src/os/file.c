@@ -102,7 +102,7 @@ bool file_is_same(const char *path, const char *other)
            a.st_ino == b.st_ino;
 }
 
-bool file_has_other_names(const char *path)
+bool file_has_hard_links(const char *path)
 {
     struct stat info;
     return stat(path, &info) == 0 && S_ISREG(info.st_mode) && info.st_nlink > 1;

@@ -39,7 +39,7 @@ bool file_is_terminal(const char *path);
 bool file_is_same(const char *path, const char *other);
 
 /* Returns whether `path` is a regular file with more than one hard link. */
-bool file_has_other_names(const char *path);
+bool file_has_hard_links(const char *path);
 
 /* If `path` is a symbolic link, replaces it with the link's target and returns true. Follows only
  * one link, and the target need not exist. */

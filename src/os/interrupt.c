@@ -38,7 +38,7 @@ void interrupt_catch(void)
     catch_signal(SIGTERM);
 }
 
-bool interrupt_came(void)
+bool interrupt_received(void)
 {
     return caught_signal != 0;
 }

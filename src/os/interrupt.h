@@ -10,7 +10,7 @@
 void interrupt_catch(void);
 
 /* Returns whether one of those signals has been recorded. */
-bool interrupt_came(void);
+bool interrupt_received(void);
 
 /* If a signal was recorded, ends the program with that signal, so that a calling shell stops
  * too. */

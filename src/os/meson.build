@@ -1,11 +1,9 @@
 reader_sources += files(
   'access.c',
   'cgroup.c',
-  'claim.c',
   'clock.c',
   'file.c',
   'folder.c',
-  'liveness.c',
   'pages.c',
   'path.c',
   'process.c',
@@ -15,6 +13,8 @@ reader_sources += files(
 )
 
 builder_sources += files(
+  'claim.c',
+  'liveness.c',
   'lock.c',
 )
 

@@ -10,7 +10,7 @@ static size_t mapped_size(size_t size)
     return size < MIN_HUGE_BYTES ? MAX(size, 1) : ROUND_UP(size, HUGE_PAGE);
 }
 
-void *pages_take(size_t size)
+void *pages_alloc(size_t size)
 {
     const size_t kept = mapped_size(size), spare = size < MIN_HUGE_BYTES ? 0 : HUGE_PAGE;
     char *mapping = size > SIZE_MAX / 4 ? MAP_FAILED

@@ -9,9 +9,9 @@
 
 /* Returns zeroed, page-aligned memory, or NULL on failure. A page uses physical memory only after
  * it is first written. */
-void *pages_take(size_t size);
+void *pages_alloc(size_t size);
 
-/* Frees memory from pages_take. `size` must be the size that was requested. Accepts NULL. */
+/* Frees memory from pages_alloc. `size` must be the size that was requested. Accepts NULL. */
 void pages_release(void *pages, size_t size);
 
 #endif

@@ -5,7 +5,7 @@
 
 enum { DEFAULT_COLUMNS = 80 };
 
-bool terminal_is(FILE *stream)
+bool stream_is_terminal(FILE *stream)
 {
     return isatty(fileno(stream));
 }

@@ -7,7 +7,7 @@
 #include "base/common.h"
 
 /* Returns whether the stream is connected to a terminal. */
-bool terminal_is(FILE *stream);
+bool stream_is_terminal(FILE *stream);
 
 /* Returns the terminal's width in characters, or 80 if that is unknown. */
 int terminal_columns(FILE *stream);

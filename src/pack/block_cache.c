@@ -66,7 +66,7 @@ typedef struct read_buffer {
 /* If the memory is not available, the pool has no slots, and reading still works. */
 static void pool_init(slot_pool *out, size_t slot_bytes, size_t capacity)
 {
-    out->slots = capacity ? pages_take(capacity * slot_bytes) : NULL;
+    out->slots = capacity ? pages_alloc(capacity * slot_bytes) : NULL;
     out->slot_bytes = slot_bytes;
     out->capacity = out->slots ? capacity : 0;
 }

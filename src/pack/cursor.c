@@ -103,7 +103,7 @@ static bool are_valid_nodes(span cell, uint64_t count)
 
 static bool are_valid_tiles(span cell, size_t count)
 {
-    const tiles_name *file = cell.data;
+    const tile_file_ref *file = cell.data;
     bool valid = cell.size == count * sizeof *file;
     for (size_t i = 0; valid && i < count; i++)
         valid = MIN(file[i].width, file[i].height) >= 1 &&

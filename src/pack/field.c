@@ -26,14 +26,14 @@ const field standard_fields[STANDARD_FIELDS] = {
     [FIELD_LENGTH] = {"length", NAVPACK_INT64, LAYOUT_FIXED, .role = ROLE_PLAIN},
     [FIELD_FULL_LENGTH] = {"full_length", NAVPACK_INT64, LAYOUT_FIXED, .role = ROLE_PLAIN},
     [FIELD_PATH] = {"path", NAVPACK_FLOAT64, LAYOUT_ROWS, ROW_OF(2),
-        .role = ROLE_POINTS, .traits = TRAIT_ON_REQUEST | TRAIT_DUMPED | TRAIT_ANSWER},
+        .role = ROLE_POINTS, .traits = TRAIT_ON_REQUEST | TRAIT_DUMPED | TRAIT_GROUND_TRUTH},
     [FIELD_MASK_RUNS] = {"mask_runs", NAVPACK_INT32, LAYOUT_ROWS, ROW_OF(2),
-        .role = ROLE_MASK, .traits = TRAIT_BATCHED | TRAIT_DUMPED | TRAIT_ANSWER,
+        .role = ROLE_MASK, .traits = TRAIT_BATCHED | TRAIT_DUMPED | TRAIT_GROUND_TRUTH,
         .batch_key = "path_state"},
     [FIELD_START] = {"start_position", NAVPACK_INT64, LAYOUT_FIXED, ROW_OF(2),
         .role = ROLE_PIXEL, .traits = TRAIT_BATCHED | TRAIT_DUMPED},
     [FIELD_GOAL] = {"goal_position", NAVPACK_INT64, LAYOUT_FIXED, ROW_OF(2),
-        .role = ROLE_PIXEL, .traits = TRAIT_BATCHED | TRAIT_DUMPED | TRAIT_ANSWER},
+        .role = ROLE_PIXEL, .traits = TRAIT_BATCHED | TRAIT_DUMPED | TRAIT_GROUND_TRUTH},
     [FIELD_TRANSFORM] = {"transform", NAVPACK_FLOAT64, LAYOUT_FIXED, ROW_OF(6),
         .role = ROLE_TRANSFORM, .traits = TRAIT_BATCHED},
     [FIELD_MAP] = {"map", NAVPACK_UINT8, LAYOUT_FIXED, ROW_OF(DIGEST_BYTES),
@@ -103,7 +103,7 @@ span field_default(const field *column)
 bool field_applies(const field *column, const span *cells)
 {
     const span has_path = cells[FIELD_HAS_PATH];
-    return !(column->traits & TRAIT_ANSWER) || has_path.size == 0 ||
+    return !(column->traits & TRAIT_GROUND_TRUTH) || has_path.size == 0 ||
            *(const uint8_t *)has_path.data != 0;
 }
 

@@ -67,8 +67,8 @@ typedef enum field_role {
     ROLE_MASK,       /* runs of set pixels */
     ROLE_MAP,        /* the digest of a map file */
     ROLE_NODES,      /* int64 indices of graph nodes; a batch pads them with -1 */
-    ROLE_TILES,      /* a tiles_name for the map at its original size */
-    ROLE_LAYERS,     /* a tiles_name for each of the schema's layers */
+    ROLE_TILES,      /* a tile_file_ref for the map at its original size */
+    ROLE_LAYERS,     /* a tile_file_ref for each of the schema's layers */
 } field_role;
 
 /* A cell of FIELD_SCORING. */
@@ -78,10 +78,10 @@ typedef struct scoring {
 } scoring;
 
 /* Refers to a tile file: its name, and the size of the map or layer in it. */
-typedef struct tiles_name {
+typedef struct tile_file_ref {
     digest name;
     int64_t height, width;
-} tiles_name;
+} tile_file_ref;
 
 /* Returns true if the values are positions or directions on the canvas, which must change when the
  * canvas is cropped, rotated or mirrored. */
@@ -92,11 +92,11 @@ static inline bool role_is_geometry(field_role role)
 
 /* Bits of a field's `traits`. */
 enum {
-    TRAIT_BATCHED = 1,     /* in a batch unless the reader's `fields` option leaves it out */
-    TRAIT_ON_REQUEST = 2,  /* in a batch only if the `fields` option names it */
-    TRAIT_DUMPED = 4,      /* `navpack dump` prints it */
-    TRAIT_ANSWER = 8,      /* ground truth: meaningless in a sample whose "has_path" is false */
-    TRAIT_ALONG_PATH = 16, /* one row for each path point; without a path, one for the start */
+    TRAIT_BATCHED = 1,      /* in a batch unless the reader's `fields` option leaves it out */
+    TRAIT_ON_REQUEST = 2,   /* in a batch only if the `fields` option names it */
+    TRAIT_DUMPED = 4,       /* `navpack dump` prints it */
+    TRAIT_GROUND_TRUTH = 8, /* ground truth: meaningless in a sample whose "has_path" is false */
+    TRAIT_ALONG_PATH = 16,  /* one row for each path point; without a path, one for the start */
 };
 
 /* A batch puts up to two dimensions, sample and row, in front of a row's shape. */
@@ -144,8 +144,8 @@ void field_describe(const field *column, navpack_error *error);
  * cell. */
 span field_default(const field *column);
 
-/* Returns false if the field has TRAIT_ANSWER and the sample with these cells has no path. An empty
- * "has_path" cell counts as true. */
+/* Returns false if the field has TRAIT_GROUND_TRUTH and the sample with these cells has no path. An
+ * empty "has_path" cell counts as true. */
 bool field_applies(const field *column, const span *cells);
 
 #define ARRAYS_KEY "arrays"

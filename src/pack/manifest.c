@@ -42,7 +42,7 @@ int manifest_version(const manifest *pack)
     return needs_version_2 ? 2 : 1;
 }
 
-bool manifest_is_ours(span text)
+bool manifest_has_signature(span text)
 {
     const size_t opening = strlen(MANIFEST_OPENING);
     return text.size >= opening && memcmp(text.data, MANIFEST_OPENING, opening) == 0;
@@ -67,7 +67,7 @@ navpack_status manifest_find_split(const manifest *pack, const char *name, const
     arena memory = {0};
     const char *normalized;
     *out = find_by_name_or_alias(pack, name);
-    if (!*out && split_name_of(name, &memory, &normalized, NULL) == NAVPACK_OK)
+    if (!*out && split_name_normalize(name, &memory, &normalized, NULL) == NAVPACK_OK)
         *out = find_by_name_or_alias(pack, normalized);
     arena_free(&memory);
     if (*out)

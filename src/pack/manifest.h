@@ -87,7 +87,7 @@ MUST_USE navpack_status manifest_write(const manifest *pack, const char *options
 int manifest_version(const manifest *pack);
 
 /* Returns true if `text` starts like a navpack manifest. The rest may be damaged. */
-bool manifest_is_ours(span text);
+bool manifest_has_signature(span text);
 
 /* Reads the ID at the end of a manifest's text, without verifying it. Returns false if there is
  * none. */

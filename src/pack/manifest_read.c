@@ -299,7 +299,7 @@ static navpack_status read_members(const value *root, manifest *pack, navpack_er
 static navpack_status parse(span text, manifest *pack, navpack_error *error)
 {
     const value *root;
-    if (!manifest_is_ours(text))
+    if (!manifest_has_signature(text))
         return FAIL_DATA(error, "this is not a navpack manifest, or its start is damaged");
     TRY(json_parse(text, JSON_START, &pack->memory, &root, error));
     const value *version = value_find(root, "version");

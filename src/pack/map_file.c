@@ -113,7 +113,7 @@ static navpack_status decode_png(span file, digest name, buffer *scratch, const 
                          out->width, out->height);
     /* The first release stored PNGs with unknown critical chunks, which libpng rejects. Clearing
      * this flag selects our own decoder, which skips them, so those packs stay readable. */
-    png.has_odd_chunk = false;
+    png.has_unexpected_chunk = false;
     return png_file_decode(&png, out, scratch, error);
 }
 

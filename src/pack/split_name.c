@@ -13,8 +13,8 @@ size_t split_standard_index(const char *name)
     return index;
 }
 
-navpack_status split_name_of(const char *written, arena *memory, const char **out,
-                             navpack_error *error)
+navpack_status split_name_normalize(const char *written, arena *memory, const char **out,
+                                    navpack_error *error)
 {
     const span trimmed = utf8_trim(span_of(written));
     char *name = arena_copy(memory, trimmed.data, trimmed.size);

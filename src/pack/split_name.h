@@ -20,8 +20,8 @@ static inline bool split_is_standard(const char *name)
 /* Sets `out` to the name that a pack uses for the split `written`: trimmed, in lower case, and with
  * "val", "valid" and "validation" changed to "dev". If the name is not allowed, the error lists the
  * allowed characters. */
-MUST_USE navpack_status split_name_of(const char *written, arena *memory, const char **out,
-                                      navpack_error *error);
+MUST_USE navpack_status split_name_normalize(const char *written, arena *memory, const char **out,
+                                             navpack_error *error);
 
 /* A source passes a split that has an alias to the spool as "NAME=ALIAS". */
 #define SPLIT_ALIAS_MARK "="

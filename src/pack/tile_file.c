@@ -4,13 +4,13 @@
 #include "pack/map_file.h"
 #include "pack/safetensors.h"
 
-tiled tiled_map(const pack_settings *settings, const tiles_name *file)
+tiled tiled_map(const pack_settings *settings, const tile_file_ref *file)
 {
     const image shape = {(int)file->width, (int)file->height, settings->channels, NULL};
     return (tiled){file->name, shape, pyramid_level_count(&shape)};
 }
 
-tiled tiled_layer(const layer_form *form, const tiles_name *file)
+tiled tiled_layer(const layer_form *form, const tile_file_ref *file)
 {
     return (tiled){
         file->name, {(int)file->width, (int)file->height, layer_pixel_bytes(form), NULL}, 1};

@@ -20,8 +20,8 @@ typedef struct tile_entry {
 
 /* These two describe the tile file that a cell refers to. A map has every pyramid level; a layer
  * has only level 0. */
-tiled tiled_map(const pack_settings *settings, const tiles_name *file);
-tiled tiled_layer(const layer_form *form, const tiles_name *file);
+tiled tiled_map(const pack_settings *settings, const tile_file_ref *file);
+tiled tiled_layer(const layer_form *form, const tile_file_ref *file);
 
 MUST_USE navpack_status tile_file_path(file_path *out, const char *data_folder, digest name,
                                        navpack_error *error);
@@ -43,7 +43,7 @@ typedef struct tile_reader {
 } tile_reader;
 
 /* Closes the open file. The reader stays usable. */
-void tile_reader_rest(tile_reader *reader);
+void tile_reader_release(tile_reader *reader);
 void tile_reader_free(tile_reader *reader);
 
 /* Reads and verifies a run of tiles. `out` must have room for tile_run_bytes(raster, run). */

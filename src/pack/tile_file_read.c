@@ -4,7 +4,7 @@
 
 #include "pack/tile_file.h"
 
-void tile_reader_rest(tile_reader *reader)
+void tile_reader_release(tile_reader *reader)
 {
     if (reader->is_open)
         file_close(&reader->fd);
@@ -13,7 +13,7 @@ void tile_reader_rest(tile_reader *reader)
 
 void tile_reader_free(tile_reader *reader)
 {
-    tile_reader_rest(reader);
+    tile_reader_release(reader);
     buffer_free(&reader->index);
     buffer_free(&reader->stored);
     libdeflate_free_decompressor(reader->inflater);
@@ -26,7 +26,7 @@ static navpack_status open_file(const manifest *pack, tile_reader *reader, diges
     file_path path;
     if (reader->is_open && memcmp(&reader->name, &name, sizeof name) == 0)
         return NAVPACK_OK;
-    tile_reader_rest(reader);
+    tile_reader_release(reader);
     TRY(tile_file_path(&path, pack->data_folder, name, error));
     TRY(file_open(path.text, &reader->fd, &reader->size, error));
     reader->is_open = true;

@@ -108,7 +108,7 @@ static navpack_status list_tile_files(verifier *check, field_role role, span cel
                                       navpack_error *error)
 {
     const manifest *pack = check->pack;
-    const tiles_name *files = cell.data;
+    const tile_file_ref *files = cell.data;
     for (size_t i = 0; i < cell.size / sizeof *files; i++) {
         const tiled raster = role == ROLE_TILES ? tiled_map(&pack->settings, files)
                                                 : tiled_layer(&pack->schema.layers[i], &files[i]);

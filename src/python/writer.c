@@ -114,7 +114,7 @@ static PyObject *add_sample(PyObject *module, PyObject *arguments)
         extras.is_row = held->takes_rows;
         PyThreadState *thread = PyEval_SaveThread();
         navpack_status status =
-            pixels ? fit_describe(pixels, shape[1], shape[0], shape[2], &picture, &error)
+            pixels ? fit_wrap_pixels(pixels, shape[1], shape[0], shape[2], &picture, &error)
                    : NAVPACK_OK;
         if (status == NAVPACK_OK)
             status = writer_add(held->writer, span_of(record), &extras, &error);
@@ -166,7 +166,7 @@ static PyObject *unpickle_array(PyObject *module, PyObject *arguments)
     (void)module;
     if (!PyArg_ParseTuple(arguments, "y#", &bytes, &size))
         return NULL;
-    stream in = stream_over((span){bytes, (size_t)size});
+    stream in = stream_from_memory((span){bytes, (size_t)size});
     arena memory = {0};
     ndarray array;
     navpack_dtype dtype;

@@ -15,7 +15,7 @@ typedef struct affine {
 } affine;
 
 /* Sets `out` to the input point (a, b) that the transform takes to `pixel`. */
-static inline void affine_invert(const affine *transform, point pixel, double out[2])
+static inline void affine_apply_inverse(const affine *transform, point pixel, double out[2])
 {
     const double down = pixel.row - transform->row[2], across = pixel.column - transform->column[2];
     const double determinant =
@@ -61,14 +61,14 @@ static inline affine affine_scaling(double rows, double columns)
     return (affine){{rows, 0, 0}, {0, columns, 0}};
 }
 
-static inline affine affine_moving(double rows, double columns)
+static inline affine affine_translation(double rows, double columns)
 {
     return (affine){{1, 0, rows}, {0, 1, columns}};
 }
 
 /* Applies the transform to a direction. Angles are in radians from the row axis toward the column
  * axis. */
-static inline double affine_turn(const affine *transform, double radians)
+static inline double affine_apply_to_angle(const affine *transform, double radians)
 {
     const double down = cos(radians), across = sin(radians);
     return atan2(transform->column[0] * down + transform->column[1] * across,

@@ -202,8 +202,8 @@ navpack_status fit_canvas(const image *in, map_fit fit, int size, fit_scratch *s
     return NAVPACK_OK;
 }
 
-navpack_status fit_describe(const uint8_t *pixels, int64_t width, int64_t height, int64_t channels,
-                            image *out, navpack_error *error)
+navpack_status fit_wrap_pixels(const uint8_t *pixels, int64_t width, int64_t height,
+                               int64_t channels, image *out, navpack_error *error)
 {
     if (MIN(width, height) < 1 || MAX(width, height) > LIMIT_IMAGE_SIDE ||
         (size_t)(width * height) > LIMIT_IMAGE_PIXELS ||

@@ -42,7 +42,7 @@ MUST_USE navpack_status fit_canvas(const image *in, map_fit fit, int size, fit_s
 
 /* Checks the size and channel count of a caller's pixels, and wraps them in `out` without
  * copying. */
-MUST_USE navpack_status fit_describe(const uint8_t *pixels, int64_t width, int64_t height,
-                                     int64_t channels, image *out, navpack_error *error);
+MUST_USE navpack_status fit_wrap_pixels(const uint8_t *pixels, int64_t width, int64_t height,
+                                        int64_t channels, image *out, navpack_error *error);
 
 #endif

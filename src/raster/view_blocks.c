@@ -30,7 +30,7 @@ void view_scratch_free(view_scratch *scratch)
 view_blocks view_blocks_over(const view_source *source, const affine *to_source, const image *out,
                              view_scratch *scratch)
 {
-    const affine to_centre = affine_moving(0.5, 0.5);
+    const affine to_centre = affine_translation(0.5, 0.5);
     view_blocks view = {source, out, scratch, .centres = affine_then(&to_centre, to_source)};
     view.centres.row[2] += TIE_BREAK;
     view.centres.column[2] += TIE_BREAK;

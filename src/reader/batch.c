@@ -86,7 +86,7 @@ navpack_status navpack_batch_to_world(const navpack_batch *batch, int64_t sample
         return FAIL_USAGE(error, "there is no sample %" PRId64 ": the batch has %" PRId64, sample,
                           batch->size);
     for (double *at = points; at < points + 2 * count; at += 2)
-        affine_invert((const affine *)transforms->data + sample, (point){at[0], at[1]}, at);
+        affine_apply_inverse((const affine *)transforms->data + sample, (point){at[0], at[1]}, at);
     return NAVPACK_OK;
 }
 

@@ -54,7 +54,7 @@ static navpack_status run_task(void *argument, size_t task, int thread, navpack_
     const navpack_status status =
         is_writing_maps(job) ? map_tensor_fill(&job->draft, &job->maps, task, scratch, error)
                              : make_rows(job, task, scratch, error);
-    dataset_rest_cursor(scratch->cursor);
+    dataset_release_cursor(scratch->cursor);
     return status;
 }
 

@@ -106,7 +106,8 @@ static agent locate_agent(const reader_config *config, batch_row *row)
         const affine stretch = config->samples->settings->fit == FIT_STRETCH
                                    ? ground_scale(to_pixels)
                                    : affine_scaling(1, 1);
-        pose.heading = affine_turn(&stretch, M_PI - fmod(*row->pose.degrees, 360) * (M_PI / 180));
+        pose.heading =
+            affine_apply_to_angle(&stretch, M_PI - fmod(*row->pose.degrees, 360) * (M_PI / 180));
     }
     return pose;
 }
@@ -129,7 +130,7 @@ static bool is_right_angle(double radians)
 
 static float heading_in(const affine *view, double heading)
 {
-    const double turned = affine_turn(view, heading);
+    const double turned = affine_apply_to_angle(view, heading);
     return wrap_angle(is_right_angle(turned) ? round(turned / M_PI_2) * M_PI_2 : turned);
 }
 
@@ -152,16 +153,17 @@ static affine choose_view(const reader_config *config, const batch_row *row, age
     const navpack_crop *crop = &config->options.crop;
     const double size = config->mask.size;
     const affine scale = ground_scale(row->cells[FIELD_TRANSFORM].data);
-    affine view = affine_moving(-pose.at.row, -pose.at.column);
+    affine view = affine_translation(-pose.at.row, -pose.at.column);
     append_step(&view, affine_inverse(&scale));
-    append_step(&view, affine_moving(draw_within(row, DRAW_DOWN, crop->shift),
-                                     draw_within(row, DRAW_ACROSS, crop->shift)));
+    append_step(&view, affine_translation(draw_within(row, DRAW_DOWN, crop->shift),
+                                          draw_within(row, DRAW_ACROSS, crop->shift)));
     append_step(&view, orienting(row->change));
-    const double to_top =
-        crop->heading_up && !isnan(pose.heading) ? M_PI - affine_turn(&view, pose.heading) : 0;
+    const double to_top = crop->heading_up && !isnan(pose.heading)
+                              ? M_PI - affine_apply_to_angle(&view, pose.heading)
+                              : 0;
     append_step(&view, turning(to_top + draw_within(row, DRAW_SPIN, crop->spin) * (M_PI / 180)));
     append_step(&view, affine_scaling(size / crop->extent, size / crop->extent));
-    append_step(&view, affine_moving(crop->anchor[0] * size, crop->anchor[1] * size));
+    append_step(&view, affine_translation(crop->anchor[0] * size, crop->anchor[1] * size));
     return view;
 }
 

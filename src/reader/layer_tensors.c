@@ -54,7 +54,7 @@ static navpack_status write_layer(const batch_draft *draft, const output *tensor
     const reader_config *config = draft->context->config;
     const batch_row *row = &draft->rows[number];
     const layer_form *form = &config->samples->schema->layers[tensor->layer];
-    const tiles_name *files = row->cells[FIELD_LAYERS].data;
+    const tile_file_ref *files = row->cells[FIELD_LAYERS].data;
     const tile_source source = tile_source_of(draft->context->tiles, scratch->cursor,
                                               tiled_layer(form, &files[tensor->layer]));
     const affine to_source =

@@ -102,7 +102,7 @@ static navpack_status scratch_pixels(const reader_config *config, thread_scratch
     const size_t bytes = row_bytes(config) / dtype_size(config->options.image_dtype);
     const size_t stride = ROUND_UP(bytes + PIXELS_SLACK, 4 * KIB);
     scratch->pixel_bytes = 2 * stride;
-    if (!scratch->pixels && !(scratch->pixels = pages_take(scratch->pixel_bytes)))
+    if (!scratch->pixels && !(scratch->pixels = pages_alloc(scratch->pixel_bytes)))
         return FAIL_MEMORY(error);
     *out = scratch->pixels + number * stride;
     return NAVPACK_OK;

@@ -166,7 +166,7 @@ static bool explains(const output *companion, const output *tensor, const schema
     if (columns->fields[companion->field].role == ROLE_STEP_COUNT)
         return output_is_steps(tensor) && !windows;
     return companion->field == FIELD_HAS_PATH && schema_has(columns, FIELD_HAS_PATH) &&
-           columns->fields[tensor->field].traits & (TRAIT_ANSWER | TRAIT_ALONG_PATH) &&
+           columns->fields[tensor->field].traits & (TRAIT_GROUND_TRUTH | TRAIT_ALONG_PATH) &&
            tensor->kind != OUTPUT_ROW_COUNT;
 }
 

@@ -21,7 +21,7 @@
 typedef struct new_rasters {
     frame ground;
     pyramid pyramids[1 + LIMIT_LAYERS];
-    tiles_name names[1 + LIMIT_LAYERS];
+    tile_file_ref names[1 + LIMIT_LAYERS];
     buffer files[1 + LIMIT_LAYERS];
     fit_scratch fitting;
     arena memory;
@@ -31,7 +31,7 @@ typedef struct new_rasters {
 static void set_raster(new_rasters *rasters, size_t slot, const image *full)
 {
     rasters->pyramids[slot].levels[0] = *full;
-    rasters->names[slot] = (tiles_name){{{(uint8_t)slot}}, full->height, full->width};
+    rasters->names[slot] = (tile_file_ref){{{(uint8_t)slot}}, full->height, full->width};
 }
 
 static navpack_status load_map(new_rasters *rasters, const pack_settings *pack,
@@ -43,8 +43,8 @@ static navpack_status load_map(new_rasters *rasters, const pack_settings *pack,
         TRY_AT(fit_decode(buffer_span(rasters->files), &rasters->fitting, &original, error), error,
                "%s", input->image_path);
     } else {
-        TRY(fit_describe(input->pixels, input->width, input->height, input->channels, &given,
-                         error));
+        TRY(fit_wrap_pixels(input->pixels, input->width, input->height, input->channels, &given,
+                            error));
         TRY(fit_channels(&given, &rasters->fitting, &original, error));
     }
     TRY(fit_canvas(&original, pack->fit, pack->mask.size, &rasters->fitting, &fitted, error));

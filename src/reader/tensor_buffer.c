@@ -40,7 +40,7 @@ static tensor_buffer *allocate_large(tensor_pool *owner, size_t size)
 {
     const size_t capacity = ROUND_UP(size, HUGE_PAGE);
     tensor_buffer *memory = malloc(sizeof *memory);
-    void *data = memory ? pages_take(capacity) : NULL;
+    void *data = memory ? pages_alloc(capacity) : NULL;
     if (!data) {
         free(memory);
         return NULL;

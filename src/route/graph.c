@@ -70,7 +70,7 @@ static bool is_terminated(string_list_view strings)
 static bool coordinates_in_range(const double *numbers, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        if (!(fabs(numbers[i]) <= GRAPH_FARTHEST))
+        if (!(fabs(numbers[i]) <= GRAPH_MAX_COORDINATE))
             return false;
     }
     return true;

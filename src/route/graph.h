@@ -10,7 +10,7 @@
 #include "text/string_list.h"
 
 /* The largest magnitude allowed for a coordinate, which keeps sums of lengths finite. */
-#define GRAPH_FARTHEST 1e12
+#define GRAPH_MAX_COORDINATE 1e12
 
 typedef struct graph_link {
     int64_t from, to;

@@ -166,7 +166,7 @@ static navpack_status read_2d_walks(scorer *state, const span *cells, const valu
     if (!points || count == 0)
         return points ? fail_pack(state, error) : FAIL_MEMORY(error);
     for (size_t i = 0; i < count; i++)
-        affine_invert(to_pixels, ((const point *)cells[FIELD_PATH].data)[i], points[i]);
+        affine_apply_inverse(to_pixels, ((const point *)cells[FIELD_PATH].data)[i], points[i]);
     trial->reference = (walk){count, NULL, (const double(*)[3])points};
     const double pixel_size =
         MAX(hypot(to_units.row[0], to_units.column[0]), hypot(to_units.row[1], to_units.column[1]));

@@ -85,7 +85,7 @@ static navpack_status read_point(const value *step, size_t axes, double out[3],
         return FAIL_DATA(error, "expected a point of %zu numbers, in the corpus's own axes", axes);
     for (size_t axis = 0; axis < axes; axis++) {
         TRY(value_finite(list->items[axis], &out[axis], error));
-        if (fabs(out[axis]) > GRAPH_FARTHEST)
+        if (fabs(out[axis]) > GRAPH_MAX_COORDINATE)
             return FAIL_DATA(error, "the coordinate %g is too large", out[axis]);
     }
     return NAVPACK_OK;

@@ -17,7 +17,7 @@ static bool is_pack_manifest(const char *path)
     buffer text = {0};
     const bool is_ours = strcmp(file_base_name(path), MANIFEST_NAME) == 0 &&
                          file_read(path, &text, NULL) == NAVPACK_OK &&
-                         manifest_is_ours(buffer_span(&text));
+                         manifest_has_signature(buffer_span(&text));
     buffer_free(&text);
     return is_ours;
 }
@@ -84,7 +84,7 @@ navpack_status finder_split_name(source *corpus, span name, const char **out, na
 {
     const char *text = arena_copy(&corpus->memory, name.data, name.size);
     *out = NULL;
-    if (!text || split_name_of(text, &corpus->memory, out, NULL) == NAVPACK_ERROR_MEMORY)
+    if (!text || split_name_normalize(text, &corpus->memory, out, NULL) == NAVPACK_ERROR_MEMORY)
         return FAIL_MEMORY(error);
     return NAVPACK_OK;
 }
@@ -119,8 +119,8 @@ static navpack_status compare_streams(text_file *a, text_file *b, bool *same, na
         *same = size ? memcmp(first.data, second.data, size) == 0 : first.size == second.size;
         if (size == 0 || !*same)
             return NAVPACK_OK;
-        text_file_pass(a, size);
-        text_file_pass(b, size);
+        text_file_consume(a, size);
+        text_file_consume(b, size);
     }
 }
 

@@ -14,7 +14,7 @@ struct source_kind {
     const char *description; /* what SOURCE may be, for --help and errors */
 
     /* The corpus is expected to have train, dev and test, even if the file of one is missing. */
-    bool promises_splits;
+    bool expects_standard_splits;
     const char *const *skip_reasons; /* in the summary's order, ending in NULL */
 
     /* Optional. The options that only this kind takes. Their offsets refer to a struct that the

@@ -11,7 +11,7 @@ navpack_status record_optional(const value *record, const char *key, const value
                                navpack_error *error)
 {
     TRY(value_member(record, key, out, error));
-    if (value_is_gap(*out))
+    if (value_is_null_or_nan(*out))
         *out = NULL;
     return NAVPACK_OK;
 }
@@ -39,7 +39,7 @@ navpack_status record_tags(const value *item, arena *memory, string_list *out, n
     for (size_t i = 0; i < (is_list ? item->count : 1); i++) {
         const value *member = is_list ? item->items[i] : item;
         const char *tag = "";
-        if (!value_is_gap(member))
+        if (!value_is_null_or_nan(member))
             TRY(record_name(member, memory, &tag, error));
         if (*tag)
             string_list_add(out, span_of(tag));

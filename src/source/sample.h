@@ -17,7 +17,7 @@
 /* A map or a layer that has been stored in the pack. */
 typedef struct stored_map {
     /* The original size. The file name in it is set only for a layer, or with FIT_NATIVE. */
-    tiles_name tiles;
+    tile_file_ref tiles;
     digest name;     /* for a map: the name of its file at the canvas's size */
     map_loss loss;   /* for a map: what was lost in storing it */
     layer_form form; /* for a layer: its description, with the name left empty */
@@ -26,8 +26,8 @@ typedef struct stored_map {
 /* A sample's layers. A zeroed set is empty. */
 typedef struct layer_set {
     size_t count;
-    layer_form *forms; /* sorted by name */
-    tiles_name *files; /* in the same order */
+    layer_form *forms;    /* sorted by name */
+    tile_file_ref *files; /* in the same order */
 } layer_set;
 
 /* One field's values for all episode steps of a sample. */
@@ -97,7 +97,7 @@ struct sink {
     bool skips_bad; /* an error in one input does not stop the build (--skip-bad) */
 
     /* Called for each file whose presence or contents affect the samples. May be NULL. */
-    void (*looks_for)(sink *to, const char *path);
+    void (*note_dependency)(sink *to, const char *path);
 
     /* These four store a map or a layer in the pack, and describe the result in `out`. */
     navpack_status (*store_pixels)(sink *to, const image *picture, stored_map *out,
@@ -116,10 +116,10 @@ struct sink {
 
 /* Returns true if a file exists. A source must check through this function, so that the build
  * learns that the samples depend on the file. */
-static inline bool sink_finds(sink *to, const char *path)
+static inline bool sink_file_exists(sink *to, const char *path)
 {
-    if (to->looks_for)
-        to->looks_for(to, path);
+    if (to->note_dependency)
+        to->note_dependency(to, path);
     return file_kind_of(path) != FILE_ABSENT;
 }
 

@@ -117,7 +117,7 @@ navpack_status source_next(source *corpus, source_input *out, navpack_error *err
     return NAVPACK_OK;
 }
 
-navpack_status source_keep(source_input *input, arena *memory, navpack_error *error)
+navpack_status source_copy_input(source_input *input, arena *memory, navpack_error *error)
 {
     input->text.data = arena_copy(memory, input->text.data, input->text.size);
     input->location = describe_location(input, memory);

@@ -94,7 +94,7 @@ void source_close(source *corpus);
 /* Reads the next input, or returns NAVPACK_END. Its text is valid only until the next call. */
 MUST_USE navpack_status source_next(source *corpus, source_input *out, navpack_error *error);
 /* Copies an input's text into `memory`, and sets its `location`. Call this before source_load. */
-MUST_USE navpack_status source_keep(source_input *input, arena *memory, navpack_error *error);
+MUST_USE navpack_status source_copy_input(source_input *input, arena *memory, navpack_error *error);
 
 /* For an extra pass over the corpus before the first source_next. source_next_unfiltered does not
  * apply the kind's filter, and source_rewind returns to the first input. */

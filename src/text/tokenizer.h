@@ -28,7 +28,7 @@ typedef struct tokenizer {
 } tokenizer;
 
 /* Returns a tokenizer with the default ids: 0 for unknown words, 1 for padding, and words from 2.
- * For WordPiece, wordpiece_adopt must then replace these ids. */
+ * For WordPiece, wordpiece_set_special_ids must then replace these ids. */
 tokenizer tokenizer_of_kind(tokenizer_kind kind);
 
 /* Appends the instruction as a pack stores it: in Unicode Form C, trimmed, and with single spaces

@@ -10,7 +10,8 @@ enum { REPLACEMENT_CHARACTER = 0xfffd, MAX_WORD_BYTES = 4 * WORDPIECE_MAX_WORD_C
 
 const char *const wordpiece_specials[SPECIALS] = {"[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"};
 
-navpack_status wordpiece_adopt(tokenizer *rules, const vocabulary *vocab, navpack_error *error)
+navpack_status wordpiece_set_special_ids(tokenizer *rules, const vocabulary *vocab,
+                                         navpack_error *error)
 {
     int32_t *const ids[] = {&rules->padding_id, &rules->unknown_id, &rules->start_id,
                             &rules->end_id};

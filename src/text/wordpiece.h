@@ -15,8 +15,8 @@ extern const char *const wordpiece_specials[SPECIALS];
 
 /* Sets the tokenizer's special ids from a BERT vocabulary, in which a token's index is its id.
  * Fails if a required token is missing. */
-MUST_USE navpack_status wordpiece_adopt(tokenizer *rules, const vocabulary *vocab,
-                                        navpack_error *error);
+MUST_USE navpack_status wordpiece_set_special_ids(tokenizer *rules, const vocabulary *vocab,
+                                                  navpack_error *error);
 
 /* Appends the text's token ids, as int32_t, without the start and end tokens. */
 void wordpiece_encode(const tokenizer *rules, const vocabulary *vocab, span text, buffer *ids);

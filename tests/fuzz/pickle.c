@@ -45,7 +45,7 @@ static navpack_status read_rollout(span input, arena *memory, navpack_error *err
 navpack_status fuzz_one(span input, navpack_error *error)
 {
     arena memory = {0};
-    stream in = stream_over(input);
+    stream in = stream_from_memory(input);
     const pickle file = {&in, &memory};
     const value *root;
     navpack_status status = pickle_load(&file, &root, error);

@@ -91,7 +91,7 @@ static navpack_status load_all(source *corpus, arena *memory, navpack_error *err
         const navpack_status status = source_next(corpus, &input, error);
         if (status != NAVPACK_OK)
             return status == NAVPACK_END ? worst : status;
-        TRY(source_keep(&input, memory, error));
+        TRY(source_copy_input(&input, memory, error));
         if (source_load(corpus, &input, memory, &to, error) != NAVPACK_OK)
             worst = error->code;
     }

@@ -27,7 +27,8 @@ static void assert_next(navpack_reader *reader, int epoch, int first, int count,
 static void assert_rest_of_epoch(navpack_reader *reader, int epoch, int position)
 {
     for (; position < SAMPLES; position += BATCH)
-        assert_next(reader, epoch, position, SAMPLES - position < BATCH ? SAMPLES - position : BATCH, 1);
+        assert_next(reader, epoch, position,
+                    SAMPLES - position < BATCH ? SAMPLES - position : BATCH, 1);
     assert_epoch_ends(reader);
 }
 
@@ -279,7 +280,8 @@ static int read_on_in_child(navpack_reader *reader, navpack_batch *inherited)
     navpack_batch *batch;
     for (int position = BATCH; position < SAMPLES; position += BATCH) {
         if (navpack_reader_next(reader, &batch, NULL) != NAVPACK_OK ||
-            *(const int64_t *)navpack_batch_tensor(batch, "index")->data != expected_at(0, position))
+            *(const int64_t *)navpack_batch_tensor(batch, "index")->data !=
+                expected_at(0, position))
             return 1;
         navpack_batch_release(batch);
     }

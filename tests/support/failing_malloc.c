@@ -99,10 +99,10 @@ UNCHECKED void free(void *block)
 
 /* zimg has a thread_local variable with a destructor. If glibc has no memory to register that, it
  * aborts the process, which no caller can prevent. So that one allocation never fails here. */
-int real_thread_atexit(void (*destroy)(void *), void *object, void *library)
-    __asm__("__cxa_thread_atexit_impl");
-int thread_atexit(void (*destroy)(void *), void *object, void *library)
-    __asm__("__cxa_thread_atexit");
+int real_thread_atexit(void (*destroy)(void *), void *object,
+                       void *library) __asm__("__cxa_thread_atexit_impl");
+int thread_atexit(void (*destroy)(void *), void *object,
+                  void *library) __asm__("__cxa_thread_atexit");
 
 int thread_atexit(void (*destroy)(void *), void *object, void *library)
 {

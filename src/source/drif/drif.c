@@ -48,7 +48,7 @@ static const option option_table[] = {
     {"curves", OPTION_FLAG, OPTION_RECORDED, AT(curves), NULL, NULL,
      .help = "take segments from the annotations and curves, with no rollouts"},
     {"merge-segments", OPTION_INTEGER, OPTION_RECORDED, AT(merge_segments), "N", "1",
-     "with --curves, add a sample for every 2 to N segments in a row", .least = 1, .most = 64},
+     "with --curves, add a sample for every 2 to N segments in a row", .min = 1, .max = 64},
     {0},
 };
 // clang-format on
@@ -115,10 +115,10 @@ static const char *locate_rollout(const environment *env, sink *to)
     const char *folder = env->options->rollouts;
     const char *pickled = locate(
         env, arena_format(env->memory, "data/%s/" ROLLOUT_PREFIX "%s", folder, env->entry->id));
-    if (!pickled || sink_finds(to, pickled))
+    if (!pickled || sink_file_exists(to, pickled))
         return pickled;
     const char *json = arena_format(env->memory, "%s.json", pickled);
-    return !json || sink_finds(to, json) ? json : pickled;
+    return !json || sink_file_exists(to, json) ? json : pickled;
 }
 
 /* Returns the path of the curve that the annotators drew, or of the generated curve if there is no
@@ -128,7 +128,7 @@ static const char *locate_curve(const environment *env, sink *to)
     const char *drawn =
         locate(env, arena_format(env->memory, "configs/anno_paths/anno_curve_%" PRId64 ".json",
                                  env->entry->number));
-    if (!drawn || sink_finds(to, drawn))
+    if (!drawn || sink_file_exists(to, drawn))
         return drawn;
     return locate(env, arena_format(env->memory, "configs/paths/random_curve_%" PRId64 ".json",
                                     env->entry->number));
@@ -187,7 +187,7 @@ static navpack_status follow_map(const environment *env, sample *item, float *he
         *current = affine_apply(&shrink, current->row, current->column);
     item->path.data = points;
     item->to_pixels = affine_then(&item->to_pixels, &shrink);
-    *heading = wrap_angle(affine_turn(&shrink, *heading));
+    *heading = wrap_angle(affine_apply_to_angle(&shrink, *heading));
     return NAVPACK_OK;
 }
 
@@ -244,9 +244,9 @@ static navpack_status load_environment(environment *env, sink *to, navpack_error
                                                env->options->env_images, env->entry->id));
     if (!origin || !map)
         return FAIL_MEMORY(error);
-    if (!sink_finds(to, origin))
+    if (!sink_file_exists(to, origin))
         return to->skip(to, curves ? SKIP_MISSING_CURVE : SKIP_MISSING_ROLLOUT, origin, error);
-    if (!corpus->without_maps && !sink_finds(to, map))
+    if (!corpus->without_maps && !sink_file_exists(to, map))
         return to->skip(to, SKIP_MISSING_MAP, map, error);
     TRY(source_classify_failure(
         origin, (curves ? drif_read_curve : drif_read_rollout)(env, origin, error), error));
@@ -367,7 +367,7 @@ const source_kind drif_kind = {
     .plural = "DRIF workspaces",
     .description = "a DRIF workspace (configs/train_annotations_6000.json)",
 
-    .promises_splits = true,
+    .expects_standard_splits = true,
     .skip_reasons =
         (const char *const[]){SKIP_MISSING_ROLLOUT, SKIP_MISSING_CURVE, SKIP_MISSING_MAP,
                               SKIP_EMPTY_ROLLOUT, SKIP_EMPTY_PATH, NULL},

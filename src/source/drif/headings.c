@@ -11,7 +11,7 @@ static navpack_status read_headings(const value *entry, buffer *out, navpack_err
     for (size_t i = 0; list && i < list->count; i++) {
         const value *item = list->items[i];
         double degrees = NAN;
-        if (!value_is_gap(item))
+        if (!value_is_null_or_nan(item))
             TRY_AT(value_finite(item, &degrees, error), error, "\"start_rot\": item %zu", i + 1);
         /* In curve coordinates, the yaw is a quarter turn minus this angle. Converting to metres
          * mirrors an axis, which flips the yaw's sign. */

@@ -137,7 +137,7 @@ static navpack_status try_record(trial *run, source_input *input, navpack_error 
 {
     navpack_error cause;
     arena_reset(&run->memory);
-    TRY(source_keep(input, &run->memory, error));
+    TRY(source_copy_input(input, &run->memory, error));
     const navpack_status status = load(run, input, &run->with_key, &cause);
     if (status == NAVPACK_ERROR_MEMORY)
         return FAIL_MEMORY(error);

@@ -57,7 +57,7 @@ navpack_status record_split(const source_input *input, const value *entry, arena
     const char *written = NULL;
     TRY(read_name(entry, "split", memory, &written, error));
     if (written)
-        return split_name_of(written, memory, out, error);
+        return split_name_normalize(written, memory, out, error);
     if (!*source_default_split(input->file))
         return FAIL_DATA(error, "\"split\" is missing, and the file's name cannot be one: use "
                                 "letters, digits, _ and -");
@@ -157,7 +157,7 @@ static navpack_status read_instruction(record *current)
 {
     const value *single, *list = NULL;
     TRY(value_member(current->entry, "instruction", &single, current->error));
-    if (!single || value_is_gap(single))
+    if (!single || value_is_null_or_nan(single))
         TRY(record_optional(current->entry, "instructions", &list, current->error));
     if (list) {
         current->instructions = list;
@@ -267,7 +267,7 @@ static navpack_status collect_warnings(record *current)
         .has_arrays = record_arrays_are_given(value_peek(current->entry, ARRAYS_KEY)),
         .goal = count > 0 && !current->item.start_only ? &points[count - 1] : NULL};
     const value *split = value_peek(current->entry, "split");
-    if (!split || value_is_gap(split))
+    if (!split || value_is_null_or_nan(split))
         unread_note_file_name(current->input->file, &current->notes);
     unread_note_keys(current->entry, &taken, &current->notes);
     current->item.notes = buffer_span(&current->notes);

@@ -69,7 +69,7 @@ static bool find_in(sink *to, const char *folder, const char *typed, file_path *
         const char *spelled = forms[i] ? buffer_text(&name) : typed;
         found = *spelled &&
                 file_path_join(out, *spelled == '/' ? "" : folder, spelled, NULL) == NAVPACK_OK &&
-                sink_finds(to, out->text);
+                sink_file_exists(to, out->text);
         buffer_free(&name);
     }
     return found;

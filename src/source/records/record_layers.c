@@ -11,7 +11,7 @@ bool record_layers_are_given(const value *item)
     for (size_t i = 1; value_is(item, VALUE_DICT) && i < item->count; i += 2) {
         if (value_is(item->items[i], VALUE_TEXT))
             has_raster = has_raster || record_file_is_raster(item->items[i]->text);
-        else if (!value_is_gap(item->items[i]))
+        else if (!value_is_null_or_nan(item->items[i]))
             return false;
     }
     return has_raster;
@@ -27,7 +27,7 @@ navpack_status record_layers_read(const value *item, arena *memory, const navpac
     if (!(*out = next))
         return FAIL_MEMORY(error);
     for (size_t i = 0; i < item->count; i += 2) {
-        if (!value_is_gap(item->items[i + 1]))
+        if (!value_is_null_or_nan(item->items[i + 1]))
             TRY(record_file_name(item->items[i + 1], memory, &next->path, error));
         if (next->path)
             TRY(value_text(item->items[i], &next++->name, error));
@@ -82,8 +82,8 @@ navpack_status record_layers_store(const file_search *search, const navpack_laye
         return FAIL_DATA(error, "there are %zu layers; the limit is %d", count, LIMIT_LAYERS);
     navpack_layer *sorted =
         (navpack_layer *)(void *)arena_copy(memory, layers, count * sizeof *layers);
-    *out =
-        (layer_set){0, ARENA_NEW(memory, layer_form, count), ARENA_NEW(memory, tiles_name, count)};
+    *out = (layer_set){0, ARENA_NEW(memory, layer_form, count),
+                       ARENA_NEW(memory, tile_file_ref, count)};
     if (!sorted || !out->forms || !out->files)
         return FAIL_MEMORY(error);
     TRY(sort_by_name(sorted, count, memory, error));

@@ -126,7 +126,7 @@ static bool holds_other_goal(const char *key, const value *item, const point *en
     if (!is_goal_key(key, &is_coordinate))
         return false;
     if (is_coordinate)
-        return item->kind == VALUE_NUMBER && !value_is_gap(item) &&
+        return item->kind == VALUE_NUMBER && !value_is_null_or_nan(item) &&
                (!end || item->real != end->row);
     buffer points = {0};
     const value one_point = {.kind = VALUE_LIST, .count = 1, .items = (value **)&item};

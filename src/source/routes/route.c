@@ -54,7 +54,7 @@ navpack_status route_read_point(const value *item, double out[3], navpack_error 
         return FAIL_DATA(error, "expected a point of three numbers");
     for (size_t axis = 0; axis < 3; axis++) {
         TRY(value_finite(item->items[axis], &out[axis], error));
-        if (fabs(out[axis]) > GRAPH_FARTHEST)
+        if (fabs(out[axis]) > GRAPH_MAX_COORDINATE)
             return FAIL_DATA(error, "the coordinate %g is too large", out[axis]);
     }
     return NAVPACK_OK;
@@ -157,7 +157,7 @@ static navpack_status store_user_map(route *current, const char *folder, frame *
         TRY(current->item.map_name
                 ? file_path_join(&path, folder, current->item.map_name, current->error)
                 : FAIL_MEMORY(current->error));
-        found = sink_finds(current->to, path.text);
+        found = sink_file_exists(current->to, path.text);
     }
     if (!found) {
         const char *detail =
@@ -239,7 +239,8 @@ navpack_status route_prepare_sample(route *current)
     const placement on_canvas =
         frame_to_canvas(&ground, (map_fit)options->fit, (int)options->image_size, current->floor,
                         current->count, NAN);
-    current->canvas_heading = wrap_angle(affine_turn(&on_canvas.to_pixels, current->heading));
+    current->canvas_heading =
+        wrap_angle(affine_apply_to_angle(&on_canvas.to_pixels, current->heading));
     item->path = (span){current->floor, current->count * sizeof *current->floor};
     item->start_only = current->start_only;
     item->to_pixels = on_canvas.to_pixels;
