@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/error.h"
 #include "base/number.h"
 
 /* Under AddressSanitizer, leave a poisoned gap after each allocation. Otherwise it could not detect
@@ -39,8 +40,10 @@ static bool add_block(arena *memory, size_t bytes)
     const size_t doubled = memory->newest ? 2 * memory->newest->capacity : FIRST_BLOCK_BYTES;
     const size_t capacity = MAX(bytes, MIN(doubled, MAX_KEPT_BLOCK_BYTES));
     struct arena_block *block = malloc(sizeof *block + capacity);
-    if (!block)
+    if (!block) {
+        memory_failure_note();
         return false;
+    }
     block->older = memory->newest;
     block->capacity = capacity;
     ASAN_POISON_MEMORY_REGION(block->data, capacity);

@@ -12,6 +12,7 @@ bool buffer_grow(buffer *out, size_t extra)
     const size_t capacity = MAX(out->size + extra + 1, MAX(out->capacity + out->capacity / 2, 64));
     char *data = extra > SIZE_MAX / 4 - out->size ? NULL : realloc(out->data, capacity);
     if (!data) {
+        memory_failure_note();
         out->failed = true;
         return false;
     }

@@ -29,6 +29,8 @@ void error_format_line(char *out, size_t size, const char *format, va_list argum
 
 void error_format(navpack_error *error, navpack_status code, const char *format, ...)
 {
+    if (code == NAVPACK_ERROR_MEMORY)
+        memory_failure_note();
     if (!error)
         return;
     va_list arguments;
@@ -66,4 +68,22 @@ void error_append(navpack_error *error, const char *format, ...)
     va_start(arguments, format);
     error_format_line(error->message + length, MESSAGE_SIZE - length, format, arguments);
     va_end(arguments);
+}
+
+static _Thread_local bool memory_failed;
+
+void memory_failure_note(void)
+{
+    memory_failed = true;
+}
+
+void memory_failure_reset(void)
+{
+    memory_failed = false;
+}
+
+navpack_status memory_failure_check(navpack_status status, navpack_error *error)
+{
+    const bool keeps_status = status == NAVPACK_ERROR_MEMORY || status == NAVPACK_ERROR_CANCELLED;
+    return memory_failed && !keeps_status ? FAIL_MEMORY(error) : status;
 }

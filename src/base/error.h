@@ -48,4 +48,15 @@ void error_append(navpack_error *error, const char *format, ...) PRINTF_LIKE(2);
 /* Formats a message that is not an error, such as a warning, by the same rules as error_format. */
 void error_format_line(char *out, size_t size, const char *format, va_list arguments);
 
+/* Code that only probes a file, or that prepares a warning, treats any failure as "no". A failed
+ * allocation there would pass for bad input, or silently change the result. So each thread
+ * remembers that it ran out of memory, much as a buffer does, and a unit of work checks at its end.
+ *
+ * memory_failure_note records a failure. FAIL_MEMORY, arenas and buffers all call it.
+ * memory_failure_reset starts a unit of work. memory_failure_check returns NAVPACK_ERROR_MEMORY if
+ * this thread has recorded a failure since then, and otherwise `status`. */
+void memory_failure_note(void);
+void memory_failure_reset(void);
+MUST_USE navpack_status memory_failure_check(navpack_status status, navpack_error *error);
+
 #endif

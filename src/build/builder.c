@@ -50,6 +50,7 @@ const char *navpack_builder_summary(const navpack_builder *builder)
 void builder_begin(navpack_builder *builder, build_run *run, const char *source_path,
                    const char *out)
 {
+    memory_failure_reset();
     buffer_clear(&builder->result_text);
     summary_free(&builder->result);
     /* builder_end adds the end time, which leaves the elapsed time. */
@@ -100,6 +101,8 @@ navpack_status builder_prepare(build_run *run, const source_kind *kind, navpack_
 navpack_status builder_end(navpack_builder *builder, build_run *run, navpack_status outcome,
                            navpack_error *error)
 {
+    if (outcome != NAVPACK_OK)
+        outcome = memory_failure_check(outcome, error);
     pool_stop(run->threads);
     syncer_stop(&run->disk);
     output_folder_close(&run->out);

@@ -61,8 +61,10 @@ static navpack_status encode_input(chunk *work, size_t index, worker *thread_sta
     enc->location = work->inputs[index].location;
     enc->samples = 0;
     arena_reset(&thread_state->memory);
-    const navpack_status status =
+    memory_failure_reset();
+    navpack_status status =
         source_load(state->corpus, &work->inputs[index], &thread_state->memory, &enc->base, error);
+    status = memory_failure_check(status, error);
     if (status == NAVPACK_OK)
         work->samples += enc->samples;
     if (status != NAVPACK_ERROR_DATA)

@@ -29,7 +29,7 @@ static void report(build_run *run, double fraction)
 navpack_status run_tick(build_run *run, double fraction, navpack_error *error)
 {
     report(run, fraction);
-    return run_check(run, error);
+    return memory_failure_check(run_check(run, error), error);
 }
 
 navpack_status run_may_delete(const char *path, void *context, navpack_error *error)

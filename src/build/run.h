@@ -37,7 +37,7 @@ typedef struct build_run {
 MUST_USE navpack_status run_check(const build_run *run, navpack_error *error);
 
 /* Calls the progress callback if a report is due, and then does run_check. `fraction` is how much
- * of the current phase is done. */
+ * of the current phase is done. Also fails if this thread has run out of memory during the run. */
 MUST_USE navpack_status run_tick(build_run *run, double fraction, navpack_error *error);
 
 /* The `may_delete` callback for the output folder. Deleting a large build can take minutes, so this

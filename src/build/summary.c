@@ -115,5 +115,6 @@ void summary_write(const summary *result, buffer *out)
     json_bool(&json, "unchanged", result->unchanged);
     string_list_write_json(&json, "suggestions", buffer_span(&result->suggestions));
     string_list_write_json(&json, "warnings", buffer_span(&result->warnings));
+    out->failed |= result->suggestions.failed || result->warnings.failed;
     json_close(&json, '}');
 }

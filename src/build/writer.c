@@ -271,13 +271,15 @@ static navpack_status add(navpack_writer *writer, span record, const record_extr
 navpack_status writer_add(navpack_writer *writer, span record, const record_extras *extras,
                           navpack_error *error)
 {
-    const navpack_status status = add(writer, record, extras, error);
+    memory_failure_reset();
+    const navpack_status status = memory_failure_check(add(writer, record, extras, error), error);
     writer->broken |= writer->maps.write_failed || status == NAVPACK_ERROR_MEMORY;
     return status;
 }
 
 static navpack_status complete(navpack_writer *writer, navpack_error *error)
 {
+    memory_failure_reset();
     if (writer->broken)
         return FAIL(error, NAVPACK_ERROR_IO,
                     "%s: nothing was published, because an earlier sample could not be written",

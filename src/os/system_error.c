@@ -18,8 +18,11 @@ bool system_error_report(navpack_error *error, const char *action, const char *p
 {
     const int number = errno;
     const bool missing = number == ENOENT || number == ENOTDIR;
-    error_format(error, missing ? NAVPACK_ERROR_NOT_FOUND : NAVPACK_ERROR_IO, "cannot %s: %s",
-                 action, reason_for(number));
+    if (number == ENOMEM)
+        error_format(error, NAVPACK_ERROR_MEMORY, "cannot %s: out of memory", action);
+    else
+        error_format(error, missing ? NAVPACK_ERROR_NOT_FOUND : NAVPACK_ERROR_IO, "cannot %s: %s",
+                     action, reason_for(number));
     if (path)
         error_prefix(error, "%s", path);
     return missing;

@@ -131,7 +131,11 @@ static int start_threads(thread_pool *pool, int threads)
     while (pool->count < threads && !failure) {
         worker *added = &pool->workers[pool->count];
         added->owner = pool;
+        errno = 0;
         failure = pthread_create(&added->thread, &settings, run_worker, added);
+        /* The result is EAGAIN both for a lack of memory and for a limit on threads. */
+        if (failure && errno == ENOMEM)
+            failure = ENOMEM;
         pool->count += !failure;
     }
     pthread_attr_destroy(&settings);

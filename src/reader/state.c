@@ -182,7 +182,11 @@ static navpack_status restore(navpack_reader *reader, const char *state, arena *
     const value *saved, *own;
     sampler_position at;
     navpack_error warning = {0};
-    if (!state || json_parse(span_of(state), JSON_START, memory, &saved, NULL) != NAVPACK_OK)
+    const navpack_status parsed =
+        state ? json_parse(span_of(state), JSON_START, memory, &saved, error) : NAVPACK_ERROR_USAGE;
+    if (parsed == NAVPACK_ERROR_MEMORY)
+        return parsed;
+    if (parsed != NAVPACK_OK)
         return FAIL_USAGE(error, "this is not a reader's state: it is not JSON");
     const char *own_state = navpack_reader_state(reader);
     if (!own_state)
