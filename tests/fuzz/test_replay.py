@@ -1,5 +1,6 @@
-"""Runs the fuzz targets, built without libFuzzer, on seeds, their mutations and past findings."""
+"""Runs the fuzz targets, built without libFuzzer, on seeds, their mutations and kept inputs."""
 
+import json
 import random
 import re
 from pathlib import Path
@@ -47,10 +48,22 @@ def splice(seed, donor, chance):
     return seed[:at] + piece + seed[at + chance.choice([0, len(piece)]) :]
 
 
-def test_seeds_are_accepted_and_past_findings_get_a_verdict(target, tmp_path):
-    valid = list(seeds.TARGETS[target]())
-    findings = [file.read_bytes() for file in sorted(FOUND.glob(f"{target}/*"))]
-    assert set(replay(target, valid + findings, tmp_path)[: len(valid)]) == {"accepted"}
+def test_seeds_are_accepted(target, tmp_path):
+    assert set(replay(target, list(seeds.TARGETS[target]()), tmp_path)) == {"accepted"}
+
+
+def test_kept_inputs_get_their_expected_verdicts(target, tmp_path):
+    expected = json.loads((FOUND / "verdicts.json").read_text())[target]
+    files = sorted((FOUND / target).iterdir())
+    assert files, "each target needs at least one input"
+    assert [file.name for file in files] == sorted(expected), "each input needs one verdict"
+    verdicts = replay(target, [file.read_bytes() for file in files], tmp_path)
+    for file, verdict in zip(files, verdicts, strict=True):
+        wanted = expected[file.name]
+        if wanted == "accepted":
+            assert verdict == wanted, file.name
+        else:
+            assert wanted and verdict != "accepted" and wanted in verdict, (file.name, verdict)
 
 
 def test_mutated_seeds_are_accepted_or_refused_with_a_reason(target, tmp_path):
