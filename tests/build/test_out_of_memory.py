@@ -25,7 +25,9 @@ def check_every_failure(*arguments):
         for number, (status, leaked, outcome) in enumerate(runs, 1)
         # A run may do without the memory, as a cache does. It must then give the right result.
         if int(leaked) > 0
-        or not (outcome == expected if status == OK else status == NO_MEMORY and "memory" in outcome)
+        or not (
+            outcome == expected if status == OK else status == NO_MEMORY and "memory" in outcome
+        )
     ]
     assert not faults, "\n".join(faults)
     assert sum(status == NO_MEMORY for status, _, _ in runs) > len(runs) / 2 > 5
@@ -84,7 +86,7 @@ def test_a_build(tmp_path, workspace, out, make):
         ("pack-v1-png", "augment"),
         ("pack-v1-steps", "window"),
         ("pack-v2-png", "crop"),
-        ("pack-v2-graph", "plain"),
+        ("pack-v2-graph", "graph"),
     ],
 )
 def test_a_read(pack, kind):

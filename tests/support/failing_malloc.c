@@ -2,10 +2,11 @@
  * makes fewer than n. It prints a line for each run, which test_out_of_memory.py checks.
  *
  *   failing-malloc build SOURCE OUT [OPTION VALUE]...
- *   failing-malloc read PACK plain|augment|crop|window|mix
+ *   failing-malloc read PACK graph|augment|crop|window|mix
  *
  * Defining malloc here replaces it for the libraries too. That needs glibc. */
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -118,6 +119,12 @@ UNCHECKED int fsync(int descriptor)
     (void)descriptor;
     return 0;
 }
+
+int sync_file_range(int descriptor, off64_t offset, off64_t size, unsigned flags)
+{
+    (void)descriptor, (void)offset, (void)size, (void)flags;
+    return 0;
+}
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 /* A run's result is a checksum of everything that it made. */
@@ -134,9 +141,21 @@ static navpack_status add_text(uint64_t *result, const char *text, navpack_error
     return NAVPACK_OK;
 }
 
+/* The manifest has the checksums of a pack's files. It is not parsed here, because each allocation
+ * of the parser would cost one more whole build. The reads cover that code. */
+static navpack_status add_manifest(uint64_t *result, const char *pack, navpack_error *error)
+{
+    file_path path;
+    buffer text = {0};
+    TRY(file_path_join(&path, pack, "manifest.json", error));
+    const navpack_status status = file_read(path.text, &text, error);
+    add_text(result, buffer_text(&text), NULL);
+    buffer_free(&text);
+    return status;
+}
+
 static navpack_status build(char **arguments, uint64_t *result, navpack_error *error)
 {
-    navpack_pack *pack = NULL;
     navpack_builder *builder = navpack_builder_new();
     navpack_status status =
         builder ? navpack_builder_set(builder, "threads", "1", error) : FAIL_MEMORY(error);
@@ -145,12 +164,9 @@ static navpack_status build(char **arguments, uint64_t *result, navpack_error *e
     if (status == NAVPACK_OK)
         status = navpack_builder_run(builder, arguments[0], arguments[1], error);
     if (status == NAVPACK_OK)
-        status = navpack_pack_open(&pack, arguments[1], error);
-    if (status == NAVPACK_OK)
-        status = add_text(result, navpack_pack_manifest(pack), error);
+        status = add_manifest(result, arguments[1], error);
     if (status == NAVPACK_OK) /* The members before the warnings include the time taken. */
         status = add_text(result, strstr(navpack_builder_summary(builder), "\"warnings\""), error);
-    navpack_pack_close(pack);
     navpack_builder_free(builder);
     return status;
 }
@@ -221,8 +237,7 @@ static navpack_status read_graph(const char *folder, uint64_t *result, navpack_e
     navpack_graph *graph = NULL;
     double distance = 0;
     TRY(navpack_pack_open(&pack, folder, error));
-    const bool has_graph = strstr(navpack_pack_manifest(pack), "graph.safetensors");
-    navpack_status status = has_graph ? navpack_graph_open(&graph, pack, error) : NAVPACK_OK;
+    navpack_status status = navpack_graph_open(&graph, pack, error);
     if (graph)
         status = navpack_graph_distances(graph, &(int64_t){0}, &(int64_t){1}, 1, &distance, error);
     add_bytes(result, &distance, sizeof distance);
@@ -237,7 +252,9 @@ static navpack_status read_pack(char **arguments, uint64_t *result, navpack_erro
     TRY(open_reader(&reader, arguments[0], arguments[1], error));
     const navpack_status status = read_epoch(reader, result, error);
     navpack_reader_close(reader);
-    return status == NAVPACK_OK ? read_graph(arguments[0], result, error) : status;
+    TRY(status);
+    return strcmp(arguments[1], "graph") == 0 ? read_graph(arguments[0], result, error)
+                                              : NAVPACK_OK;
 }
 
 /* Prints the status, the blocks that were leaked, and the result or the error. Returns whether an
