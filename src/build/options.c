@@ -10,7 +10,7 @@
 #include "source/registry.h"
 #include "text/string_list.h"
 
-// NOLINTBEGIN(bugprone-macro-parentheses): it declares the name
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a variable that the loop declares
 #define FOR_EACH_OPTION(entry)                                                                     \
     for (const option *entry = build_option_table(); (entry)->name; (entry)++)
 // NOLINTEND(bugprone-macro-parentheses)

@@ -269,7 +269,7 @@ static navpack_status write_label(shard_maker *maker, navpack_error *error)
     uint64_t spool_bytes;
     TRY(measure_spool(maker->scratch.text, &spool, &spool_bytes, error));
     buffer_clear(&maker->text);
-    json_writer json = {.out = &maker->text, .spread = 1};
+    json_writer json = {.out = &maker->text, .indented_levels = 1};
     json_open(&json, NULL, '{');
     json_raw(&json, "shared", maker->shared.data);
     json_text(&json, "root", maker->root.text);

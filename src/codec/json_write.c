@@ -7,8 +7,9 @@
 #include "base/number.h"
 #include "codec/utf8.h"
 
-/* Appends `text` as a JSON string. Set `parsed` for text from json_parse, so that each
- * VALUE_UNUSABLE_ESCAPE is turned back into a backslash. */
+/* Appends `text` as a JSON string. json_parse replaces the backslash of an escape that C strings
+ * cannot hold, such as \u0000, with the byte VALUE_UNUSABLE_ESCAPE. Set `parsed` to write such text
+ * back as it was. */
 static void put_quoted(buffer *out, const char *text, bool parsed)
 {
     const char *end = text + strlen(text);
@@ -37,8 +38,8 @@ static void put_line_break(const json_writer *json)
 static void start_member(json_writer *json, const char *key)
 {
     if (json->depth > 0 && json->has_members)
-        buffer_put(json->out, json->depth <= json->spread ? "," : ", ");
-    if (json->depth > 0 && json->depth <= json->spread)
+        buffer_put(json->out, json->depth <= json->indented_levels ? "," : ", ");
+    if (json->depth > 0 && json->depth <= json->indented_levels)
         put_line_break(json);
     json->has_members = true;
     if (key) {
@@ -57,7 +58,7 @@ void json_open(json_writer *json, const char *key, char bracket)
 
 void json_close(json_writer *json, char bracket)
 {
-    if (json->depth-- <= json->spread && json->has_members)
+    if (json->depth-- <= json->indented_levels && json->has_members)
         put_line_break(json);
     buffer_put_char(json->out, bracket);
     json->has_members = true;

@@ -6,10 +6,10 @@
 #include "base/buffer.h"
 #include "codec/value.h"
 
-/* To start writing, set `out` and optionally `spread`, and zero the other members. */
+/* To start writing, set `out` and optionally `indented_levels`, and zero the other members. */
 typedef struct json_writer {
     buffer *out;
-    int spread; /* in this many outer levels, each member gets its own line */
+    int indented_levels; /* in this many outer levels, each member gets its own line */
     int depth;
     bool has_members; /* whether the innermost open array or object has a member yet */
 } json_writer;

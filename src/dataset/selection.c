@@ -7,10 +7,10 @@
 #include "text/string_list.h"
 #include "text/unicode.h"
 
-enum { MAX_TAGS_SHOWN = 5, MAX_TAGS_SUGGESTED = 4096 };
+enum { MAX_TAGS_SHOWN = 5, MAX_SUGGESTION_CANDIDATES = 4096 };
 
 typedef struct tag_filter {
-    vocabulary wanted; /* each tag counts the samples that have it */
+    vocabulary wanted; /* each entry's count is the number of samples with that tag */
     vocabulary others; /* tags that were seen and not wanted, to suggest for a mistyped one */
 } tag_filter;
 
@@ -36,7 +36,7 @@ static navpack_status match_tags(tag_filter *filter, span tags, bool *matches, n
         if (index >= 0) {
             vocabulary_at(&filter->wanted, (size_t)index)->count++;
             *matches = true;
-        } else if (vocabulary_size(&filter->others) < MAX_TAGS_SUGGESTED) {
+        } else if (vocabulary_size(&filter->others) < MAX_SUGGESTION_CANDIDATES) {
             TRY(vocabulary_add(&filter->others, span_of(tag), 0, error));
         }
     }
@@ -55,8 +55,9 @@ static navpack_status warn_of_unused_tags(const tag_filter *filter, const datase
         const vocabulary_entry *tag = vocabulary_at(&filter->wanted, i);
         if (tag->count > 0 || unused++ >= MAX_TAGS_SHOWN)
             continue;
-        error_append(&warning, "%s\"%.80s\"", best.typed ? " or " : " ", tag->word);
-        best.typed = best.typed ? best.typed : tag->word;
+        error_append(&warning, "%s\"%.80s\"", unused > 1 ? " or " : " ", tag->word);
+        if (unused == 1)
+            best.typed = tag->word;
     }
     if (unused == 0)
         return NAVPACK_OK;
@@ -122,7 +123,8 @@ navpack_status selection_spot_check(dataset *samples, uint64_t run_length, const
     uint64_t *numbers = malloc(count * sizeof *numbers);
     if (!numbers)
         return FAIL_MEMORY(error);
-    /* The first run starts at the first sample, and the last run ends at the last one. */
+    /* A run is a block of consecutive samples. The first starts at the first sample, and the last
+     * ends at the last one. */
     const uint64_t last_start = samples->length - run_length;
     for (uint64_t i = 0; i < count; i++)
         numbers[i] = i / run_length * last_start / (SPOT_CHECK_RUNS - 1) + i % run_length;

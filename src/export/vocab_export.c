@@ -212,7 +212,7 @@ static navpack_status write_tokenizer_json(const navpack_pack *pack, buffer *out
                          "%s: a tokenizer.json cannot give the ids of a pack built with --compat, "
                          "where white space can be a word",
                          pack->manifest->folder);
-    json_writer json = {.out = out, .spread = 3};
+    json_writer json = {.out = out, .indented_levels = 3};
     json_open(&json, NULL, '{');
     json_text(&json, "version", "1.0");
     json_open(&json, "truncation", '{');

@@ -19,8 +19,9 @@ typedef struct file_contents {
 
 /* Returns an upper bound on a sample's size, counting its token ids as padded to max_len.
  *
- * This size decides where one file ends and the next begins. A standard field added after the first
- * release therefore counts only in packs that store it, so that other packs keep the same bytes. */
+ * This size decides where one file ends and the next begins. A field that the pack does not store
+ * counts only if the first release had it. If newer fields counted too, they would move the
+ * boundaries, and rebuilding an old corpus would give other bytes. */
 static uint64_t sample_bytes(const batch_writer *writer, const span *cells)
 {
     uint64_t bytes = (uint64_t)writer->pack->settings.max_len * sizeof(int32_t);
@@ -98,8 +99,9 @@ static bool add_padded(file_contents *file, const batch_writer *writer, size_t i
     return true;
 }
 
-/* Adds the field's values, its row offsets, or both: whichever have elements of `element_bytes`.
- * Returns false if memory runs out. */
+/* A field has up to two tensors: its values, and its row offsets. This is called once for each
+ * element size, and adds those of the two whose elements have `element_bytes`. Returns false if
+ * memory runs out. */
 static bool add_field(file_contents *file, const batch_writer *writer, size_t id,
                       size_t element_bytes)
 {
@@ -124,8 +126,8 @@ static bool add_field(file_contents *file, const batch_writer *writer, size_t id
     return true;
 }
 
-/* Computes the checksum of each block. A block may span several parts, so it is copied together
- * first. */
+/* Computes the checksum of each block. A block may span several parts, so its bytes are first
+ * gathered into one buffer. */
 static void checksum_blocks(const span *parts, size_t count, uint64_t *out)
 {
     char block[BLOCK_BYTES];

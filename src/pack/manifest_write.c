@@ -123,7 +123,7 @@ navpack_status manifest_write(const manifest *pack, const char *options, const c
                               buffer *out, digest *id, navpack_error *error)
 {
     buffer_clear(out);
-    json_writer json = {.out = out, .spread = 2};
+    json_writer json = {.out = out, .indented_levels = 2};
     json_open(&json, NULL, '{');
     json_text(&json, "format", "navpack");
     json_integer(&json, "version", manifest_version(pack));

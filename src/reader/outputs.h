@@ -76,7 +76,7 @@ typedef struct output_list {
     bool has_steps;
 } output_list;
 
-// NOLINTBEGIN(bugprone-macro-parentheses): it declares the name
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a variable that the loop declares
 #define FOR_EACH_OUTPUT(tensor, list)                                                              \
     for (output *tensor = (list)->items; (tensor) < (list)->items + (list)->count; (tensor)++)
 // NOLINTEND(bugprone-macro-parentheses)

@@ -28,20 +28,20 @@ static void write_words(json_writer *json, const pack_statistics *stats)
     }
     json_close(json, ']');
 
-    const int spread = json->spread;
+    const int spread = json->indented_levels;
     json_open(json, "lengths", '[');
-    json->spread = 0;
+    json->indented_levels = 0;
     for (size_t i = 0; i < BUFFER_COUNT(&stats->lengths, uint64_t); i++)
         json_count(json, NULL, BUFFER_ITEMS(&stats->lengths, uint64_t)[i]);
     json_close(json, ']');
-    json->spread = spread;
+    json->indented_levels = spread;
 }
 
 void statistics_write_json(const pack_statistics *stats, buffer *out)
 {
     const manifest *pack = stats->pack->manifest;
     char digits[DIGEST_TEXT_SIZE];
-    json_writer json = {.out = out, .spread = 2};
+    json_writer json = {.out = out, .indented_levels = 2};
     json_open(&json, NULL, '{');
     json_text(&json, "id", digest_format(digits, pack->id));
     json_integer(&json, "version", manifest_version(pack));

@@ -19,8 +19,8 @@ navpack_status record_optional(const value *record, const char *key, const value
 navpack_status record_name(const value *item, arena *memory, const char **out, navpack_error *error)
 {
     if (value_is(item, VALUE_NUMBER)) {
-        /* pandas turns a column of integers into floats if a value is missing, so 7.0 is read as
-         * "7". */
+        /* pandas turns a column of integers into floats if a value is missing. To undo that, a
+         * whole number such as 7.0 becomes the name "7". */
         *out = item->whole ? arena_format(memory, "%" PRId64, item->integer) : item->text;
     } else {
         const char *text;
@@ -52,7 +52,7 @@ static int by_key(const void *a, const void *b)
     return strcmp((*(const value *const *)a)->text, (*(const value *const *)b)->text);
 }
 
-static navpack_status sort_keys(const value *item, navpack_error *error)
+static navpack_status sort_and_check_keys(const value *item, navpack_error *error)
 {
     const bool is_dict = item->kind == VALUE_DICT;
     if (is_dict && item->count > 0)
@@ -60,7 +60,7 @@ static navpack_status sort_keys(const value *item, navpack_error *error)
     for (size_t i = 0; (is_dict || item->kind == VALUE_LIST) && i < item->count; i++) {
         if (is_dict && i % 2 == 0 && i > 0 && by_key(&item->items[i], &item->items[i - 2]) == 0)
             return FAIL_DATA(error, "the key \"%.80s\" appears twice", item->items[i]->text);
-        TRY(sort_keys(item->items[i], error));
+        TRY(sort_and_check_keys(item->items[i], error));
     }
     return NAVPACK_OK;
 }
@@ -68,7 +68,7 @@ static navpack_status sort_keys(const value *item, navpack_error *error)
 navpack_status record_meta(const value *item, buffer *out, navpack_error *error)
 {
     TRY(value_expect(item, VALUE_DICT, error));
-    TRY(sort_keys(item, error));
+    TRY(sort_and_check_keys(item, error));
     json_value(&(json_writer){.out = out}, NULL, item);
     return buffer_status(out, error);
 }

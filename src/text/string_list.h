@@ -14,7 +14,7 @@ typedef buffer string_list;
 /* A list in someone else's memory, such as a cell. It is empty or ends in a NUL. */
 typedef span string_list_view;
 
-// NOLINTBEGIN(bugprone-macro-parentheses): it declares the name
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a variable that the loop declares
 #define FOR_EACH_STRING(string, view)                                                              \
     for (const char *string = (view).data;                                                         \
          (size_t)((string) - (const char *)(view).data) < (view).size;                             \

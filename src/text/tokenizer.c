@@ -17,8 +17,8 @@ tokenizer tokenizer_of_kind(tokenizer_kind kind)
     return (tokenizer){.kind = kind, .unknown_id = 0, .padding_id = 1, .first_word_id = 2};
 }
 
-/* Removes and returns the longest prefix of `*text` that is all white space, if `spaces` is set, or
- * that has no white space otherwise. */
+/* Removes and returns the leading run of white space if `spaces` is set, or else the leading run of
+ * other characters. */
 static span take_run(span *text, bool spaces)
 {
     const char *start = text->data, *end = start + text->size, *cursor = start;
@@ -78,8 +78,9 @@ void tokenizer_split(const tokenizer *rules, span text, string_list *words)
 {
     buffer lower = {0};
     for (bool after_word = false; text.size > 0; after_word = true) {
-        /* The first space after a word is only a separator. Any other white space becomes a word,
-         * as in spaCy. That only happens with `compat`, since cleaning otherwise removes it. */
+        /* The first space after a word is only a separator. Any further white space becomes a word,
+         * as in spaCy. That only happens with --compat, which reproduces good_robot's tokens;
+         * otherwise the text has been cleaned of such white space. */
         span gap = take_run(&text, true);
         if (after_word && *(const char *)gap.data == ' ')
             gap = (span){(const char *)gap.data + 1, gap.size - 1};

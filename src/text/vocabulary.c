@@ -85,7 +85,7 @@ navpack_status vocabulary_sort(vocabulary *words, size_t first, uint64_t min_cou
 
 void vocabulary_write_json(const vocabulary *words, buffer *out)
 {
-    json_writer json = {.out = out, .spread = 1};
+    json_writer json = {.out = out, .indented_levels = 1};
     json_open(&json, NULL, '[');
     for (size_t i = 0; i < vocabulary_size(words); i++)
         json_text(&json, NULL, vocabulary_at(words, i)->word);

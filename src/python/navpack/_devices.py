@@ -10,17 +10,17 @@ FLOATS = {"float16": torch.float16, "float32": torch.float32, "float64": torch.f
 
 
 def pinned(size: int) -> torch.Tensor:
-    """An allocator of page-locked memory. It names the CPU, since the default device may differ."""
+    """Allocates page-locked memory. The device is given, since the default may be a GPU."""
     return torch.empty(size, dtype=torch.uint8, device="cpu", pin_memory=True)
 
 
 def can_hold(device: torch.device, dtype: torch.dtype | None) -> bool:
-    """MPS has no float64. Such tensors stay on the CPU, since `transform` needs all its digits."""
+    """MPS has no float64. Such tensors stay on the CPU, since float32 would move positions."""
     return not (device.type == "mps" and dtype == torch.float64)
 
 
 def move(array: Any, device: torch.device, is_pinned: bool) -> torch.Tensor:
-    """`is_pinned` says that the reader's allocator is `pinned`."""
+    """Copies an array to the device. Set `is_pinned` if the function `pinned` allocated it."""
     tensor = torch.from_numpy(array)
     if device.type != "cuda":
         return tensor.to(device) if can_hold(device, tensor.dtype) else tensor
@@ -29,8 +29,8 @@ def move(array: Any, device: torch.device, is_pinned: bool) -> torch.Tensor:
         return tensor.pin_memory().to(device, non_blocking=True)
     if not is_pinned:  # the caller's allocator may reuse its memory at once, so wait for the copy
         return tensor.to(device)
-    # PyTorch holds a pinned block until its transfer has ended, but only if the transfer is from a
-    # view of the tensor that it allocated.
+    # Pinned memory must not be reused until the transfer has ended. PyTorch sees to that only if
+    # the source is a view of the tensor that it allocated, and not a tensor made from the array.
     view: torch.Tensor = allocation[: array.nbytes].view(tensor.dtype).view(tensor.shape)
     return view.to(device, non_blocking=True)
 

@@ -42,7 +42,7 @@ def at(location: str, *foreign: type[Exception]) -> Iterator[None]:
 
 
 def choose(names: Collection[str], fields: Collection[str] | None) -> list[str]:
-    """The names that `fields` lists, alone or by their group."""
+    """The names that `fields` selects. A group such as "obs" selects all names under "obs/"."""
     if fields is None:
         return list(names)
     chosen = []
@@ -67,7 +67,7 @@ def _is_default(name: str, value: object) -> bool:
 
 
 class Job:
-    """One import. It acts on the options that a Writer cannot, and gives the Writer the others.
+    """One import. It handles `read_limit` and `skip_bad`, and passes other options to a Writer.
 
     Attributes:
         fields: The arrays to keep, or None for all.
@@ -77,7 +77,7 @@ class Job:
     def __init__(self, fields: str | Iterable[str] | None, options: Mapping[str, object]) -> None:
         self.fields = name_list(fields)
         if self.fields == ():
-            raise UsageError("fields names no array; leave it out to keep them all")
+            raise UsageError("fields is empty; leave it out to keep them all")
         self._options = {name: value for name, value in options.items() if value is not None}
         limit, skip = self._options.pop("read_limit", -1), self._options.pop("skip_bad", False)
         try:
@@ -90,7 +90,9 @@ class Job:
         self.limit = count if count >= 0 else None
         self._skipped: list[str] = []
         self._notes: list[str] = []
-        self._warn_if_set(_MAP_OPTIONS, "it is for maps and paths, and steps are kept as they are")
+        self._warn_if_set(
+            _MAP_OPTIONS, "it applies to maps and routes, and step arrays are stored unchanged"
+        )
 
     def _warn_if_set(self, names: Iterable[str], reason: str) -> None:
         for name in names:
@@ -118,7 +120,8 @@ class Job:
     def expected_form(self, forms: Iterable[_Form]) -> _Form | None:
         """The fields and shapes that all inputs must have: those of the first input.
 
-        With skip_bad it is the commonest form, so that one odd first input is the one skipped.
+        With skip_bad they are those that most inputs have. Otherwise a faulty first input would
+        cause all the good ones to be skipped.
         """
         counts = Counter(forms)
         if self._skip_bad:
