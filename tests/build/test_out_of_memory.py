@@ -1,6 +1,7 @@
 """Each allocation of a build or a read fails in turn: the run gives a clean error, and no leak."""
 
 import gzip
+import tempfile
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from support.command import BUILD, FIXTURES, execute
 PROGRAM = BUILD / "tests" / "failing-malloc"
 OK, NO_MEMORY = "0", "-5"
 
-pytestmark = pytest.mark.no_thread_sanitizer
+pytestmark = [pytest.mark.slow, pytest.mark.no_thread_sanitizer]
 
 
 def check_every_failure(*arguments):
@@ -73,10 +74,13 @@ def streets(folder, workspace):
 @pytest.mark.parametrize(
     "make", [drif, tiles_and_layers, gzipped_records_with_a_bad_one, r2r, vlnce, streets]
 )
-def test_a_build(tmp_path, workspace, out, make):
+def test_a_build(tmp_path, workspace, make):
     (tmp_path / "corpus").mkdir()
     source, options = make(tmp_path / "corpus", workspace)
-    check_every_failure("build", source, out, *(word for pair in options.items() for word in pair))
+    words = [word for pair in options.items() for word in pair]
+    # A thousand builds are several times faster in memory than on a busy disk.
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        check_every_failure("build", source, f"{folder}/pack", *words)
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,11 @@
  *   failing-malloc read PACK graph|augment|crop|window|mix
  *
  * Defining malloc here replaces it for the libraries too. That needs glibc. */
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -100,15 +102,27 @@ UNCHECKED void free(void *block)
 
 /* zimg has a thread_local variable with a destructor. If glibc has no memory to register that, it
  * aborts the process, which no caller can prevent. So that one allocation never fails here. */
-int real_thread_atexit(void (*destroy)(void *), void *object,
-                       void *library) __asm__("__cxa_thread_atexit_impl");
 int thread_atexit(void (*destroy)(void *), void *object,
-                  void *library) __asm__("__cxa_thread_atexit");
+                  void *library) __asm__("__cxa_thread_atexit_impl");
 
 int thread_atexit(void (*destroy)(void *), void *object, void *library)
 {
+    int (*real)(void (*)(void *), void *, void *);
     exempt = true;
-    const int result = real_thread_atexit(destroy, object, library);
+    *(void **)&real = dlsym(RTLD_NEXT, "__cxa_thread_atexit_impl");
+    const int result = real(destroy, object, library);
+    exempt = false;
+    return result;
+}
+
+/* AddressSanitizer calls this as each thread starts, and aborts if it fails. navpack never calls
+ * it. */
+UNCHECKED int pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes)
+{
+    int (*real)(pthread_t, pthread_attr_t *);
+    exempt = true;
+    *(void **)&real = dlsym(RTLD_NEXT, "pthread_getattr_np");
+    const int result = real(thread, attributes);
     exempt = false;
     return result;
 }

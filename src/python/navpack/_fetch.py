@@ -7,9 +7,9 @@ import queue
 import re
 import threading
 import time
+import warnings
 from collections.abc import Mapping
 from contextlib import suppress
-import warnings
 from pathlib import Path
 from typing import Any
 
