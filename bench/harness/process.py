@@ -9,8 +9,6 @@ from pathlib import Path
 BENCH = Path(__file__).resolve().parent.parent
 ENVIRONMENT = {
     "PYTHONPATH": os.pathsep.join(filter(None, [str(BENCH), os.environ.get("PYTHONPATH")])),
-    # Otherwise LitData asks the network for its latest version.
-    "LITDATA_DISABLE_VERSION_CHECK": "1",
 }
 
 Command = Sequence[str | Path | int | float]
