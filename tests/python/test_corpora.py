@@ -166,7 +166,7 @@ def test_padding_and_islands_have_no_way(tmp_path, out):
     found = graph.distance([[4], [6], [-1]], [0, 3])
     assert np.array_equal(found, [[8.5, 2.5], [np.inf] * 2, [np.nan] * 2], equal_nan=True)
     assert graph.next_node([6, -1, 0], [0, 0, -1]).tolist() == [-1] * 3
-    for bad, cause in (7, "no node 7"), (["a"], "places in pack.nodes"), ([0, 1, 2], "paired"):
+    for bad, cause in (7, "no node 7"), (["a"], "indices into pack.nodes"), ([0, 1, 2], "paired"):
         with pytest.raises(navpack.UsageError, match=cause):
             graph.distance(bad, [0, 1])
 

@@ -139,7 +139,7 @@ def test_a_validation_file_in_another_splits_folder(tmp_path, out):
         ("arrays", [{"a/b": 1}] * 2, "cannot name an array"),
         ("layers", [{"a": "a.png"}, {"b": "a.png"}], 'line 2 has "b"'),
         ("layers", [{"a": "gone.png"}] * 2, "there is no file gone.png"),
-        ("layers", [{"a": "a.tif"}] * 2, "a TIFF image; convert it, or from Python give a Pillow"),
+        ("layers", [{"a": "a.tif"}] * 2, "a TIFF image; convert it, or from Python"),
     ],
 )
 def test_a_key_of_the_records_own_is_ignored(tmp_path, out, key, values, cause):

@@ -124,7 +124,7 @@ def test_a_layer_keeps_the_numbers_that_its_file_stores(tmp_path, out, kind):
 @pytest.mark.parametrize(
     ("contents", "message"),
     [
-        (b"II*\0", "found a TIFF image; convert it, or from Python give a Pillow image"),
+        (b"II*\0", "found a TIFF image; convert it, or from Python"),
         (png.encode(LABELS[..., None] % 4, 2, 0), "2 bits of grey"),
         (FILES["grey"][0][:-20], "cut short"),
         (b"\xff\xd8\xff\xe0", "found a JPEG image"),
