@@ -1,7 +1,6 @@
 """Whatever fails, OUT holds the old pack, the new one or none, and the command can be run again."""
 
 import errno
-import itertools
 import json
 import os
 import pty
@@ -81,10 +80,13 @@ def sweep(name, fit, killed):
     return pytest.param(name, fit, killed, marks=() if checks_leaks else pytest.mark.no_sanitizer)
 
 
+# A native fit writes tile files as well as maps, so it makes every call that a stretch makes.
 SCENARIOS = [
     ("build", "stretch"),
     ("overwrite with the same", "stretch"),
-    *itertools.product(["overwrite", "shard", "merge"], ["stretch", "native"]),
+    ("overwrite", "native"),
+    ("shard", "native"),
+    ("merge", "native"),
 ]
 
 

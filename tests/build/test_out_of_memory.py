@@ -14,7 +14,7 @@ from support.command import BUILD, FIXTURES, execute
 PROGRAM = BUILD / "tests" / "failing-malloc"
 OK, NO_MEMORY = "0", "-5"
 
-pytestmark = [pytest.mark.slow, pytest.mark.no_thread_sanitizer]
+pytestmark = [pytest.mark.slow, pytest.mark.no_sanitizer]  # the program counts leaks itself
 
 
 def check_every_failure(*arguments):
