@@ -1,14 +1,16 @@
 /* The AVX2 kernel that rotates and mirrors RGB maps. Pixels are widened to four bytes, moved as
- * 32-bit elements, and narrowed again. A strip of rows is assembled in the L1 cache and then copied
- * out in order. */
+ * 32-bit elements, and narrowed again. They are assembled in the L1 cache, and then copied out with
+ * streaming stores. The source is always read in order of its rows, so that it can be
+ * prefetched. */
 #include <immintrin.h>
 
 #include "raster/pixels.h"
 
-enum { RGB = 3, STRIP_ROWS = 16, MAX_WIDTH = 1024, STRIP_STRIDE = MAX_WIDTH * RGB + 64 };
-enum { PREFETCH_ROWS = 2 * STRIP_ROWS };
+enum { RGB = 3, PAGE_BYTES = 4096, MAX_WIDTH = 1024, STRIP_STRIDE = MAX_WIDTH * RGB + 64 };
 
-typedef uint8_t strip[STRIP_ROWS][STRIP_STRIDE];
+/* A transposition reads a band of BAND_ROWS source rows at a time. That gives whole cache lines of
+ * every output row, which are written STRIP_ROWS rows at a time. */
+enum { BAND_ROWS = 64, STRIP_ROWS = 16 };
 
 /* Loads four pixels from each address. Reads four bytes past them. */
 static inline __m256i load_pixels(const uint8_t *low, const uint8_t *high)
@@ -27,10 +29,12 @@ static inline void store_pixels(uint8_t *out, __m256i pixels)
                                          halves, _mm256_setr_epi32(0, 1, 2, 4, 5, 6, 7, 7)));
 }
 
-/* Copies a row in reverse order. `last` points to the source row's last pixel. */
-static void reverse_row(uint8_t *out, const uint8_t *last, ptrdiff_t size)
+/* Copies a row in reverse order, and prefetches as much from a page further on. */
+static void reverse_row(uint8_t *out, const uint8_t *row, ptrdiff_t size)
 {
+    const uint8_t *last = row + (size - 1) * RGB;
     for (ptrdiff_t x = 0; x < size; x += 8) {
+        _mm_prefetch(row + PAGE_BYTES + x * RGB, _MM_HINT_T1);
         const __m256i pixels = load_pixels(last - (x + 3) * RGB, last - (x + 7) * RGB);
         store_pixels(out + x * RGB, _mm256_shuffle_epi32(pixels, _MM_SHUFFLE(0, 1, 2, 3)));
     }
@@ -51,19 +55,6 @@ static inline void transpose_block(uint8_t *out, const uint8_t *in, ptrdiff_t st
     store_pixels(out + STRIP_STRIDE, _mm256_unpackhi_epi64(ab_high, cd_high));
 }
 
-/* Fills row i of the strip with the source column that starts i pixels after `first`. The hardware
- * prefetcher does not follow reads down a column, so this also prefetches the column at `later`. */
-static void transpose_strip(strip rows, const uint8_t *first, const uint8_t *later,
-                            ptrdiff_t stride, ptrdiff_t size)
-{
-    for (ptrdiff_t x = 0; x < size; x += 8) {
-        for (ptrdiff_t i = 0; i < 8; i++)
-            _mm_prefetch(later + (x + i) * stride, _MM_HINT_T1);
-        for (ptrdiff_t i = 0; i < STRIP_ROWS; i += 4)
-            transpose_block(rows[i] + x * RGB, first + x * stride + i * RGB, stride);
-    }
-}
-
 /* Uses streaming stores if the row consists of whole cache lines. It typically does, since most map
  * sizes are multiples of 64. */
 static void stream_row(uint8_t *out, const uint8_t *row, size_t bytes)
@@ -73,33 +64,67 @@ static void stream_row(uint8_t *out, const uint8_t *row, size_t bytes)
         return;
     }
     for (size_t i = 0; i < bytes; i += sizeof(__m256i))
-        _mm256_stream_si256((void *)(out + i), _mm256_load_si256((const void *)(row + i)));
+        _mm256_stream_si256((void *)(out + i), _mm256_loadu_si256((const void *)(row + i)));
+}
+
+/* For the orientations in which each output row is a source row, in order or reversed. */
+static void mirror(uint8_t *out, const image *in, pixel_walk walk)
+{
+    const ptrdiff_t size = in->width, row_bytes = size * RGB;
+    _Alignas(CACHE_LINE) uint8_t reversed[STRIP_STRIDE];
+    for (ptrdiff_t i = 0; i < size; i++) {
+        const uint8_t *row = in->pixels + i * row_bytes;
+        if (walk.across < 0)
+            reverse_row(reversed, row, size);
+        for (ptrdiff_t x = 0; walk.across > 0 && x < row_bytes; x += (ptrdiff_t)CACHE_LINE)
+            _mm_prefetch(row + PAGE_BYTES + x, _MM_HINT_T1);
+        stream_row(out + (walk.down > 0 ? i : size - 1 - i) * row_bytes,
+                   walk.across < 0 ? reversed : row, (size_t)row_bytes);
+    }
+}
+
+/* Writes `width` columns of every output row, starting at column `left`. They come from a band of
+ * as many source rows. Meanwhile it prefetches the band that starts at `later`. */
+static void transpose_band(uint8_t *out, const image *in, pixel_walk walk, ptrdiff_t left,
+                           ptrdiff_t width, const uint8_t *later)
+{
+    const ptrdiff_t size = in->width, stride = walk.across * RGB;
+    const bool backward = walk.down < 0;
+    _Alignas(CACHE_LINE) uint8_t strip[STRIP_ROWS][STRIP_STRIDE];
+    for (ptrdiff_t top = 0; top < size; top += STRIP_ROWS) {
+        const ptrdiff_t first_row = top + (backward ? STRIP_ROWS - 1 : 0);
+        const uint8_t *first =
+            in->pixels + (walk.origin + first_row * walk.down) * RGB + left * stride;
+        for (ptrdiff_t x = 0; x < width; x += 8) {
+            for (size_t i = 0; i < (size_t)8 * STRIP_ROWS * RGB / CACHE_LINE;
+                 i++, later += CACHE_LINE)
+                _mm_prefetch(later, _MM_HINT_T1);
+            for (ptrdiff_t i = 0; i < STRIP_ROWS; i += 4)
+                transpose_block(strip[i] + x * RGB, first + x * stride + i * RGB, stride);
+        }
+        for (ptrdiff_t i = 0; i < STRIP_ROWS; i++)
+            stream_row(out + ((top + i) * size + left) * RGB,
+                       strip[backward ? STRIP_ROWS - 1 - i : i], (size_t)width * RGB);
+    }
+}
+
+static void transpose(uint8_t *out, const image *in, pixel_walk walk)
+{
+    const ptrdiff_t size = in->width, width = size % BAND_ROWS == 0 ? BAND_ROWS : size;
+    for (ptrdiff_t left = 0; left < size; left += width) {
+        const ptrdiff_t next = MIN(left + width, size - width);
+        const ptrdiff_t next_row = walk.across > 0 ? next : size - width - next;
+        transpose_band(out, in, walk, left, width, in->pixels + next_row * size * RGB);
+    }
 }
 
 void pixels_gather_avx2(uint8_t *out, const image *in, pixel_walk walk)
 {
-    const ptrdiff_t size = in->width;
-    if (in->channels != RGB || size % STRIP_ROWS != 0 || size > MAX_WIDTH || walk.across == 1) {
+    if (in->channels != RGB || in->width % STRIP_ROWS != 0 || in->width > MAX_WIDTH)
         pixels_gather(out, in, walk);
-        return;
-    }
-    _Alignas(64) strip rows;
-    const bool transposed = walk.across != -1, backward = transposed && walk.down < 0;
-    for (ptrdiff_t top = 0; top < size; top += STRIP_ROWS) {
-        const uint8_t *first =
-            in->pixels + (walk.origin + (top + (backward ? STRIP_ROWS - 1 : 0)) * walk.down) * RGB;
-        const ptrdiff_t ahead = top + PREFETCH_ROWS < size ? PREFETCH_ROWS * walk.down * RGB : 0;
-        if (transposed)
-            transpose_strip(rows, first, first + ahead, walk.across * RGB, size);
-        for (ptrdiff_t i = 0; i < STRIP_ROWS; i++) {
-            if (!transposed)
-                reverse_row(rows[0], first + i * walk.down * RGB, size);
-            stream_row(out + (top + i) * size * RGB,
-                       rows[!transposed ? 0
-                            : backward  ? STRIP_ROWS - 1 - i
-                                        : i],
-                       (size_t)size * RGB);
-        }
-    }
+    else if (walk.across == 1 || walk.across == -1)
+        mirror(out, in, walk);
+    else
+        transpose(out, in, walk);
     _mm_sfence();
 }
