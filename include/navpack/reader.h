@@ -66,8 +66,11 @@ typedef struct navpack_crop {
     double shift;     /* the largest random shift along each axis, in the corpus's units */
     double spin;      /* the largest random turn, in degrees */
     navpack_center center;
-    bool heading_up;  /* turn the view so that the agent faces its top */
-    bool reserved[3]; /* leave false */
+    bool heading_up; /* turn the view so that the agent faces its top */
+    union {
+        bool reserved[3]; /* leave false; `antialias` has taken the first */
+        bool antialias;   /* smooth the map at any shrink above 1, and not only from 2 */
+    };
 } navpack_crop;
 
 /* `count` is 0 for no value, 1 for one value for all of a map's channels, or the number of
@@ -140,8 +143,11 @@ typedef struct navpack_reader_options {
     /* if not NULL, only from its samples with any of these tags */
     const char *const *normalize_tags;
 
-    /* The most decoded maps and layers to keep. 0 keeps none. Negative takes a sixteenth of the
-     * memory that the process may use, divided among the machine's ranks, and at most 1 GiB. */
+    /* The most decoded maps and layers to keep in the reader's own memory. 0 keeps none.
+     *
+     * Negative is the default: raw maps are shared through the page cache, and for anything else
+     * all such readers in the process share a quarter of the memory that it may use, divided among
+     * the machine's ranks. */
     int64_t cache_bytes;
     navpack_allocator allocator; /* both functions or neither */
 
@@ -164,7 +170,7 @@ typedef struct navpack_reader_options {
         sizeof(navpack_reader_options), 0, 0, -1, NULL, NULL, NAVPACK_PAD_DEFAULT, NAVPACK_UINT8,  \
         0, 0, 1, 0, 0, false, false, false, false, 0, NAVPACK_CONNECT_DEFAULT, 0, 0, NULL, 0,      \
         {0, 1, true, true, false, false, 0}, NULL, NULL, -1, {NULL, NULL, NULL},                   \
-        {0, {0.5, 0.5}, 0, 0, NAVPACK_CENTER_START, false, {false, false, false}},                 \
+        {0, {0.5, 0.5}, 0, 0, NAVPACK_CENTER_START, false, {{false, false, false}}},               \
         {0, {0, 0, 0, 0}}, {0, {0, 0, 0, 0}}, {NULL, 0}, true, false,                              \
         {false, false, false, false, false, false}                                                 \
     }

@@ -1,6 +1,6 @@
-/* A dataset gives samples and their maps by number. It is all that a reader knows of where its data
- * comes from. There are three kinds: one split of a pack, a mix of those, and a single sample in
- * memory. */
+/* A dataset gives samples by number, and has the storage of their maps. It is all that a reader
+ * knows of where its data comes from. There are three kinds: one split of a pack, a mix of those,
+ * and a single sample in memory. */
 #ifndef DATASET_DATASET_H
 #define DATASET_DATASET_H
 
@@ -9,8 +9,7 @@
 #include "base/checksum.h"
 #include "pack/schema.h"
 #include "pack/settings.h"
-#include "raster/pixels.h"
-#include "raster/tiles.h"
+#include "pack/storage.h"
 
 /* Each kind of dataset has this as the first member of its own struct. */
 typedef struct dataset {
@@ -18,7 +17,8 @@ typedef struct dataset {
     uint64_t length;
     const schema *schema;
     const pack_settings *settings;
-    const char *name; /* for messages, such as a pack's folder */
+    const storage *storage; /* of its maps and layers; NULL for a mix, whose parts have their own */
+    const char *name;       /* for messages, such as a pack's folder */
     const char *split;
     digest id;           /* together with `split`, identifies these samples */
     digest words, nodes; /* equal for datasets whose token ids, or node indices, mean the same */
@@ -71,10 +71,6 @@ typedef struct dataset_type {
                                   arena *memory, span *cells, navpack_error *error);
     navpack_status (*read_steps)(dataset_cursor *at, uint64_t number, size_t id, step_range steps,
                                  void *out, navpack_error *error);
-    navpack_status (*read_map)(dataset_cursor *at, uint64_t number, pixel_target to,
-                               navpack_error *error);
-    navpack_status (*read_tiles)(dataset_cursor *at, const tiled *raster, tile_run run,
-                                 uint8_t *out, navpack_error *error);
 } dataset_type;
 
 /* Its cursors must have been freed. Accepts NULL. */
@@ -155,24 +151,6 @@ MUST_USE static inline navpack_status dataset_read_steps(dataset_cursor *at, uin
     assert(number < at->samples->length && at->samples->schema->fields[id].per_step);
     assert(steps.first + steps.count <= steps.length);
     return at->samples->type->read_steps(at, number, id, steps, out, error);
-}
-
-/* Reads the sample's whole map, which has the shape that settings_map_shape gives. The schema must
- * have maps. */
-MUST_USE static inline navpack_status dataset_read_map(dataset_cursor *at, uint64_t number,
-                                                       pixel_target to, navpack_error *error)
-{
-    assert(number < at->samples->length && schema_has(at->samples->schema, FIELD_MAP));
-    return at->samples->type->read_map(at, number, to, error);
-}
-
-/* Reads tiles of a map or a layer. It must belong to the sample that this cursor read last. */
-MUST_USE static inline navpack_status dataset_read_tiles(dataset_cursor *at, const tiled *raster,
-                                                         tile_run run, uint8_t *out,
-                                                         navpack_error *error)
-{
-    assert(run.level < raster->levels);
-    return at->samples->type->read_tiles(at, raster, run, out, error);
 }
 
 #endif

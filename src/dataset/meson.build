@@ -1,6 +1,8 @@
 reader_sources += files(
   'agreement.c',
+  'cache_budget.c',
   'map_cache.c',
+  'map_table.c',
   'mix.c',
   'pack_split.c',
   'selection.c',

@@ -16,7 +16,6 @@ typedef struct mix {
 
 typedef struct mix_cursor {
     dataset_cursor base;
-    dataset_cursor *last; /* the one of `parts` that read last */
     dataset_cursor *parts[];
 } mix_cursor;
 
@@ -130,7 +129,7 @@ static dataset_cursor *new_cursor(dataset *samples)
         dataset *part = mix_of(samples)->parts[i];
         const double fraction = (double)part->length / (double)MAX(samples->length, 1);
         part->cache_bytes = (uint64_t)(fraction * (double)samples->cache_bytes);
-        if (!(cursors->last = cursors->parts[i] = dataset_new_cursor(part))) {
+        if (!(cursors->parts[i] = dataset_new_cursor(part))) {
             free_cursor(&cursors->base);
             return NULL;
         }
@@ -145,7 +144,7 @@ static dataset_cursor *cursor_for(dataset_cursor *reading, uint64_t *number)
     mix_cursor *cursors = (mix_cursor *)reading;
     const sample_origin from = dataset_origin(reading->samples, *number);
     *number = from.index;
-    return cursors->last = cursors->parts[from.part];
+    return cursors->parts[from.part];
 }
 
 static navpack_status read_sample(dataset_cursor *reading, uint64_t number, const bool *wanted,
@@ -162,19 +161,6 @@ static navpack_status read_steps(dataset_cursor *reading, uint64_t number, size_
     return dataset_read_steps(at, number, id, steps, out, error);
 }
 
-static navpack_status read_map(dataset_cursor *reading, uint64_t number, pixel_target to,
-                               navpack_error *error)
-{
-    dataset_cursor *at = cursor_for(reading, &number);
-    return dataset_read_map(at, number, to, error);
-}
-
-static navpack_status read_tiles(dataset_cursor *reading, const tiled *raster, tile_run run,
-                                 uint8_t *out, navpack_error *error)
-{
-    return dataset_read_tiles(((mix_cursor *)reading)->last, raster, run, out, error);
-}
-
 static const dataset_type mix_type = {
     .close = close_mix,
     .open_split = open_split,
@@ -184,8 +170,6 @@ static const dataset_type mix_type = {
     .free_cursor = free_cursor,
     .read_sample = read_sample,
     .read_steps = read_steps,
-    .read_map = read_map,
-    .read_tiles = read_tiles,
 };
 
 /* Returns the simplest fraction that equals `ratio` but for rounding errors, so that the weights

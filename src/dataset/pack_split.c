@@ -3,26 +3,20 @@
 #include <stdlib.h>
 
 #include "os/process.h"
-#include "pack/map_file.h"
 #include "pack/side_file.h"
 #include "pack/steps.h"
-#include "pack/tile_file.h"
 
 typedef struct split_dataset {
     dataset base;
     const manifest *pack;
     manifest *owned; /* `pack` if this dataset must free it, or else NULL */
     const pack_split *split;
+    storage files;
 
-    int64_t process; /* the process that the caches belong to; 0 before the first cursor */
+    int64_t process; /* the process that `blocks` belongs to; 0 before the first cursor */
     block_cache *blocks;
     uint64_t block_bytes; /* the size that `blocks` was created with */
-    verified_cache *verified;
 } split_dataset;
-
-/* Decoding a map needs about as much memory as the map itself. An idle thread frees that memory if
- * it is more than this. */
-#define MAX_IDLE_SCRATCH (8 * MIB)
 
 #define NOWHERE UINT64_MAX
 
@@ -30,8 +24,6 @@ typedef struct split_cursor {
     dataset_cursor base;
     cursor at;
     uint64_t number; /* of the sample that `at` is on, or NOWHERE */
-    map_scratch map;
-    tile_reader tiles;
 } split_cursor;
 
 static const split_dataset *dataset_of(const dataset_cursor *reading)
@@ -42,10 +34,8 @@ static const split_dataset *dataset_of(const dataset_cursor *reading)
 static void close_split(dataset *samples)
 {
     split_dataset *self = (split_dataset *)samples;
-    if (self->process == process_id()) {
+    if (self->process == process_id())
         block_cache_free(self->blocks);
-        free(self->verified);
-    }
     manifest_free(self->owned);
     free(self);
 }
@@ -62,29 +52,26 @@ static navpack_status read_vocabulary(const dataset *samples, vocabulary *words,
     return side_file_read_vocabulary(((const split_dataset *)samples)->pack, words, error);
 }
 
-/* Creates the caches if necessary. A fork may have happened while they were locked or half changed,
- * so a child leaves the inherited ones untouched and creates its own. */
-static bool need_caches(split_dataset *self)
+/* Creates the cache if necessary. A fork may have happened while it was locked or half changed, so
+ * a child leaves the inherited one untouched and creates its own. */
+static bool need_cache(split_dataset *self)
 {
     if (self->process != process_id()) {
         self->process = process_id();
         self->blocks = NULL;
-        self->verified = NULL;
     }
     if (!self->blocks || self->block_bytes != self->base.cache_bytes) {
         block_cache_free(self->blocks);
         self->block_bytes = self->base.cache_bytes;
         self->blocks = block_cache_new(self->pack, self->block_bytes);
     }
-    if (!self->verified)
-        self->verified = verified_cache_new(self->pack->map_count);
-    return self->blocks && self->verified;
+    return self->blocks != NULL;
 }
 
 static dataset_cursor *new_cursor(dataset *samples)
 {
     split_dataset *self = (split_dataset *)samples;
-    split_cursor *state = need_caches(self) ? malloc(sizeof *state) : NULL;
+    split_cursor *state = need_cache(self) ? malloc(sizeof *state) : NULL;
     if (!state)
         return NULL;
     *state = (split_cursor){.base = {samples}, .at = cursor_over(self->blocks), .number = NOWHERE};
@@ -93,18 +80,12 @@ static dataset_cursor *new_cursor(dataset *samples)
 
 static void release_cursor(dataset_cursor *reading)
 {
-    split_cursor *state = (split_cursor *)reading;
-    cursor_release(&state->at);
-    tile_reader_release(&state->tiles);
-    if (state->map.file.capacity + state->map.decoder.capacity > MAX_IDLE_SCRATCH)
-        map_scratch_free(&state->map);
+    cursor_release(&((split_cursor *)reading)->at);
 }
 
 static void free_cursor(dataset_cursor *reading)
 {
     block_reader_free(&((split_cursor *)reading)->at.in);
-    map_scratch_free(&((split_cursor *)reading)->map);
-    tile_reader_free(&((split_cursor *)reading)->tiles);
     free(reading);
 }
 
@@ -143,25 +124,6 @@ static navpack_status read_steps(dataset_cursor *reading, uint64_t number, size_
     return steps_read(at, id, steps.length, (row_range){steps.first, steps.count}, out, error);
 }
 
-static navpack_status read_map(dataset_cursor *reading, uint64_t number, pixel_target to,
-                               navpack_error *error)
-{
-    const split_dataset *self = dataset_of(reading);
-    cursor *at;
-    digest name;
-    TRY(seek(reading, number, &at, error));
-    TRY(cursor_read(at, FIELD_MAP, (row_range){at->sample, 1}, &name, error));
-    return map_file_read(self->pack, self->verified, name, &((split_cursor *)reading)->map, to,
-                         error);
-}
-
-static navpack_status read_tiles(dataset_cursor *reading, const tiled *raster, tile_run run,
-                                 uint8_t *out, navpack_error *error)
-{
-    return tile_file_read(dataset_of(reading)->pack, &((split_cursor *)reading)->tiles, raster, run,
-                          out, error);
-}
-
 static const dataset_type split_type = {
     .close = close_split,
     .open_split = open_split,
@@ -171,8 +133,6 @@ static const dataset_type split_type = {
     .free_cursor = free_cursor,
     .read_sample = read_sample,
     .read_steps = read_steps,
-    .read_map = read_map,
-    .read_tiles = read_tiles,
 };
 
 navpack_status pack_split_over(dataset **out, const manifest *pack, const char *name,
@@ -188,13 +148,15 @@ navpack_status pack_split_over(dataset **out, const manifest *pack, const char *
                                      .length = split->samples,
                                      .schema = &pack->schema,
                                      .settings = &pack->settings,
+                                     .storage = &self->files,
                                      .name = pack->folder,
                                      .split = split->name,
                                      .id = pack->id,
                                      .words = pack->side_files[SIDE_VOCAB].checksum,
                                      .nodes = pack->side_files[SIDE_GRAPH].checksum},
                             .pack = pack,
-                            .split = split};
+                            .split = split,
+                            .files = storage_of_pack(pack)};
     *out = &self->base;
     return NAVPACK_OK;
 }

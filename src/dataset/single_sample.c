@@ -61,21 +61,25 @@ static navpack_status read_steps(dataset_cursor *at, uint64_t number, size_t id,
     return NAVPACK_OK;
 }
 
-static navpack_status read_map(dataset_cursor *at, uint64_t number, pixel_target to,
-                               navpack_error *error)
+static const single_sample *owner_of(const storage *self)
 {
-    const span map = ((const single_sample *)at->samples)->cells[FIELD_MAP];
-    (void)number, (void)error;
+    return (const single_sample *)((const char *)self - offsetof(single_sample, storage));
+}
+
+static navpack_status read_map(const storage *self, storage_reader *reader, digest name,
+                               file_stamp *verified, pixel_target to, navpack_error *error)
+{
+    const span map = owner_of(self)->cells[FIELD_MAP];
+    (void)reader, (void)name, (void)verified, (void)error;
     memcpy(to.pixels, map.data, map.size);
     return NAVPACK_OK;
 }
 
-static navpack_status read_tiles(dataset_cursor *at, const tiled *raster, tile_run run,
-                                 uint8_t *out, navpack_error *error)
+static navpack_status read_tiles(const storage *self, storage_reader *reader, const tiled *raster,
+                                 tile_run run, uint8_t *out, navpack_error *error)
 {
-    (void)error;
-    tiles_cut(raster, &((const single_sample *)at->samples)->rasters[raster->name.bytes[0]], run,
-              out);
+    (void)reader, (void)error;
+    tiles_cut(raster, &owner_of(self)->rasters[raster->name.bytes[0]], run, out);
     return NAVPACK_OK;
 }
 
@@ -88,8 +92,6 @@ static const dataset_type single_type = {
     .free_cursor = keep_cursor,
     .read_sample = read_sample,
     .read_steps = read_steps,
-    .read_map = read_map,
-    .read_tiles = read_tiles,
 };
 
 dataset *single_sample_init(single_sample *self, const manifest *like, const vocabulary *words,
@@ -99,9 +101,11 @@ dataset *single_sample_init(single_sample *self, const manifest *like, const voc
                                      .length = 1,
                                      .schema = &like->schema,
                                      .settings = &like->settings,
+                                     .storage = &self->storage,
                                      .name = like->folder,
                                      .split = ""},
                             .cursor = {&self->base},
+                            .storage = {NULL, read_map, read_tiles},
                             .words = words,
                             .cells = cells};
     return &self->base;

@@ -8,6 +8,7 @@
 typedef struct single_sample {
     dataset base;
     dataset_cursor cursor;
+    storage storage;
     const vocabulary *words;
     const span *cells;
     /* The caller sets this if any cell names tiles. The first byte of such a name is an index into

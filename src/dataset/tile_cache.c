@@ -15,7 +15,8 @@ struct tile_cache {
     size_t capacity;
 
     mutex lock; /* guards the following members */
-    size_t used;
+    cache_budget budget;
+    size_t used;    /* bytes of `store` */
     hash_map slots; /* a tile's offset in `store`, counted in cache lines, plus 1 */
 };
 
@@ -26,12 +27,13 @@ typedef struct tile_key {
     uint64_t number;
 } tile_key;
 
-tile_cache *tile_cache_new(uint64_t bytes)
+tile_cache *tile_cache_new(cache_budget budget)
 {
     tile_cache *cache = calloc(1, sizeof *cache);
     if (!cache)
         return NULL;
-    cache->capacity = MIN(bytes, (uint64_t)INT32_MAX * CACHE_LINE);
+    cache->budget = budget;
+    cache->capacity = MIN(budget.limit, (uint64_t)INT32_MAX * CACHE_LINE);
     /* A system that limits address space may refuse memory even before it is used, so try smaller
      * sizes. */
     while (cache->capacity > 0 && !(cache->store = pages_alloc(cache->capacity)))
@@ -45,6 +47,7 @@ void tile_cache_free(tile_cache *cache)
     if (!cache)
         return;
     pages_release(cache->store, cache->capacity);
+    cache_budget_release(&cache->budget);
     mutex_destroy(&cache->lock);
     hash_map_free(&cache->slots);
     free(cache);
@@ -75,10 +78,11 @@ static void keep(const tile_source *from, tile_run tile, const uint8_t *pixels, 
     tile_cache *cache = from->cache;
     const tile_key key = key_of(&from->raster, tile);
     mutex_lock(&cache->lock);
-    const size_t end = cache->used + ROUND_UP(bytes, CACHE_LINE);
-    const bool fits = end + (cache->slots.count + 1) * ENTRY_OVERHEAD <= cache->capacity;
+    const size_t padded = ROUND_UP(bytes, CACHE_LINE), end = cache->used + padded;
+    const bool fits = end <= cache->capacity && !hash_map_get(&cache->slots, &key, sizeof key) &&
+                      cache_budget_take(&cache->budget, padded + ENTRY_OVERHEAD);
     uint32_t *slot = fits ? hash_map_put(&cache->slots, &key, sizeof key) : NULL;
-    if (slot && *slot == 0) {
+    if (slot) {
         memcpy(cache->store + cache->used, pixels, bytes);
         *slot = (uint32_t)(cache->used / CACHE_LINE) + 1;
         cache->used = end;
@@ -102,7 +106,7 @@ static navpack_status load_run(const tile_source *from, tile_run run, const regi
     uint8_t *pixels = buffer_extend(scratch, tile_run_bytes(&from->raster, run));
     if (!pixels)
         return FAIL_MEMORY(error);
-    TRY(dataset_read_tiles(from->cursor, &from->raster, run, pixels, error));
+    TRY(from->storage->read_tiles(from->storage, from->reader, &from->raster, run, pixels, error));
     for (int i = 0; i < run.count; i++) {
         const size_t bytes = copy_tile(from, tile_run_single(run, i), pixels, out);
         keep(from, tile_run_single(run, i), pixels, bytes);
@@ -143,7 +147,8 @@ static navpack_status read_tiles(const view_source *self, int level, const regio
     return NAVPACK_OK;
 }
 
-tile_source tile_source_of(tile_cache *cache, dataset_cursor *cursor, tiled raster)
+tile_source tile_source_of(tile_cache *cache, const storage *from, storage_reader *reader,
+                           tiled raster)
 {
-    return (tile_source){{raster.shape, read_tiles}, cache, cursor, raster};
+    return (tile_source){{raster.shape, read_tiles}, cache, from, reader, raster};
 }

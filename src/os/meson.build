@@ -4,6 +4,7 @@ reader_sources += files(
   'clock.c',
   'file.c',
   'folder.c',
+  'mapping.c',
   'pages.c',
   'path.c',
   'process.c',

@@ -32,6 +32,13 @@ uint64_t memory_limit(void)
     return MIN(physical, allowed);
 }
 
+uint64_t address_space_limit(void)
+{
+    struct rlimit limit;
+    const bool limited = getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+    return limited ? limit.rlim_cur : UINT64_MAX;
+}
+
 size_t open_file_limit(void)
 {
     struct rlimit limit;

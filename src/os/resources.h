@@ -11,6 +11,9 @@ int cpu_count(void);
 /* Returns the usable memory in bytes: the physical memory, or the cgroup limit if that is lower. */
 uint64_t memory_limit(void);
 
+/* Returns the limit that `ulimit -v` sets, in bytes, or UINT64_MAX if there is none. */
+uint64_t address_space_limit(void);
+
 /* Returns how many files the process may have open at once, or 0 if that is unknown. */
 size_t open_file_limit(void);
 

@@ -58,4 +58,10 @@ static inline void run_once(once_state *state, void (*set_up)(void))
     pthread_once(state, set_up);
 }
 
+/* Has `reset` called in the child after every later fork. */
+static inline void run_in_forked_child(void (*reset)(void))
+{
+    pthread_atfork(NULL, NULL, reset);
+}
+
 #endif

@@ -120,6 +120,7 @@ static int start_threads(thread_pool *pool, int threads)
 {
     sigset_t all_signals, previous;
     sigfillset(&all_signals);
+    sigdelset(&all_signals, SIGBUS); /* os/mapping.c handles it on the thread that faults */
     pthread_sigmask(SIG_SETMASK, &all_signals, &previous);
     pthread_attr_t settings;
     pthread_attr_init(&settings);

@@ -5,9 +5,6 @@
 #include "codec/png_decode.h"
 #include "pack/safetensors.h"
 
-/* Every map file's header has this size, so its pixels start aligned and need no parsing. */
-enum { HEADER_BYTES = 128 };
-
 /* A piece of this size stays in a core's own cache between read() and our copy of it. */
 #define PIECE_BYTES (192 * KIB)
 
@@ -68,35 +65,46 @@ static navpack_status stream_pixels(int fd, const image *out, const pixel_kernel
     start += -(uintptr_t)start % CACHE_LINE;
     for (size_t done = 0; done < image_bytes(out); done += PIECE_BYTES) {
         const size_t count = MIN(image_bytes(out) - done, PIECE_BYTES);
-        TRY(file_read_at(fd, NULL, HEADER_BYTES + done, start, count, error));
+        TRY(file_read_at(fd, NULL, MAP_HEADER_BYTES + done, start, count, error));
         kernels->copy_out(out->pixels + done, start, count);
     }
     return NAVPACK_OK;
 }
 
-static navpack_status read_pixels(int fd, uint64_t size, verified_cache *verified, digest name,
+uint64_t map_file_stamp(const file_info *info)
+{
+    return file_is_settled(info) ? checksum_block(info, sizeof *info) : 0;
+}
+
+static uint64_t stamp_of_open_file(int fd)
+{
+    file_info info;
+    return file_examine_open(fd, &info) ? map_file_stamp(&info) : 0;
+}
+
+static navpack_status read_pixels(int fd, uint64_t size, file_stamp *verified, digest name,
                                   const image *out, const pixel_kernels *streaming, buffer *piece,
                                   navpack_error *error)
 {
     const size_t bytes = image_bytes(out);
-    if (size != HEADER_BYTES + bytes)
+    if (size != MAP_HEADER_BYTES + bytes)
         return FAIL_DATA(error, "the file is %s: it has %" PRIu64 " bytes, expected %zu",
-                         size < HEADER_BYTES + bytes ? "cut short" : "damaged", size,
-                         HEADER_BYTES + bytes);
-    const uint64_t fingerprint = verified ? verified_cache_fingerprint(fd, name) : 0;
-    const bool already_verified = verified_cache_has(verified, fingerprint);
+                         size < MAP_HEADER_BYTES + bytes ? "cut short" : "damaged", size,
+                         MAP_HEADER_BYTES + bytes);
+    const uint64_t stamp = verified ? stamp_of_open_file(fd) : 0;
+    const bool already_verified = stamp != 0 && *verified == stamp;
     TRY(already_verified && streaming
             ? stream_pixels(fd, out, streaming, piece, error)
-            : file_read_at(fd, NULL, HEADER_BYTES, out->pixels, bytes, error));
-    /* Take the fingerprint again, in case the file changed while it was being read. */
-    if (already_verified && verified_cache_fingerprint(fd, name) == fingerprint)
+            : file_read_at(fd, NULL, MAP_HEADER_BYTES, out->pixels, bytes, error));
+    /* Take the stamp again, in case the file changed while it was being read. */
+    if (already_verified && stamp_of_open_file(fd) == stamp)
         return NAVPACK_OK;
 
-    char header[HEADER_BYTES];
+    char header[MAP_HEADER_BYTES];
     TRY(file_read_at(fd, NULL, 0, header, sizeof header, error));
     TRY(check_parts((span[]){{header, sizeof header}, {out->pixels, bytes}}, 2, name, error));
-    if (fingerprint && verified_cache_fingerprint(fd, name) == fingerprint)
-        verified_cache_add(verified, fingerprint);
+    if (stamp && stamp_of_open_file(fd) == stamp)
+        *verified = stamp;
     return NAVPACK_OK;
 }
 
@@ -105,7 +113,7 @@ static navpack_status decode_png(span file, digest name, buffer *scratch, const 
 {
     png_file png;
     TRY(check_parts(&file, 1, name, error));
-    const size_t skipped = MIN(file.size, HEADER_BYTES);
+    const size_t skipped = MIN(file.size, MAP_HEADER_BYTES);
     TRY(png_file_inspect((span){(const char *)file.data + skipped, file.size - skipped}, &png,
                          error));
     if (png.width != out->width || png.height != out->height)
@@ -117,7 +125,7 @@ static navpack_status decode_png(span file, digest name, buffer *scratch, const 
     return png_file_decode(&png, out, scratch, error);
 }
 
-navpack_status map_file_read(const manifest *pack, verified_cache *verified, digest name,
+navpack_status map_file_read(const manifest *pack, file_stamp *verified, digest name,
                              map_scratch *scratch, pixel_target to, navpack_error *error)
 {
     file_path path;

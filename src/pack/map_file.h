@@ -4,12 +4,15 @@
 #define PACK_MAP_FILE_H
 
 #include "codec/image.h"
+#include "os/file.h"
 #include "pack/manifest.h"
-#include "pack/verified_cache.h"
 #include "raster/pixels.h"
 
 #define MAPS_FOLDER "maps"
 #define TENSOR_FILE_SUFFIX ".safetensors"
+
+/* Every map file's header has this size, so its pixels start aligned and need no parsing. */
+enum { MAP_HEADER_BYTES = 128 };
 
 /* A map file that is ready to be written. Its parts point into the caller's memory. */
 typedef struct map_contents {
@@ -35,10 +38,17 @@ typedef struct map_scratch {
 
 void map_scratch_free(map_scratch *scratch);
 
+/* Returns a hash of a file's inode, size and timestamps, which changes whenever the file does.
+ * Returns 0 if the file changed so recently that another change might not show in them. */
+uint64_t map_file_stamp(const file_info *info);
+
+/* The stamp that a file had when it last passed its checksum, or 0. Threads may share it. */
+typedef _Atomic uint64_t file_stamp;
+
 /* Reads a map's pixels into `to`, and verifies the file's checksum. A raw map is not verified again
  * if `verified` shows that its file has not changed since it last passed. `verified` may be
  * NULL. */
-MUST_USE navpack_status map_file_read(const manifest *pack, verified_cache *verified, digest name,
+MUST_USE navpack_status map_file_read(const manifest *pack, file_stamp *verified, digest name,
                                       map_scratch *scratch, pixel_target to, navpack_error *error);
 
 #endif

@@ -13,12 +13,13 @@ reader_sources += files(
   'pack.c',
   'safetensors.c',
   'schema.c',
+  'shared_map.c',
   'side_file.c',
   'split_name.c',
   'steps.c',
+  'storage.c',
   'tile_file.c',
   'tile_file_read.c',
-  'verified_cache.c',
 )
 
 builder_sources += files(

@@ -3,6 +3,7 @@
 
 #include <pythread.h>
 
+#include "dataset/map_table.h"
 #include "dataset/mix.h"
 #include "os/clock.h"
 #include "os/process.h"
@@ -110,6 +111,32 @@ static PyObject *mix_check(PyObject *module, PyObject *tuple)
         return native_raise(&error);
     dataset_close(mix);
     Py_RETURN_NONE;
+}
+
+/* Returns the first sample that has each of the parts' distinct maps, as int64 bytes. */
+static PyObject *first_samples_of_maps(PyObject *module, PyObject *tuple)
+{
+    part_list parts;
+    (void)module;
+    if (!to_parts(tuple, &parts))
+        return NULL;
+    dataset *samples;
+    map_table table = {0};
+    buffer first = {0};
+    navpack_error error;
+    PyThreadState *thread = PyEval_SaveThread();
+    navpack_status status =
+        mix_open(&samples, parts.packs, parts.splits, NULL, parts.count, &error);
+    if (status == NAVPACK_OK)
+        status = map_table_scan(&table, samples, &first, &error);
+    dataset_close(samples);
+    map_table_free(&table);
+    PyEval_RestoreThread(thread);
+    PyObject *result = status == NAVPACK_OK
+                           ? PyBytes_FromStringAndSize(first.data, (Py_ssize_t)first.size)
+                           : native_raise(&error);
+    buffer_free(&first);
+    return result;
 }
 
 static PyObject *open_with(const part_list *parts, navpack_reader_options *options,
@@ -340,6 +367,7 @@ static PyObject *reader_restore(PyObject *module, PyObject *arguments)
 }
 
 PyMethodDef native_reader_functions[] = {
+    {"first_samples_of_maps", first_samples_of_maps, METH_O, NULL},
     {"mix_check", mix_check, METH_O, NULL},
     {"reader_open", reader_open, METH_VARARGS, NULL},
     {"reader_close", reader_close, METH_O, NULL},

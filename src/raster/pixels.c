@@ -90,6 +90,14 @@ void bilinear_sample(uint8_t *out, const bilinear_row *line)
     }
 }
 
+void pixels_smooth(uint8_t *out, const uint8_t *before, const uint8_t *middle, const uint8_t *after,
+                   size_t count, uint16_t weight)
+{
+    for (size_t i = 0; i < count; i++)
+        out[i] =
+            (uint8_t)(middle[i] + (((before[i] + after[i] - 2 * middle[i]) * weight + 128) >> 8));
+}
+
 pixel_kernels pixels_kernels(cpu_level level)
 {
     pixel_kernels kernels = {.clear_out = clear_out,
@@ -99,7 +107,8 @@ pixel_kernels pixels_kernels(cpu_level level)
                              .to_float64 = pixels_to_float64,
                              .split = pixels_split,
                              .gather = pixels_gather,
-                             .bilinear = bilinear_sample};
+                             .bilinear = bilinear_sample,
+                             .smooth = pixels_smooth};
 #if HAVE_AVX2
     if (level >= CPU_AVX2)
         pixels_use_avx2(&kernels);

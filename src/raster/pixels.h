@@ -9,7 +9,7 @@
 #include "raster/area.h"
 #include "raster/orientation.h"
 
-enum { BILINEAR_BITS = 14, BILINEAR_ONE = 1 << BILINEAR_BITS };
+enum { BILINEAR_BITS = 14, BILINEAR_ONE = 1 << BILINEAR_BITS, BILINEAR_QUAD = 4 };
 
 /* One row of output for the bilinear kernel. The kernel uses only integers, so every CPU level
  * produces the same bits.
@@ -46,6 +46,13 @@ typedef struct pixel_kernels {
      * `walk` computes for (row, column). */
     void (*gather)(uint8_t *out, const image *in, pixel_walk walk);
     void (*bilinear)(uint8_t *out, const bilinear_row *line);
+    /* Writes the mean of four results of `bilinear`, rounding halves up. Returns false, having
+     * written nothing, if the rows do not suit it. May be NULL. */
+    bool (*bilinear_quad)(uint8_t *out, const bilinear_row lines[BILINEAR_QUAD]);
+    /* Writes the weighted mean of three rows of bytes. `weight` is that of each outer row, in
+     * 256ths, and at most 64. `out` must not overlap the rows. */
+    void (*smooth)(uint8_t *out, const uint8_t *before, const uint8_t *middle, const uint8_t *after,
+                   size_t count, uint16_t weight);
     bool streams; /* true if `clear_out` and `copy_out` bypass the processor's cache */
 } pixel_kernels;
 
@@ -82,8 +89,11 @@ void pixels_to_float64(double *out, const uint8_t *in, size_t count);
 void pixels_split(uint8_t *out, size_t stride, const uint8_t *in, size_t count, size_t channels);
 void pixels_gather(uint8_t *out, const image *in, pixel_walk walk);
 void bilinear_sample(uint8_t *out, const bilinear_row *line);
+void pixels_smooth(uint8_t *out, const uint8_t *before, const uint8_t *middle, const uint8_t *after,
+                   size_t count, uint16_t weight);
 
 void bilinear_sample_avx2(uint8_t *out, const bilinear_row *line);
+bool bilinear_quad_avx2(uint8_t *out, const bilinear_row lines[BILINEAR_QUAD]);
 void pixels_gather_avx2(uint8_t *out, const image *in, pixel_walk walk);
 void pixels_use_avx2(pixel_kernels *kernels);
 

@@ -33,11 +33,11 @@ typedef struct view_scratch {
 void view_scratch_free(view_scratch *scratch);
 
 /* Fills `out` by bilinear interpolation, with antialiasing along any axis that shrinks by a factor
- * of two or more. `to_source` converts the view's coordinates to the source's. The source must have
- * 1, 3 or 4 channels. */
+ * of two or more, or at all if `antialias` is set. `to_source` converts the view's coordinates to
+ * the source's. The source must have 1, 3 or 4 channels. */
 MUST_USE navpack_status view_blend(const pixel_kernels *kernels, const view_source *source,
-                                   const affine *to_source, const image *out, view_scratch *scratch,
-                                   navpack_error *error);
+                                   const affine *to_source, bool antialias, const image *out,
+                                   view_scratch *scratch, navpack_error *error);
 
 /* Like view_blend, but copies the source pixel that contains each centre. Values are never mixed,
  * so this suits labels and pixels of any size. */

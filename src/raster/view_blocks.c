@@ -90,7 +90,8 @@ static navpack_status read_part(const view_blocks *view, region *part, navpack_e
     buffer_clear(memory);
     if (!(part->pixels = buffer_extend(memory, region_bytes(part) + part->stride + PIXELS_SLACK)))
         return FAIL_MEMORY(error);
-    return view->source->read(view->source, view->level, part, &view->scratch->source, error);
+    TRY(view->source->read(view->source, view->level, part, &view->scratch->source, error));
+    return view->filter ? view->filter(view, part, error) : NAVPACK_OK;
 }
 
 /* Writes a block. The source is read only if some pixel of the block lies on it. */

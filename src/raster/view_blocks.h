@@ -17,9 +17,12 @@ typedef struct view_blocks {
      * more row and PIXELS_SLACK bytes after `part` are readable, but their values are undefined. */
     void (*write)(const struct view_blocks *view, const region *part, int row, int column,
                   int count);
+    /* Optional. It may change the pixels of each part, before `write` reads them. */
+    navpack_status (*filter)(const struct view_blocks *view, const region *part,
+                             navpack_error *error);
 } view_blocks;
 
-/* Fills in every member except `level`, `reach` and `write`, which the caller sets. */
+/* Fills in every member except `level`, `reach`, `write` and `filter`, which the caller sets. */
 view_blocks view_blocks_over(const view_source *source, const affine *to_source, const image *out,
                              view_scratch *scratch);
 

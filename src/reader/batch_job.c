@@ -55,6 +55,7 @@ static navpack_status run_task(void *argument, size_t task, int thread, navpack_
         is_writing_maps(job) ? map_tensor_fill(&job->draft, &job->maps, task, scratch, error)
                              : make_rows(job, task, scratch, error);
     dataset_release_cursor(scratch->cursor);
+    storage_reader_release(&scratch->files);
     return status;
 }
 

@@ -4,12 +4,13 @@
 
 #include "os/resources.h"
 
-#define MAX_BYTES GIB
 #define MIN_SAMPLE_BYTES (48 * MIB)
+#define MAX_SAMPLE_BYTES (256 * MIB)
 
-enum { MEMORY_DIVISOR = 16, USUAL_RANKS_ON_A_MACHINE = 8 };
+enum { USUAL_RANKS_ON_A_MACHINE = 8 };
 
-/* As torchrun, Open MPI, MPICH and Slurm tell it. Slurm's may go on, as in "4(x2),3". */
+/* The variables in which torchrun, Open MPI, MPICH and Slurm give the number of ranks on this
+ * machine. Slurm's has more after the number, as in "4(x2),3". */
 static const char *const local_rank_counts[] = {"LOCAL_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE",
                                                 "MPI_LOCALNRANKS", "SLURM_STEP_TASKS_PER_NODE"};
 
@@ -24,16 +25,17 @@ static uint64_t ranks_on_this_machine(int world_size)
     return (uint64_t)MIN(world_size, USUAL_RANKS_ON_A_MACHINE);
 }
 
-uint64_t cache_size_for_maps(const navpack_reader_options *options, int workers)
+cache_budget cache_size_for_maps(const navpack_reader_options *options, int workers)
 {
     if (options->cache_bytes >= 0)
-        return (uint64_t)options->cache_bytes;
-    const uint64_t share = memory_limit() / MEMORY_DIVISOR /
-                           ranks_on_this_machine(options->world_size) / (uint64_t)workers;
-    return MIN(share, MAX_BYTES);
+        return (cache_budget){.limit = (uint64_t)options->cache_bytes};
+    const uint64_t share =
+        memory_limit() / 4 / ranks_on_this_machine(options->world_size) / (uint64_t)workers;
+    /* Under `ulimit -v`, a cache's address space counts even before it is used. */
+    return (cache_budget){.limit = MIN(share, address_space_limit() / 16), .is_shared = true};
 }
 
 uint64_t cache_size_for_samples(uint64_t map_bytes)
 {
-    return MAX(MIN(map_bytes, MAX_BYTES) / 4, MIN_SAMPLE_BYTES);
+    return CLAMP(map_bytes / 4, MIN_SAMPLE_BYTES, MAX_SAMPLE_BYTES);
 }

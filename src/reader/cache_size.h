@@ -1,13 +1,15 @@
-/* The reader's option `cache_bytes`. */
+/* Turns the reader's option `cache_bytes` into the sizes of its caches. */
 #ifndef READER_CACHE_SIZE_H
 #define READER_CACHE_SIZE_H
 
 #include <navpack/reader.h>
 
-/* What a reader may keep of maps, if `workers` processes each have a copy of it. */
-uint64_t cache_size_for_maps(const navpack_reader_options *options, int workers);
+#include "dataset/cache_budget.h"
 
-/* What it may keep of the rest of the samples, beside that much of maps. */
+/* The budget for decoded maps and tiles, if `workers` processes each have a copy of the reader. */
+cache_budget cache_size_for_maps(const navpack_reader_options *options, int workers);
+
+/* The size of the cache for the rest of the samples, given the limit for maps. */
 uint64_t cache_size_for_samples(uint64_t map_bytes);
 
 #endif

@@ -178,6 +178,9 @@ static int64_t integer_of(const batch_draft *draft, const output *tensor, size_t
     switch (tensor->kind) {
     case OUTPUT_INDEX: return (int64_t)draft->rows[row].origin.index;
     case OUTPUT_SOURCE: return (int64_t)draft->rows[row].origin.part;
+    case OUTPUT_MAP_INDEX:
+        return map_table_find(&draft->context->config->map_numbers,
+                              *(const digest *)draft->rows[row].cells[FIELD_MAP].data);
     case OUTPUT_FIRST_STEP: return draft->rows[row].item.first_step;
     case OUTPUT_PATH_INDEX: return draft->rows[row].path_index;
     case OUTPUT_ROTATION: return draft->rows[row].change.turns;
@@ -223,7 +226,7 @@ static bool (*const collators[OUTPUT_KINDS])(const batch_draft *, const output *
     [OUTPUT_VALID] = collate_flags,           [OUTPUT_ROTATION] = collate_integers,
     [OUTPUT_FLIPPED] = collate_flags,         [OUTPUT_FIRST_STEP] = collate_integers,
     [OUTPUT_PAD_MASK] = collate_pad_mask,     [OUTPUT_PATH_INDEX] = collate_integers,
-    [OUTPUT_SOURCE] = collate_integers,
+    [OUTPUT_SOURCE] = collate_integers,       [OUTPUT_MAP_INDEX] = collate_integers,
 };
 
 navpack_status collate(const batch_draft *draft, navpack_error *error)

@@ -109,7 +109,8 @@ void config_choose_reads(reader_config *config)
 
     config->tiled_maps =
         reads[FIELD_MAP] && config->crops && schema_has(config->samples->schema, FIELD_TILES);
-    config->whole_maps = reads[FIELD_MAP] = reads[FIELD_MAP] && !config->tiled_maps;
+    config->whole_maps = reads[FIELD_MAP] && !config->tiled_maps;
+    reads[FIELD_MAP] = config->whole_maps || outputs_have(&config->outputs, OUTPUT_MAP_INDEX);
     reads[FIELD_TILES] = config->tiled_maps;
     reads[FIELD_MAP_CORNER] = config->tiled_maps || reads[FIELD_LAYERS];
     if (config->crops)
@@ -223,6 +224,7 @@ void config_warn(reader_config *config, const char *format, ...)
 
 void config_free(reader_config *config)
 {
+    map_table_free(&config->map_numbers);
     buffer_free(&config->mirror_pairs);
     buffer_free(&config->warnings);
     vocabulary_free(&config->words);

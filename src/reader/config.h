@@ -2,6 +2,7 @@
 #ifndef READER_CONFIG_H
 #define READER_CONFIG_H
 
+#include "dataset/map_table.h"
 #include "raster/levels.h"
 #include "raster/pixels.h"
 #include "reader/outputs.h"
@@ -24,6 +25,7 @@ typedef struct reader_config {
     pixel_kernels kernels;
     int workers; /* the processes that have a copy of this reader, and divide the cache */
 
+    map_table map_numbers; /* filled only if the batches have "map_index" */
     string_list mirror_pairs;
     vocabulary words;    /* loaded only if an augmentation may rewrite text */
     int64_t window_size; /* episode steps in a window; 0 without windows */

@@ -21,14 +21,15 @@ navpack_status reader_context_open(reader_context *context, const reader_config 
         .buffers = tensor_pool_new(batches * large_tensors),
         .scratch = calloc((size_t)config->options.threads + 1, sizeof(thread_scratch)),
     };
-    const uint64_t map_bytes = cache_size_for_maps(&config->options, config->workers);
-    config->samples->cache_bytes = cache_size_for_samples(map_bytes);
+    cache_budget budget = cache_size_for_maps(&config->options, config->workers);
+    config->samples->cache_bytes = cache_size_for_samples(budget.limit);
     const bool tiles = config->tiled_maps || config->outputs.has_layers;
-    const uint64_t bytes_each = config->whole_maps && tiles ? map_bytes / 2 : map_bytes;
+    if (config->whole_maps && tiles && !budget.is_shared)
+        budget.limit /= 2;
     bool complete = context->buffers && context->scratch;
-    if (config->whole_maps && !(context->maps = map_cache_new(config->samples, bytes_each)))
+    if (config->whole_maps && !(context->maps = map_cache_new(config->samples, budget)))
         complete = false;
-    if (tiles && !(context->tiles = tile_cache_new(bytes_each)))
+    if (tiles && !(context->tiles = tile_cache_new(budget)))
         complete = false;
     for (int i = 0; complete && i <= config->options.threads; i++) {
         context->scratch[i].cursor = dataset_new_cursor(config->samples);
@@ -46,6 +47,7 @@ static void free_scratch(thread_scratch *scratch)
     pages_release(scratch->pixels, scratch->pixel_bytes);
     view_scratch_free(&scratch->view);
     tokenized_free(&scratch->text);
+    storage_reader_free(&scratch->files);
     dataset_free_cursor(scratch->cursor);
 }
 

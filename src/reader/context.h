@@ -11,6 +11,7 @@
 /* One thread's working memory. */
 typedef struct thread_scratch {
     dataset_cursor *cursor;
+    storage_reader files;
     uint8_t *pixels; /* room for two temporary images */
     size_t pixel_bytes;
     buffer sums;

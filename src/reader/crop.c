@@ -15,7 +15,8 @@ typedef struct agent {
 navpack_status crop_check(const reader_config *config, navpack_error *error)
 {
     const navpack_crop *crop = &config->options.crop;
-    if (!config->crops && (crop->heading_up || crop->center || crop->shift != 0 || crop->spin != 0))
+    if (!config->crops && (crop->heading_up || crop->antialias || crop->center ||
+                           crop->shift != 0 || crop->spin != 0))
         return FAIL_USAGE(error, "a crop needs an extent: its side, in the corpus's units");
     if (!config->crops)
         return NAVPACK_OK;

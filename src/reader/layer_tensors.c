@@ -55,7 +55,8 @@ static navpack_status write_layer(const batch_draft *draft, const output *tensor
     const batch_row *row = &draft->rows[number];
     const layer_form *form = &config->samples->schema->layers[tensor->layer];
     const tile_file_ref *files = row->cells[FIELD_LAYERS].data;
-    const tile_source source = tile_source_of(draft->context->tiles, scratch->cursor,
+    const storage *from = dataset_part(config->samples, row->origin.part)->storage;
+    const tile_source source = tile_source_of(draft->context->tiles, from, &scratch->files,
                                               tiled_layer(form, &files[tensor->layer]));
     const affine to_source =
         map_fit_to_raster(&row->to_canvas, row->cells[FIELD_MAP_CORNER], &source.base.shape,

@@ -20,7 +20,7 @@ typedef struct map_run {
     size_t group_runs;     /* the number of runs in the group; set only in the group's first run */
     /* How many of those have not been written yet; also only in the first run. */
     atomic_size_t unfinished;
-    map_loan loan; /* held until the whole group is finished, so that the map is loaded once */
+    map_ref map; /* held until the whole group is finished, so that the map is loaded once */
 } map_run;
 
 static size_t row_bytes(const reader_config *config)
@@ -154,7 +154,8 @@ static navpack_status write_view(const batch_draft *draft, const batch_row *row,
                   row_pixels(draft, row)};
     if (converts(config))
         TRY(scratch_pixels(config, scratch, 0, &view.pixels, error));
-    TRY(view_blend(&config->kernels, source, to_source, &view, &scratch->view, error));
+    TRY(view_blend(&config->kernels, source, to_source, config->options.crop.antialias, &view,
+                   &scratch->view, error));
     if (view.pixels != row_pixels(draft, row))
         put_row(draft, row_pixels(draft, row), &view);
     return NAVPACK_OK;
@@ -188,38 +189,52 @@ navpack_status map_tensor_fill_from_tiles(const batch_draft *draft, size_t numbe
 {
     const pack_settings *pack = draft->context->config->samples->settings;
     const batch_row *row = &draft->rows[number];
-    const tile_source source = tile_source_of(draft->context->tiles, scratch->cursor,
+    const storage *from = dataset_part(draft->context->config->samples, row->origin.part)->storage;
+    const tile_source source = tile_source_of(draft->context->tiles, from, &scratch->files,
                                               tiled_map(pack, row->cells[FIELD_TILES].data));
     const affine to_source = map_fit_to_raster(&row->to_canvas, row->cells[FIELD_MAP_CORNER],
                                                &source.base.shape, pack->mask.size);
     return write_view(draft, row, &source.base, &to_source, scratch, error);
 }
 
+static navpack_status write_rows(const batch_draft *draft, const map_run *run,
+                                 thread_scratch *scratch, navpack_error *error)
+{
+    const reader_config *config = draft->context->config;
+    image map = settings_map_shape(config->samples->settings);
+    map.pixels = (uint8_t *)run->map.pixels;
+    if (config->divisor > 1)
+        TRY(shrink_map(config, scratch, &map, error));
+    for (size_t i = 0; i < run->count; i++)
+        TRY(write_row(draft, run->rows[i], map, scratch, error));
+    return NAVPACK_OK;
+}
+
 static navpack_status write_run(const batch_draft *draft, map_run *run, thread_scratch *scratch,
                                 navpack_error *error)
 {
     const reader_config *config = draft->context->config;
+    map_cache *maps = draft->context->maps;
     const batch_row *first = run->rows[0];
     map_request request = {
-        scratch->cursor, first->item.sample, *(const digest *)first->cells[FIELD_MAP].data, {0}};
+        &scratch->files, first->origin.part, *(const digest *)first->cells[FIELD_MAP].data, {0}};
     const bool as_stored = !config->crops && config->divisor == 1 && !converts(config) &&
                            orientation_is_identity(first->change);
     if (as_stored && run->count == 1 && run->group->group_runs == 1)
         request.destination =
             (pixel_target){row_pixels(draft, first), draft->streams ? &config->kernels : NULL};
-    TRY(map_cache_borrow(draft->context->maps, &request, &run->loan, error));
 
-    image map = settings_map_shape(config->samples->settings);
-    map.pixels = (uint8_t *)run->loan.pixels;
-    if (config->divisor > 1)
-        TRY(shrink_map(config, scratch, &map, error));
-    for (size_t i = 0; i < run->count; i++)
-        TRY(write_row(draft, run->rows[i], map, scratch, error));
-    if (--run->group->unfinished == 0) {
+    navpack_status status;
+    do {
+        TRY(map_cache_acquire(maps, &request, &run->map, error));
+        status = write_rows(draft, run, scratch, error);
+    } while (!map_cache_confirm(maps, &run->map));
+
+    if (status == NAVPACK_OK && --run->group->unfinished == 0) {
         for (size_t i = 0; i < run->group->group_runs; i++)
-            map_cache_return(draft->context->maps, &run->group[i].loan);
+            map_cache_release(maps, &run->group[i].map);
     }
-    return NAVPACK_OK;
+    return status;
 }
 
 navpack_status map_tensor_fill(const batch_draft *draft, const map_plan *plan, size_t task,
@@ -234,7 +249,7 @@ navpack_status map_tensor_fill(const batch_draft *draft, const map_plan *plan, s
 void map_tensor_reset(const batch_draft *draft, map_plan *plan)
 {
     for (size_t i = 0; i < plan->run_count; i++)
-        map_cache_return(draft->context->maps, &plan->runs[i].loan);
+        map_cache_release(draft->context->maps, &plan->runs[i].map);
     plan->run_count = 0;
     arena_reset(&plan->memory);
 }

@@ -82,6 +82,7 @@ static const reader_option crop_members[] = {
     {OF_CROP(heading_up), .kind = TAKES_FLAG},
     {OF_CROP(shift), TAKES_REALS, .min = 0, .max = INT64_MAX},
     {OF_CROP(spin), TAKES_REALS, .min = 0, .max = 360},
+    {OF_CROP(antialias), .kind = TAKES_FLAG},
     {0},
 };
 

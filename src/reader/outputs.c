@@ -9,8 +9,9 @@
 /* A field gives up to three tensors. */
 enum { MAX_PER_FIELD = 3, FIELDLESS = OUTPUT_KINDS - OUTPUT_INDEX };
 
-static const char *const fieldless_names[FIELDLESS] = {
-    "index", "valid", "rotation", "flipped", "first_step", "pad_mask", "path_index", "source"};
+static const char *const fieldless_names[FIELDLESS] = {"index",      "valid",      "rotation",
+                                                       "flipped",    "first_step", "pad_mask",
+                                                       "path_index", "source",     "map_index"};
 
 /* A program may unpack a batch by position, so the first release's tensors keep this order. Any
  * others follow in the order of their fields. */
@@ -143,6 +144,7 @@ static bool is_default(const output *tensor, const dataset *samples,
     case OUTPUT_ATTENTION_MASK: return samples->settings->tokenizer.kind == TOKENIZER_WORDPIECE;
     case OUTPUT_PATCHES:
     case OUTPUT_PATH_INDEX:
+    case OUTPUT_MAP_INDEX:
     case OUTPUT_ROTATION:
     case OUTPUT_FLIPPED: return false;
     default:
@@ -207,6 +209,8 @@ navpack_status outputs_choose(output_list *out, const dataset *samples,
         add_unless_name_taken(out, columns, OUTPUT_PATH_INDEX);
     if (samples->part_count > 0)
         add_unless_name_taken(out, columns, OUTPUT_SOURCE);
+    if (schema_has(columns, FIELD_MAP))
+        add_unless_name_taken(out, columns, OUTPUT_MAP_INDEX);
     for (size_t i = 0; i < columns->layer_count; i++)
         add_output(out, OUTPUT_LAYER, FIELD_LAYERS, LAYERS_KEY "/", columns->layers[i].name)
             ->layer = i;
@@ -220,6 +224,10 @@ navpack_status outputs_choose(output_list *out, const dataset *samples,
         TRY(choose_named(out, samples, "path_patches", error));
     choose_companions(out, columns, options);
     outputs_keep_chosen(out);
+    if (outputs_have(out, OUTPUT_MAP_INDEX) && (options->crop.extent > 0 || options->augment))
+        return FAIL_USAGE(error,
+                          "the field \"map_index\" numbers whole, unchanged maps, so it cannot go "
+                          "with a crop or an augmentation; read \"input_image\" instead");
     if (outputs_have(out, OUTPUT_PATCHES) && !options->patch_size)
         return FAIL_USAGE(error, "the field \"path_patches\" needs a patch_size");
     return NAVPACK_OK;

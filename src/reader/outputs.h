@@ -38,6 +38,7 @@ typedef enum output_kind {
     OUTPUT_PAD_MASK,
     OUTPUT_PATH_INDEX,
     OUTPUT_SOURCE,
+    OUTPUT_MAP_INDEX,
     OUTPUT_KINDS
 } output_kind;
 

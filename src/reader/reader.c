@@ -86,6 +86,9 @@ static navpack_status set_up(navpack_reader *reader, const navpack_reader_option
     TRY(normalize_outputs(&reader->config, error));
     TRY(sample_index_make(&reader->index, &reader->config, error));
     TRY(warnings_check_samples(&reader->config, error));
+    TRY(warnings_check_cache(&reader->config, error));
+    if (outputs_have(&reader->config.outputs, OUTPUT_MAP_INDEX))
+        TRY(map_table_scan(&reader->config.map_numbers, reader->samples, NULL, error));
     const navpack_reader_options *options = &reader->config.options;
     reader->order = (sampler){
         .items = reader->index.items,

@@ -2,8 +2,10 @@
 
 #include <math.h>
 
+#include "base/number.h"
 #include "dataset/degrees.h"
 #include "dataset/selection.h"
+#include "reader/cache_size.h"
 #include "text/directions.h"
 
 enum { RUN_LENGTH = 256 };
@@ -81,5 +83,69 @@ navpack_status warnings_check_samples(reader_config *config, navpack_error *erro
                     "%s: augment rewrites compass words, also in street names such as \"%s\"; "
                     "turn_words=False leaves them alone",
                     config->samples->name, found.street.message);
+    return buffer_status(&config->warnings, error);
+}
+
+typedef struct compressed_maps {
+    const dataset *samples;
+    map_table table;
+} compressed_maps;
+
+static navpack_status add_if_compressed(const selected_sample *sample, void *context,
+                                        navpack_error *error)
+{
+    compressed_maps *found = context;
+    const dataset *part =
+        dataset_part(found->samples, dataset_origin(found->samples, sample->number).part);
+    if (part->storage->pack->png_maps &&
+        map_table_add(&found->table, *(const digest *)sample->cells[FIELD_MAP].data) < 0)
+        return FAIL_MEMORY(error);
+    return NAVPACK_OK;
+}
+
+/* An upper bound that needs no reading. A manifest counts the maps of all splits together. */
+static uint64_t most_compressed_maps(const dataset *samples)
+{
+    uint64_t count = 0;
+    for (size_t i = 0; i < MAX(samples->part_count, 1); i++) {
+        const dataset *part = dataset_part(samples, i);
+        if (part->storage->pack->png_maps)
+            count += MIN(part->storage->pack->map_count, part->length);
+    }
+    return count;
+}
+
+navpack_status warnings_check_cache(reader_config *config, navpack_error *error)
+{
+    const navpack_reader_options *options = &config->options;
+    if (!config->whole_maps || options->cache_bytes == 0)
+        return NAVPACK_OK;
+    const image shape = settings_map_shape(config->samples->settings);
+    const cache_budget budget = cache_size_for_maps(options, 1);
+    const uint64_t map_bytes = ROUND_UP(image_bytes(&shape), CACHE_LINE);
+    const uint64_t room = cache_budget_left(&budget);
+    if (most_compressed_maps(config->samples) <= room / map_bytes)
+        return NAVPACK_OK;
+
+    /* Damage that this walk meets is reported later, when its sample is read. */
+    compressed_maps found = {.samples = config->samples};
+    const selection chosen = {(const uint64_t *)options->indices.places, options->indices.count,
+                              options->tags};
+    const sample_walk walk = {{[FIELD_MAP] = true}, add_if_compressed, &found, NULL};
+    const navpack_status status = selection_walk(config->samples, &chosen, &walk, NULL);
+    const uint64_t needed = found.table.count * map_bytes;
+    map_table_free(&found.table);
+    if (status == NAVPACK_ERROR_MEMORY)
+        return FAIL_MEMORY(error);
+
+    char needed_text[NUMBER_TEXT_SIZE], room_text[NUMBER_TEXT_SIZE];
+    if (needed > room)
+        config_warn(
+            config,
+            "%s: the PNG maps of %s take %s once decoded, and the cache has room for %s, so "
+            "the rest are decoded at every use, which is slow; raise cache_bytes, or build "
+            "with --image-store raw",
+            config->samples->name, config->samples->split, number_format_bytes(needed_text, needed),
+            number_format_bytes(room_text, room));
     return buffer_status(&config->warnings, error);
 }

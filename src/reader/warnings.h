@@ -8,4 +8,7 @@
  * for it. It fails only if memory runs out: damage is reported when a batch needs the sample. */
 MUST_USE navpack_status warnings_check_samples(reader_config *config, navpack_error *error);
 
+/* Warns if the reader's compressed maps will not fit in its cache. */
+MUST_USE navpack_status warnings_check_cache(reader_config *config, navpack_error *error);
+
 #endif

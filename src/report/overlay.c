@@ -18,6 +18,7 @@ typedef struct sample_loader {
     const pack_settings *settings;
     dataset *samples;
     dataset_cursor *cursor;
+    storage_reader files;
     tile_cache *tiles;
     arena *memory;
     view_scratch view;
@@ -85,8 +86,9 @@ static affine picture_to_raster(const sample_loader *loader, const image *raster
 static navpack_status load_first_layer(sample_loader *loader, drawing *out, navpack_error *error)
 {
     const layer_form *form = loader->samples->schema->layers;
-    const tile_source source = tile_source_of(loader->tiles, loader->cursor,
-                                              tiled_layer(form, loader->cells[FIELD_LAYERS].data));
+    const tile_source source =
+        tile_source_of(loader->tiles, loader->samples->storage, &loader->files,
+                       tiled_layer(form, loader->cells[FIELD_LAYERS].data));
     const affine to_source = picture_to_raster(loader, &source.base.shape);
     image values;
     TRY(make_image(loader, layer_pixel_bytes(form), &values, error));
@@ -98,8 +100,7 @@ static navpack_status load_first_layer(sample_loader *loader, drawing *out, navp
 
 /* A close-up reads the map at its original size if the pack has that, since it shows more detail.
  */
-static navpack_status load_map(sample_loader *loader, uint64_t sample, drawing *out,
-                               navpack_error *error)
+static navpack_status load_map(sample_loader *loader, drawing *out, navpack_error *error)
 {
     const pixel_kernels kernels = pixels_kernels(cpu_best_level());
     image whole, shown;
@@ -108,15 +109,17 @@ static navpack_status load_map(sample_loader *loader, uint64_t sample, drawing *
     out->map_channels = shown.channels;
     if (is_zoomed(loader) && loader->cells[FIELD_TILES].size > 0) {
         const tile_source source =
-            tile_source_of(loader->tiles, loader->cursor,
+            tile_source_of(loader->tiles, loader->samples->storage, &loader->files,
                            tiled_map(loader->settings, loader->cells[FIELD_TILES].data));
         const affine to_source = picture_to_raster(loader, &source.base.shape);
-        return view_blend(&kernels, &source.base, &to_source, &shown, &loader->view, error);
+        return view_blend(&kernels, &source.base, &to_source, false, &shown, &loader->view, error);
     }
     TRY(make_image(loader, shown.channels, &whole, error));
-    TRY(dataset_read_map(loader->cursor, sample, (pixel_target){whole.pixels, NULL}, error));
+    const storage *from = loader->samples->storage;
+    TRY(from->read_map(from, &loader->files, *(const digest *)loader->cells[FIELD_MAP].data, NULL,
+                       (pixel_target){whole.pixels, NULL}, error));
     const view_source source = view_source_in_memory(&whole);
-    return view_blend(&kernels, &source, &loader->to_canvas, &shown, &loader->view, error);
+    return view_blend(&kernels, &source, &loader->to_canvas, false, &shown, &loader->view, error);
 }
 
 /* Replaces `*plane`, which has one byte for each pixel of the canvas, with its close-up. Does
@@ -173,7 +176,7 @@ static navpack_status load_and_paint(sample_loader *loader, const overlay_reques
     bool wanted[MAX_FIELDS] = {false};
     memset(wanted, true, STANDARD_FIELDS);
     if (!(loader->cursor = dataset_new_cursor(loader->samples)) ||
-        !(loader->tiles = tile_cache_new(0)))
+        !(loader->tiles = tile_cache_new((cache_budget){0})))
         return FAIL_MEMORY(error);
     TRY(dataset_read_sample(loader->cursor, request->sample, wanted, loader->memory, loader->cells,
                             error));
@@ -183,7 +186,7 @@ static navpack_status load_and_paint(sample_loader *loader, const overlay_reques
     loader->to_canvas = choose_zoom(loader, request->prediction);
     drawing sample = {.size = loader->settings->mask.size, .prediction = request->prediction};
     if (loader->cells[FIELD_MAP].size > 0)
-        TRY(load_map(loader, request->sample, &sample, error));
+        TRY(load_map(loader, &sample, error));
     else if (loader->cells[FIELD_LAYERS].size > 0)
         TRY(load_first_layer(loader, &sample, error));
     TRY(load_route(loader, &sample, error));
@@ -202,6 +205,7 @@ navpack_status overlay_make(const manifest *pack, const overlay_request *request
     arena_reset(&out->memory);
     TRY(pack_split_over(&loader.samples, pack, request->split->name, error));
     const navpack_status status = load_and_paint(&loader, request, out, error);
+    storage_reader_free(&loader.files);
     dataset_free_cursor(loader.cursor);
     dataset_close(loader.samples);
     tile_cache_free(loader.tiles);

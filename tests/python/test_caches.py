@@ -91,7 +91,7 @@ def test_a_large_batch_of_uncached_maps_is_right_and_stays_checked(out):
 
 
 def test_a_cached_map_is_read_once(shared_maps):
-    reader = navpack.Reader(shared_maps, batch_size=4, shuffle=True, threads=2)
+    reader = navpack.Reader(shared_maps, batch_size=4, shuffle=True, threads=2, cache_bytes=2**30)
     assert (maps_read(reader), maps_read(reader)) == (MAPS, 0)
 
 
@@ -118,7 +118,7 @@ def test_the_cache_keeps_no_more_than_it_may(copy, room):
 
 
 def test_a_cached_map_is_served_whatever_happens_to_its_file(copy):
-    reader = navpack.Reader(copy.folder, batch_size=4)
+    reader = navpack.Reader(copy.folder, batch_size=4, cache_bytes=2**30)
     expected = list(reader)
     for file in copy.map_files():
         file.write_bytes(b"ruined")
@@ -160,3 +160,25 @@ def test_a_child_forked_while_maps_load_reads_them_itself(shared_maps):
             assert os.wait()[1] == 0 and digest(reader) == expected
     """
     run_script(script, shared_maps)
+
+
+@pytest.mark.parametrize(
+    ("options", "ranks", "fits"),
+    [
+        ({}, 1, True),
+        ({}, 10**9, False),
+        ({"cache_bytes": MAPS * MAP_BYTES}, 1, True),
+        ({"cache_bytes": MAPS * MAP_BYTES - 1}, 1, False),
+        ({"cache_bytes": MAP_BYTES, "indices": [0, MAPS]}, 1, True),
+    ],
+)
+def test_one_warning_says_that_png_maps_do_not_fit(
+    shared_maps, monkeypatch, recwarn, options, ranks, fits
+):
+    monkeypatch.setenv("LOCAL_WORLD_SIZE", str(ranks))
+    reader = navpack.Reader(shared_maps, **options)
+    assert len([*reader, *reader]) > 0
+    is_png = navpack.Pack(shared_maps).options["image_store"] == "png"
+    assert ["raise cache_bytes" in str(w.message) for w in recwarn] == [True] * (
+        is_png and not fits
+    )

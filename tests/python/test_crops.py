@@ -119,6 +119,46 @@ def test_a_shrunken_view_is_antialiased(out, fit, shrink):
     assert 0.6 < found[..., 2].std() / expected[..., 2].std() < 1.4
 
 
+@pytest.mark.parametrize("fit", ["native", "stretch"])
+@pytest.mark.parametrize("shrink", [1.2, 1.5, 1.9])
+def test_antialias_keeps_a_thin_walls_ink_as_the_agent_moves(out, fit, shrink):
+    pixels = np.full((200, 200, 3), 255, np.uint8)
+    pixels[:, 100] = 0
+    write(out, [{"path": [[100, 100]]}], pixels, fit=fit, image_size=200)
+    positions = [[100 + step / 10, 100] for step in range(20)]
+
+    def ink(**options):
+        reader = navpack.Reader(out, crop=Crop(32 * shrink, **options), image_size=32)
+        rows = reader.take([0] * len(positions), position=positions)["input_image"][:, 16, :, 0]
+        return (255 - rows.astype(float)).sum(1) * shrink / 255
+
+    assert np.abs(ink(antialias=True) - 1).max() < 0.3
+    assert np.ptp(ink(antialias=True)) < np.ptp(ink())
+
+
+def test_an_antialiased_view_is_a_blurred_map_sampled_bilinearly(out):
+    """The view is large enough to be made in several blocks, and it shows the map's edges."""
+    pixels = noise(5, 600, 600, 3)
+    write(out, [{"path": [[300, 300]]}], pixels, fit="native")
+    crop = Crop(600, antialias=True)
+    found = navpack.Reader(out, crop=crop, image_size=400).take([0])["input_image"][0]
+    blurred = pixels[..., 0].astype(float)
+    for axis in 0, 1:
+        blurred = ndimage.convolve1d(blurred, np.array([5, 22, 5]) / 32, axis, mode="nearest")
+    centres = (np.indices((400, 400)) + 0.5) * 1.5 - 0.5
+    expected = ndimage.map_coordinates(blurred, centres, order=1, mode="nearest")
+    assert np.abs(found[..., 0] - expected).max() < 1.5
+
+
+@pytest.mark.parametrize("shrink", [0.7, 1, 2, 3])
+def test_antialias_changes_only_shrinks_between_one_and_two(town, shrink):
+    plain, smooth = (
+        navpack.Reader(town, crop=Crop(32 * shrink, antialias=on), image_size=32).take([0])
+        for on in (False, True)
+    )
+    assert_same(smooth, plain)
+
+
 def test_a_stretched_map_is_antialiased_along_the_axis_that_shrinks(out):
     stripes = np.broadcast_to(np.arange(128) % 2 * 255, (128, 128)).astype(np.uint8)
     write(

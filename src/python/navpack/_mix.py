@@ -9,6 +9,7 @@ from navpack import _arrays, _native
 from navpack._errors import UsageError
 from navpack._graph import Graph
 from navpack._locate import OpenSource, Source, StorageOptions
+from navpack._maps import read_maps
 from navpack._options import split_name
 from navpack._pack import Pack
 
@@ -143,6 +144,10 @@ class Mix(OpenSource):
             for name, column in table.items():
                 whole.setdefault(name, []).extend(column)
         return whole
+
+    def maps(self, split: str = "train", **options: Any) -> _arrays.Array:
+        """The distinct maps of all parts, numbered as the mix's `map_index`. See `Pack.maps`."""
+        return read_maps(self, split, options)
 
     def __repr__(self) -> str:
         parts = [(str(pack.path), own) if own else str(pack.path) for pack, own in self.parts]

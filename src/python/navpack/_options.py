@@ -94,6 +94,8 @@ class Crop:
         heading_up: Turn the view so that the agent faces the top, if it has a heading.
         shift: The largest random shift along each of the map's axes, in the corpus's units.
         spin: The largest random turn, in degrees.
+        antialias: Smooth the map whenever the view shrinks it, so that thin lines do not flicker.
+            By default it is smoothed only from a shrink of 2.
     """
 
     __module__ = "navpack"
@@ -104,6 +106,7 @@ class Crop:
     heading_up: bool = False
     shift: float = 0.0
     spin: float = 0.0
+    antialias: bool = False
 
     def __post_init__(self) -> None:
         own = vars(self)
@@ -111,7 +114,7 @@ class Crop:
         for name in "extent", "shift", "spin":
             (own[name],) = _reals(name, own[name], 1)
         own["anchor"] = _reals("anchor", self.anchor, 2)
-        own["heading_up"] = bool(self.heading_up)
+        own["heading_up"], own["antialias"] = bool(self.heading_up), bool(self.antialias)
         if not 0 < self.extent < np.inf:
             raise UsageError(
                 f"a crop needs an extent above 0: its side, in the corpus's units; found {given!r}"

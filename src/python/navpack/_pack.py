@@ -17,6 +17,7 @@ from navpack._errors import UsageError, check_keywords, warn
 from navpack._graph import Graph
 from navpack._layers import layer_list
 from navpack._locate import OpenSource, StorageOptions, folder_of, remote_of
+from navpack._maps import read_maps
 from navpack._options import ReaderOptions, keywords_for, name_list, split_name
 from navpack._reader import Reader
 
@@ -140,6 +141,18 @@ class Pack(OpenSource):
         table["tags"] = [tags.split("\0")[:-1] for tags in table["tags"]]
         table["meta"] = [json.loads(text or "{}") for text in table["meta"]]
         return table
+
+    def maps(self, split: str = "train", **options: Any) -> _arrays.Array:
+        """The split's distinct maps, as one (M, H, W, C) uint8 array.
+
+        `maps[batch["map_index"]]` equals `batch["input_image"]`. So a trainer can put the array on
+        its GPU once, and name `map_index` in `fields` in place of `input_image`.
+
+        Args:
+            options: The reader's `image_size`, `image_dtype`, `channels_first`, `image_mean`,
+                `image_std` and `threads`.
+        """
+        return read_maps(self, split, options)
 
     def prepare(
         self,

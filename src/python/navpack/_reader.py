@@ -74,8 +74,9 @@ class Reader:
         normalize: A rule for each step field or group: "standard", "min_max" or "gaussian".
             True stands for `{"obs": "standard"}`. The statistics are the train split's, or
             those of its samples with any of `normalize_tags`.
-        cache_bytes: The most decoded maps and layers to keep; 0 keeps none. By default a sixteenth
-            of the memory, divided among the machine's ranks and workers, and at most 1 GiB.
+        cache_bytes: The most decoded maps and layers to keep in the reader's own memory; 0 keeps
+            none. By default raw maps are shared through the page cache, and the rest may take a
+            quarter of the memory, divided among the machine's ranks and workers.
         allocator: Gives the memory of maps, layers, masks, patches and steps. It is called with a
             number of bytes, and returns an array, tensor or buffer, which is held while it is used.
 

@@ -72,16 +72,26 @@ static inline __m256i rounded(__m256i first, __m256i second)
     return _mm256_avg_epu16(_mm256_packus_epi32(first, second), _mm256_setzero_si256());
 }
 
-/* Returns four bytes for each pixel, of which the first `channels` are meaningful. */
-static inline __m256i eight_pixels(const uint8_t *pixels, size_t stride, const strip *from,
-                                   size_t group, int channels)
+/* Eight pixels, with four 16-bit values for each, of which the first `channels` are meaningful. */
+typedef struct wide_pixels {
+    __m256i first, second;
+} wide_pixels;
+
+static inline wide_pixels eight_pixels(const uint8_t *pixels, size_t stride, const strip *from,
+                                       size_t group, int channels)
 {
 #define PIXELS(i)                                                                                  \
     two_pixels(pixels, stride, &from->offsets[group * LANES + (i)],                                \
                _mm256_shuffle_epi32(from->upper[group], (i)*0x55),                                 \
                _mm256_shuffle_epi32(from->lower[group], (i)*0x55), channels)
-    return _mm256_packus_epi16(rounded(PIXELS(0), PIXELS(1)), rounded(PIXELS(2), PIXELS(3)));
+    return (wide_pixels){rounded(PIXELS(0), PIXELS(1)), rounded(PIXELS(2), PIXELS(3))};
 #undef PIXELS
+}
+
+/* Divides by a number of taps, which is 1 or 4, and rounds halves up. */
+static inline __m256i mean_of(__m256i sum, int taps)
+{
+    return taps == 1 ? sum : _mm256_mulhrs_epi16(sum, _mm256_set1_epi16((int16_t)(0x8000 / taps)));
 }
 
 static inline void store(uint8_t *out, __m256i pixels, int channels)
@@ -105,23 +115,34 @@ static inline void store(uint8_t *out, __m256i pixels, int channels)
     _mm_storel_epi64((void *)(out + 16), _mm256_extracti128_si256(joined, 1));
 }
 
-/* Computes the weights for a whole strip first and stores them, so that the loads for many pixels
- * can then overlap. If the last group has fewer than eight pixels, it is moved back to overlap the
- * previous group. */
-static inline __attribute__((always_inline)) void sample(uint8_t *out, const bilinear_row *line,
-                                                         int channels)
+/* Writes the mean of `taps` rows of samples, which differ only in their starting coordinates.
+ *
+ * It computes the weights for a whole strip first and stores them, so that the loads for many
+ * pixels can then overlap. If the last group has fewer than eight pixels, it is moved back to
+ * overlap the previous group. */
+static inline __attribute__((always_inline)) void sample(uint8_t *out, const bilinear_row *lines,
+                                                         int taps, int channels)
 {
-    const uint8_t *pixels = line->part->pixels;
-    const size_t stride = line->part->stride, count = line->count;
-    strip weights;
+    const uint8_t *pixels = lines->part->pixels;
+    const size_t stride = lines->part->stride, count = lines->count;
+    strip weights[BILINEAR_QUAD];
     for (size_t first = 0; first < count; first += STRIP) {
         const size_t groups = DIVIDE_UP(MIN(count - first, STRIP), LANES);
-        for (size_t group = 0; group < groups; group++)
-            compute_weights(&weights, group, line, MIN(first + group * LANES, count - LANES),
-                            channels);
-        for (size_t group = 0; group < groups; group++)
+        for (int tap = 0; tap < taps; tap++) {
+            for (size_t group = 0; group < groups; group++)
+                compute_weights(&weights[tap], group, &lines[tap],
+                                MIN(first + group * LANES, count - LANES), channels);
+        }
+        for (size_t group = 0; group < groups; group++) {
+            wide_pixels sum = eight_pixels(pixels, stride, &weights[0], group, channels);
+            for (int tap = 1; tap < taps; tap++) {
+                const wide_pixels next = eight_pixels(pixels, stride, &weights[tap], group, channels);
+                sum.first = _mm256_add_epi16(sum.first, next.first);
+                sum.second = _mm256_add_epi16(sum.second, next.second);
+            }
             store(out + MIN(first + group * LANES, count - LANES) * (size_t)channels,
-                  eight_pixels(pixels, stride, &weights, group, channels), channels);
+                  _mm256_packus_epi16(mean_of(sum.first, taps), mean_of(sum.second, taps)), channels);
+        }
     }
 }
 
@@ -130,9 +151,17 @@ void bilinear_sample_avx2(uint8_t *out, const bilinear_row *line)
     if (line->count < LANES)
         bilinear_sample(out, line);
     else if (line->part->pixel_bytes == 1)
-        sample(out, line, 1);
+        sample(out, line, 1, 1);
     else if (line->part->pixel_bytes == 3)
-        sample(out, line, 3);
+        sample(out, line, 1, 3);
     else
-        sample(out, line, 4);
+        sample(out, line, 1, 4);
+}
+
+bool bilinear_quad_avx2(uint8_t *out, const bilinear_row lines[BILINEAR_QUAD])
+{
+    if (lines->count < LANES || lines->part->pixel_bytes != 3)
+        return false;
+    sample(out, lines, BILINEAR_QUAD, 3);
+    return true;
 }

@@ -141,6 +141,36 @@ static void split(uint8_t *out, size_t stride, const uint8_t *in, size_t count, 
         pixels_split(out, stride, in, count, channels);
 }
 
+/* Takes pairs of the outer bytes, and the middle bytes widened to 16 bits. */
+static inline __m256i smooth_half(__m256i outer, __m256i middle, __m256i weight)
+{
+    const __m256i change = _mm256_sub_epi16(_mm256_maddubs_epi16(outer, _mm256_set1_epi8(1)),
+                                            _mm256_add_epi16(middle, middle));
+    return _mm256_add_epi16(middle, _mm256_mulhrs_epi16(change, weight));
+}
+
+/* The last vector is moved back to overlap the one before it. */
+static void smooth(uint8_t *out, const uint8_t *before, const uint8_t *middle, const uint8_t *after,
+                   size_t count, uint16_t weight)
+{
+    if (count < VECTOR_BYTES) {
+        pixels_smooth(out, before, middle, after, count, weight);
+        return;
+    }
+    const __m256i scaled = _mm256_set1_epi16((int16_t)(weight << 7)), zero = _mm256_setzero_si256();
+    for (size_t next = 0; next < count; next += VECTOR_BYTES) {
+        const size_t i = MIN(next, count - VECTOR_BYTES);
+        const __m256i a = _mm256_loadu_si256((const void *)(before + i));
+        const __m256i b = _mm256_loadu_si256((const void *)(middle + i));
+        const __m256i c = _mm256_loadu_si256((const void *)(after + i));
+        const __m256i low =
+            smooth_half(_mm256_unpacklo_epi8(a, c), _mm256_unpacklo_epi8(b, zero), scaled);
+        const __m256i high =
+            smooth_half(_mm256_unpackhi_epi8(a, c), _mm256_unpackhi_epi8(b, zero), scaled);
+        _mm256_storeu_si256((void *)(out + i), _mm256_packus_epi16(low, high));
+    }
+}
+
 void pixels_use_avx2(pixel_kernels *kernels)
 {
     *kernels = (pixel_kernels){.clear_out = clear_out,
@@ -152,5 +182,7 @@ void pixels_use_avx2(pixel_kernels *kernels)
                                .rgb_to_planes = rgb_to_planes,
                                .gather = pixels_gather_avx2,
                                .bilinear = bilinear_sample_avx2,
+                               .bilinear_quad = bilinear_quad_avx2,
+                               .smooth = smooth,
                                .streams = true};
 }

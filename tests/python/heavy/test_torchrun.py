@@ -91,6 +91,15 @@ def test_the_example_scores_alike_on_one_rank_and_two(tmp_path):
     assert float(two[-1][0]) == pytest.approx(float(one[-1][0]), abs=0.1)
 
 
+def test_the_example_learns_the_same_from_resident_maps(tmp_path):
+    navpack.build(ROOT / "data_samples", tmp_path, image_size=64, path_width=2)
+    streamed, resident = (
+        execute(sys.executable, EXAMPLE, tmp_path, "--epochs=2", flag).stdout
+        for flag in ("--no-augment", "--resident-maps")
+    )
+    assert "epoch 2" in resident and resident == streamed
+
+
 def test_the_example_predicts_for_a_new_instruction_from_its_saved_model(tmp_path):
     pack, model, source = tmp_path / "pack", tmp_path / "model.pt", ROOT / "data_samples"
     navpack.build(source, pack, image_size=64, path_width=2)
