@@ -11,6 +11,7 @@
     python examples/torch/train.py PACK --crop 400 --image-size 128
 
 With --crop the model sees a square of that side around the agent, in place of the whole map.
+With --resident-maps each distinct map is put on the device once, and batches carry only its number.
 With --scramble each sample gets another's instruction. That control shows how much of the score
 comes from the map and the start alone. predict.py runs a saved model on a new instruction.
 """
@@ -189,6 +190,19 @@ def stand_still(loader: Loader, radius: float) -> str:
 
 
 def open_split(args: argparse.Namespace, split: str, fields: list[str], **more: Any) -> Loader:
+    maps = None
+    if args.resident_maps:
+        fields = ["map_index" if name == "input_image" else name for name in fields]
+        pixels = navpack.Pack(args.pack).maps(
+            split, image_size=args.image_size, channels_first=True
+        )
+        maps = torch.from_numpy(pixels).to(args.device)
+
+    def finish(batch: Batch) -> Batch:
+        if maps is not None:
+            batch = batch | {"input_image": maps[batch["map_index"]] / 255}
+        return scramble(batch) if args.scramble else batch
+
     # Dev is shuffled too, so that a scrambled instruction comes from another map.
     return Loader(
         args.pack,
@@ -199,7 +213,7 @@ def open_split(args: argparse.Namespace, split: str, fields: list[str], **more: 
         shuffle=True,
         seed=args.seed,
         device=args.device,
-        transform=scramble if args.scramble else None,
+        transform=finish,
         **more,
     )
 
@@ -210,7 +224,8 @@ def train(args: argparse.Namespace) -> None:
     leads = not dist.is_initialized() or dist.get_rank() == 0
     sizes = pack.token_count, pack.options["channels"], args.patch_size, args.image_size
     config = ModelConfig(*sizes, args.crop, args.heading_up)
-    augment = None if args.no_augment else ["flip"] if args.heading_up else ["rotate", "flip"]
+    changes = ["flip"] if args.heading_up else ["rotate", "flip"]
+    augment = None if args.no_augment or args.resident_maps else changes
     train_loader = open_split(args, "train", TRAIN_FIELDS, augment=augment, **config.view())
     dev_loader = open_split(args, "dev", DEV_FIELDS, **config.view())
     baseline = stand_still(open_split(args, "dev", DEV_FIELDS, **config.view()), args.radius)
@@ -255,6 +270,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--radius", type=float, default=0.47, help="of a successful stop")
     parser.add_argument("--save", type=Path, metavar="FILE", help="where to write the model")
     parser.add_argument("--no-augment", action="store_true", help="never turn or mirror a sample")
+    parser.add_argument("--resident-maps", action="store_true", help="implies --no-augment")
     parser.add_argument("--scramble", action="store_true", help="swap instructions, as a control")
     args = parser.parse_args()
     if (args.heading_up or args.crop is not None) and not (args.crop or 0) > 0:
