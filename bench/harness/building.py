@@ -43,7 +43,7 @@ def building(context: Context) -> list[Target]:
     raw, reference, png = results = compete(entries, context.few_runs)
     print_results("Building", results, COLUMNS, raw)
     return [
-        Target("Building raw against the reference", ratio(reference, raw, "seconds"), "≥", 10),
+        Target("Building raw against the reference", ratio(reference, raw, "seconds"), "≥", 12),
         Target("Building png against the reference", ratio(reference, png, "seconds"), "≥", 30),
         Target("Building raw: peak, MiB", raw.median("peak_mib"), "≤", MEMORY_MIB),
     ]

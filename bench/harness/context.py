@@ -19,6 +19,7 @@ class Context:
     build: Path
     scratch: Path
     workspace: Path
+    maps: int  # in the corpus that is read
     records: Path | None
     corpora: dict[str, Path | None]
     reference: Path | None
@@ -48,11 +49,22 @@ class Context:
     @cached_property
     def derived(self) -> Path:
         """Keeps what depends only on the workspace, from one run to the next."""
-        return self.scratch / f"derived-{workload.fingerprint(self.workspace)}"
+        return self.scratch / f"derived-{self.maps}-{workload.fingerprint(self.workspace)}"
+
+    @cached_property
+    def corpus(self) -> Path:
+        """The workspace, enlarged to a real corpus's number of maps. All reading is of this."""
+        enlarge = partial(workload.enlarge, self.workspace, self.maps)
+        return cached(self.derived / "corpus", enlarge)
 
     @cached_property
     def truth(self) -> Path:
-        return cached(self.derived / "truth", partial(truth.write_truth, self.workspace))
+        return cached(self.derived / "truth", partial(truth.write_truth, self.corpus))
+
+    @cached_property
+    def workspace_truth(self) -> Path:
+        """For the reference, whose float64 batches of the corpus would take 60 GB."""
+        return cached(self.derived / "workspace-truth", partial(truth.write_truth, self.workspace))
 
     @cached_property
     def output(self) -> Path:
@@ -84,27 +96,18 @@ class Context:
 
     @property
     def pack(self) -> Path:
-        return self.packed("pack", self.workspace)
+        return self.packed("pack", self.corpus)
 
     @property
     def png_pack(self) -> Path:
-        return self.packed("png-pack", self.workspace, "--image-store=png")
+        return self.packed("png-pack", self.corpus, "--image-store=png")
 
     def in_release(self, command: Command) -> Command:
         """Has the command import the earlier release as navpack."""
-        path = os.pathsep.join([str(self.release), ENVIRONMENT["PYTHONPATH"]])
-        return ["env", f"PYTHONPATH={path}", "PYTHONDONTWRITEBYTECODE=1", *command]
-
-    @cached_property
-    def release_pack(self) -> Path:
         if self.release is None:
             raise BenchError("no --release was given")
-        out = self.output / "release-pack"
-        build = worker(
-            "readers.build_with_release", folder=self.release, workspace=self.workspace, out=out
-        )
-        run(self.in_release(build))
-        return out
+        path = os.pathsep.join([str(self.release), ENVIRONMENT["PYTHONPATH"]])
+        return ["env", f"PYTHONPATH={path}", "PYTHONDONTWRITEBYTECODE=1", *command]
 
     def require_peers(self) -> None:
         if not self.with_peers:

@@ -48,23 +48,34 @@ def verify(delivered: Checksums) -> None:
 
 
 def verify_masks(delivered: Checksums) -> None:
-    """A view that is antialiased is not the bilinear one."""
+    """From a shrink of 2, navpack smooths a view, so it is not the bilinear one."""
     verify([(0, missed) for _, missed in delivered])
 
 
-def own(context: Context, name: str, records: Path, *build: str, **options: object) -> Entry:
-    label = "".join([records.parent.name, *build])
-    pack = context.packed(f"crops-{label}", records, "--fit=native", *build)
+def own(
+    context: Context, name: str, records: Path, extent: float = EXTENT, antialias: bool = False
+) -> Entry:
+    pack = context.packed(f"crops-{records.parent.name}", records, "--fit=native")
     command = worker(
-        "croppers.open_navpack", pack=pack, records=records, threads=THREADS, **options
+        "croppers.open_navpack",
+        pack=pack,
+        records=records,
+        threads=THREADS,
+        extent=extent,
+        antialias=antialias,
     )
-    return single(name, command, verify_masks if "extent" in options else verify)
+    return single(name, command, verify_masks if extent >= 2 * SIZE else verify)
 
 
-def opencv(context: Context, records: Path) -> Entry:
+def opencv(
+    context: Context, records: Path, extent: float = EXTENT, antialias: bool = False
+) -> Entry:
     def make() -> Resident:
         context.require_peers()
-        command = partial(worker, "croppers.open_opencv", context.python_for(peers.OPENCV))
+        python = context.python_for(peers.OPENCV)
+        command = partial(
+            worker, "croppers.open_opencv", python, extent=extent, antialias=antialias
+        )
         settings = {
             f"{'its own' if inner else 'Python'} threads{', approximate' * approximate}": command(
                 records=records, threads=THREADS, own_threads=inner, approximate=approximate
@@ -82,9 +93,8 @@ def crops(context: Context) -> list[Target]:
         own(context, "navpack", town),
         opencv(context, town),
         own(context, f"navpack, on a map of {HUGE[0]:,} pixels square", huge),
-        own(context, "navpack, shrinking that map 3 times", huge, extent=3 * SIZE),
     ]
-    ours, theirs, large, _ = results = compete(entries, context.runs)
+    ours, theirs, large = results = compete(entries, context.runs)
     title = f"Turned {SIZE}x{SIZE} views of {EXTENT} pixels, with masks, on {THREADS} threads"
     print_results(
         f"{title}: {len(read_records(town)):,} routes",
@@ -96,3 +106,15 @@ def crops(context: Context) -> list[Target]:
         Target("Turned crops against OpenCV", ratio(ours, theirs, "rate"), "≥", 1.5),
         Target("Crops of a huge map against those", ratio(large, ours, "rate"), "≥", 0.5),
     ]
+
+
+def shrunk(context: Context) -> list[Target]:
+    huge, targets = generated(context, HUGE), []
+    for shrink, antialias in (3, False), (1.5, True):
+        view = huge, shrink * SIZE, antialias
+        entries = [own(context, "navpack", *view), opencv(context, *view)]
+        ours, theirs = results = compete(entries, context.runs)
+        title = f"Crops that shrink {shrink} times{', antialiased' * antialias}"
+        print_results(title, results, RATE, theirs if theirs.runs else ours)
+        targets.append(Target(f"{title}, against OpenCV", ratio(ours, theirs, "rate"), "≥", 1.5))
+    return targets

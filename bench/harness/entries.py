@@ -50,14 +50,18 @@ def python_reader(context: Context, name: str = "navpack from Python", **options
 
 
 def release_reader(context: Context) -> Entry:
+    """It reads the same pack, since the format has not changed."""
+
     def make() -> Resident:
-        command = context.in_release(worker("readers.open_reader", pack=context.release_pack))
+        command = context.in_release(worker("readers.open_reader", pack=context.pack))
         return Resident({"": command}, true_samples(context))
 
     return Entry("the earlier release", make, optional=context.release is None)
 
 
-def from_opening(entry: Entry, data: Callable[[], Path], *, cold: bool = False) -> Entry:
+def from_opening(
+    entry: Entry, data: Callable[[], Path], seconds: float = LATER_SECONDS, *, cold: bool = False
+) -> Entry:
     """A resident of one setting, started anew in each round with `data` in or out of the cache."""
 
     def prepare(folder: Path) -> None:
@@ -69,6 +73,6 @@ def from_opening(entry: Entry, data: Callable[[], Path], *, cold: bool = False) 
         resident = entry.make()
         assert isinstance(resident, Resident)
         (command,) = resident.settings.values()
-        return Fresh(command, partial(prepare, data()), resident.check, LATER_SECONDS)
+        return Fresh(command, partial(prepare, data()), resident.check, seconds)
 
     return Entry(entry.name, make, entry.optional)

@@ -10,6 +10,7 @@ from pathlib import Path
 from harness import (
     building,
     crops,
+    memory,
     pytorch,
     reading,
     records,
@@ -30,6 +31,9 @@ SECTIONS: dict[str, Callable[[Context], list[Target]]] = {
     "reading": reading.reading,
     "stores": reading.stores,
     "augmented": reading.augmented,
+    "indexed": reading.indexed,
+    "ranks": memory.ranks,
+    "short": memory.short,
     "first": partial(reading.first, cold=False),
     "cold": partial(reading.first, cold=True),
     "peers": rivals.fast_peers,
@@ -37,6 +41,7 @@ SECTIONS: dict[str, Callable[[Context], list[Target]]] = {
     "reference": rivals.reference,
     "small": small.small,
     "crops": crops.crops,
+    "shrunk": crops.shrunk,
     "gpu": pytorch.gpu,
     "windows": windows.windows,
     "building": building.building,
@@ -54,6 +59,7 @@ def parse_arguments(build: Path) -> argparse.Namespace:
     add = parser.add_argument
     add("--workspace", type=absolute, metavar="DIR", help="a DRIF workspace; its pickles are run")
     add("--envs", type=int, default=389, metavar="N", help="environments to generate without one")
+    add("--maps", type=int, default=4200, metavar="N", help="distinct maps to read (default: 4200)")
     add("--records", type=absolute, metavar="FILE", help="records with maps to crop, such as RUN's")
     add("--r2r", type=absolute, metavar="DIR", help="R2R with its connectivity/, to score")
     add("--touchdown", type=absolute, metavar="DIR", help="Touchdown's data/ and graph/, likewise")
@@ -69,8 +75,8 @@ def parse_arguments(build: Path) -> argparse.Namespace:
     for name in args.only:
         if name not in SECTIONS:
             parser.error(f"there is no section {name!r}; choose from {', '.join(SECTIONS)}")
-    if args.runs < 1 or args.envs < 1:
-        parser.error("--runs and --envs must be at least 1")
+    if min(args.runs, args.envs, args.maps) < 1:
+        parser.error("--runs, --envs and --maps must be at least 1")
     for file in args.records, args.reference:
         if file and not file.is_file():
             parser.error(f"{file} is not a file")
@@ -93,6 +99,7 @@ def measure(args: argparse.Namespace, build: Path) -> None:
         build,
         args.scratch,
         workspace,
+        args.maps,
         args.records,
         {"r2r": args.r2r, "touchdown": args.touchdown},
         args.reference,
@@ -103,7 +110,7 @@ def measure(args: argparse.Namespace, build: Path) -> None:
     )
     count = sum(len(environments(workspace, split)) for split in workload.SPLITS)
     print(f"{hardware()}.")
-    print(f"{count} environments, batches of {BATCH_SIZE}.")
+    print(f"{count} environments to build, {args.maps} maps to read, batches of {BATCH_SIZE}.")
     print(f"Medians of {args.runs} rounds; slow sections have {context.few_runs} or fewer.")
     print("A ratio is the median of the ratios within a round.")
     targets = []

@@ -35,9 +35,14 @@ def gpu(context: Context) -> list[Target]:
         single(
             "Loader", worker("tensors.open_device_loader", pack=context.pack, device=device), check
         ),
+        single(
+            "Loader, with pack.maps() on the device",
+            worker("tensors.open_resident_maps", pack=context.pack, device=device),
+            check,
+        ),
         Entry("DataLoader over memory maps, pin_memory", dataloader, optional=True),
     ]
-    bus, loader, _ = results = compete(entries, context.runs)
+    bus, loader, *_ = results = compete(entries, context.runs)
     columns = {**RATE, "thread_ms": "the trainer thread's CPU time a batch, ms"}
     print_results(title, results, columns, bus)
     return [Target(target, ratio(loader, bus, "rate"), "≥", 0.9)]

@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 
 import navpack
-from harness.process import BenchError
 from harness.serving import Batch, Source, sample_checksums
 from harness.small import CHECKED_BATCHES
-from harness.truth import BATCH_SIZE, MAX_LEN, checksum, encode_words
+from harness.truth import BATCH_SIZE, PATCH, checksum, encode_words
 
 FIELDS = ["input_image", "path_state", "token_ids"]
 AHEAD = 8  # more than a reader makes ahead by default
@@ -22,12 +21,23 @@ def columns(batches: Iterable[Mapping[str, Any]], fields: Sequence[str]) -> Sour
     return Source(lambda: ([batch[field] for field in fields] for batch in batches), AHEAD)
 
 
-def shuffled(pack: Path, **options: Any) -> navpack.Reader:
-    return navpack.Reader(pack, "train", batch_size=BATCH_SIZE, shuffle=True, **options)
+def shuffled(pack: Path, batch_size: int = BATCH_SIZE, **options: Any) -> navpack.Reader:
+    return navpack.Reader(pack, "train", batch_size=batch_size, shuffle=True, **options)
 
 
 def open_reader(pack: Path, **options: Any) -> Source:
     return columns(shuffled(pack, pad="max", fields=FIELDS, **options), FIELDS)
+
+
+def open_indexed(pack: Path) -> Source:
+    fields = ["map_index", "path_patches", "token_ids"]
+
+    def checksums(batches: Iterable[Batch]) -> Iterator[Iterable[int]]:
+        maps = navpack.Pack(pack).maps("train")
+        return sample_checksums([maps[numbers], *rest] for numbers, *rest in batches)
+
+    reader = shuffled(pack, pad="max", fields=fields, patch_size=PATCH)
+    return replace(columns(reader, fields), checksums=checksums)
 
 
 def undo_augmentation(batch: Batch) -> Batch:
@@ -63,10 +73,3 @@ def open_small(pack: Path, **options: Any) -> Source:
 
     fields = ["index", "path_state", "token_ids", "length", "command"]
     return replace(columns(reader, fields), checksums=checksums)
-
-
-def build_with_release(folder: Path, workspace: Path, out: Path) -> None:
-    """An earlier release need not read today's packs, so it builds its own."""
-    if not Path(navpack.__file__).is_relative_to(folder):
-        raise BenchError(f"navpack came from {navpack.__file__}, not from {folder}")
-    navpack.build(workspace, out, batch_size=BATCH_SIZE, max_len=MAX_LEN)

@@ -39,7 +39,7 @@ def reading(context: Context) -> list[Target]:
     ]
     plain, python, memory, _ = results = compete(entries, context.runs)
     print_results("Reading uint8, shuffled, warm cache", results, RATE, plain)
-    return [against(python, plain, 1.3), against(python, memory, 0.9)]
+    return [against(python, plain, 1.4), against(python, memory, 0.9)]
 
 
 def stores(context: Context) -> list[Target]:
@@ -60,12 +60,24 @@ def augmented(context: Context) -> list[Target]:
     ]
     plain, changed = results = compete(entries, context.runs)
     print_results("Reading with augmentation, from Python", results, RATE, plain)
-    return [against(changed, plain, 0.5)]
+    return [against(changed, plain, 0.75)]
+
+
+def indexed(context: Context) -> list[Target]:
+    command = worker("readers.open_indexed", pack=context.pack)
+    check = partial(verify, context.truth, ("map", "patches", "tokens"))
+    entries = [
+        limit(context, PLAIN_NAME, PLAIN_PREAD),
+        single("map_index, token_ids and path_patches", command, check),
+    ]
+    plain, numbers = results = compete(entries, context.runs)
+    print_results("Reading the maps' numbers in place of their pixels", results, RATE, plain)
+    return [against(numbers, plain, 25)]
 
 
 def first(context: Context, cold: bool) -> list[Target]:
     entries = [
-        from_opening(release_reader(context), lambda: context.release_pack, cold=cold),
+        from_opening(release_reader(context), lambda: context.pack, cold=cold),
         from_opening(python_reader(context), lambda: context.pack, cold=cold),
     ]
     release, python = results = compete(entries, context.few_runs)

@@ -33,8 +33,12 @@ def report(figures: Figures) -> None:
     print(json.dumps(figures), flush=True)
 
 
+def status_mib(key: str) -> float:
+    return int(Path("/proc/self/status").read_text().split(f"{key}:")[1].split()[0]) / 1024
+
+
 def peak_mib() -> float:
-    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
+    return status_mib("VmHWM")
 
 
 class Stream:
@@ -64,6 +68,7 @@ class Stream:
         elapsed = time.perf_counter() - start
         return {
             "rate": samples / elapsed,
+            "private_mib": status_mib("RssAnon") + status_mib("VmPTE"),
             "thread_ms": 1000 * (time.thread_time() - thread) / batches,
         }
 

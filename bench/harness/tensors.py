@@ -75,6 +75,19 @@ def open_device_loader(pack: Path, device: str) -> Source:
     return on_arrival(replace(columns(loader, FIELDS), checksums=checksums), device)
 
 
+def open_resident_maps(pack: Path, device: str) -> Source:
+    maps = torch.from_numpy(navpack.Pack(pack).maps("train")).to(device)
+    loader = navpack.torch.Loader(
+        pack,
+        batch_size=BATCH_SIZE,
+        shuffle=True,
+        fields=["map_index", *FIELDS[1:]],
+        device=device,
+        transform=lambda batch: batch | {"input_image": maps[batch["map_index"]]},
+    )
+    return on_arrival(replace(columns(loader, FIELDS), checksums=checksums), device)
+
+
 def open_pinning_dataloader(truth: Path, workers: int, device: str) -> Source:
     source = torch_loader(Samples(truth), workers, shuffle=True, pin_memory=is_cuda(device))
 
