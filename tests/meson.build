@@ -24,6 +24,7 @@ scratch = files('support/scratch.c')
 c_tests = {
   'api/test_layout': [navpack_reader_public],
   'os/test_cgroup': [navpack_internal, scratch],
+  'os/test_mapping': [navpack_internal, scratch],
   'os/test_thread_pool': [navpack_internal],
   'build/test_builder': [navpack_public, scratch],
   'build/test_writer': [navpack_public, scratch],

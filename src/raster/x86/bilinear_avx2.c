@@ -136,12 +136,14 @@ static inline __attribute__((always_inline)) void sample(uint8_t *out, const bil
         for (size_t group = 0; group < groups; group++) {
             wide_pixels sum = eight_pixels(pixels, stride, &weights[0], group, channels);
             for (int tap = 1; tap < taps; tap++) {
-                const wide_pixels next = eight_pixels(pixels, stride, &weights[tap], group, channels);
+                const wide_pixels next =
+                    eight_pixels(pixels, stride, &weights[tap], group, channels);
                 sum.first = _mm256_add_epi16(sum.first, next.first);
                 sum.second = _mm256_add_epi16(sum.second, next.second);
             }
             store(out + MIN(first + group * LANES, count - LANES) * (size_t)channels,
-                  _mm256_packus_epi16(mean_of(sum.first, taps), mean_of(sum.second, taps)), channels);
+                  _mm256_packus_epi16(mean_of(sum.first, taps), mean_of(sum.second, taps)),
+                  channels);
         }
     }
 }
