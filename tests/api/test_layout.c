@@ -56,6 +56,7 @@ TEST(a_crop_and_values_by_channel_keep_their_layout_and_size)
     assert_member(navpack_crop, center, 40, 4);
     assert_member(navpack_crop, heading_up, 44, 1);
     assert_member(navpack_crop, reserved, 45, 3);
+    assert_member(navpack_crop, antialias, 45, 1);
     assert_int_equal(sizeof(navpack_per_channel), 40);
     assert_member(navpack_per_channel, count, 0, 8);
     assert_member(navpack_per_channel, values, 8, 32);

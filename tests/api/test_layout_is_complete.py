@@ -23,8 +23,10 @@ def member_names(body):
 
 
 def test_every_member_of_a_struct_is_pinned():
-    structs = re.findall(r"\bstruct (\w+)\s*\{([^{}]*)\}", HEADERS)
-    assert len(structs) == len(re.findall(r"\b(?:struct|union)\b[\w\s]*\{", HEADERS))
+    # The members of an anonymous union are members of its struct.
+    headers = re.sub(r"\bunion\s*\{([^{}]*)\};", r"\1", HEADERS)
+    structs = re.findall(r"\bstruct (\w+)\s*\{([^{}]*)\}", headers)
+    assert len(structs) == len(re.findall(r"\b(?:struct|union)\b[\w\s]*\{", headers))
     declared = {(name, member) for name, body in structs for member in member_names(body)}
     assert declared == set(re.findall(r"assert_member\((navpack_\w+),\s+(\w+),", PINS))
 

@@ -117,6 +117,7 @@ print(peak() - before)
 """
 
 
+@pytest.mark.no_sanitizer  # ASan's allocator holds freed memory back
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_scoring_holds_one_walk_at_a_time(tmp_path, out):
     """Parsed as one document, these walks take about 70 MiB."""
