@@ -5,7 +5,6 @@
 #include "os/resources.h"
 
 #define MIN_SAMPLE_BYTES (48 * MIB)
-#define MAX_SAMPLE_BYTES (256 * MIB)
 
 enum { USUAL_RANKS_ON_A_MACHINE = 8 };
 
@@ -35,7 +34,8 @@ cache_budget cache_size_for_maps(const navpack_reader_options *options, int work
     return (cache_budget){.limit = MIN(share, address_space_limit() / 16), .is_shared = true};
 }
 
-uint64_t cache_size_for_samples(uint64_t map_bytes)
+uint64_t cache_size_for_samples(const cache_budget *maps)
 {
-    return CLAMP(map_bytes / 4, MIN_SAMPLE_BYTES, MAX_SAMPLE_BYTES);
+    const uint64_t most = maps->is_shared ? GIB : 256 * MIB;
+    return CLAMP(maps->limit / 4, MIN_SAMPLE_BYTES, most);
 }

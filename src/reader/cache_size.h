@@ -9,7 +9,7 @@
 /* The budget for decoded maps and tiles, if `workers` processes each have a copy of the reader. */
 cache_budget cache_size_for_maps(const navpack_reader_options *options, int workers);
 
-/* The size of the cache for the rest of the samples, given the limit for maps. */
-uint64_t cache_size_for_samples(uint64_t map_bytes);
+/* The size of the cache for the rest of the samples, given the budget for maps. */
+uint64_t cache_size_for_samples(const cache_budget *maps);
 
 #endif

@@ -22,7 +22,7 @@ navpack_status reader_context_open(reader_context *context, const reader_config 
         .scratch = calloc((size_t)config->options.threads + 1, sizeof(thread_scratch)),
     };
     cache_budget budget = cache_size_for_maps(&config->options, config->workers);
-    config->samples->cache_bytes = cache_size_for_samples(budget.limit);
+    config->samples->cache_bytes = cache_size_for_samples(&budget);
     const bool tiles = config->tiled_maps || config->outputs.has_layers;
     if (config->whole_maps && tiles && !budget.is_shared)
         budget.limit /= 2;

@@ -39,9 +39,10 @@ TEST(a_given_size_is_neither_shared_nor_capped)
 
 TEST(the_cache_of_samples_stays_within_its_bounds)
 {
-    assert_int_equal(cache_size_for_samples(0), 48 * MIB);
-    assert_int_equal(cache_size_for_samples(400 * MIB), 100 * MIB);
-    assert_int_equal(cache_size_for_samples(5 * GIB), 256 * MIB);
+    assert_int_equal(cache_size_for_samples(&(cache_budget){.limit = 0}), 48 * MIB);
+    assert_int_equal(cache_size_for_samples(&(cache_budget){.limit = 400 * MIB}), 100 * MIB);
+    assert_int_equal(cache_size_for_samples(&(cache_budget){.limit = 5 * GIB}), 256 * MIB);
+    assert_int_equal(cache_size_for_samples(&(cache_budget){5 * GIB, true, 0}), GIB);
 }
 
 TEST(default_budgets_share_one_limit_and_a_given_one_stands_alone)
