@@ -73,7 +73,7 @@ endforeach
 
 subdir('src')
 
-if not get_option('python')
+if not get_option('python') or get_option('tests').enabled()
   subdir('packaging')
   subdir('bench')
   if get_option('tests').allowed()

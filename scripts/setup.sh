@@ -13,6 +13,8 @@ HEAVY_ENV=build/venv-all HEAVY_PYTHON=build/venv-all/bin/python
 PIP=(-m pip --quiet --disable-pip-version-check)
 PINS=requirements/pins.txt
 export PIP_ROOT_USER_ACTION=ignore
+# Many container images set this. Each process would then compile PyTorch's and pytest's modules anew.
+unset PYTHONDONTWRITEBYTECODE
 
 say() { printf '\n== %s\n' "$*"; }
 die() { echo "dev: $*" >&2 && exit 1; }
@@ -105,21 +107,6 @@ need_heavy_python() { need_python "$HEAVY_ENV" test heavy heavy-no-deps; }
 # The Python package needs a later Meson than the system may have.
 with_new_meson() { PATH=$PWD/$VENV/bin:$PATH "$@"; }
 
-# install_navpack DIR FOLDER [MESON_OPTION...]: builds the package in DIR/python/, with only what has
-# changed compiled again, and installs it in FOLDER. Its ABI is stable, so it suits any Python.
-install_navpack() {
-    local options=("${@:3}")
-    need_python "$VENV" build
-    with_new_meson "$PYTHON" "${PIP[@]}" wheel . --no-deps --no-build-isolation -w "$1/wheel" \
-        --config-settings=build-dir="$1/python" "${options[@]/#/--config-settings=setup-args=}"
-    if [[ -x $2/bin/python ]]; then
-        "$2/bin/python" "${PIP[@]}" install --no-deps --force-reinstall "$1"/wheel/*.whl
-    else
-        "$PYTHON" "${PIP[@]}" install --no-deps --upgrade --target "$2" "$1"/wheel/*.whl
-    fi
-    rm -r "$1/wheel"
-}
-
 # Unlike `meson setup --wipe`, this keeps the objects and the environments, and it works whichever
 # version of Meson was there before.
 configure_anew() {
@@ -145,4 +132,15 @@ build_in() {
     say "Building in $1/"
     configure_in "$@"
     compile_in "$1"
+}
+
+# build_with_package DIR [MESON_OPTION...]: builds the tests and the Python package from the same
+# objects, and puts the package on PYTHONPATH. Its ABI is stable, so it suits any Python.
+build_with_package() {
+    need_python "$VENV" build
+    PATH=$PWD/$VENV/bin:$PATH
+    build_in "$@" -Dtests=enabled -Dpython=true -Dpython.platlibdir="$PWD/$1/site"
+    rm -rf "$1/site"
+    meson install -C "$1" --no-rebuild --quiet --tags python-runtime
+    export PYTHONPATH=$PWD/$1/site
 }

@@ -20,8 +20,14 @@ python.extension_module(
   dependencies: [navpack_internal, python.dependency(include_type: 'system')],
   limited_api: '3.10',
   subdir: 'navpack',
+  install_tag: 'python-runtime',
   install: true,
 )
 
-install_subdir('navpack', install_dir: python.get_install_dir(), exclude_directories: '__pycache__')
+install_subdir(
+  'navpack',
+  install_dir: python.get_install_dir(),
+  install_tag: 'python-runtime',
+  exclude_directories: '__pycache__',
+)
 notices_folder = python.get_install_dir() / 'navpack' / 'licenses'
