@@ -11,12 +11,6 @@ from support.faults import Injector  # noqa: E402
 from support.workspace import Workspace, varied_workspace  # noqa: E402
 
 
-def pytest_collection_modifyitems(items):
-    for item in items:
-        if "injector" in item.fixturenames:
-            item.add_marker("no_thread_sanitizer")
-
-
 @pytest.fixture(scope="session")
 def injector(tmp_path_factory):
     """Runs the command, and makes one of its system calls fail."""

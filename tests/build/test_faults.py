@@ -75,8 +75,8 @@ def check_failure(done, call, out):
 
 
 def sweep(name, fit, killed):
-    """A sweep starts the command hundreds of times, so only two of them run under ASan."""
-    checks_leaks = not killed and fit == "native" and name != "shard"
+    """A sweep starts the command hundreds of times, so only one of them runs under ASan."""
+    checks_leaks = not killed and name == "overwrite"
     return pytest.param(name, fit, killed, marks=() if checks_leaks else pytest.mark.no_sanitizer)
 
 

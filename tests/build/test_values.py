@@ -59,6 +59,7 @@ def test_a_map_is_stored_once(workspace, out):
 
 
 @pytest.mark.parametrize("options", [{}, {"compat": True, "image_store": "png"}], ids=str)
+@pytest.mark.threaded
 def test_threads_do_not_change_the_bytes(tmp_path, options):
     corpus = varied_workspace(tmp_path / "workspace", environments=60, size=32)
     corpus.annotate("train", 900, 3, 901, 3)
@@ -78,6 +79,7 @@ def test_location_and_locale_do_not_change_the_bytes(corpus, out, tmp_path):
     assert snapshot(tmp_path / "other") == snapshot(out)
 
 
+@pytest.mark.threaded
 def test_maps_that_are_flushed_while_the_build_runs_are_all_kept(tmp_path, out):
     corpus = varied_workspace(tmp_path / "workspace", environments=24, size=512)
     pack = build(corpus, out, threads=4, channels=4)

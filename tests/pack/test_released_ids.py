@@ -12,6 +12,8 @@ from support.command import ROOT, navpack
 from support.packs import Pack
 from support.workspace import Workspace, noise, step
 
+pytestmark = [pytest.mark.exact_values, pytest.mark.threaded]
+
 SIZE = 32
 TEXTS = ["Go LEFT, past the barrel.", "stop at the cafe\u0301", "", " turn\tright  then ΟΔΟΣ 😀"]
 PIECES = "[PAD] [UNK] [CLS] [SEP] go left the bar ##rel . , cafe stop turn right ##s"

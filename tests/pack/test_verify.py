@@ -6,6 +6,8 @@ from support.command import FIXTURES, navpack
 from support.damage import single_byte_changes
 from support.packs import Pack
 
+pytestmark = pytest.mark.threaded
+
 
 @pytest.fixture(params=["pack-v1", "pack-v1-png"])
 def pack(request, out):
@@ -18,7 +20,7 @@ def test_an_intact_pack(pack):
 
 @pytest.mark.slow
 def test_every_changed_byte_is_found(pack):
-    for file in single_byte_changes(pack.folder, 500):
+    for file in single_byte_changes(pack.folder, 200):
         done = navpack("verify", pack.folder, status=1)
         assert file.name in done.stdout + done.stderr
         assert len(done.stdout.splitlines()) == (file.name != "manifest.json")

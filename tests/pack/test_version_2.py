@@ -14,6 +14,8 @@ from support.damage import single_byte_changes
 from support.packs import Pack
 from support.records import arguments, build, record, write, write_map
 
+pytestmark = pytest.mark.exact_values
+
 
 @pytest.fixture
 def source(tmp_path):
@@ -42,6 +44,7 @@ def test_each_level_is_the_last_one_halved(source, out, store):
     assert json.loads(navpack("info", out, "--json").stdout)["version"] == 2
 
 
+@pytest.mark.threaded
 def test_threads_and_shards_give_the_same_bytes(source, tmp_path):
     whole = build(source, tmp_path / "whole", fit="native", threads=1).folder
     assert snapshot(build(source, tmp_path / "many", fit="native", threads=7).folder) == snapshot(

@@ -1,5 +1,8 @@
 """Fixtures for the tests of the installed Python package."""
 
+import runpy
+import sys
+
 import pytest
 
 pytest.register_assert_rewrite("batches")
@@ -7,6 +10,7 @@ pytest.register_assert_rewrite("batches")
 import navpack  # noqa: E402
 from batches import BATCH_SIZE, MAX_LEN, PATH_WIDTH  # noqa: E402
 from support import model  # noqa: E402
+from support.command import ROOT  # noqa: E402
 from support.workspace import varied_workspace  # noqa: E402
 
 
@@ -30,3 +34,17 @@ def samples(source):
     found = model.samples(source, "train", max_len=MAX_LEN, path_width=PATH_WIDTH)
     assert len(found) > 4 * BATCH_SIZE and len(found) % BATCH_SIZE != 0
     return found
+
+
+@pytest.fixture
+def run_example(monkeypatch, capsys):
+    """Runs a script of examples/ in this process, and returns what it printed."""
+
+    def run(script, *arguments):
+        path = ROOT / "examples" / script
+        monkeypatch.setattr(sys, "argv", [script, *map(str, arguments)])
+        monkeypatch.syspath_prepend(path.parent)
+        runpy.run_path(str(path), run_name="__main__")
+        return capsys.readouterr().out
+
+    return run

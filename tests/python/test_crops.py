@@ -14,7 +14,7 @@ from navpack.metrics import PixelScores, StopDistance
 from support import views
 from support.workspace import noise
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*stretching the map")
+pytestmark = [pytest.mark.exact_values, pytest.mark.filterwarnings("ignore:.*stretching the map")]
 
 WIDTH, HEIGHT = 331, 150
 MAP = noise(1, HEIGHT, WIDTH, 3)

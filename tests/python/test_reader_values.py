@@ -9,6 +9,8 @@ import navpack
 from batches import MAX_LEN, assert_same, chunks, expected_batch, indices, shuffled
 from support import model
 
+pytestmark = pytest.mark.exact_values
+
 
 @pytest.mark.parametrize("threads", [1, 3])
 def test_every_key_has_the_models_value(pack, samples, threads):

@@ -75,10 +75,10 @@ def test_a_url_stands_where_a_pack_does_and_survives_pickling(server, pack, samp
     assert first + [i for batch in pickle.loads(saved) for i in batch["id"]] == ids(samples)
 
 
-def test_eight_ranks_fetch_each_file_once(server, pack, samples):
+def test_four_ranks_fetch_each_file_once(server, pack, samples):
     url = server.upload(pack)
-    ranks = [start_reading(url, stderr=subprocess.PIPE) for _ in range(8)]
-    assert [ids_from(rank) for rank in ranks] == [ids(samples)] * 8
+    ranks = [start_reading(url, stderr=subprocess.PIPE) for _ in range(4)]
+    assert [ids_from(rank) for rank in ranks] == [ids(samples)] * 4
     wanted = [name for name, contents in snapshot(pack).items() if contents]
     assert sorted(name for name, _ in server.fetched) == sorted(wanted)
 

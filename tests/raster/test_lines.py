@@ -10,6 +10,8 @@ import pytest
 from support import model
 from support.records import SIZE, build, masks, record, write
 
+pytestmark = pytest.mark.exact_values
+
 
 def nearest(number):
     """Halves go away from zero."""

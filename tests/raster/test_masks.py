@@ -7,6 +7,8 @@ from support import model
 from support.command import build
 from support.workspace import Workspace
 
+pytestmark = pytest.mark.exact_values
+
 
 @pytest.mark.parametrize(
     ("compat", "rows"),

@@ -5,6 +5,8 @@ from PIL import Image
 from support.command import build
 from support.workspace import noise
 
+pytestmark = pytest.mark.exact_values
+
 
 @pytest.mark.parametrize("store", ["raw", "png"])
 @pytest.mark.parametrize("shape", [(128, 128), (200, 90), (31, 47), (64, 300)])

@@ -10,6 +10,8 @@ from support.command import dump, navpack, refusal, snapshot
 from support.corpora import episode, house, lines, r2r_entry, save, street_entry, streets
 from support.packs import Pack
 
+pytestmark = pytest.mark.threaded
+
 
 def built(source, out, *flags):
     navpack("build", source, out, *flags)

@@ -92,6 +92,7 @@ def test_a_corpus_for_evaluation_needs_no_train_split(file, out):
     assert filled(build(write(file, [record(split="test")]), out)) == {"test": 1}
 
 
+@pytest.mark.threaded
 def test_order_is_kept_whatever_the_threads(file, tmp_path):
     write(file, [record(instruction=f"word{i}") for i in range(500)])
     one, many = (build(file, tmp_path / str(count), threads=count) for count in (1, 5))

@@ -1,8 +1,6 @@
 """The three imitation examples run, and their losses fall."""
 
 import re
-import runpy
-import sys
 
 import numpy as np
 import pytest
@@ -14,11 +12,9 @@ pytestmark = pytest.mark.filterwarnings("ignore:::lightning")
 
 
 @pytest.fixture
-def train(monkeypatch, capsys):
+def train(run_example):
     def run(script, *arguments):
-        monkeypatch.setattr(sys, "argv", [script, *map(str, arguments)])
-        runpy.run_path(str(ROOT / "examples" / script), run_name="__main__")
-        printed = capsys.readouterr().out
+        printed = run_example(script, *arguments)
         return printed, [float(loss) for loss in re.findall(r": loss (\S+?),?\s", printed)]
 
     return run

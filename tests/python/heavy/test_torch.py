@@ -1,6 +1,7 @@
 """navpack.torch: Loader, Dataset and collate."""
 
 import pickle
+import traceback
 import weakref
 
 import numpy as np
@@ -141,7 +142,7 @@ def test_workers_that_would_repeat_the_data_are_sent_to_dataset(pack, kind, wrap
     with pytest.raises((TypeError, navpack.UsageError), match=r"navpack\.torch\.Dataset") as e:
         list(loader)
     # Left in a cycle, the iterator would be collected after its queues, and wait for its workers.
-    e.value.__traceback__ = None
+    traceback.clear_frames(e.tb)
 
 
 def test_workers_may_each_open_their_own_share(pack, samples):

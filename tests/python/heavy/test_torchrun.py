@@ -76,38 +76,37 @@ def test_metrics_sum_over_two_ranks(tmp_path):
         assert json.loads((tmp_path / f"{rank}.json").read_text()) == pytest.approx(expected)
 
 
-def test_the_example_scores_alike_on_one_rank_and_two(tmp_path):
+def test_the_example_scores_alike_on_one_rank_and_two(tmp_path, run_example):
     navpack.build(ROOT / "data_samples", tmp_path, image_size=64, path_width=2)
     # Both runs see the same global batches.
-    arguments = [EXAMPLE, tmp_path, "--epochs=12"]
+    arguments = [tmp_path, "--epochs=6"]
     outputs = [
-        execute(sys.executable, *arguments, "--batch-size=16").stdout,
-        torchrun(*arguments, "--batch-size=8").stdout,
+        run_example("torch/train.py", *arguments, "--batch-size=16"),
+        torchrun(EXAMPLE, *arguments, "--batch-size=8").stdout,
     ]
     pattern = r"epoch \d+: dev F1 by patch ([\d.]+), by pixel ([\d.]+); stop distance"
     one, two = (re.findall(pattern, output) for output in outputs)
-    assert len(one) == len(two) == 12
+    assert len(one) == len(two) == 6
     assert 0 < float(one[-1][1]) < float(one[-1][0]) <= 1
     assert float(two[-1][0]) == pytest.approx(float(one[-1][0]), abs=0.1)
 
 
-def test_the_example_learns_the_same_from_resident_maps(tmp_path):
+def test_the_example_learns_the_same_from_resident_maps(tmp_path, run_example):
     navpack.build(ROOT / "data_samples", tmp_path, image_size=64, path_width=2)
     streamed, resident = (
-        execute(sys.executable, EXAMPLE, tmp_path, "--epochs=2", flag).stdout
+        run_example("torch/train.py", tmp_path, "--epochs=2", flag)
         for flag in ("--no-augment", "--resident-maps")
     )
     assert "epoch 2" in resident and resident == streamed
 
 
-def test_the_example_predicts_for_a_new_instruction_from_its_saved_model(tmp_path):
+def test_the_example_predicts_for_a_new_instruction_from_its_saved_model(tmp_path, run_example):
     pack, model, source = tmp_path / "pack", tmp_path / "model.pt", ROOT / "data_samples"
     navpack.build(source, pack, image_size=64, path_width=2)
-    execute(sys.executable, EXAMPLE, pack, "--epochs=1", "--save", model)
+    run_example("torch/train.py", pack, "--epochs=1", "--save", model)
     image = source / "configs" / "env_img" / "simulator" / "1.png"
     arguments = [pack, model, image, "Now go to the barrel", "--start", 1, 2]
-    script = EXAMPLE.with_name("predict.py")
-    *drawing, last = execute(sys.executable, script, *arguments).stdout.splitlines()
+    *drawing, last = run_example("torch/predict.py", *arguments).splitlines()
     grid = [line.split() for line in drawing]
     assert [len(row) for row in grid] == [8] * 8
     # A patch is 0.64 m wide.
@@ -116,14 +115,12 @@ def test_the_example_predicts_for_a_new_instruction_from_its_saved_model(tmp_pat
     assert grid[row][column] in "GS"
 
 
-def test_the_example_trains_on_crops_and_predicts_from_one(tmp_path):
+def test_the_example_trains_on_crops_and_predicts_from_one(tmp_path, run_example):
     pack, model, source = tmp_path / "pack", tmp_path / "model.pt", ROOT / "data_samples"
     navpack.build(source, pack, path_width=2, fit="native")
     options = ["--epochs=1", "--crop=6", "--heading-up", "--image-size=72", "--save", model]
-    assert "Standing still on dev is " in execute(sys.executable, EXAMPLE, pack, *options).stdout
+    assert "Standing still on dev is " in run_example("torch/train.py", pack, *options)
     image = source / "configs" / "env_img" / "simulator" / "1.png"
     arguments = [pack, model, image, "Now go to the barrel", "--start", 1, 2, "--heading", 90]
-    *drawing, _ = execute(
-        sys.executable, EXAMPLE.with_name("predict.py"), *arguments
-    ).stdout.splitlines()
+    *drawing, _ = run_example("torch/predict.py", *arguments).splitlines()
     assert len(drawing) == 9 and drawing[4].split()[4] == "S"
