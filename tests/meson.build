@@ -33,6 +33,7 @@ c_tests = {
   'codec/test_png_decode': [navpack_internal],
   'text/test_normalize': [navpack_internal],
   'pack/test_block_cache': [navpack_internal, scratch],
+  'pack/test_features': [navpack_reader_public],
   'pack/test_graph': [navpack_public, scratch],
   'raster/test_bilinear': [navpack_internal],
   'raster/test_orient': [navpack_internal],
@@ -58,7 +59,7 @@ foreach name, spec : c_tests
   test(name, program, protocol: 'tap', env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'}, timeout: 300)
 endforeach
 
-foreach header : ['build', 'common', 'graph', 'pack', 'prepare', 'reader', 'writer']
+foreach header : ['build', 'common', 'features', 'graph', 'pack', 'prepare', 'reader', 'writer']
   static_library(
     header + '-header-alone',
     'api/header_alone.c',

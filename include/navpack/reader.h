@@ -162,6 +162,11 @@ typedef struct navpack_reader_options {
      * repeated samples whose "valid" is false. */
     bool even_batches;
     bool reserved_later[6]; /* leave false */
+
+    /* Pairs of strings, ending in NULL: a name, and then the folder of a feature table. Batches
+     * gain "features/NAME", with the table's row for each of "path_nodes", and zeros for the
+     * padding. */
+    const char *const *features;
 } navpack_reader_options;
 
 /* clang-format off */
@@ -172,7 +177,7 @@ typedef struct navpack_reader_options {
         {0, 1, true, true, false, false, 0}, NULL, NULL, -1, {NULL, NULL, NULL},                   \
         {0, {0.5, 0.5}, 0, 0, NAVPACK_CENTER_START, false, {{false, false, false}}},               \
         {0, {0, 0, 0, 0}}, {0, {0, 0, 0, 0}}, {NULL, 0}, true, false,                              \
-        {false, false, false, false, false, false}                                                 \
+        {false, false, false, false, false, false}, NULL                                           \
     }
 /* clang-format on */
 

@@ -33,12 +33,14 @@ typedef struct navpack_sample {
     const navpack_tensor *steps; /* each has one row for each step of the episode */
     /* one value for the whole sample, such as a precomputed feature */
     const navpack_tensor *arrays;
+    const int64_t *token_ids; /* for the tokenizer "given" */
+    size_t token_count;
 } navpack_sample;
 
 #define NAVPACK_SAMPLE_INIT                                                                        \
     {                                                                                              \
         sizeof(navpack_sample), NULL, NULL, NULL, NULL, NULL, NULL, NULL, 0, NULL, NULL, NULL,     \
-            NULL, NULL, NULL, NULL                                                                 \
+            NULL, NULL, NULL, NULL, NULL, 0                                                        \
     }
 
 /* Starts a pack in the folder `out`. It uses the builder's options, except those about reading a

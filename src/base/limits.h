@@ -17,6 +17,9 @@
 #define LIMIT_LAYER_NAME 64
 #define LIMIT_LAYER_DEPTH 1024
 #define LIMIT_STEP_FIELDS 238 /* per-step fields plus a sample's own array fields */
+#define LIMIT_FEATURE_ROWS ((size_t)100000000)
+#define LIMIT_FEATURE_KEY 1024  /* bytes */
+#define LIMIT_FEATURE_TABLES 64 /* in one reader */
 #define LIMIT_MIX_PARTS 256
 #define LIMIT_PATH_POINTS ((size_t)1000000)
 #define LIMIT_ALIGNED_PAIRS ((size_t)1000000000) /* predicted steps x reference steps */
@@ -25,6 +28,7 @@
  * step. */
 #define LIMIT_ROLLOUT_BYTES (4 * GIB)
 #define LIMIT_TEXT_BYTES MIB
+#define LIMIT_TOKEN_ID (INT32_MAX - 1)
 #define LIMIT_MAX_LEN 65536
 #define LIMIT_BATCH_SIZE (1 << 20)
 #define LIMIT_THREADS 1024

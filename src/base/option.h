@@ -22,7 +22,7 @@ typedef enum option_kind {
 enum {
     /* The option affects the pack's contents, so the manifest records it. */
     OPTION_RECORDED = 1,
-    /* For an OPTION_CHOICE: the manifest records it only if its value is not the first choice. */
+    /* The manifest records it only if it is not false, 0 or the first choice. */
     OPTION_RECORDED_IF_SET = 2,
 };
 

@@ -141,6 +141,7 @@ static navpack_status build(build_run *run, source *corpus, navpack_error *error
     corpus->options = options->source;
     TRY(builder_lock(run, options->shard.count == 0, error));
     TRY(builder_prepare(run, corpus->kind, error));
+    corpus->options.given_tokens = options->source.given_tokens; /* --vocab may have set it */
     const string_list_view warnings = buffer_span(&corpus->warnings),
                            suggestions = buffer_span(&corpus->suggestions);
     buffer_append(&run->result->warnings, warnings.data, warnings.size);

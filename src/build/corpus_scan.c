@@ -121,8 +121,7 @@ static navpack_status count_words(corpus_scan *scan, build_run *run, const span 
             TRY(vocabulary_add(&run->words, span_of(word), 1, error));
         return NAVPACK_OK;
     }
-    const split_text text = {cells[FIELD_INSTRUCTION], cells[FIELD_COMMAND]};
-    tokenizer_encode(&run->rules, &run->words, text, &scan->token_ids);
+    spool_token_ids(&run->rules, &run->words, cells, &scan->token_ids);
     /* Leave out [CLS] at the start and [SEP] at the end, if the tokenizer adds them. */
     const size_t added = run->rules.special_tokens;
     for (size_t i = added; i + added < BUFFER_COUNT(&scan->token_ids, int32_t); i++) {

@@ -57,6 +57,25 @@ static navpack_status encode_text(encoder *enc, const char *instruction, span *c
     return NAVPACK_OK;
 }
 
+/* Files often pad their ids to one length, so any padding at the end is removed. */
+static navpack_status take_token_ids(const encoder *enc, span given, span *cells,
+                                     navpack_error *error)
+{
+    const int32_t *ids = given.data, known = enc->rules->given_count;
+    size_t count = given.size / sizeof *ids;
+    if (!ids)
+        return FAIL_DATA(error, "--tokenizer given needs token ids, and the sample has none");
+    while (count > 0 && ids[count - 1] == enc->rules->padding_id)
+        count--;
+    for (size_t i = 0; known > 0 && i < count; i++) {
+        if (ids[i] >= known)
+            return FAIL_DATA(error, "it has the token id %d, but --vocab lists only %d tokens",
+                             ids[i], known);
+    }
+    cells[FIELD_TOKEN_IDS] = (span){ids, count * sizeof *ids};
+    return NAVPACK_OK;
+}
+
 static span position_of(point position, int64_t out[2])
 {
     out[0] = number_truncate(position.row);
@@ -73,8 +92,10 @@ static navpack_status encode_route(encoder *enc, const sample *item, int64_t end
     const point last =
         item->start_only ? (point){-1, -1} : points[item->path.size / sizeof *points - 1];
     cells[FIELD_PATH] = (span){points, item->start_only ? 0 : item->path.size};
-    TRY(mask_draw(&enc->style, cells[FIELD_PATH], &enc->canvas, &enc->runs, error));
-    cells[FIELD_MASK_RUNS] = buffer_span(&enc->runs);
+    if (!item->without_mask) {
+        TRY(mask_draw(&enc->style, cells[FIELD_PATH], &enc->canvas, &enc->runs, error));
+        cells[FIELD_MASK_RUNS] = buffer_span(&enc->runs);
+    }
     cells[FIELD_START] = position_of(points[0], ends[0]);
     cells[FIELD_GOAL] = position_of(last, ends[1]);
     cells[FIELD_TRANSFORM] = (span){&item->to_pixels, sizeof item->to_pixels};
@@ -129,8 +150,11 @@ static navpack_status add(sink *base, const sample *item, navpack_error *error)
     cells[FIELD_TAGS] = cells[FIELD_TAGS].size ? cells[FIELD_TAGS] : span_of("");
     cells[FIELD_META] = cells[FIELD_META].size ? cells[FIELD_META] : span_of("{}");
     cells[CELL_GIVEN_HEADING] = (span){item->given_heading, sizeof *item->given_heading};
-    if (item->instruction)
-        TRY(encode_text(enc, item->instruction, cells, error));
+    const bool given_ids = enc->rules->kind == TOKENIZER_GIVEN;
+    if (item->instruction || given_ids)
+        TRY(encode_text(enc, item->instruction ? item->instruction : "", cells, error));
+    if (given_ids)
+        TRY_AT(take_token_ids(enc, item->token_ids, cells, error), error, "%s", enc->location);
     if (item->path.size > 0)
         TRY(encode_route(enc, item, ends, cells, error));
     encode_rasters(item, (map_fit)enc->maps->options->source.fit, &losses, cells);

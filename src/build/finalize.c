@@ -115,8 +115,7 @@ static navpack_status encode_words(finalizer *state, const char *split, span *ce
     build_run *run = state->run;
     const size_t max_len = (size_t)run->options.max_len;
     buffer *ids = &state->token_ids;
-    tokenizer_encode(&run->rules, &run->words,
-                     (split_text){cells[FIELD_INSTRUCTION], cells[FIELD_COMMAND]}, ids);
+    spool_token_ids(&run->rules, &run->words, cells, ids);
     TRY(observe_tokens(&state->scan.seen, &run->rules, split, buffer_span(ids), error));
     lengths[1] = (int64_t)BUFFER_COUNT(ids, int32_t);
     lengths[0] = (int64_t)tokenizer_truncate(&run->rules, BUFFER_ITEMS(ids, int32_t),
@@ -241,6 +240,8 @@ static navpack_status write_data(finalizer *state, navpack_error *error)
     const build_run *run = state->run;
     manifest *pack = &state->pack;
     pack->schema = state->scan.checker.fields;
+    if (run->rules.kind == TOKENIZER_GIVEN || schema_lacks_masks(&pack->schema))
+        schema_make_compact(&pack->schema);
     pack->settings.tokenizer = run->rules;
     pack->settings.fit = (map_fit)run->options.source.fit;
     pack->png_maps = run->options.image_store == STORE_PNG;
@@ -257,6 +258,9 @@ static navpack_status write_data(finalizer *state, navpack_error *error)
                                        .samples = run->result->splits[i].samples};
         TRY(write_split(state, &pack->splits[i], error));
     }
+    if (run->rules.kind == TOKENIZER_GIVEN && run->rules.given_count == 0)
+        pack->settings.tokenizer.given_count =
+            1 + MAX(state->scan.seen.max_token_id, run->rules.padding_id);
     pack->files = BUFFER_ITEMS(&state->files, pack_file);
     pack->file_count = BUFFER_COUNT(&state->files, pack_file);
     TRY(write_graph(state, error));

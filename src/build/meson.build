@@ -3,6 +3,7 @@ builder_sources += files(
   'config.c',
   'corpus_scan.c',
   'encoder.c',
+  'feature_writer.c',
   'finalize.c',
   'fingerprints.c',
   'ingest.c',

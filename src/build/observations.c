@@ -57,6 +57,8 @@ static void observe_path(observations *seen, build_run *run, const span *cells)
     }
     seen->paths++;
     run->result->odd[ODD_OFF_CANVAS] += off_canvas;
+    if (!cells[FIELD_MASK_RUNS].data)
+        return;
     run->result->odd[ODD_EMPTY_MASK] += cells[FIELD_MASK_RUNS].size == 0;
     run->result->odd[ODD_IN_PIECES] += !style.connect && mask_has_gaps(&style, cells[FIELD_PATH]);
 }
@@ -79,14 +81,15 @@ static bool is_unspaced(const char *word)
     return length >= MIN_PHRASE_LENGTH;
 }
 
-static void observe_words(observations *seen, summary *result, string_list_view words)
+static void observe_words(observations *seen, summary *result, const span *cells)
 {
+    const string_list_view words = cells[FIELD_COMMAND];
     bool unspaced = false;
     FOR_EACH_STRING (word, words)
         unspaced = unspaced || is_unspaced(word);
     seen->instructions++;
     seen->unspaced += unspaced;
-    result->odd[ODD_EMPTY_INSTRUCTION] += words.size == 0;
+    result->odd[ODD_EMPTY_INSTRUCTION] += words.size == 0 && cells[FIELD_TOKEN_IDS].size == 0;
 }
 
 static void observe_lossy_map(observations *seen, const span *cells)
@@ -95,6 +98,7 @@ static void observe_lossy_map(observations *seen, const span *cells)
     const span name = cells[cells[FIELD_MAP_NAME].size ? FIELD_MAP_NAME : CELL_LOCATION];
     seen->with_bounds += (losses & HINT_HAS_BOUNDS) != 0;
     seen->with_axes_swapped += (losses & HINT_AXES_SWAPPED) != 0;
+    seen->with_unused_ids += (losses & HINT_TOKEN_IDS) != 0;
     for (map_loss loss = 0; loss < LOSSES; loss++) {
         if (losses >> loss & 1 && seen->lossy_maps[loss]++ == 0)
             seen->first_lossy_map[loss] = arena_copy(&seen->memory, name.data, name.size);
@@ -136,7 +140,7 @@ navpack_status observe_sample(observations *seen, build_run *run, const spool_en
     split->kept_inputs += seen->last_kept_input != entry->input + 1;
     seen->last_kept_input = entry->input + 1;
     if (cells[FIELD_COMMAND].data)
-        observe_words(seen, run->result, cells[FIELD_COMMAND]);
+        observe_words(seen, run->result, cells);
     if (cells[FIELD_PATH].size > 0)
         observe_path(seen, run, cells);
     if (cells[CELL_MAP_LOSSES].data)
@@ -167,8 +171,13 @@ navpack_status observe_tokens(observations *seen, const tokenizer *rules, const 
     const size_t count = ids.size / sizeof(int32_t), special_count = rules->special_tokens ? 2 : 0;
     if (!counts)
         return FAIL_MEMORY(error);
-    for (size_t i = 0; i < count; i++)
-        counts->unknown_tokens += ((const int32_t *)ids.data)[i] == rules->unknown_id;
+    bool has_padding = false;
+    for (const int32_t *id = ids.data; id < (const int32_t *)ids.data + count; id++) {
+        counts->unknown_tokens += *id == rules->unknown_id;
+        has_padding |= *id == rules->padding_id;
+        seen->max_token_id = MAX(seen->max_token_id, *id);
+    }
+    seen->with_inner_padding += has_padding;
     counts->tokens += count - MIN(special_count, count);
     seen->max_tokens = MAX(seen->max_tokens, count);
     return NAVPACK_OK;

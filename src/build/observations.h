@@ -47,6 +47,9 @@ typedef struct observations {
     uint64_t instructions;
     uint64_t unspaced;   /* instructions in a script that puts no spaces between words */
     uint64_t max_tokens; /* the longest instruction's length, before truncation */
+    int32_t max_token_id;
+    uint64_t with_inner_padding; /* instructions that have the padding id among their own ids */
+    uint64_t with_unused_ids;    /* samples with HINT_TOKEN_IDS */
 
     uint64_t lossy_maps[LOSSES];         /* the number of samples with each kind of map_loss */
     const char *first_lossy_map[LOSSES]; /* the first such map's name, or its sample's location */

@@ -9,6 +9,7 @@
 #include "os/resources.h"
 #include "source/registry.h"
 #include "text/string_list.h"
+#include "text/tokenizer.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a variable that the loop declares
 #define FOR_EACH_OPTION(entry)                                                                     \
@@ -126,6 +127,7 @@ void options_complete(build_options *options)
     if (options->threads == 0)
         options->threads = cpu_count();
     options->source.threads = options->threads;
+    options->source.given_tokens = options->tokenizer == TOKENIZER_GIVEN;
 
     options->source.read_limit = MAX(options->source.read_limit, -1);
     for (size_t i = 0; source_kinds[i]; i++) {
@@ -209,6 +211,11 @@ static void record_option(json_writer *json, const option *entry, const void *me
     }
 }
 
+static bool is_set(const option *entry, const void *member)
+{
+    return entry->kind == OPTION_FLAG ? *(const bool *)member : *(const int64_t *)member != 0;
+}
+
 void options_record(const build_options *options, const source_kind *kind, buffer *out)
 {
     json_writer json = {.out = out};
@@ -217,7 +224,7 @@ void options_record(const build_options *options, const source_kind *kind, buffe
     FOR_EACH_OPTION (entry) {
         const void *member = (const char *)options + entry->offset;
         const bool recorded = entry->traits & OPTION_RECORDED ||
-                              (entry->traits & OPTION_RECORDED_IF_SET && *(const int64_t *)member);
+                              (entry->traits & OPTION_RECORDED_IF_SET && is_set(entry, member));
         if (recorded && applies(entry, kind))
             record_option(&json, entry, member);
     }

@@ -23,6 +23,7 @@ typedef struct build_options {
     int64_t image_store;
     const char *vocab;
     int64_t tokenizer;
+    int64_t pad_id;
     int64_t min_count;
     shard_option shard;
     int64_t threads;

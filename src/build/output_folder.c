@@ -80,7 +80,8 @@ static navpack_status remove_data(const char *path, void *context, navpack_error
     const char *name = file_base_name(path);
     const bool ours = path == old->folder.text || strcmp(name, MAPS_FOLDER) == 0 ||
                       strcmp(name, TILES_FOLDER) == 0 || fnmatch("[0-9a-f][0-9a-f]", name, 0) == 0;
-    TRY(old->output->may_delete(path, old->output->context, error));
+    if (old->output->may_delete)
+        TRY(old->output->may_delete(path, old->output->context, error));
     const file_kind kind = file_kind_of_link(path);
     if (kind == FILE_FOLDER && ours) {
         TRY(folder_list(path, remove_data, context, error));
@@ -289,5 +290,19 @@ navpack_status output_folder_publish(const output_folder *output, const char *st
     TRY(file_sync(output->out.text, error));
     /* This rename is the moment of publishing. */
     TRY(file_rename(draft.text, final.text, error));
+    return file_sync(output->out.text, error);
+}
+
+navpack_status output_folder_publish_file(const output_folder *output, const char *staged,
+                                          const char *name, navpack_error *error)
+{
+    assert(output->exclusive && output->lock.held);
+    file_path final;
+    TRY(file_path_join(&final, output->out.text, name, error));
+    if (output->made_out)
+        TRY(sync_parent(output, error));
+    access_grant(staged, access_for_replacing(final.text, output->out.text).files);
+    TRY(file_sync(staged, error));
+    TRY(file_rename(staged, final.text, error));
     return file_sync(output->out.text, error);
 }

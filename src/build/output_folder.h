@@ -31,7 +31,8 @@ typedef struct output_folder {
  * output_folder_close even if this fails.
  *
  * `may_delete` is called before each leftover file is deleted, both now and on closing. If it
- * returns an error, the remaining files are left for the next holder of the exclusive lock. */
+ * returns an error, the remaining files are left for the next holder of the exclusive lock. It may
+ * be NULL. */
 MUST_USE navpack_status output_folder_open(output_folder *output, const char *out, bool exclusive,
                                            file_visitor may_delete, void *context,
                                            navpack_error *error);
@@ -58,5 +59,10 @@ MUST_USE navpack_status output_folder_has_pack(const output_folder *output, bool
  * folder and already synced to disk. Needs the exclusive lock. */
 MUST_USE navpack_status output_folder_publish(const output_folder *output, const char *staged,
                                               span manifest_text, digest id, navpack_error *error);
+
+/* Publishes one file under `name`, in place of any file of that name, whose permissions it gets.
+ * `staged` must be inside the work folder. Needs the exclusive lock. */
+MUST_USE navpack_status output_folder_publish_file(const output_folder *output, const char *staged,
+                                                   const char *name, navpack_error *error);
 
 #endif

@@ -27,8 +27,8 @@ static navpack_status add_lines(build_run *run, char *text, size_t size, navpack
     for (char *line = text, *end; line < text + size; line = end + 1, number++) {
         end = memchr(line, line_end, (size_t)(text + size - line));
         end = end ? end : text + size;
-        /* A WordPiece token's id is its line index, so no line may be trimmed or skipped. */
-        const bool exact = run->rules.kind == TOKENIZER_WORDPIECE;
+        /* A foreign token's id is its line index, so no line may be trimmed or skipped. */
+        const bool exact = tokenizer_is_foreign(&run->rules);
         const span whole = {line, (size_t)(end - line) - (end > line && end[-1] == '\r')};
         const span word = exact ? whole : utf8_trim(whole);
         if (exact && word.size == 0 && end + strspn(end, "\r\n") < text + size)
@@ -79,6 +79,10 @@ static navpack_status adopt_pack(build_run *run, const manifest *other, navpack_
                      "%s was built %s --compat, so some texts will tokenize differently",
                      options->vocab, rules->compat ? "with" : "without");
     run->rules = *rules;
+    run->rules.given_count = 0;
+    options->source.given_tokens = rules->kind == TOKENIZER_GIVEN;
+    if (options->source.given_tokens && !options_given(options, &options->pad_id))
+        options->pad_id = rules->padding_id;
     run->rules.compat = options->source.compat;
     options->tokenizer = rules->kind;
     options->cased = rules->cased;
@@ -110,6 +114,8 @@ static navpack_status seed(build_run *run, buffer *text, navpack_error *error)
     run->words_fixed = run->options.vocab != NULL;
     if (run->words_fixed)
         return read_fixed(run, run->options.vocab, text, error);
+    if (run->rules.kind == TOKENIZER_GIVEN)
+        return NAVPACK_OK;
 
     /* Keep the order of the reference script's word list, if it left one. On resume, the reference
      * trainer copies that list over its checkpoint's, so a new order would ruin the model. */
@@ -121,6 +127,23 @@ static navpack_status seed(build_run *run, buffer *text, navpack_error *error)
     summary_warn(run->result,
                  "%s: its %zu words come first, in its order, so that checkpoints keep their ids",
                  old.text, vocabulary_size(&run->words));
+    return NAVPACK_OK;
+}
+
+static navpack_status prepare_given_ids(build_run *run, navpack_error *error)
+{
+    const build_options *options = &run->options;
+    if (run->rules.kind != TOKENIZER_GIVEN)
+        return options->pad_id == 0 ? NAVPACK_OK
+                                    : FAIL_USAGE(error, "--pad-id is for --tokenizer given");
+    if (options->min_count > 1)
+        return FAIL_USAGE(error, "--min-count cannot change token ids that are given");
+    run->words_fixed = true;
+    run->rules.padding_id = (int32_t)options->pad_id;
+    run->rules.given_count = (int32_t)vocabulary_size(&run->words);
+    if (run->rules.given_count > 0 && options->pad_id >= run->rules.given_count)
+        return FAIL_USAGE(error, "--pad-id must be below the %d tokens of %s",
+                          run->rules.given_count, options->vocab);
     return NAVPACK_OK;
 }
 
@@ -146,5 +169,5 @@ navpack_status seed_vocabulary(build_run *run, navpack_error *error)
         return FAIL_USAGE(error, "--no-special-tokens is for --tokenizer wordpiece");
     if (run->rules.special_tokens && options->max_len < 2)
         return FAIL_USAGE(error, "--max-len 1 has no room for [CLS] and [SEP]");
-    return NAVPACK_OK;
+    return prepare_given_ids(run, error);
 }

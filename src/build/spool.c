@@ -245,3 +245,14 @@ bool spool_next_array(span *cell, const field **form, span *bytes)
     *cell = (span){(const char *)cell->data + taken, cell->size - taken};
     return true;
 }
+
+void spool_token_ids(const tokenizer *rules, const vocabulary *words, const span *cells,
+                     buffer *ids)
+{
+    buffer_clear(ids);
+    if (rules->kind == TOKENIZER_GIVEN)
+        buffer_append(ids, cells[FIELD_TOKEN_IDS].data, cells[FIELD_TOKEN_IDS].size);
+    else
+        tokenizer_encode(rules, words, (split_text){cells[FIELD_INSTRUCTION], cells[FIELD_COMMAND]},
+                         ids);
+}

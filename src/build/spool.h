@@ -9,6 +9,7 @@
 #include "os/file.h"
 #include "pack/field.h"
 #include "source/sample.h"
+#include "text/tokenizer.h"
 
 #define SPOOL_NAME "spool"
 #define SPOOLED_GRAPH_NAME "graph"
@@ -80,6 +81,11 @@ void spool_close(spool_reader *in);
  * If `split` is not NULL, entries of other splits are still returned, but without their cells. */
 MUST_USE navpack_status spool_next(spool_reader *in, const char *split, spool_entry *out,
                                    navpack_error *error);
+
+/* Replaces the contents of `ids` with an entry's token ids, untruncated: those that were given, or
+ * else those of its text. */
+void spool_token_ids(const tokenizer *rules, const vocabulary *words, const span *cells,
+                     buffer *ids);
 
 /* Replaces the contents of `cell` with a sample's arrays, packed for CELL_STEPS. The arrays are
  * sorted by name, in `steps` too. If a "next_X" array equals X shifted by one episode step, only

@@ -55,7 +55,7 @@ static void warn_of_skips(const warning_context *context, size_t index,
 static const char *unreachable_word(warning_context *context, bool only_accents)
 {
     const build_run *run = context->run;
-    for (size_t i = 0; i < vocabulary_size(&run->words) && run->rules.kind != TOKENIZER_WORDPIECE;
+    for (size_t i = 0; i < vocabulary_size(&run->words) && !tokenizer_is_foreign(&run->rules);
          i++) {
         const char *word = vocabulary_at(&run->words, i)->word;
         buffer_clear(&context->scratch);
@@ -132,8 +132,7 @@ static void warn_of_text(const warning_context *context)
 {
     const observations *seen = context->seen;
     summary *result = context->run->result;
-    if (context->run->rules.kind != TOKENIZER_WORDPIECE &&
-        is_many(seen->unspaced, seen->instructions))
+    if (!tokenizer_is_foreign(&context->run->rules) && is_many(seen->unspaced, seen->instructions))
         summary_warn(
             result,
             "%s: %" PRIu64 " of %" PRIu64 " instructions have no spaces between their words, "
@@ -147,6 +146,24 @@ static void warn_of_text(const warning_context *context)
                      " keeps them all whole",
                      context->corpus, result->odd[ODD_TRUNCATED], seen->instructions,
                      result->max_len, seen->max_tokens);
+}
+
+static void warn_of_token_ids(const warning_context *context)
+{
+    const observations *seen = context->seen;
+    const tokenizer *rules = &context->run->rules;
+    summary *result = context->run->result;
+    if (seen->with_unused_ids > 0)
+        string_list_add(&result->suggestions,
+                        span_of("the files have token ids of their own, which were not used; "
+                                "--tokenizer given takes them"));
+    if (rules->kind == TOKENIZER_GIVEN && seen->with_inner_padding > 0)
+        summary_warn(result,
+                     "%s: %" PRIu64 " of %" PRIu64 " instructions have the padding id %d before "
+                     "their end; give --pad-id the id that their tokenizer pads with, which is 1 "
+                     "for RoBERTa and XLM-R",
+                     context->corpus, seen->with_inner_padding, seen->instructions,
+                     rules->padding_id);
 }
 
 static void warn_of_maps(const warning_context *context)
@@ -235,6 +252,7 @@ navpack_status warn_of_mistakes(observations *seen, build_run *run, const ingest
     const navpack_status status = warn_of_splits(&context, error);
     warn_of_notes(&context);
     warn_of_text(&context);
+    warn_of_token_ids(&context);
     warn_of_maps(&context);
     warn_of_headings(&context);
     warn_of_paths(&context);

@@ -49,6 +49,16 @@ static void put_numbers(json_writer *json, const char *key, const double *number
     json_close(json, ']');
 }
 
+static void put_token_ids(json_writer *json, const navpack_sample *given)
+{
+    if (!given->token_ids)
+        return;
+    json_open(json, "token_ids", '[');
+    for (size_t i = 0; i < given->token_count; i++)
+        json_integer(json, NULL, given->token_ids[i]);
+    json_close(json, ']');
+}
+
 static navpack_status put_route(json_writer *json, const navpack_sample *given,
                                 navpack_error *error)
 {
@@ -95,6 +105,7 @@ static navpack_status write_record(translation *out, const navpack_sample *given
     TRY(put_text(&json, "id", given->id, error));
     TRY(put_text(&json, "instruction", given->instruction, error));
     TRY(put_text(&json, "image", given->image_path, error));
+    put_token_ids(&json, given);
     TRY(put_route(&json, given, error));
     TRY(put_labels(&json, given, &out->memory, error));
     json_close(&json, '}');
@@ -148,13 +159,16 @@ static navpack_status take_arrays(translation *out, const navpack_sample *given,
 
 static navpack_status translate(translation *out, const navpack_sample *given, navpack_error *error)
 {
-    if (!given || given->struct_size != sizeof *given)
+    navpack_sample whole = NAVPACK_SAMPLE_INIT;
+    if (!given || (given->struct_size != sizeof whole &&
+                   given->struct_size != offsetof(navpack_sample, token_ids)))
         return FAIL_USAGE(
             error, "initialize it with NAVPACK_SAMPLE_INIT, from this release or an earlier one");
-    out->extras.layers = given->layers && given->layers->name ? given->layers : NULL;
-    TRY(take_image(out, given, error));
-    TRY(take_arrays(out, given, error));
-    return write_record(out, given, error);
+    memcpy(&whole, given, given->struct_size);
+    out->extras.layers = whole.layers && whole.layers->name ? whole.layers : NULL;
+    TRY(take_image(out, &whole, error));
+    TRY(take_arrays(out, &whole, error));
+    return write_record(out, &whole, error);
 }
 
 navpack_status navpack_writer_add(navpack_writer *writer, const navpack_sample *given,

@@ -2,55 +2,41 @@
 #include "cli/arguments.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "pack/cursor.h"
+#include "dataset/pack_split.h"
+#include "dataset/selection.h"
 #include "report/sample_json.h"
 
-typedef struct dumper {
-    manifest *pack;
-    cursor reader;
-    arena memory;
-    buffer line;
-} dumper;
-
-static navpack_status dump_sample(dumper *dump, const pack_split *split, uint64_t sample,
-                                  navpack_error *error)
+static navpack_status dump_sample(const selected_sample *sample, void *line, navpack_error *error)
 {
-    span cells[MAX_FIELDS];
-    arena_reset(&dump->memory);
-    TRY(cursor_seek(&dump->reader, split, sample, error));
-    TRY(cursor_cells(&dump->reader, &dump->memory, cells, error));
-    buffer_clear(&dump->line);
-    sample_json_write(&dump->pack->schema, split->name, cells, &dump->line);
-    return output_write(NULL, &dump->line, error);
+    const dataset *samples = sample->at->samples;
+    buffer_clear(line);
+    sample_json_write(samples->schema, samples->split, sample->cells, line);
+    return output_write(NULL, line, error);
 }
 
-static navpack_status dump_splits(dumper *dump, const char *split_name, navpack_error *error)
+static navpack_status dump_split(const manifest *pack, const char *split, navpack_error *error)
 {
-    const pack_split *split = dump->pack->splits, *end = split + dump->pack->split_count;
-    if (split_name) {
-        TRY(manifest_find_split(dump->pack, split_name, &split, error));
-        end = split + 1;
-    }
-    for (; split < end; split++) {
-        for (uint64_t sample = 0; sample < split->samples; sample++)
-            TRY(dump_sample(dump, split, sample, error));
-    }
-    return NAVPACK_OK;
+    dataset *samples;
+    buffer line = {0};
+    sample_walk walk = {.visit = dump_sample, .context = &line};
+    memset(walk.wanted, true, STANDARD_FIELDS);
+    TRY(pack_split_over(&samples, pack, split, error));
+    const navpack_status status = selection_walk(samples, &(selection){0}, &walk, error);
+    buffer_free(&line);
+    dataset_close(samples);
+    return status;
 }
 
 static navpack_status run(char **arguments, navpack_error *error)
 {
     const char *folder, *split = NULL;
-    dumper dump = {0};
+    manifest *pack;
     TRY(arguments_parse(arguments, (pack_option[]){{"split", &split, false}, {0}}, &folder, error));
-    TRY(manifest_load(&dump.pack, folder, error));
-    navpack_status status = cursor_open(&dump.reader, dump.pack, error);
-    if (status == NAVPACK_OK)
-        status = dump_splits(&dump, split, error);
-    cursor_close(&dump.reader);
-    buffer_free(&dump.line);
-    arena_free(&dump.memory);
-    manifest_free(dump.pack);
+    TRY(manifest_load(&pack, folder, error));
+    navpack_status status = split ? dump_split(pack, split, error) : NAVPACK_OK;
+    for (size_t i = 0; !split && status == NAVPACK_OK && i < pack->split_count; i++)
+        status = dump_split(pack, pack->splits[i].name, error);
+    manifest_free(pack);
     return status;
 }
 

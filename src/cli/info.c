@@ -2,7 +2,20 @@
 #include "cli/arguments.h"
 #include "cli/command.h"
 #include "cli/output.h"
+#include "report/feature_report.h"
 #include "report/statistics.h"
+
+static navpack_status describe_table(const char *folder, bool as_json, navpack_error *error)
+{
+    navpack_features *table;
+    buffer text = {0};
+    TRY(navpack_features_open(&table, folder, error));
+    (as_json ? feature_report_json : feature_report_text)(table, &text);
+    const navpack_status status = output_write(NULL, &text, error);
+    buffer_free(&text);
+    navpack_features_close(table);
+    return status;
+}
 
 static navpack_status run(char **arguments, navpack_error *error)
 {
@@ -13,6 +26,8 @@ static navpack_status run(char **arguments, navpack_error *error)
     navpack_pack *pack;
     TRY(arguments_parse(arguments, options, &folder, error));
     TRY(arguments_integer("patch-size", patch_text, 1, &patch_size, error));
+    if (feature_table_is_in(folder))
+        return describe_table(folder, as_json != NULL, error);
     TRY(navpack_pack_open(&pack, folder, error));
     pack_statistics statistics;
     buffer text = {0};
@@ -33,7 +48,7 @@ const command command_info = {
     .purpose = "Print a pack's counts, lengths, words and mask coverage",
     .details =
         "--patch-size also prints the fraction of N x N patches that a path touches. Use it to\n"
-        "set a trainer's class weight.\n\n"
+        "set a trainer's class weight. PACK may also be a feature table.\n\n"
         "Example:\n  navpack info pack --patch-size 16\n",
     .run = run,
 };

@@ -22,17 +22,20 @@ static navpack_status report(submission *result, const char *per_sample, bool as
 
 static navpack_status run(char **arguments, navpack_error *error)
 {
-    const char *given[2], *radius = NULL, *as_json = NULL, *per_sample = NULL;
-    submission_request request = {.radius = NAN};
+    const char *given[2], *radius = NULL, *as_json = NULL, *per_sample = NULL, *partial = NULL;
+    submission_request request = {.options.radius = NAN};
     const pack_option options[] = {{"split", &request.split, false},
                                    {"radius", &radius, false},
+                                   {"scorer", &request.options.variant, false},
+                                   {"partial", &partial, true},
                                    {"json", &as_json, true},
                                    {"per-sample", &per_sample, false},
                                    {0}};
     TRY(arguments_parse_several(arguments, options, given, COUNT_OF(given), error));
     if (!(request.path = given[1]) || !request.split)
         return FAIL_USAGE(error, "expected PACK PREDICTIONS --split NAME; see --help");
-    if (radius && (!number_parse_real(radius, &request.radius) || isnan(request.radius)))
+    if (radius &&
+        (!number_parse_real(radius, &request.options.radius) || isnan(request.options.radius)))
         return FAIL_USAGE(error, "--radius: expected a number, found \"%.80s\"", radius);
 
     manifest *pack;
@@ -40,6 +43,7 @@ static navpack_status run(char **arguments, navpack_error *error)
     buffer text = {0};
     TRY(manifest_load(&pack, given[0], error));
     request.pack = pack;
+    request.partial = partial != NULL;
     navpack_status status = output_check(per_sample, pack, request.path, error);
     if (status == NAVPACK_OK)
         status = submission_score(&result, &request, error);
@@ -53,11 +57,14 @@ static navpack_status run(char **arguments, navpack_error *error)
 
 const command command_score = {
     .name = "score",
-    .arguments = "PACK PREDICTIONS --split NAME [--radius R] [--json] [--per-sample FILE]",
+    .arguments = "PACK PREDICTIONS --split NAME [--radius R] [--scorer duet] [--partial] [--json] "
+                 "[--per-sample FILE]",
     .purpose = "Score predicted routes by the corpus's official rule",
     .details = "PREDICTIONS is in the corpus's own submission format, or is {id: [node ids]} or\n"
                "{id: [points]}. If the corpus has no official rule, give --radius: the largest\n"
                "distance from the goal that counts as a success, in the corpus's own units.\n"
+               "--scorer duet uses VLN-DUET's rule, which most tables since 2022 follow.\n"
+               "--partial scores only the ids that were predicted.\n"
                "--per-sample writes a line of JSON for each sample.\n\n"
                "Example:\n"
                "  navpack score pack predictions.json --split val_unseen\n",

@@ -38,6 +38,19 @@ static navpack_status write_words(const navpack_pack *pack, const char *format, 
     return output_write(output, text, error);
 }
 
+static navpack_status check_has_words(const navpack_pack *pack, const char *format,
+                                      navpack_error *error)
+{
+    const bool needs_rules = format && strcmp(format, "tokenizer") == 0;
+    if (pack->manifest->settings.tokenizer.kind == TOKENIZER_GIVEN &&
+        (needs_rules || vocabulary_size(&pack->words) == 0))
+        return FAIL_USAGE(error,
+                          "%s: its token ids were given, so it has no %s; use that of the model "
+                          "that they are for",
+                          pack->manifest->folder, needs_rules ? "tokenizer" : "vocabulary");
+    return NAVPACK_OK;
+}
+
 static navpack_status run(char **arguments, navpack_error *error)
 {
     const char *folder, *format = NULL, *output = NULL, *vectors = NULL, *seed_text = NULL;
@@ -55,9 +68,10 @@ static navpack_status run(char **arguments, navpack_error *error)
     navpack_pack *pack;
     buffer bytes = {0};
     TRY(navpack_pack_open(&pack, folder, error));
-    const navpack_status status =
-        vectors ? write_embedding(pack, vectors, seed, output, &bytes, error)
-                : write_words(pack, format ? format : "json", output, &bytes, error);
+    navpack_status status = check_has_words(pack, format, error);
+    if (status == NAVPACK_OK)
+        status = vectors ? write_embedding(pack, vectors, seed, output, &bytes, error)
+                         : write_words(pack, format ? format : "json", output, &bytes, error);
     buffer_free(&bytes);
     navpack_pack_close(pack);
     return status;

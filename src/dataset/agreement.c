@@ -23,12 +23,14 @@ static void compare_tokens(const dataset *first, const dataset *part, difference
 {
     const tokenizer *wanted = &first->settings->tokenizer, *found = &part->settings->tokenizer;
     if (found->kind == wanted->kind && found->cased == wanted->cased &&
-        found->compat == wanted->compat && found->special_tokens == wanted->special_tokens &&
-        same_digest(&first->words, &part->words))
+        found->padding_id == wanted->padding_id && found->compat == wanted->compat &&
+        found->special_tokens == wanted->special_tokens && same_digest(&first->words, &part->words))
         return;
     error_append(next_problem(diff), "its token ids mean other words");
     error_append(&diff->options, " --vocab %s --tokenizer %s", first->name,
                  tokenizer_names[wanted->kind]);
+    if (wanted->kind == TOKENIZER_GIVEN)
+        error_append(&diff->options, " --pad-id %d", wanted->padding_id);
     const struct {
         const char *flag;
         bool wanted, found;
@@ -134,10 +136,9 @@ static navpack_status check_part(const dataset *first, const dataset *part, navp
         compare_tokens(first, part, &diff);
     if (has_canvas(first->schema) && has_canvas(part->schema))
         compare_canvas(first->settings, part->settings, &diff);
-    if (both_have(first, part, FIELD_NODES) && !same_digest(&first->nodes, &part->nodes))
-        error_append(next_problem(&diff),
-                     "its nodes are of another graph, and both need the same --graphs");
     compare_standard_fields(first->schema, part->schema, &diff);
+    if (schema_lacks_masks(first->schema) != schema_lacks_masks(part->schema))
+        error_append(next_problem(&diff), "build both with --no-maps, or neither");
     compare_own_fields(first->schema, part->schema, &diff);
     if (!*diff.problems.message)
         return NAVPACK_OK;
@@ -154,6 +155,7 @@ navpack_status agreement_reach(dataset *const *parts, size_t count, schema *colu
         TRY_AT(check_part(parts[0], parts[i], error), error, "%s cannot be mixed with %s",
                parts[i]->name, parts[0]->name);
         settings->max_len = MAX(settings->max_len, parts[i]->settings->max_len);
+        settings->has_panoramas &= parts[i]->settings->has_panoramas;
         for (size_t id = 0; id < STANDARD_FIELDS; id++) {
             field *column = &columns->fields[id];
             const bool has = schema_has(parts[i]->schema, id);

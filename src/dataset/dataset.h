@@ -10,6 +10,7 @@
 #include "pack/schema.h"
 #include "pack/settings.h"
 #include "pack/storage.h"
+#include "route/graph.h"
 
 /* Each kind of dataset has this as the first member of its own struct. */
 typedef struct dataset {
@@ -20,8 +21,8 @@ typedef struct dataset {
     const storage *storage; /* of its maps and layers; NULL for a mix, whose parts have their own */
     const char *name;       /* for messages, such as a pack's folder */
     const char *split;
-    digest id;           /* together with `split`, identifies these samples */
-    digest words, nodes; /* equal for datasets whose token ids, or node indices, mean the same */
+    digest id;    /* together with `split`, identifies these samples */
+    digest words; /* equal for datasets whose token ids mean the same */
 
     /* Only a mix has parts. Its samples are those of each part in turn. */
     struct dataset *const *parts;
@@ -62,6 +63,7 @@ typedef struct dataset_type {
                                  navpack_error *error);
     navpack_status (*read_vocabulary)(const dataset *samples, vocabulary *words,
                                       navpack_error *error);
+    navpack_status (*load_graph)(dataset *samples, const nav_graph **out, navpack_error *error);
 
     dataset_cursor *(*new_cursor)(dataset *samples);
     void (*release_cursor)(dataset_cursor *at);
@@ -92,6 +94,14 @@ MUST_USE static inline navpack_status
 dataset_read_vocabulary(const dataset *samples, vocabulary *words, navpack_error *error)
 {
     return samples->type->read_vocabulary(samples, words, error);
+}
+
+/* Gives the graph that the samples' nodes count in, which the dataset reads at the first call and
+ * then owns. Call this before other threads use the dataset, and only if it has FIELD_NODES. */
+MUST_USE static inline navpack_status dataset_load_graph(dataset *samples, const nav_graph **out,
+                                                         navpack_error *error)
+{
+    return samples->type->load_graph(samples, out, error);
 }
 
 static inline sample_origin dataset_origin(const dataset *samples, uint64_t number)

@@ -5,6 +5,7 @@
 
 #include "dataset/agreement.h"
 #include "dataset/pack_split.h"
+#include "pack/graph_file.h"
 
 typedef struct mix {
     dataset base;
@@ -12,6 +13,12 @@ typedef struct mix {
     pack_settings settings;
     dataset *parts[LIMIT_MIX_PARTS];
     double weights[LIMIT_MIX_PARTS], unrounded_weights[LIMIT_MIX_PARTS];
+
+    /* If the parts' graphs differ, this is their union. Otherwise it is empty. */
+    nav_graph graph;
+    /* For each part whose graph is not the first part's, the index of each of its nodes in `graph`.
+     * NULL for the other parts, whose nodes keep their indices. */
+    int64_t *node_indices[LIMIT_MIX_PARTS];
 } mix;
 
 typedef struct mix_cursor {
@@ -28,9 +35,11 @@ static const mix *mix_of(const dataset *samples)
 
 static void close_mix(dataset *samples)
 {
+    mix *self = (mix *)samples;
     for (size_t i = 0; i < samples->part_count; i++)
-        dataset_close(mix_of(samples)->parts[i]);
-    free(samples);
+        dataset_close(self->parts[i]);
+    graph_free(&self->graph);
+    free(self);
 }
 
 static void add_part(mix *self, dataset *part)
@@ -42,6 +51,39 @@ static void add_part(mix *self, dataset *part)
     self->base.length += part->length;
 }
 
+static navpack_status renumber_nodes(mix *self, size_t part, navpack_error *error)
+{
+    const nav_graph *own;
+    TRY(dataset_load_graph(self->parts[part], &own, error));
+    int64_t *indices = ARENA_NEW(&self->graph.memory, int64_t, own->node_count + 1);
+    if (!(self->node_indices[part] = indices))
+        return FAIL_MEMORY(error);
+    for (size_t scan = 0; scan < own->scan_count; scan++) {
+        const int64_t in_union = graph_find_scan(&self->graph, own->scans[scan]);
+        for (int64_t node = own->scan_starts[scan]; node < own->scan_starts[scan + 1]; node++)
+            indices[node] = self->graph.scan_starts[in_union] + node - own->scan_starts[scan];
+    }
+    return NAVPACK_OK;
+}
+
+static navpack_status join_graphs(mix *self, navpack_error *error)
+{
+    const manifest *packs[LIMIT_MIX_PARTS];
+    bool all_shared = true;
+    for (size_t i = 0; i < self->base.part_count; i++) {
+        packs[i] = self->parts[i]->storage->pack;
+        all_shared &= graph_file_is_shared(packs[0], packs[i]);
+    }
+    if (all_shared || !schema_has(&self->columns, FIELD_NODES))
+        return NAVPACK_OK;
+    TRY(graph_file_read_union(packs, self->base.part_count, &self->graph, error));
+    for (size_t i = 1; i < self->base.part_count; i++) {
+        if (!graph_file_is_shared(packs[0], packs[i]))
+            TRY(renumber_nodes(self, i, error));
+    }
+    return NAVPACK_OK;
+}
+
 /* Completes a mix whose parts have been added. If `status` is a failure, or the parts disagree, it
  * closes the mix. */
 static navpack_status finish(mix *self, navpack_status status, dataset **out, navpack_error *error)
@@ -51,6 +93,8 @@ static navpack_status finish(mix *self, navpack_status status, dataset **out, na
     if (status == NAVPACK_OK)
         status =
             agreement_reach(self->parts, whole->part_count, &self->columns, &self->settings, error);
+    if (status == NAVPACK_OK)
+        status = join_graphs(self, error);
     if (status != NAVPACK_OK) {
         close_mix(whole);
         return status;
@@ -105,6 +149,13 @@ static navpack_status read_vocabulary(const dataset *samples, vocabulary *words,
     return dataset_read_vocabulary(mix_of(samples)->parts[0], words, error);
 }
 
+static navpack_status load_graph(dataset *samples, const nav_graph **out, navpack_error *error)
+{
+    const mix *self = mix_of(samples);
+    *out = &self->graph;
+    return self->graph.scan_count > 0 ? NAVPACK_OK : dataset_load_graph(self->parts[0], out, error);
+}
+
 static void release_cursor(dataset_cursor *reading)
 {
     for (size_t i = 0; i < reading->samples->part_count; i++)
@@ -137,34 +188,35 @@ static dataset_cursor *new_cursor(dataset *samples)
     return &cursors->base;
 }
 
-/* Returns the cursor of a sample's part, and turns `*number` into the sample's index within that
- * part. */
-static dataset_cursor *cursor_for(dataset_cursor *reading, uint64_t *number)
-{
-    mix_cursor *cursors = (mix_cursor *)reading;
-    const sample_origin from = dataset_origin(reading->samples, *number);
-    *number = from.index;
-    return cursors->parts[from.part];
-}
-
 static navpack_status read_sample(dataset_cursor *reading, uint64_t number, const bool *wanted,
                                   arena *memory, span *cells, navpack_error *error)
 {
-    dataset_cursor *at = cursor_for(reading, &number);
-    return dataset_read_sample(at, number, wanted, memory, cells, error);
+    const sample_origin from = dataset_origin(reading->samples, number);
+    const int64_t *indices = mix_of(reading->samples)->node_indices[from.part];
+    TRY(dataset_read_sample(((mix_cursor *)reading)->parts[from.part], from.index, wanted, memory,
+                            cells, error));
+    for (size_t id = 0; indices && id < STANDARD_FIELDS; id++) {
+        int64_t *nodes = (int64_t *)cells[id].data;
+        for (size_t i = 0;
+             standard_fields[id].role == ROLE_NODES && i < cells[id].size / sizeof *nodes; i++)
+            nodes[i] = indices[nodes[i]];
+    }
+    return NAVPACK_OK;
 }
 
 static navpack_status read_steps(dataset_cursor *reading, uint64_t number, size_t id,
                                  step_range steps, void *out, navpack_error *error)
 {
-    dataset_cursor *at = cursor_for(reading, &number);
-    return dataset_read_steps(at, number, id, steps, out, error);
+    const sample_origin from = dataset_origin(reading->samples, number);
+    return dataset_read_steps(((mix_cursor *)reading)->parts[from.part], from.index, id, steps, out,
+                              error);
 }
 
 static const dataset_type mix_type = {
     .close = close_mix,
     .open_split = open_split,
     .read_vocabulary = read_vocabulary,
+    .load_graph = load_graph,
     .new_cursor = new_cursor,
     .release_cursor = release_cursor,
     .free_cursor = free_cursor,

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "os/process.h"
+#include "pack/derived.h"
+#include "pack/graph_file.h"
 #include "pack/side_file.h"
 #include "pack/steps.h"
 
@@ -12,6 +14,8 @@ typedef struct split_dataset {
     manifest *owned; /* `pack` if this dataset must free it, or else NULL */
     const pack_split *split;
     storage files;
+    nav_graph graph;
+    bool has_graph; /* `graph` has been read */
 
     int64_t process; /* the process that `blocks` belongs to; 0 before the first cursor */
     block_cache *blocks;
@@ -36,6 +40,7 @@ static void close_split(dataset *samples)
     split_dataset *self = (split_dataset *)samples;
     if (self->process == process_id())
         block_cache_free(self->blocks);
+    graph_free(&self->graph);
     manifest_free(self->owned);
     free(self);
 }
@@ -50,6 +55,18 @@ static navpack_status read_vocabulary(const dataset *samples, vocabulary *words,
                                       navpack_error *error)
 {
     return side_file_read_vocabulary(((const split_dataset *)samples)->pack, words, error);
+}
+
+static navpack_status load_graph(dataset *samples, const nav_graph **out, navpack_error *error)
+{
+    split_dataset *self = (split_dataset *)samples;
+    if (!self->has_graph) {
+        graph_free(&self->graph);
+        TRY(graph_file_read(self->pack, &self->graph, error));
+    }
+    self->has_graph = true;
+    *out = &self->graph;
+    return NAVPACK_OK;
 }
 
 /* Creates the cache if necessary. A fork may have happened while it was locked or half changed, so
@@ -107,13 +124,13 @@ static navpack_status read_sample(dataset_cursor *reading, uint64_t number, cons
 {
     cursor *at;
     TRY(seek(reading, number, &at, error));
-    const size_t count = reading->samples->schema->count;
-    for (size_t id = 0; id < count; id++) {
+    const schema *columns = reading->samples->schema;
+    for (size_t id = 0; id < columns->count; id++) {
         cells[id] = (span){"", 0};
-        if (wanted[id])
+        if (wanted[id] && !columns->fields[id].derived)
             TRY(cursor_cell(at, id, memory, &cells[id], error));
     }
-    return NAVPACK_OK;
+    return derived_read(at, &dataset_of(reading)->graph, wanted, memory, cells, error);
 }
 
 static navpack_status read_steps(dataset_cursor *reading, uint64_t number, size_t id,
@@ -128,6 +145,7 @@ static const dataset_type split_type = {
     .close = close_split,
     .open_split = open_split,
     .read_vocabulary = read_vocabulary,
+    .load_graph = load_graph,
     .new_cursor = new_cursor,
     .release_cursor = release_cursor,
     .free_cursor = free_cursor,
@@ -152,13 +170,19 @@ navpack_status pack_split_over(dataset **out, const manifest *pack, const char *
                                      .name = pack->folder,
                                      .split = split->name,
                                      .id = pack->id,
-                                     .words = pack->side_files[SIDE_VOCAB].checksum,
-                                     .nodes = pack->side_files[SIDE_GRAPH].checksum},
+                                     .words = pack->side_files[SIDE_VOCAB].checksum},
                             .pack = pack,
                             .split = split,
                             .files = storage_of_pack(pack)};
-    *out = &self->base;
-    return NAVPACK_OK;
+    const nav_graph *graph;
+    const navpack_status status = pack->schema.fields[FIELD_PATH].derived
+                                      ? load_graph(&self->base, &graph, error)
+                                      : NAVPACK_OK;
+    if (status == NAVPACK_OK)
+        *out = &self->base;
+    else
+        close_split(&self->base);
+    return status;
 }
 
 navpack_status pack_split_open(dataset **out, const char *folder, const char *name,

@@ -21,6 +21,12 @@ static navpack_status read_vocabulary(const dataset *samples, vocabulary *words,
     return NAVPACK_OK;
 }
 
+static navpack_status load_graph(dataset *samples, const nav_graph **out, navpack_error *error)
+{
+    (void)out;
+    return FAIL_USAGE(error, "%s: a single sample has no graph", samples->name);
+}
+
 /* Reading changes nothing here, so all threads share one cursor. */
 static dataset_cursor *new_cursor(dataset *samples)
 {
@@ -87,6 +93,7 @@ static const dataset_type single_type = {
     .close = do_nothing,
     .open_split = open_split,
     .read_vocabulary = read_vocabulary,
+    .load_graph = load_graph,
     .new_cursor = new_cursor,
     .release_cursor = keep_cursor,
     .free_cursor = keep_cursor,

@@ -227,6 +227,11 @@ navpack_status file_append(int fd, const char *path, span bytes, navpack_error *
     return NAVPACK_OK;
 }
 
+navpack_status file_rewind(int fd, const char *path, navpack_error *error)
+{
+    return lseek(fd, 0, SEEK_SET) == 0 ? NAVPACK_OK : FAIL_SYSTEM(error, "write", path);
+}
+
 navpack_status file_finish(int *fd, const char *path, navpack_error *error)
 {
     const int result = close(*fd);

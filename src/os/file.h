@@ -71,6 +71,9 @@ MUST_USE navpack_status file_create(const char *path, int *fd, navpack_error *er
 /* Writes all of `bytes`. `path` is only used in error messages. */
 MUST_USE navpack_status file_append(int fd, const char *path, span bytes, navpack_error *error);
 
+/* Makes the next write go to the start of the file. `path` is only used in error messages. */
+MUST_USE navpack_status file_rewind(int fd, const char *path, navpack_error *error);
+
 /* Closes a written file and sets `*fd` to -1. This can fail, because network storage may not report
  * a full disk until the file is closed. */
 MUST_USE navpack_status file_finish(int *fd, const char *path, navpack_error *error);

@@ -95,11 +95,12 @@ static void install_handler(void)
     atomic_flag_clear(&installing);
 }
 
-bool mapping_open(mapping *out, int fd, size_t size)
+bool mapping_open(mapping *out, int fd, size_t size, bool populate)
 {
-    void *bytes = ++open_mappings <= MAX_MAPPINGS
-                      ? mmap(NULL, size, PROT_READ, MAP_SHARED | MAP_POPULATE, fd, 0)
-                      : MAP_FAILED;
+    void *bytes =
+        ++open_mappings <= MAX_MAPPINGS
+            ? mmap(NULL, size, PROT_READ, MAP_SHARED | (populate ? MAP_POPULATE : 0), fd, 0)
+            : MAP_FAILED;
     if (bytes == MAP_FAILED) {
         open_mappings--;
         return false;

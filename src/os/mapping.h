@@ -24,9 +24,10 @@ bool mapping_suits(const char *path);
 /* The number of readable bytes that follow a mapping of this size, to the end of its last page. */
 size_t mapping_slack(size_t size);
 
-/* Maps the first `size` bytes of a file, and reads them into the page cache. The file may then be
- * closed. Returns false on failure, and once the process holds as many mappings as it should. */
-MUST_USE bool mapping_open(mapping *out, int fd, size_t size);
+/* Maps the first `size` bytes of a file, which may then be closed. With `populate`, it also reads
+ * them into the page cache. Returns false on failure, and once the process holds as many mappings
+ * as it should. */
+MUST_USE bool mapping_open(mapping *out, int fd, size_t size, bool populate);
 
 /* Accepts a zeroed mapping. */
 void mapping_close(mapping *mapped);

@@ -88,7 +88,7 @@ static navpack_status parse_head(const schema *columns, const pack_file *file, i
     (*out)->checksums =
         memcpy(&(*out)->columns[columns->count], bytes + header_bytes, head.checksum_bytes);
     for (size_t id = 0; id < columns->count; id++) {
-        if (schema_has(columns, id))
+        if (schema_writes(columns, id))
             TRY(find_column(&head, &columns->fields[id], &(*out)->columns[id], error));
     }
     return NAVPACK_OK;

@@ -47,7 +47,7 @@ void batch_writer_add(batch_writer *writer, const span *cells)
 {
     const schema *columns = &writer->pack->schema;
     for (size_t id = 0; id < columns->count; id++) {
-        if (!schema_has(columns, id))
+        if (!schema_writes(columns, id))
             continue;
         assert(columns->fields[id].layout == LAYOUT_FIXED
                    ? cells[id].size == field_row_bytes(&columns->fields[id])
@@ -160,7 +160,7 @@ static bool lay_out(file_contents *file, const batch_writer *writer, uint64_t *b
     tensor_entry *checksum_tensor = add_tensor(file, BLOCK_CHECKSUMS, NAVPACK_INT64, 0, (span){0});
     for (size_t element_bytes = 8; element_bytes > 0; element_bytes /= 2) {
         for (size_t id = 0; id < columns->count; id++) {
-            if (schema_has(columns, id) && !add_field(file, writer, id, element_bytes))
+            if (schema_writes(columns, id) && !add_field(file, writer, id, element_bytes))
                 return false;
         }
     }

@@ -134,7 +134,7 @@ navpack_status cursor_cell(cursor *position, size_t id, arena *memory, span *out
 {
     const field *column = &position->in.pack->schema.fields[id];
     row_range rows;
-    if (!column->stored) {
+    if (!column->stored || column->derived) {
         const span default_cell = field_default(column);
         *out = (span){arena_copy(memory, default_cell.data, default_cell.size), default_cell.size};
         return out->data ? NAVPACK_OK : FAIL_MEMORY(error);

@@ -50,7 +50,7 @@ MUST_USE navpack_status cursor_read(cursor *position, size_t id, row_range rows,
                                     navpack_error *error);
 
 /* Reads the current sample's whole cell into `memory`, followed by a NUL, and checks that it is
- * valid for the field's role. Token ids come unpadded. If the pack does not store the field, the
+ * valid for the field's role. Token ids come unpadded. If the batch files lack the field, the
  * result is a copy of field_default. */
 MUST_USE navpack_status cursor_cell(cursor *position, size_t id, arena *memory, span *out,
                                     navpack_error *error);

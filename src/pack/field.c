@@ -64,6 +64,7 @@ const field standard_fields[STANDARD_FIELDS] = {
     [FIELD_SCORING] = {"path/scoring", NAVPACK_UINT8, LAYOUT_FIXED, ROW_OF(2), .role = ROLE_PLAIN},
     [FIELD_GOAL_NODES] = {"path/goals", NAVPACK_INT64, LAYOUT_ROWS, .role = ROLE_NODES},
     [FIELD_DENSE_PATH] = {"path/dense", NAVPACK_FLOAT64, LAYOUT_ROWS, ROW_OF(3), .role = ROLE_PLAIN},
+    [FIELD_CANVAS_BOUNDS] = {"path/bounds", NAVPACK_FLOAT64, LAYOUT_FIXED, ROW_OF(4), .role = ROLE_PLAIN},
 };
 // clang-format on
 

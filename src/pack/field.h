@@ -41,6 +41,8 @@ typedef enum field_id {
     FIELD_SCORING,
     FIELD_GOAL_NODES,
     FIELD_DENSE_PATH,
+    /* Format version 3 adds this field. */
+    FIELD_CANVAS_BOUNDS,
     STANDARD_FIELDS,
     MAX_FIELDS = STANDARD_FIELDS + LIMIT_STEP_FIELDS
 } field_id;
@@ -123,7 +125,8 @@ typedef struct field {
     field_id comes_with;
 
     /* The remaining members differ from one schema to another. */
-    bool stored;
+    bool stored;  /* the pack has this field */
+    bool derived; /* but not in its files: it is computed from other fields; see pack/derived.h */
     uint16_t follows; /* For "next_obs/x", the id of "obs/x"; otherwise 0. See pack/steps.h. */
 } field;
 

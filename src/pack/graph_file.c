@@ -3,6 +3,7 @@
 #include "base/dtype.h"
 #include "pack/safetensors.h"
 #include "pack/side_file.h"
+#include "route/graph_draft.h"
 
 /* The file's tensors, in order. One more, the flag COUNTS_HOPS, comes after them. */
 static const struct {
@@ -101,5 +102,34 @@ navpack_status graph_file_read(const manifest *pack, nav_graph *out, navpack_err
     *out = (nav_graph){0};
     const navpack_status status = read_graph(pack, &file, out, error);
     buffer_free(&file);
+    return status;
+}
+
+bool graph_file_is_shared(const manifest *a, const manifest *b)
+{
+    return memcmp(&a->side_files[SIDE_GRAPH].checksum, &b->side_files[SIDE_GRAPH].checksum,
+                  sizeof(digest)) == 0;
+}
+
+static navpack_status extend_by(nav_graph *graph, const manifest *first, const manifest *pack,
+                                nav_graph *scratch, navpack_error *error)
+{
+    TRY(graph_file_read(pack, scratch, error));
+    TRY_AT(graph_extend(graph, scratch, error), error, "%s cannot be mixed with %s", pack->folder,
+           first->folder);
+    return NAVPACK_OK;
+}
+
+navpack_status graph_file_read_union(const manifest *const *packs, size_t count, nav_graph *out,
+                                     navpack_error *error)
+{
+    navpack_status status = graph_file_read(packs[0], out, error);
+    for (size_t i = 1; status == NAVPACK_OK && i < count; i++) {
+        if (graph_file_is_shared(packs[0], packs[i]))
+            continue;
+        nav_graph scratch;
+        status = extend_by(out, packs[0], packs[i], &scratch, error);
+        graph_free(&scratch);
+    }
     return status;
 }

@@ -16,4 +16,11 @@ MUST_USE navpack_status graph_file_parse(span file, nav_graph *out, navpack_erro
  * graph_free on `out` even if this fails. */
 MUST_USE navpack_status graph_file_read(const manifest *pack, nav_graph *out, navpack_error *error);
 
+/* Like graph_file_read, for the union of the graphs of one or more packs. See graph_extend. */
+MUST_USE navpack_status graph_file_read_union(const manifest *const *packs, size_t count,
+                                              nav_graph *out, navpack_error *error);
+
+/* Returns true if two packs hold the same graph, or both hold none. */
+bool graph_file_is_shared(const manifest *a, const manifest *b);
+
 #endif

@@ -34,6 +34,8 @@ bool manifest_claimed_id(span text, digest *id)
 
 int manifest_version(const manifest *pack)
 {
+    if (pack->schema.is_compact)
+        return 3;
     bool needs_version_2 = pack->settings.fit != FIT_STRETCH;
     for (size_t id = FIRST_RELEASE_FIELDS; id < STANDARD_FIELDS; id++)
         needs_version_2 |= schema_has(&pack->schema, id);

@@ -13,7 +13,7 @@
 #define MANIFEST_NAME "manifest.json"
 #define DATA_FOLDER_PREFIX "data-"
 
-enum { LATEST_FORMAT_VERSION = 2 };
+enum { LATEST_FORMAT_VERSION = 3 };
 
 /* The manifest's entry for a batch file or a side file. */
 typedef struct pack_file {

@@ -87,6 +87,8 @@ static void read_options(checker *check, manifest *pack)
     };
     if (value_find(options, "fit"))
         pack->settings.fit = (map_fit)get_choice(check, options, "fit", MAP_FIT_NAMES);
+    const value *source = value_find(options, "source");
+    pack->settings.has_panoramas = value_is(source, VALUE_TEXT) && strcmp(source->text, "r2r") == 0;
     const value *scale = value_find(options, "scale");
     pack->settings.scale = value_is(scale, VALUE_NUMBER) ? scale->real : 0;
 }
@@ -95,12 +97,15 @@ static void read_tokenizer(checker *check, const value *entry, tokenizer *out)
 {
     *out = (tokenizer){
         .kind = (tokenizer_kind)get_choice(check, entry, "kind", tokenizer_names),
-        .unknown_id = (int32_t)get_integer(check, entry, "unknown_id", 0, INT32_MAX),
+        .unknown_id = (int32_t)get_integer(check, entry, "unknown_id", -1, INT32_MAX),
         .padding_id = (int32_t)get_integer(check, entry, "padding_id", 0, INT32_MAX),
         .first_word_id = (int32_t)get_integer(check, entry, "first_word_id", 0, 2),
         .cased = get_flag(entry, "cased"),
         .special_tokens = value_find(entry, "start_id") != NULL,
     };
+    if (out->kind == TOKENIZER_GIVEN)
+        out->given_count = (int32_t)get_integer(check, entry, "token_count", 1, INT32_MAX);
+    require_valid(check, out->unknown_id >= 0 || out->kind == TOKENIZER_GIVEN, "unknown_id");
     if (out->special_tokens) {
         out->start_id = (int32_t)get_integer(check, entry, "start_id", 0, INT32_MAX);
         out->end_id = (int32_t)get_integer(check, entry, "end_id", 0, INT32_MAX);
@@ -160,9 +165,11 @@ static void read_custom_fields(checker *check, const value *fields, schema *out)
 }
 
 /* Ignores fields that this release does not know. */
-static void read_schema(checker *check, const value *fields, schema *out)
+static void read_schema(checker *check, const value *fields, bool is_compact, schema *out)
 {
     schema_init(out);
+    if (is_compact)
+        out->fields[FIELD_TOKEN_IDS].layout = LAYOUT_ROWS;
     for (field *known = out->fields; known < out->fields + STANDARD_FIELDS; known++) {
         const value *entry = value_find(fields, known->name);
         if (!entry)
@@ -172,6 +179,8 @@ static void read_schema(checker *check, const value *fields, schema *out)
         require_valid(check, field_same_form(&declared, known), known->name);
         known->stored = true;
     }
+    if (is_compact)
+        schema_make_compact(out);
     read_custom_fields(check, fields, out);
 }
 
@@ -270,7 +279,9 @@ static navpack_status read_contents(checker *check, const value *root, manifest 
 static navpack_status read_members(const value *root, manifest *pack, navpack_error *error)
 {
     checker check = {0};
-    read_schema(&check, get_member(&check, root, "fields", VALUE_DICT), &pack->schema);
+    const int64_t version = value_find(root, "version")->integer;
+    read_schema(&check, get_member(&check, root, "fields", VALUE_DICT), version >= 3,
+                &pack->schema);
     const value *required = get_member(&check, root, "requires", VALUE_LIST);
     for (size_t i = 0; i < required->count; i++) {
         const value *name = required->items[i];
@@ -288,7 +299,7 @@ static navpack_status read_members(const value *root, manifest *pack, navpack_er
                    &pack->settings.tokenizer);
     pack->settings.tokenizer.compat = pack->settings.mask.compat;
     TRY(read_contents(&check, root, pack, error));
-    if (value_find(root, "version")->integer >= 2)
+    if (version >= 2)
         read_version_2_members(&check, root, pack);
     if (check.first_bad_key)
         return FAIL_DATA(error, "\"%.80s\" is missing or has a value that this release cannot use",

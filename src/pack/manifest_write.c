@@ -12,6 +12,8 @@ static void write_tokenizer(json_writer *json, const tokenizer *rules)
     json_integer(json, "unknown_id", rules->unknown_id);
     json_integer(json, "padding_id", rules->padding_id);
     json_integer(json, "first_word_id", rules->first_word_id);
+    if (rules->kind == TOKENIZER_GIVEN)
+        json_integer(json, "token_count", rules->given_count);
     if (rules->special_tokens) {
         json_integer(json, "start_id", rules->start_id);
         json_integer(json, "end_id", rules->end_id);
@@ -88,7 +90,7 @@ static void write_contents(json_writer *json, const manifest *pack)
 {
     json_open(json, "fields", '{');
     for (size_t id = 0; id < pack->schema.count; id++) {
-        if (schema_has(&pack->schema, id))
+        if (schema_writes(&pack->schema, id))
             write_field(json, &pack->schema.fields[id]);
     }
     json_close(json, '}');

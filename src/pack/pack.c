@@ -48,8 +48,7 @@ int64_t navpack_pack_samples(const navpack_pack *pack, const char *split)
 
 int64_t navpack_pack_token_count(const navpack_pack *pack)
 {
-    return pack->manifest->settings.tokenizer.first_word_id +
-           (int64_t)vocabulary_size(&pack->words);
+    return (int64_t)tokenizer_count(&pack->manifest->settings.tokenizer, &pack->words);
 }
 
 const char *navpack_pack_token(const navpack_pack *pack, int64_t id)

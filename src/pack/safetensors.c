@@ -23,11 +23,19 @@ static void write_numbers(json_writer *json, const char *key, const uint64_t *nu
 
 void safetensors_write_header(const tensor_entry *tensors, size_t count, buffer *out)
 {
+    safetensors_write_header_with(tensors, count, NULL, HEADER_ALIGNMENT, out);
+}
+
+void safetensors_write_header_with(const tensor_entry *tensors, size_t count, const char *metadata,
+                                   size_t alignment, buffer *out)
+{
     uint64_t size = 0, range[2] = {0, 0};
     buffer_clear(out);
     buffer_append(out, &size, sizeof size);
     json_writer json = {.out = out};
     json_open(&json, NULL, '{');
+    if (metadata)
+        json_raw(&json, SAFETENSORS_METADATA, metadata);
     for (const tensor_entry *tensor = tensors; tensor < tensors + count; tensor++) {
         range[0] = range[1];
         range[1] += tensor->bytes;
@@ -38,7 +46,7 @@ void safetensors_write_header(const tensor_entry *tensors, size_t count, buffer 
         json_close(&json, '}');
     }
     json_close(&json, '}');
-    buffer_format(out, "%*s", (int)(-out->size % HEADER_ALIGNMENT), "");
+    buffer_format(out, "%*s", (int)(-out->size % alignment), "");
     size = out->size - sizeof size;
     if (!out->failed)
         memcpy(out->data, &size, sizeof size);
@@ -70,6 +78,17 @@ static int read_numbers(const value *list, uint64_t *out, size_t max_count)
         out[i] = (uint64_t)item->integer;
     }
     return (int)list->count;
+}
+
+navpack_status safetensors_type_of(const value *header, const char *name, navpack_dtype *out,
+                                   navpack_error *error)
+{
+    const value *type = value_find(value_find(header, name), "dtype");
+    for (*out = 0; value_is(type, VALUE_TEXT) && *out < COUNT_OF(type_names); ++*out) {
+        if (strcmp(type->text, type_names[*out]) == 0)
+            return NAVPACK_OK;
+    }
+    return FAIL_DATA(error, "the tensor \"%s\" is missing, or has an unknown type", name);
 }
 
 navpack_status safetensors_find(const value *header, const char *name, navpack_dtype dtype,

@@ -14,6 +14,7 @@ void schema_init(schema *columns)
 {
     columns->count = STANDARD_FIELDS;
     columns->layer_count = 0;
+    columns->is_compact = false;
     memcpy(columns->fields, standard_fields, sizeof standard_fields);
 }
 
@@ -24,6 +25,26 @@ field *schema_add(schema *columns, const field *column)
     *added = *column;
     added->stored = true;
     return added;
+}
+
+static void derive(schema *columns, field_id id)
+{
+    columns->fields[id].stored = columns->fields[id].derived = true;
+}
+
+void schema_make_compact(schema *columns)
+{
+    static const field_id from_nodes[] = {FIELD_PATH,      FIELD_START,       FIELD_GOAL,
+                                          FIELD_TRANSFORM, FIELD_START_POINT, FIELD_WORLD};
+    columns->is_compact = true;
+    columns->fields[FIELD_TOKEN_IDS].layout = LAYOUT_ROWS;
+    columns->fields[FIELD_LENGTH].stored = false;
+    if (schema_has(columns, FIELD_INSTRUCTION))
+        derive(columns, FIELD_COMMAND);
+    if (!schema_has(columns, FIELD_NODES) || !schema_has(columns, FIELD_CANVAS_BOUNDS))
+        return;
+    for (size_t i = 0; i < COUNT_OF(from_nodes); i++)
+        derive(columns, from_nodes[i]);
 }
 
 bool schema_can_read(const schema *columns, size_t id)

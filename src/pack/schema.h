@@ -29,6 +29,7 @@ typedef struct schema {
     field fields[MAX_FIELDS];
     size_t layer_count;
     layer_form layers[LIMIT_LAYERS]; /* sorted by name */
+    bool is_compact;                 /* see schema_make_compact */
 } schema;
 
 /* Starts a schema with the standard fields, none of them marked as stored. */
@@ -42,6 +43,22 @@ static inline bool schema_has(const schema *columns, size_t id)
 {
     return columns->fields[id].stored;
 }
+
+/* Returns true if the field has tensors in the batch files. */
+static inline bool schema_writes(const schema *columns, size_t id)
+{
+    return columns->fields[id].stored && !columns->fields[id].derived;
+}
+
+/* Returns true for a pack that was built with --no-maps. */
+static inline bool schema_lacks_masks(const schema *columns)
+{
+    return schema_has(columns, FIELD_PATH) && !schema_has(columns, FIELD_MASK_RUNS);
+}
+
+/* Changes the schema to that of format version 3. Its token ids are not padded, and it does not
+ * store the fields that it can derive from others. */
+void schema_make_compact(schema *columns);
 
 /* Returns true if the field is stored, or if it has a default and its `comes_with` field is
  * stored. */

@@ -15,7 +15,8 @@ typedef struct pack_settings {
     int channels;
     map_fit fit;
     mask_style mask;
-    double scale; /* pixels per corpus unit if all samples have the same scale; otherwise 0 */
+    bool has_panoramas; /* the pack is of R2R's family */
+    double scale;       /* pixels per corpus unit if all samples have the same scale; otherwise 0 */
 } pack_settings;
 
 /* Returns an image with the size and channels of the pack's maps, and NULL pixels. */

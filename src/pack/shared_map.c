@@ -35,7 +35,7 @@ bool shared_map_open(shared_map *out, const manifest *pack, digest name)
     *out = (shared_map){.pack = pack, .name = name};
     if (file_examine_open(fd, &info) && info.size == file_bytes(pack))
         out->stamp = map_file_stamp(&info);
-    const bool mapped = out->stamp != 0 && mapping_open(&out->file, fd, file_bytes(pack));
+    const bool mapped = out->stamp != 0 && mapping_open(&out->file, fd, file_bytes(pack), true);
     file_close(&fd);
     if (!mapped)
         return false;

@@ -76,8 +76,7 @@ static navpack_status check_side_files(verifier *check, navpack_error *error)
         TRY(report_fault(check, side_file_names[SIDE_VOCAB],
                          side_file_read_vocabulary(check->pack, &check->words, &fault), &fault,
                          error));
-    const size_t tokens =
-        (size_t)check->pack->settings.tokenizer.first_word_id + vocabulary_size(&check->words);
+    const size_t tokens = tokenizer_count(&check->pack->settings.tokenizer, &check->words);
     check->token_count = check->intact ? tokens : SIZE_MAX;
     if (!check->pack->side_files[SIDE_GRAPH].name)
         return NAVPACK_OK;

@@ -16,9 +16,10 @@
 #include "base/limits.h"
 
 /* Each source file has a table of its functions, and module.c adds them all to the module. */
-extern PyMethodDef native_build_functions[], native_graph_functions[], native_option_functions[],
-    native_pack_functions[], native_picture_functions[], native_reader_functions[],
-    native_sample_functions[], native_score_functions[], native_writer_functions[];
+extern PyMethodDef native_build_functions[], native_feature_functions[], native_graph_functions[],
+    native_option_functions[], native_pack_functions[], native_picture_functions[],
+    native_reader_functions[], native_sample_functions[], native_score_functions[],
+    native_simulator_functions[], native_writer_functions[];
 
 /* Sets the Python exception for an error, unless one is set already. Returns NULL. */
 PyObject *native_raise(const navpack_error *error);
@@ -33,8 +34,10 @@ typedef struct native_array {
     char dtype[32];        /* NumPy's name of the type, for error messages */
 } native_array;
 
-/* Converters for PyArg_ParseTuple's "O&". They fill in a navpack_pack * and a native_array. */
+/* Converters for PyArg_ParseTuple's "O&". They fill in a navpack_pack *, a navpack_graph * and a
+ * native_array. */
 int native_to_pack(PyObject *handle, void *pack);
+int native_to_graph(PyObject *handle, void *graph);
 int native_to_array(PyObject *array_or_none, void *out);
 
 /* The next four functions set an exception if they fail. Their results point into the strings and

@@ -1,5 +1,5 @@
-/* Scores a whole split at once, or one sample at a time. A radius of NaN means that none was
- * given. */
+/* Scores a whole split at once, or one sample at a time. Both take the members of scoring_options
+ * as a tuple. */
 #include "python/native.h"
 
 #include <inttypes.h>
@@ -40,11 +40,14 @@ static PyObject *score(PyObject *module, PyObject *arguments)
     piece_source pieces = {0};
     submission_request request = {.next_piece = next_piece, .context = &pieces};
     Py_ssize_t unused;
+    int partial;
     (void)module;
-    if (!PyArg_ParseTuple(arguments, "O&sdz#O", native_to_pack, &pack, &request.split,
-                          &request.radius, &request.path, &unused, &pieces.iterator))
+    if (!PyArg_ParseTuple(arguments, "O&s(dz)pz#O", native_to_pack, &pack, &request.split,
+                          &request.options.radius, &request.options.variant, &partial,
+                          &request.path, &unused, &pieces.iterator))
         return NULL;
     request.pack = pack->manifest;
+    request.partial = partial;
     submission result;
     buffer means = {0};
     navpack_error error;
@@ -94,16 +97,17 @@ static PyObject *open_scorer(PyObject *module, PyObject *arguments)
     PyObject *pack_handle;
     const navpack_pack *pack;
     const char *split;
-    double radius;
+    scoring_options options;
     navpack_error error;
     (void)module;
-    if (!PyArg_ParseTuple(arguments, "Osd", &pack_handle, &split, &radius) ||
+    if (!PyArg_ParseTuple(arguments, "Os(dz)", &pack_handle, &split, &options.radius,
+                          &options.variant) ||
         !native_to_pack(pack_handle, &pack))
         return NULL;
     scorer *self = malloc(sizeof *self);
     if (!self)
         return PyErr_NoMemory();
-    PyObject *handle = scorer_open(self, pack->manifest, split, radius, &error) == NAVPACK_OK
+    PyObject *handle = scorer_open(self, pack->manifest, split, options, &error) == NAVPACK_OK
                            ? PyCapsule_New(self, SCORER_CAPSULE, destroy)
                            : native_raise(&error);
     if (!handle) {

@@ -71,5 +71,5 @@ placement frame_to_canvas(const frame *ground, map_fit fit, int size, point *poi
     }
     return (placement){map_bounds_apply(&edges, size, points, count),
                        map_bounds_heading(&pixels, degrees),
-                       map_fit_corner(fit, shape.width, shape.height, size)};
+                       map_fit_corner(fit, shape.width, shape.height, size), edges};
 }

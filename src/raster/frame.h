@@ -28,9 +28,10 @@ MUST_USE navpack_status frame_add_layer(frame *ground, int width, int height, na
 bool frame_shapes_differ(double a, double b);
 
 typedef struct placement {
-    affine to_pixels; /* from the corpus's (x, y) to the canvas */
-    float heading;    /* radians from the row axis toward the column axis, or NaN */
-    point corner;     /* the map's bottom right corner on the canvas */
+    affine to_pixels;  /* from the corpus's (x, y) to the canvas */
+    float heading;     /* radians from the row axis toward the column axis, or NaN */
+    point corner;      /* the map's bottom right corner on the canvas */
+    map_bounds bounds; /* what the whole canvas covers, as map_bounds_apply takes it */
 } placement;
 
 /* Converts `points`, as path_read returned them, to canvas pixels in place. Also converts a

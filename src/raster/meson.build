@@ -1,6 +1,7 @@
 reader_sources += files(
   'flatness.c',
   'levels.c',
+  'map_bounds.c',
   'mask_draw.c',
   'mask_runs.c',
   'orient.c',
@@ -21,5 +22,4 @@ avx2_sources += files(
 builder_sources += files(
   'fit.c',
   'frame.c',
-  'map_bounds.c',
 )

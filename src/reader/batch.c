@@ -49,6 +49,13 @@ void *batch_add(navpack_batch *batch, const navpack_tensor *form, tensor_buffer 
     return memory->data;
 }
 
+void batch_narrow(navpack_batch *batch, const char *name, int64_t width)
+{
+    navpack_tensor *tensor = (navpack_tensor *)navpack_batch_tensor(batch, name);
+    assert(tensor && width <= tensor->shape[1]);
+    tensor->shape[1] = width;
+}
+
 tensor_buffer *batch_detach(navpack_batch *batch, size_t index)
 {
     tensor_buffer *memory = batch->entries[index].memory;

@@ -19,6 +19,9 @@ size_t batch_tensor_bytes(const navpack_tensor *form, int64_t rows);
  * `memory`. */
 void *batch_add(navpack_batch *batch, const navpack_tensor *form, tensor_buffer *memory);
 
+/* Shortens the second axis of a tensor that has not been written yet. */
+void batch_narrow(navpack_batch *batch, const char *name, int64_t width);
+
 /* Takes a tensor's memory out of the batch. The caller releases it. */
 tensor_buffer *batch_detach(navpack_batch *batch, size_t index);
 

@@ -13,8 +13,9 @@ typedef struct batch_draft {
     batch_row *rows;
     size_t row_count;
     size_t row_capacity;
-    size_t step_width; /* the episode steps that each row has room for in a step tensor */
-    bool streams;      /* the batch is so large that non-temporal stores are faster */
+    size_t step_width;  /* the episode steps that each row has room for in a step tensor */
+    size_t route_width; /* the nodes that each row has room for in a tensor of features */
+    bool streams;       /* the batch is so large that non-temporal stores are faster */
     navpack_batch *batch;
     uint8_t *maps; /* the elements of "input_image" */
     char **data; /* for each of the config's outputs, its tensor's elements, if it is a large one */

@@ -1,6 +1,7 @@
 #include "reader/batch_job.h"
 
 #include "reader/collate.h"
+#include "reader/feature_tensors.h"
 #include "reader/layer_tensors.h"
 #include "reader/mask_tensors.h"
 #include "reader/step_tensors.h"
@@ -42,18 +43,20 @@ static navpack_status make_rows(const batch_job *job, size_t task, thread_scratc
     return NAVPACK_OK;
 }
 
-static bool is_writing_maps(const batch_job *job)
+/* The tasks of the second round write runs of maps, and after those the features of each row. */
+static navpack_status write_large_rows(batch_job *job, size_t task, thread_scratch *scratch,
+                                       navpack_error *error)
 {
-    return job->maps.run_count > 0;
+    return task < job->map_tasks ? map_tensor_fill(&job->draft, &job->maps, task, scratch, error)
+                                 : feature_tensors_fill(&job->draft, task - job->map_tasks, error);
 }
 
 static navpack_status run_task(void *argument, size_t task, int thread, navpack_error *error)
 {
-    const batch_job *job = argument;
+    batch_job *job = argument;
     thread_scratch *scratch = &job->draft.context->scratch[thread];
-    const navpack_status status =
-        is_writing_maps(job) ? map_tensor_fill(&job->draft, &job->maps, task, scratch, error)
-                             : make_rows(job, task, scratch, error);
+    const navpack_status status = job->is_collated ? write_large_rows(job, task, scratch, error)
+                                                   : make_rows(job, task, scratch, error);
     dataset_release_cursor(scratch->cursor);
     storage_reader_release(&scratch->files);
     return status;
@@ -62,12 +65,17 @@ static navpack_status run_task(void *argument, size_t task, int thread, navpack_
 static navpack_status finish_round(void *argument, size_t *more_tasks, navpack_error *error)
 {
     batch_job *job = argument;
-    if (is_writing_maps(job))
+    const reader_config *config = job->draft.context->config;
+    if (job->is_collated)
         return NAVPACK_OK;
     TRY(collate(&job->draft, error));
-    if (!job->draft.context->config->whole_maps)
-        return NAVPACK_OK;
-    return map_tensor_plan(&job->draft, &job->maps, more_tasks, error);
+    job->is_collated = true;
+    if (config->whole_maps)
+        TRY(map_tensor_plan(&job->draft, &job->maps, &job->map_tasks, error));
+    if (config->outputs.has_features)
+        feature_tensors_fit(&job->draft);
+    *more_tasks = job->map_tasks + (config->outputs.has_features ? job->draft.row_count : 0);
+    return NAVPACK_OK;
 }
 
 navpack_status batch_job_begin(batch_job *job, const reader_context *context, size_t rows,
@@ -80,6 +88,8 @@ navpack_status batch_job_begin(batch_job *job, const reader_context *context, si
     const size_t fitting =
         outputs_have(&config->outputs, OUTPUT_MASK) ? TASK_MASK_BYTES / pixels : rows;
     job->rows_per_task = CLAMP(fitting, 1, context->tiles ? VIEWS_PER_TASK : MAX_ROWS_PER_TASK);
+    job->is_collated = false;
+    job->map_tasks = 0;
     job->tasks = (pool_job){.run = run_task,
                             .finish = finish_round,
                             .context = job,
@@ -92,6 +102,7 @@ navpack_status batch_job_reserve(batch_job *job, navpack_error *error)
     TRY(map_tensor_reserve(&job->draft, error));
     TRY(mask_tensors_reserve(&job->draft, error));
     TRY(layer_tensors_reserve(&job->draft, error));
+    TRY(feature_tensors_reserve(&job->draft, error));
     return step_tensors_reserve(&job->draft, error);
 }
 

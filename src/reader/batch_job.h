@@ -2,7 +2,7 @@
  *
  * In the first round, each task loads a few samples and writes their masks, steps, layers and crops
  * from tiles. The thread that finishes last collates the small tensors, whose shapes depend on all
- * of the samples. In the second round, the tasks write the whole maps. */
+ * of the samples. In the second round, the tasks write the whole maps and the features. */
 #ifndef READER_BATCH_JOB_H
 #define READER_BATCH_JOB_H
 
@@ -13,6 +13,8 @@
 typedef struct batch_job {
     pool_job tasks;
     batch_draft draft;
+    bool is_collated;     /* the first round is over */
+    size_t map_tasks;     /* in the second round */
     size_t rows_per_task; /* in the first round */
     map_plan maps;        /* of the second round */
 } batch_job;

@@ -1,6 +1,7 @@
 /* The only possible failure here is running out of memory, so each collator returns a bool. */
 #include "reader/collate.h"
 
+#include "route/panorama.h"
 #include "text/string_list.h"
 
 static const field *field_of(const batch_draft *draft, const output *tensor)
@@ -173,6 +174,21 @@ static bool collate_points(const batch_draft *draft, const output *tensor)
     return out != NULL;
 }
 
+/* Returns the view that is nearest to the start's heading, or -1 if the sample has no heading. */
+static int64_t start_view_of(const batch_row *row)
+{
+    const affine to_floor = affine_inverse(row->cells[FIELD_TRANSFORM].data);
+    const float on_canvas = *(const float *)row->cells[FIELD_HEADING].data;
+    const double heading = M_PI_2 - affine_apply_to_angle(&to_floor, on_canvas);
+    if (!isfinite(heading))
+        return -1;
+    /* A pack rounds headings to float32. So one that was exactly between two views, such as 45
+     * degrees, is restored before it is rounded to a view. */
+    const double degrees = panorama_wrap_heading(heading) * (180 / M_PI);
+    const double exact = fabs(degrees - round(degrees)) < 3e-5 ? round(degrees) : degrees;
+    return panorama_nearest_view((camera){exact * (M_PI / 180), 0});
+}
+
 static int64_t integer_of(const batch_draft *draft, const output *tensor, size_t row)
 {
     switch (tensor->kind) {
@@ -181,6 +197,7 @@ static int64_t integer_of(const batch_draft *draft, const output *tensor, size_t
     case OUTPUT_MAP_INDEX:
         return map_table_find(&draft->context->config->map_numbers,
                               *(const digest *)draft->rows[row].cells[FIELD_MAP].data);
+    case OUTPUT_START_VIEW: return start_view_of(&draft->rows[row]);
     case OUTPUT_FIRST_STEP: return draft->rows[row].item.first_step;
     case OUTPUT_PATH_INDEX: return draft->rows[row].path_index;
     case OUTPUT_ROTATION: return draft->rows[row].change.turns;
@@ -227,6 +244,7 @@ static bool (*const collators[OUTPUT_KINDS])(const batch_draft *, const output *
     [OUTPUT_FLIPPED] = collate_flags,         [OUTPUT_FIRST_STEP] = collate_integers,
     [OUTPUT_PAD_MASK] = collate_pad_mask,     [OUTPUT_PATH_INDEX] = collate_integers,
     [OUTPUT_SOURCE] = collate_integers,       [OUTPUT_MAP_INDEX] = collate_integers,
+    [OUTPUT_START_VIEW] = collate_integers,
 };
 
 navpack_status collate(const batch_draft *draft, navpack_error *error)

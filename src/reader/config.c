@@ -96,7 +96,8 @@ void config_choose_reads(reader_config *config)
     }
     /* Words are padded to the width of the tokens. An augmentation makes both again from the
      * instruction. */
-    reads[FIELD_TOKEN_IDS] |= reads[FIELD_COMMAND] && pack->tokenizer.kind == TOKENIZER_WORDPIECE;
+    reads[FIELD_TOKEN_IDS] |= reads[FIELD_COMMAND] && tokenizer_is_foreign(&pack->tokenizer);
+    reads[FIELD_TRANSFORM] |= outputs_have(&config->outputs, OUTPUT_START_VIEW);
     reads[FIELD_INSTRUCTION] |=
         config->options.augment && (reads[FIELD_TOKEN_IDS] || reads[FIELD_COMMAND]);
 
@@ -170,6 +171,29 @@ static navpack_status prepare_levels(reader_config *config, navpack_error *error
     return buffer_status(&config->warnings, error);
 }
 
+static bool rewrites_words(const reader_config *config)
+{
+    const uint64_t augment = config->options.augment;
+    return augment && config->reads[FIELD_INSTRUCTION] &&
+           (config->options.turn_words ||
+            (augment & NAVPACK_AUGMENT_FLIP && config->mirror_pairs.size > 0));
+}
+
+static navpack_status prepare_rewriting(reader_config *config, navpack_error *error)
+{
+    if (config->samples->settings->tokenizer.kind == TOKENIZER_GIVEN)
+        return FAIL_USAGE(error,
+                          "%s: augment rewrites words such as \"left\" and \"north\", and cannot "
+                          "rewrite token ids that were given; leave it out, or build with another "
+                          "--tokenizer",
+                          config->samples->name);
+    if (config->outputs.has_features)
+        config_warn(config, "augment rewrites words such as \"left\" and \"north\", but leaves the "
+                            "features as they are, so an instruction may no longer fit them");
+    TRY(buffer_status(&config->warnings, error));
+    return dataset_read_vocabulary(config->samples, &config->words, error);
+}
+
 static navpack_status prepare_augmentation(reader_config *config, navpack_error *error)
 {
     const char *const *words = config->options.mirror_words;
@@ -186,9 +210,8 @@ static navpack_status prepare_augmentation(reader_config *config, navpack_error 
         unicode_put_lower(pairs, span_of(words[i]));
         buffer_put_char(pairs, '\0');
     }
-    if (config->options.augment && config->reads[FIELD_INSTRUCTION])
-        TRY(dataset_read_vocabulary(config->samples, &config->words, error));
-    return buffer_status(pairs, error);
+    TRY(buffer_status(pairs, error));
+    return rewrites_words(config) ? prepare_rewriting(config, error) : NAVPACK_OK;
 }
 
 navpack_status config_make(reader_config *out, dataset *samples,
@@ -224,6 +247,8 @@ void config_warn(reader_config *config, const char *format, ...)
 
 void config_free(reader_config *config)
 {
+    for (size_t i = 0; i < COUNT_OF(config->tables); i++)
+        navpack_features_close(config->tables[i]);
     map_table_free(&config->map_numbers);
     buffer_free(&config->mirror_pairs);
     buffer_free(&config->warnings);

@@ -3,6 +3,7 @@
 #define READER_CONFIG_H
 
 #include "dataset/map_table.h"
+#include "pack/feature_table.h"
 #include "raster/levels.h"
 #include "raster/pixels.h"
 #include "reader/outputs.h"
@@ -26,6 +27,8 @@ typedef struct reader_config {
     int workers; /* the processes that have a copy of this reader, and divide the cache */
 
     map_table map_numbers; /* filled only if the batches have "map_index" */
+    navpack_features *tables[LIMIT_FEATURE_TABLES]; /* in the order of the option `features` */
+    const nav_graph *graph;                         /* set only if there are feature tables */
     string_list mirror_pairs;
     vocabulary words;    /* loaded only if an augmentation may rewrite text */
     int64_t window_size; /* episode steps in a window; 0 without windows */

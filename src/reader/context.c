@@ -15,7 +15,8 @@ navpack_status reader_context_open(reader_context *context, const reader_config 
     const size_t batches = (size_t)config->options.prefetch + 2;
     size_t large_tensors = IMAGE_TENSORS;
     FOR_EACH_OUTPUT (tensor, &config->outputs)
-        large_tensors += output_is_steps(tensor) || tensor->kind == OUTPUT_LAYER;
+        large_tensors += output_is_steps(tensor) || tensor->kind == OUTPUT_LAYER ||
+                         tensor->kind == OUTPUT_FEATURES;
     *context = (reader_context){
         .config = config,
         .buffers = tensor_pool_new(batches * large_tensors),

@@ -7,6 +7,7 @@ reader_sources += files(
   'config.c',
   'context.c',
   'crop.c',
+  'feature_tensors.c',
   'layer_tensors.c',
   'map_tensor.c',
   'mask_tensors.c',

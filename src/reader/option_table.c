@@ -133,11 +133,12 @@ const reader_option reader_option_table[] = {
     {MEMBER(indices), TAKES_INDICES, .traits = READER_TRAINING},
     {MEMBER(turn_words), .kind = TAKES_FLAG},
     {MEMBER(even_batches), TAKES_FLAG, .traits = READER_BATCHING},
+    {MEMBER(features), .kind = TAKES_PAIRS},
     {0},
 };
 // NOLINTEND(bugprone-sizeof-expression)
 // clang-format on
 
-_Static_assert(offsetof(navpack_reader_options, reserved_later) + sizeof(bool[6]) ==
+_Static_assert(offsetof(navpack_reader_options, features) + sizeof(void *) ==
                    sizeof(navpack_reader_options),
                "tail padding would be mistaken for the members that a later release adds");

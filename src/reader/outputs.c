@@ -2,9 +2,11 @@
 
 #include <stdio.h>
 
+#include "codec/utf8.h"
 #include "text/string_list.h"
 
 #define GOAL_PREFIX "goal_"
+#define FEATURES_PREFIX "features/"
 
 /* A field gives up to three tensors. */
 enum { MAX_PER_FIELD = 3, FIELDLESS = OUTPUT_KINDS - OUTPUT_INDEX };
@@ -113,6 +115,33 @@ static navpack_status add_step_outputs(output_list *list, const dataset *samples
     return NAVPACK_OK;
 }
 
+static navpack_status add_feature_outputs(output_list *list, const dataset *samples,
+                                          const char *const *pairs, navpack_error *error)
+{
+    for (size_t table = 0; pairs && pairs[2 * table]; table++) {
+        const char *name = pairs[2 * table];
+        if (!schema_has(samples->schema, FIELD_NODES))
+            return FAIL_USAGE(error,
+                              "%s: features are read along a graph's nodes, and its routes have "
+                              "none; give each sample's own as \"arrays\"",
+                              samples->name);
+        if (table == LIMIT_FEATURE_TABLES || !pairs[2 * table + 1])
+            return FAIL_USAGE(error, "features must be at most %d pairs of a name and a folder",
+                              LIMIT_FEATURE_TABLES);
+        bool valid = *name && strlen(name) <= LIMIT_LAYER_NAME && !strchr(name, '/') &&
+                     utf8_check(span_of(name), NULL) == NAVPACK_OK;
+        for (size_t earlier = 0; earlier < table; earlier++)
+            valid &= strcmp(name, pairs[2 * earlier]) != 0;
+        if (!valid)
+            return FAIL_USAGE(error,
+                              "each of the features needs a name of its own, of 1 to %d bytes and "
+                              "without a slash; found \"%.80s\"",
+                              LIMIT_LAYER_NAME, name);
+        add_output(list, OUTPUT_FEATURES, FIELD_NODES, FEATURES_PREFIX, name)->table = table;
+    }
+    return NAVPACK_OK;
+}
+
 /* Chooses the outputs for one entry of `fields`. A step field, an array or a layer matches its own
  * name or its group's. */
 static navpack_status choose_named(output_list *list, const dataset *samples, const char *name,
@@ -141,8 +170,9 @@ static bool is_default(const output *tensor, const dataset *samples,
     case OUTPUT_IMAGE:
     case OUTPUT_LAYER:
     case OUTPUT_MASK: return options->window.seq_length == 0;
-    case OUTPUT_ATTENTION_MASK: return samples->settings->tokenizer.kind == TOKENIZER_WORDPIECE;
+    case OUTPUT_ATTENTION_MASK: return tokenizer_is_foreign(&samples->settings->tokenizer);
     case OUTPUT_PATCHES:
+    case OUTPUT_START_VIEW:
     case OUTPUT_PATH_INDEX:
     case OUTPUT_MAP_INDEX:
     case OUTPUT_ROTATION:
@@ -164,7 +194,8 @@ static bool explains(const output *companion, const output *tensor, const schema
         return (columns->fields[tensor->field].traits & TRAIT_ALONG_PATH
                     ? FIELD_PATH
                     : tensor->field) == companion->field &&
-               (tensor->kind == OUTPUT_NUMBERS || tensor->kind == OUTPUT_POINTS);
+               (tensor->kind == OUTPUT_NUMBERS || tensor->kind == OUTPUT_POINTS ||
+                tensor->kind == OUTPUT_FEATURES);
     if (columns->fields[companion->field].role == ROLE_STEP_COUNT)
         return output_is_steps(tensor) && !windows;
     return companion->field == FIELD_HAS_PATH && schema_has(columns, FIELD_HAS_PATH) &&
@@ -195,9 +226,9 @@ navpack_status outputs_choose(output_list *out, const dataset *samples,
                               navpack_error *error)
 {
     const schema *columns = samples->schema;
-    *out = (output_list){
-        .items = ARENA_NEW(memory, output,
-                           MAX_PER_FIELD * columns->count + columns->layer_count + FIELDLESS)};
+    *out = (output_list){.items = ARENA_NEW(memory, output,
+                                            MAX_PER_FIELD * columns->count + columns->layer_count +
+                                                LIMIT_FEATURE_TABLES + FIELDLESS)};
     if (!out->items)
         return FAIL_MEMORY(error);
     for (size_t id = 0; id < columns->count; id++) {
@@ -211,13 +242,17 @@ navpack_status outputs_choose(output_list *out, const dataset *samples,
         add_unless_name_taken(out, columns, OUTPUT_SOURCE);
     if (schema_has(columns, FIELD_MAP))
         add_unless_name_taken(out, columns, OUTPUT_MAP_INDEX);
+    if (samples->settings->has_panoramas)
+        add_output(out, OUTPUT_START_VIEW, FIELD_HEADING, "start_view", "");
     for (size_t i = 0; i < columns->layer_count; i++)
         add_output(out, OUTPUT_LAYER, FIELD_LAYERS, LAYERS_KEY "/", columns->layers[i].name)
             ->layer = i;
     TRY(add_step_outputs(out, samples, &options->window, error));
+    TRY(add_feature_outputs(out, samples, options->features, error));
 
     FOR_EACH_OUTPUT (tensor, out)
-        tensor->chosen = !options->fields && is_default(tensor, samples, options);
+        tensor->chosen = tensor->kind == OUTPUT_FEATURES ||
+                         (!options->fields && is_default(tensor, samples, options));
     for (const char *const *name = options->fields; name && *name; name++)
         TRY(choose_named(out, samples, *name, error));
     if (!options->fields && options->patch_size)
@@ -243,6 +278,7 @@ void outputs_keep_chosen(output_list *list)
         kept.has_layers |= tensor->kind == OUTPUT_LAYER;
         kept.has_masks |= output_is_mask(tensor);
         kept.has_steps |= output_is_steps(tensor);
+        kept.has_features |= tensor->kind == OUTPUT_FEATURES;
         kept.items[kept.count++] = *tensor;
     }
     *list = kept;

@@ -12,11 +12,12 @@
 /* How a tensor is made. */
 typedef enum output_kind {
     /* These are large, so each row is written on its own, by map_tensor.c, layer_tensors.c,
-     * mask_tensors.c and step_tensors.c. */
+     * mask_tensors.c, feature_tensors.c and step_tensors.c. */
     OUTPUT_IMAGE,
     OUTPUT_LAYER,
     OUTPUT_MASK,
     OUTPUT_PATCHES,
+    OUTPUT_FEATURES,
     OUTPUT_STEPS,
     OUTPUT_GOAL_STEP, /* one episode step: the goal of a window */
 
@@ -28,6 +29,7 @@ typedef enum output_kind {
     OUTPUT_ATTENTION_MASK,
     OUTPUT_TEXT,
     OUTPUT_WORDS,
+    OUTPUT_START_VIEW,
 
     /* collate.c makes these too, but they describe the reader's own choices, and have no field. */
     OUTPUT_INDEX,
@@ -50,6 +52,7 @@ typedef struct output {
     bool chosen;
     size_t field;
     size_t layer;   /* for OUTPUT_LAYER: its index among the schema's layers */
+    size_t table;   /* for OUTPUT_FEATURES: its index among the reader's feature tables */
     scaling scaled; /* zeroed, unless it is a step field that is normalized */
 } output;
 
@@ -75,6 +78,7 @@ typedef struct output_list {
     bool has_layers;
     bool has_masks; /* or patches */
     bool has_steps;
+    bool has_features;
 } output_list;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a variable that the loop declares

@@ -6,6 +6,7 @@
 #include "dataset/mix.h"
 #include "dataset/pack_split.h"
 #include "os/process.h"
+#include "reader/feature_tensors.h"
 #include "reader/normalize.h"
 #include "reader/warnings.h"
 #include "text/string_list.h"
@@ -84,6 +85,7 @@ static navpack_status set_up(navpack_reader *reader, const navpack_reader_option
 {
     TRY(config_make(&reader->config, reader->samples, given, error));
     TRY(normalize_outputs(&reader->config, error));
+    TRY(feature_tensors_open(&reader->config, error));
     TRY(sample_index_make(&reader->index, &reader->config, error));
     TRY(warnings_check_samples(&reader->config, error));
     TRY(warnings_check_cache(&reader->config, error));

@@ -1,4 +1,5 @@
 builder_sources += files(
+  'feature_report.c',
   'overlay.c',
   'page.c',
   'paint.c',

@@ -45,7 +45,7 @@ static navpack_status measure_mask(pack_scan *scan, split_statistics *out, navpa
     const manifest *pack = scan->stats->pack->manifest;
     row_range points = {0};
     span runs;
-    if (schema_has(&pack->schema, FIELD_PATH))
+    if (schema_writes(&pack->schema, FIELD_PATH) && schema_has(&pack->schema, FIELD_MASK_RUNS))
         TRY(cursor_rows(&scan->position, FIELD_PATH, &points, error));
     if (points.count == 0)
         return NAVPACK_OK;

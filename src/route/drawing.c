@@ -32,6 +32,13 @@ map_bounds drawing_bounds(const nav_graph *graph, int64_t scan, const drawing_st
                               : (map_bounds){low[0], low[1], high[0], high[1]};
 }
 
+void drawing_size(const map_bounds *edges, const drawing_style *style, double *width,
+                  double *height)
+{
+    *width = (edges->right - edges->left) * style->pixels_per_metre;
+    *height = fabs(edges->bottom - edges->top) * style->pixels_per_metre;
+}
+
 static point pixel_of(const drawing *canvas, int64_t node)
 {
     const double *position = canvas->graph->points[node], scale = canvas->style->pixels_per_metre;
@@ -91,8 +98,8 @@ navpack_status drawing_make(const nav_graph *graph, int64_t scan, const drawing_
 {
     drawing canvas = {graph, style, drawing_bounds(graph, scan, style), INFINITY, MIN_HEIGHT_RANGE,
                       out};
-    const double width = (canvas.edges.right - canvas.edges.left) * style->pixels_per_metre;
-    const double height = fabs(canvas.edges.bottom - canvas.edges.top) * style->pixels_per_metre;
+    double width, height;
+    drawing_size(&canvas.edges, style, &width, &height);
     TRY(image_check_size((size_t)width, (size_t)height, error));
     *out = (image){(int)width, (int)height, RGB, NULL};
     buffer_clear(memory);

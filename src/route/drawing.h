@@ -19,6 +19,10 @@ typedef struct drawing_style {
  * The scan must have at least one node. */
 map_bounds drawing_bounds(const nav_graph *graph, int64_t scan, const drawing_style *style);
 
+/* Computes the size in pixels of a map with the bounds that drawing_bounds gave. */
+void drawing_size(const map_bounds *edges, const drawing_style *style, double *width,
+                  double *height);
+
 /* Draws the whole scan in RGB, with its floors overlaid and coloured by height. The pixels of `out`
  * are stored in `memory`. */
 MUST_USE navpack_status drawing_make(const nav_graph *graph, int64_t scan,

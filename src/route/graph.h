@@ -64,6 +64,12 @@ int64_t graph_find_node(const nav_graph *graph, int64_t scan, const char *id);
 /* Returns the index of the scan that contains `node`. */
 int64_t graph_scan_of(const nav_graph *graph, int64_t node);
 
+/* Returns the number of links that leave `node`. */
+static inline size_t graph_degree(const nav_graph *graph, int64_t node)
+{
+    return graph->next[ALONG_LINKS].starts[node + 1] - graph->next[ALONG_LINKS].starts[node];
+}
+
 /* Returns the length of the link from one node to another, or -1 if there is no such link. */
 double graph_link_length(const nav_graph *graph, int64_t from, int64_t to);
 

@@ -1,5 +1,7 @@
 reader_sources += files(
   'graph.c',
+  'graph_draft.c',
+  'panorama.c',
   'search.c',
 )
 

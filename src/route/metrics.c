@@ -26,9 +26,15 @@ const char *const rule_descriptions[RULES] = {
                      "nav_error is SPD, success_rate is TC, and nDTW, CLS and SED are its own",
 };
 
+const char duet_description[] =
+    "VLN-DUET's: as the corpus's own, but every instruction counts, a jump counts as the shortest "
+    "path, repeated nodes are kept, and SPL is by the reference's length";
+
 const char *const metric_names[METRICS] = {
-    "length", "nav_error", "success_rate", "oracle_success_rate", "spl", "ndtw", "sdtw", "cls",
-    "sed",    "rgs",       "rgspl"};
+    "length", "nav_error",   "success_rate", "oracle_success_rate",
+    "spl",    "ndtw",        "sdtw",         "cls",
+    "sed",    "rgs",         "rgspl",        "oracle_error",
+    "steps",  "action_steps"};
 
 typedef struct comparison {
     const attempt *trial;
@@ -43,13 +49,21 @@ static double straight_distance(const double a[3], const double b[3])
                 (a[2] - b[2]) * (a[2] - b[2]));
 }
 
+/* The length of the link between two nodes, or else of the shortest path between them. */
+static double move_length(const comparison *walks, int64_t from, int64_t to)
+{
+    double length = from == to ? 0 : graph_link_length(walks->graph, from, to);
+    if (length < 0)
+        search_distances(walks->search, from, &to, 1, &length);
+    return length;
+}
+
 static double length_of(const comparison *walks, walk path)
 {
     double length = 0;
     for (size_t i = 1; i < path.count; i++)
-        length += path.nodes
-                      ? fmax(graph_link_length(walks->graph, path.nodes[i - 1], path.nodes[i]), 0)
-                      : straight_distance(path.points[i - 1], path.points[i]);
+        length += path.nodes ? move_length(walks, path.nodes[i - 1], path.nodes[i])
+                             : straight_distance(path.points[i - 1], path.points[i]);
     return length;
 }
 
@@ -132,9 +146,13 @@ static double ratio(double part, double whole)
     return whole > 0 ? part / whole : 1;
 }
 
-static double efficiency(double shortest, double length)
+/* The weight that SPL gives to a success. VLN-DUET takes the reference's length for the shortest.
+ */
+static double efficiency(const comparison *walks, double shortest, double length)
 {
-    return ratio(shortest, MAX(shortest, length));
+    const double reference = walks->trial->as_duet ? length_of(walks, walks->trial->reference) : 0;
+    return walks->trial->as_duet ? reference / MAX(MAX(reference, length), 0.01)
+                                 : ratio(shortest, MAX(shortest, length));
 }
 
 static double cls(double coverage, double reference_length, double length)
@@ -153,10 +171,11 @@ static void score_as_papers(const comparison *walks, double radius, bool inclusi
     of[METRIC_SUCCESS] = inclusive ? aligned.error <= radius : aligned.error < radius;
     of[METRIC_ORACLE_SUCCESS] =
         inclusive ? aligned.min_error <= radius : aligned.min_error < radius;
-    of[METRIC_SPL] = of[METRIC_SUCCESS] * efficiency(aligned.shortest, of[METRIC_LENGTH]);
+    of[METRIC_SPL] = of[METRIC_SUCCESS] * efficiency(walks, aligned.shortest, of[METRIC_LENGTH]);
     of[METRIC_NDTW] = exp(-aligned.dtw / (radius * (double)reference.count));
     of[METRIC_SDTW] = of[METRIC_SUCCESS] * of[METRIC_NDTW];
     of[METRIC_CLS] = cls(aligned.coverage, length_of(walks, reference), of[METRIC_LENGTH]);
+    of[METRIC_ORACLE_ERROR] = walks->trial->as_duet ? aligned.min_error : NAN;
 }
 
 /* Computes VLN-Transformer's variants, which measure distances in hops and a path's length in
@@ -190,7 +209,7 @@ static void score_reverie(const comparison *walks, double *of)
     measure_from(walks, trial->reference.count - 1, to_goal);
     of[METRIC_NAV_ERROR] = to_goal[predicted.count - 1];
     of[METRIC_RGS] = trial->named_object;
-    of[METRIC_RGSPL] = trial->named_object * efficiency(to_goal[0], of[METRIC_LENGTH]);
+    of[METRIC_RGSPL] = trial->named_object * efficiency(walks, to_goal[0], of[METRIC_LENGTH]);
     if (trial->rule == RULE_REVERIE_WITHOUT_OBJECTS)
         return;
     of[METRIC_ORACLE_SUCCESS] = 0;
@@ -199,7 +218,7 @@ static void score_reverie(const comparison *walks, double *of)
         of[METRIC_SUCCESS] = is_among(trial->goals, predicted.nodes[i]);
         of[METRIC_ORACLE_SUCCESS] = MAX(of[METRIC_ORACLE_SUCCESS], of[METRIC_SUCCESS]);
     }
-    of[METRIC_SPL] = of[METRIC_SUCCESS] * efficiency(to_goal[0], of[METRIC_LENGTH]);
+    of[METRIC_SPL] = of[METRIC_SUCCESS] * efficiency(walks, to_goal[0], of[METRIC_LENGTH]);
 }
 
 navpack_status metrics_score(const attempt *trial, const nav_graph *graph, graph_search *search,
@@ -217,6 +236,10 @@ navpack_status metrics_score(const attempt *trial, const nav_graph *graph, graph
     for (metric which = 0; which < METRICS; which++)
         of[which] = NAN;
     of[METRIC_LENGTH] = length_of(&walks, trial->predicted);
+    if (trial->as_duet && isinf(of[METRIC_LENGTH]))
+        return FAIL_DATA(error, "it jumps to a node that no path leads to");
+    of[METRIC_STEPS] = trial->as_duet ? (double)count - 1 : NAN;
+    of[METRIC_ACTION_STEPS] = trial->as_duet ? (double)trial->actions : NAN;
     switch (trial->rule) {
     case RULE_POINTS: score_as_papers(&walks, trial->radius, true, of); break;
     case RULE_R2R: score_as_papers(&walks, INDOOR_RADIUS, false, of); break;

@@ -25,6 +25,8 @@ static inline bool rule_walks_on_graph(route_rule rule)
 /* For each rule, a sentence that says which variant of the metrics it computes. */
 extern const char *const rule_descriptions[RULES];
 
+extern const char duet_description[];
+
 typedef enum metric {
     METRIC_LENGTH,
     METRIC_NAV_ERROR,
@@ -37,6 +39,10 @@ typedef enum metric {
     METRIC_SED,
     METRIC_RGS,
     METRIC_RGSPL,
+    /* Only VLN-DUET's rule has the rest. */
+    METRIC_ORACLE_ERROR,
+    METRIC_STEPS,
+    METRIC_ACTION_STEPS,
     METRICS
 } metric;
 
@@ -47,8 +53,7 @@ typedef struct scores {
     double of[METRICS];
 } scores;
 
-/* A sequence of either graph nodes, each linked to the next, or 3-D points. The other pointer is
- * NULL. */
+/* A sequence of either graph nodes or 3-D points. The other pointer is NULL. */
 typedef struct walk {
     size_t count;
     const int64_t *nodes;
@@ -59,7 +64,11 @@ typedef struct walk {
 typedef struct attempt {
     route_rule rule;
     walk reference; /* for RULE_VLNCE, the dense path, which may be empty */
-    walk predicted; /* not empty, and never has the same node or point twice in a row */
+    /* Not empty. Unless `as_duet` is set, each node is linked to the next, and no node or point
+     * comes twice in a row. */
+    walk predicted;
+    bool as_duet;   /* use VLN-DUET's variant of RULE_R2R or of REVERIE's rules */
+    size_t actions; /* for VLN-DUET: the number of the prediction's steps after the first */
     double radius;  /* for RULE_POINTS: the largest distance from the goal that is a success */
     span goals;     /* for RULE_REVERIE: the int64 nodes from which the object is visible */
     /* For REVERIE: 1 if the predicted object is right, 0 if wrong, NaN if none. */

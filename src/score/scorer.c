@@ -44,6 +44,20 @@ static navpack_status check_radius(const scorer *state, navpack_error *error)
     return NAVPACK_OK;
 }
 
+static navpack_status choose_variant(scorer *state, const char *variant, navpack_error *error)
+{
+    if (!variant || strcmp(variant, "official") == 0)
+        return NAVPACK_OK;
+    if (strcmp(variant, "duet") != 0)
+        return FAIL_USAGE(error, "the scorer must be \"official\" or \"duet\", found \"%.80s\"",
+                          variant);
+    if (!state->pack->settings.has_panoramas)
+        return FAIL_USAGE(error, "%s: VLN-DUET's rule is for R2R, REVERIE, R4R and RxR",
+                          state->pack->folder);
+    state->as_duet = true;
+    return NAVPACK_OK;
+}
+
 static navpack_status fail_empty(const scorer *state, navpack_error *error)
 {
     const manifest *pack = state->pack;
@@ -58,13 +72,13 @@ static navpack_status fail_empty(const scorer *state, navpack_error *error)
     return NAVPACK_ERROR_USAGE;
 }
 
-navpack_status scorer_open(scorer *state, const manifest *pack, const char *split, double radius,
-                           navpack_error *error)
+navpack_status scorer_open(scorer *state, const manifest *pack, const char *split,
+                           scoring_options options, navpack_error *error)
 {
     const bool wanted[MAX_FIELDS] = {[FIELD_SCORING] = true, [FIELD_TRANSFORM] = true};
     span cells[MAX_FIELDS];
     scoring sample_scoring;
-    *state = (scorer){.pack = pack, .radius = radius};
+    *state = (scorer){.pack = pack, .radius = options.radius};
     TRY(pack_split_over(&state->samples, pack, split, error));
     if (state->samples->length == 0)
         return fail_empty(state, error);
@@ -77,6 +91,7 @@ navpack_status scorer_open(scorer *state, const manifest *pack, const char *spli
     TRY(read_cells(state, 0, wanted, cells, &sample_scoring, error));
     state->rule = sample_scoring.rule;
     TRY(check_radius(state, error));
+    TRY(choose_variant(state, options.variant, error));
     if (state->rule == RULE_POINTS &&
         affine_is_from_degrees(cells[FIELD_TRANSFORM].data, pack->settings.mask.size))
         error_format(
@@ -84,7 +99,7 @@ navpack_status scorer_open(scorer *state, const manifest *pack, const char *spli
             "%s: its units look like degrees of longitude and latitude, so the radius of %g "
             "and all distances are in degrees, which are shorter east to west; project the "
             "paths and bounds to metres, and build again",
-            pack->folder, radius);
+            pack->folder, options.radius);
     if (!rule_walks_on_graph(state->rule))
         return NAVPACK_OK;
     TRY(graph_file_read(pack, &state->graph, error));
@@ -113,15 +128,20 @@ navpack_status scorer_identify(scorer *state, uint64_t sample, bool with_other_i
     const bool wanted[MAX_FIELDS] = {[FIELD_ID] = true,
                                      [FIELD_HAS_PATH] = true,
                                      [FIELD_SCORING] = true,
+                                     [FIELD_NODES] = state->as_duet,
                                      [FIELD_META] = with_other_id};
     span cells[MAX_FIELDS];
     scoring sample_scoring;
     TRY(read_cells(state, sample, wanted, cells, &sample_scoring, error));
     const value *instruction =
         with_other_id ? value_peek(meta_of(state, cells[FIELD_META]), "instruction") : NULL;
-    *out = (scored_sample){
-        cells[FIELD_ID].data, value_scalar_text(value_peek(instruction, "instruction_id")),
-        sample_scoring.counts && field_applies(&standard_fields[FIELD_PATH], cells)};
+    /* VLN-DUET counts every instruction, but in R2R no route of one node. */
+    const bool is_counted = state->as_duet ? sample_scoring.rule != RULE_R2R ||
+                                                 cells[FIELD_NODES].size > sizeof(int64_t)
+                                           : sample_scoring.counts;
+    *out = (scored_sample){cells[FIELD_ID].data,
+                           value_scalar_text(value_peek(instruction, "instruction_id")),
+                           is_counted && field_applies(&standard_fields[FIELD_PATH], cells)};
     return NAVPACK_OK;
 }
 
@@ -140,8 +160,10 @@ static navpack_status read_node_walks(scorer *state, const span *cells, const va
     trial->goals = cells[FIELD_GOAL_NODES];
     if (!state->search || trial->reference.count == 0)
         return fail_pack(state, error);
-    return steps_read_nodes(steps, &state->graph, trial->reference.nodes[0], &state->memory,
-                            &trial->predicted, error);
+    TRY(steps_read_nodes(steps, &state->graph, trial->reference.nodes[0], state->as_duet,
+                         &state->memory, &trial->predicted, error));
+    trial->actions = steps->count - 1;
+    return NAVPACK_OK;
 }
 
 /* For VLN-CE, whose points are 3-D positions in metres. */
@@ -200,6 +222,7 @@ navpack_status scorer_score(scorer *state, uint64_t sample, const value *steps, 
     TRY(read_cells(state, sample, wanted, cells, &sample_scoring, error));
     attempt trial = {.rule = sample_scoring.rule,
                      .radius = state->radius,
+                     .as_duet = state->as_duet,
                      .named_object =
                          object ? is_right_object(state, cells[FIELD_META], object) : NAN};
     if (on_graph ? !rule_walks_on_graph(trial.rule) : trial.rule != state->rule)

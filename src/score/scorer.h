@@ -7,6 +7,12 @@
 #include "pack/manifest.h"
 #include "route/metrics.h"
 
+/* What the user may choose about the rule. */
+typedef struct scoring_options {
+    double radius;       /* of success, for a pack with no official rule; NaN for any other */
+    const char *variant; /* "duet" for VLN-DUET's rule; "official" or NULL for the corpus's own */
+} scoring_options;
+
 /* Only one thread may use a scorer at a time. */
 typedef struct scorer {
     const manifest *pack;
@@ -16,14 +22,14 @@ typedef struct scorer {
     graph_search *search; /* NULL unless the rule walks on a graph */
     route_rule rule;      /* the rule of the split's first sample */
     double radius;
+    bool as_duet;
     navpack_error warning; /* a warning about the pack; its message is empty if there is none */
     arena memory;          /* reset for each sample */
 } scorer;
 
-/* `radius` is the success radius for a pack with no official rule, and must be NaN for any other.
- * The pack must outlive the scorer. Call scorer_close even if this fails. */
+/* The pack must outlive the scorer. Call scorer_close even if this fails. */
 MUST_USE navpack_status scorer_open(scorer *state, const manifest *pack, const char *split,
-                                    double radius, navpack_error *error);
+                                    scoring_options options, navpack_error *error);
 void scorer_close(scorer *state);
 
 /* A sample's ids. The strings are valid until the next call on the scorer. */

@@ -28,7 +28,6 @@ typedef struct grader {
     bool *counts;          /* for each sample, whether it counts */
     bool by_instruction; /* `sample_slots` is keyed by RxR-CE's instruction ids, not episode ids */
     uint64_t entries;    /* entries with an id of their own read so far */
-    uint64_t scored;     /* predictions scored so far, in any format */
     tally ignored, repeated, without_object;
     json_stream in;
     arena memory; /* reset for each entry */
@@ -39,11 +38,6 @@ static void tally_add(tally *ids, const char *id)
 {
     if (ids->count++ == 0)
         snprintf(ids->first, sizeof ids->first, "%s", id);
-}
-
-static bool is_scored(const scores *sample)
-{
-    return !isnan(sample->of[METRIC_LENGTH]);
 }
 
 /* Builds `sample_slots`, and resets all scores. `by_instruction` is for RxR-CE's submission format,
@@ -84,7 +78,7 @@ static navpack_status score_prediction(grader *state, const char *id, const valu
 {
     const uint32_t slot = hash_map_get(&state->sample_slots, id, strlen(id));
     scores *out = slot ? &state->result->samples[slot - 1] : NULL;
-    if (!out || is_scored(out)) {
+    if (!out || submission_has(state->result, slot - 1)) {
         tally_add(out ? &state->repeated : &state->ignored, id);
         return NAVPACK_OK;
     }
@@ -92,7 +86,7 @@ static navpack_status score_prediction(grader *state, const char *id, const valu
         return FAIL_DATA(state->error,
                          "%s: the id %.80s has no steps; put them under \"trajectory\" or \"path\"",
                          state->name, id);
-    state->scored++;
+    state->result->scored++;
     if (!object)
         tally_add(&state->without_object, id);
     TRY_AT(scorer_score(&state->result->scorer, slot - 1, steps, object, out, state->error),
@@ -117,8 +111,8 @@ static const value *id_of(const value *entry)
  * are indexed again by instruction id. */
 static navpack_status read_entry_id(grader *state, const value *entry, const char **id)
 {
-    if (state->entries++ == 0 && state->scored == 0 && state->result->scorer.rule == RULE_VLNCE &&
-        !value_peek(entry, "instr_id"))
+    if (state->entries++ == 0 && state->result->scored == 0 &&
+        state->result->scorer.rule == RULE_VLNCE && !value_peek(entry, "instr_id"))
         TRY(index_samples(state, true));
     return read_id(state, id_of(entry), id);
 }
@@ -284,32 +278,6 @@ static navpack_status score_file(grader *state)
                                                                     : score_entries(state);
 }
 
-/* Fails if a sample that counts has no prediction. */
-static navpack_status check_complete(grader *state)
-{
-    submission *result = state->result;
-    tally missing = {0};
-    for (uint64_t i = 0; i < result->scorer.samples->length; i++) {
-        scored_sample sample;
-        if (!state->counts[i] || is_scored(&result->samples[i]))
-            continue;
-        TRY(scorer_identify(&result->scorer, i, false, &sample, state->error));
-        tally_add(&missing, sample.id);
-    }
-    if (missing.count == 0)
-        return NAVPACK_OK;
-    error_format(state->error, NAVPACK_ERROR_DATA,
-                 "%s: %" PRIu64 " of the %" PRIu64
-                 " ids of \"%s\" are missing, first %s; every one needs a prediction",
-                 state->name, missing.count, result->count, result->scorer.samples->split,
-                 missing.first);
-    if (state->ignored.count > 0)
-        error_append(state->error,
-                     ". The predictions have %" PRIu64 " other ids, such as %s, so check the split",
-                     state->ignored.count, state->ignored.first);
-    return NAVPACK_ERROR_DATA;
-}
-
 static void warn(grader *state, const tally *ids, const char *what)
 {
     navpack_error line;
@@ -319,10 +287,42 @@ static void warn(grader *state, const tally *ids, const char *what)
         string_list_add(&state->result->warnings, span_of(line.message));
 }
 
+/* Fails if a sample that counts has no prediction. VLN-DUET's rule only warns of that. A partial
+ * request fails only if none has a prediction. */
+static navpack_status check_complete(grader *state, bool partial)
+{
+    submission *result = state->result;
+    tally missing = {0};
+    for (uint64_t i = 0; i < result->scorer.samples->length; i++) {
+        scored_sample sample;
+        if (!state->counts[i] || submission_has(result, i))
+            continue;
+        TRY(scorer_identify(&result->scorer, i, false, &sample, state->error));
+        tally_add(&missing, sample.id);
+    }
+    const bool is_allowed = result->scored > 0 && (partial || result->scorer.as_duet);
+    result->is_partial = partial || missing.count > 0;
+    if (is_allowed && !partial)
+        warn(state, &missing, "ids without a prediction, as VLN-DUET does");
+    if (missing.count == 0 || is_allowed)
+        return NAVPACK_OK;
+    error_format(
+        state->error, NAVPACK_ERROR_DATA,
+        "%s: %" PRIu64 " of the %" PRIu64 " ids of \"%s\" are missing, first %s%s", state->name,
+        missing.count, result->count, result->scorer.samples->split, missing.first,
+        result->scored > 0 ? "; every one needs a prediction, or --partial scores the rest" : "");
+    if (state->ignored.count > 0)
+        error_append(state->error,
+                     ". The predictions have %" PRIu64 " other ids, such as %s, so check the split",
+                     state->ignored.count, state->ignored.first);
+    return NAVPACK_ERROR_DATA;
+}
+
 static navpack_status score_split(grader *state, const submission_request *request)
 {
     submission *result = state->result;
-    TRY(scorer_open(&result->scorer, request->pack, request->split, request->radius, state->error));
+    TRY(scorer_open(&result->scorer, request->pack, request->split, request->options,
+                    state->error));
     state->counts = calloc(result->scorer.samples->length, sizeof *state->counts);
     result->samples = calloc(result->scorer.samples->length, sizeof *result->samples);
     if (!state->counts || !result->samples)
@@ -331,11 +331,11 @@ static navpack_status score_split(grader *state, const submission_request *reque
     const navpack_status status = request->path ? score_file(state) : score_pieces(state, request);
     if (status != NAVPACK_END)
         return status;
-    TRY(check_complete(state));
+    TRY(check_complete(state, request->partial));
     for (metric which = 0; which < METRICS; which++) {
         for (uint64_t i = 0; i < result->scorer.samples->length; i++)
-            result->means.of[which] += state->counts[i] ? result->samples[i].of[which] : 0;
-        result->means.of[which] /= (double)result->count;
+            result->means.of[which] += submission_has(result, i) ? result->samples[i].of[which] : 0;
+        result->means.of[which] /= (double)result->scored;
     }
     if (*result->scorer.warning.message)
         string_list_add(&result->warnings, span_of(result->scorer.warning.message));
@@ -344,7 +344,7 @@ static navpack_status score_split(grader *state, const submission_request *reque
     warn(state, &state->repeated, "predictions for an id that already had one");
     const route_rule rule = result->scorer.rule;
     if ((rule == RULE_REVERIE || rule == RULE_REVERIE_WITHOUT_OBJECTS) &&
-        state->without_object.count < state->scored)
+        state->without_object.count < state->result->scored)
         warn(state, &state->without_object,
              "rgs and rgspl, which need a \"predObjId\" (or null) in every prediction; predictions "
              "without one");

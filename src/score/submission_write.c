@@ -20,18 +20,23 @@ void submission_write_json(const submission *result, buffer *out)
 {
     json_writer json = {.out = out};
     json_open(&json, NULL, '{');
-    json_count(&json, "samples", result->count);
+    json_count(&json, "samples", result->scored);
+    if (result->is_partial)
+        json_count(&json, "total_samples", result->count);
     write_scores(&json, &result->means);
 }
 
 void submission_write_text(const submission *result, buffer *out)
 {
-    buffer_format(out, "%-21s%" PRIu64 "\n", "samples", result->count);
+    buffer_format(out, "%-21s%" PRIu64, "samples", result->scored);
+    buffer_format(out, result->is_partial ? " of %" PRIu64 "\n" : "\n", result->count);
     for (metric which = 0; which < METRICS; which++) {
         if (!isnan(result->means.of[which]))
             buffer_format(out, "%-21s%.6f\n", metric_names[which], result->means.of[which]);
     }
-    buffer_format(out, "\nRule: %s.\n", rule_descriptions[result->scorer.rule]);
+    buffer_format(out, "\nRule: %s.\n",
+                  result->scorer.as_duet ? duet_description
+                                         : rule_descriptions[result->scorer.rule]);
 }
 
 navpack_status submission_write_samples(submission *result, buffer *out, navpack_error *error)
@@ -39,9 +44,9 @@ navpack_status submission_write_samples(submission *result, buffer *out, navpack
     for (uint64_t i = 0; i < result->scorer.samples->length; i++) {
         scored_sample sample;
         json_writer json = {.out = out};
-        TRY(scorer_identify(&result->scorer, i, false, &sample, error));
-        if (!sample.counts)
+        if (!submission_has(result, i))
             continue;
+        TRY(scorer_identify(&result->scorer, i, false, &sample, error));
         json_open(&json, NULL, '{');
         json_text(&json, "id", sample.id);
         write_scores(&json, &result->samples[i]);

@@ -28,6 +28,7 @@ builder_sources += files(
   'routes/route.c',
   'routes/splits.c',
   'source.c',
+  'token_ids.c',
   'streets/street_graph.c',
   'streets/streets.c',
   'vlnce/vlnce.c',

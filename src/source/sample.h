@@ -45,11 +45,11 @@ typedef struct step_set {
     size_t count;
 } step_set;
 
-/* Extra bits in a sample's `losses`. They only select the advice that is given when points miss the
- * canvas. */
+/* Extra bits in a sample's `losses`. They only select the advice that a build gives. */
 enum {
     HINT_HAS_BOUNDS = 1 << LOSSES,
     HINT_AXES_SWAPPED = 2 << LOSSES, /* its start is within its bounds only as (y, x) */
+    HINT_TOKEN_IDS = 4 << LOSSES,    /* its entry has token ids, which the build does not use */
 };
 
 /* All text is valid UTF-8. A member that is NULL is absent. */
@@ -57,9 +57,11 @@ typedef struct sample {
     const char *id;
     bool numbered; /* `id` is only a stem, to which the build adds "-0", "-1" and so on */
     const char *instruction;
-    span path;        /* of points */
-    bool start_only;  /* `path` holds only the start, because the correct route is not known */
-    affine to_pixels; /* from the corpus's coordinates to the canvas's pixels */
+    span token_ids;  /* of int32_t, with --tokenizer given */
+    span path;       /* of points */
+    bool start_only; /* `path` holds only the start, because the correct route is not known */
+    bool without_mask;
+    affine to_pixels;            /* from the corpus's coordinates to the canvas's pixels */
     const double *given_heading; /* in degrees, as the corpus wrote it */
     const stored_map *map;
     const char *map_name; /* relative to the corpus */

@@ -22,6 +22,7 @@ typedef struct source_options {
     int64_t threads;
     bool compat;
     bool skip_bad;
+    bool given_tokens; /* token ids come from the corpus's files, and the text is optional */
     kind_options of_kind[MAX_SOURCE_KINDS]; /* indexed by registry_options_index */
 } source_options;
 

@@ -10,10 +10,13 @@
 const char *const tokenizer_names[] = {[TOKENIZER_WHITESPACE] = "whitespace",
                                        [TOKENIZER_WORDS] = "words",
                                        [TOKENIZER_WORDPIECE] = "wordpiece",
+                                       [TOKENIZER_GIVEN] = "given",
                                        NULL};
 
 tokenizer tokenizer_of_kind(tokenizer_kind kind)
 {
+    if (kind == TOKENIZER_GIVEN)
+        return (tokenizer){.kind = kind, .unknown_id = -1};
     return (tokenizer){.kind = kind, .unknown_id = 0, .padding_id = 1, .first_word_id = 2};
 }
 
@@ -132,6 +135,9 @@ navpack_status tokenizer_prepare(const tokenizer *rules, span text, tokenized *o
 navpack_status tokenizer_run(const tokenizer *rules, const vocabulary *vocab, span text,
                              size_t max_len, tokenized *out, navpack_error *error)
 {
+    if (rules->kind == TOKENIZER_GIVEN)
+        return FAIL_USAGE(error, "the pack's token ids were given, so navpack cannot encode text "
+                                 "like them; use the tokenizer that made them");
     TRY(tokenizer_prepare(rules, text, out, error));
     tokenizer_encode(rules, vocab,
                      (split_text){buffer_span(&out->instruction), buffer_span(&out->words)},
@@ -156,7 +162,7 @@ const char *tokenizer_token(const tokenizer *rules, const vocabulary *vocab, int
         const size_t index = (size_t)(id - rules->first_word_id);
         return index < vocabulary_size(vocab) ? vocabulary_at(vocab, index)->word : NULL;
     }
-    if (id == rules->unknown_id)
+    if (id >= 0 && id == rules->unknown_id)
         return VOCABULARY_UNKNOWN;
     return id == rules->padding_id ? VOCABULARY_PADDING : NULL;
 }
@@ -165,6 +171,9 @@ navpack_status tokenizer_decode(const tokenizer *rules, const vocabulary *vocab,
                                 size_t count, buffer *out, navpack_error *error)
 {
     const size_t marker = strlen(WORDPIECE_CONTINUATION);
+    if (rules->kind == TOKENIZER_GIVEN && vocabulary_size(vocab) == 0)
+        return FAIL_USAGE(error, "the pack's token ids were given without their words; decode them "
+                                 "with the tokenizer that made them, or build with --vocab");
     for (const int64_t *id = ids; id < ids + count; id++) {
         const char *token = tokenizer_token(rules, vocab, *id);
         if (!token)
@@ -172,7 +181,7 @@ navpack_status tokenizer_decode(const tokenizer *rules, const vocabulary *vocab,
         if (*id == rules->padding_id ||
             (rules->special_tokens && (*id == rules->start_id || *id == rules->end_id)))
             continue;
-        const bool continues = rules->kind == TOKENIZER_WORDPIECE && out->size > 0 &&
+        const bool continues = tokenizer_is_foreign(rules) && out->size > 0 &&
                                strncmp(token, WORDPIECE_CONTINUATION, marker) == 0;
         buffer_put(out, out->size > 0 && !continues ? " " : "");
         buffer_put(out, continues ? token + marker : token);

@@ -10,6 +10,7 @@ typedef enum tokenizer_kind {
     TOKENIZER_WHITESPACE, /* splits at white space */
     TOKENIZER_WORDS,      /* also makes each punctuation character a word */
     TOKENIZER_WORDPIECE,  /* BERT's ids, with the words of TOKENIZER_WHITESPACE */
+    TOKENIZER_GIVEN,      /* ids from the corpus's files, with the words of TOKENIZER_WHITESPACE */
 } tokenizer_kind;
 
 /* The name of each tokenizer_kind, followed by NULL. */
@@ -20,12 +21,26 @@ typedef struct tokenizer {
     bool compat;         /* text is not cleaned, and extra white space is a word, as in spaCy */
     bool cased;          /* words are not converted to lower case */
     bool special_tokens; /* ids start with `start_id` and end with `end_id` */
-    int32_t unknown_id;
+    int32_t unknown_id;  /* -1 with TOKENIZER_GIVEN */
     int32_t padding_id;
     int32_t first_word_id; /* the id of the vocabulary's first word */
     int32_t start_id;
     int32_t end_id;
+    int32_t given_count; /* with TOKENIZER_GIVEN, a number above all ids; 0 until it is known */
 } tokenizer;
+
+/* Returns true if the ids are another program's, such as BERT's. They are then not one for each
+ * word, and the vocabulary lists every token, from the id 0. */
+static inline bool tokenizer_is_foreign(const tokenizer *rules)
+{
+    return rules->kind == TOKENIZER_WORDPIECE || rules->kind == TOKENIZER_GIVEN;
+}
+
+/* Returns the number of token ids. */
+static inline size_t tokenizer_count(const tokenizer *rules, const vocabulary *vocab)
+{
+    return MAX((size_t)rules->first_word_id + vocabulary_size(vocab), (size_t)rules->given_count);
+}
 
 /* Returns a tokenizer with the default ids: 0 for unknown words, 1 for padding, and words from 2.
  * For WordPiece, wordpiece_set_special_ids must then replace these ids. */
@@ -63,7 +78,8 @@ typedef struct tokenized {
 MUST_USE navpack_status tokenizer_prepare(const tokenizer *rules, span text, tokenized *out,
                                           navpack_error *error);
 
-/* Cleans, splits and encodes `text`, and truncates both the words and the ids to `max_len`. */
+/* Cleans, splits and encodes `text`, and truncates both the words and the ids to `max_len`. It
+ * fails with TOKENIZER_GIVEN. */
 MUST_USE navpack_status tokenizer_run(const tokenizer *rules, const vocabulary *vocab, span text,
                                       size_t max_len, tokenized *out, navpack_error *error);
 void tokenized_free(tokenized *result);

@@ -1,6 +1,7 @@
 /* Programs built against a release depend on these numbers: add to them, and never change one.
  * A struct whose size is not pinned may grow at its end. */
 #include <navpack/build.h>
+#include <navpack/graph.h>
 #include <navpack/prepare.h>
 #include <navpack/reader.h>
 #include <navpack/writer.h>
@@ -124,6 +125,7 @@ TEST(reader_options_keep_their_layout)
     assert_member(navpack_reader_options, turn_words, 320, 1);
     assert_member(navpack_reader_options, even_batches, 321, 1);
     assert_member(navpack_reader_options, reserved_later, 322, 6);
+    assert_member(navpack_reader_options, features, 328, 8);
     assert_member(navpack_indices, places, 0, 8);
     assert_member(navpack_indices, count, 8, 8);
 }
@@ -161,6 +163,8 @@ TEST(a_sample_keeps_its_layout)
     assert_member(navpack_sample, meta, 104, 8);
     assert_member(navpack_sample, steps, 112, 8);
     assert_member(navpack_sample, arrays, 120, 8);
+    assert_member(navpack_sample, token_ids, 128, 8);
+    assert_member(navpack_sample, token_count, 136, 8);
 }
 
 TEST(statuses_keep_their_values)
@@ -207,6 +211,17 @@ TEST(option_constants_keep_their_values)
     assert_constant(NAVPACK_AUGMENT_FLIP, 2);
     assert_constant(NAVPACK_CENTER_START, 0);
     assert_constant(NAVPACK_CENTER_ROUTE, 1);
+}
+
+/* The caller allocates arrays of it, so it cannot grow. */
+TEST(a_candidate_keeps_its_layout_and_size)
+{
+    assert_int_equal(sizeof(navpack_candidate), 40);
+    assert_member(navpack_candidate, node, 0, 8);
+    assert_member(navpack_candidate, view, 8, 8);
+    assert_member(navpack_candidate, heading, 16, 8);
+    assert_member(navpack_candidate, elevation, 24, 8);
+    assert_member(navpack_candidate, distance, 32, 8);
 }
 
 TEST(reader_options_keep_their_defaults)
@@ -257,6 +272,7 @@ TEST(reader_options_keep_their_defaults)
     assert_null(options.indices.places);
     assert_true(options.turn_words);
     assert_false(options.even_batches);
+    assert_null(options.features);
 }
 
 TEST(an_input_starts_empty)
@@ -283,6 +299,7 @@ int main(void)
         cmocka_unit_test(an_allocator_keeps_its_layout_and_size),
         cmocka_unit_test(a_crop_and_values_by_channel_keep_their_layout_and_size),
         cmocka_unit_test(a_layer_keeps_its_layout_and_size),
+        cmocka_unit_test(a_candidate_keeps_its_layout_and_size),
         cmocka_unit_test(a_tensor_keeps_its_layout),
         cmocka_unit_test(progress_keeps_its_layout),
         cmocka_unit_test(reader_options_keep_their_layout),

@@ -15,7 +15,7 @@ static void map_ones(mapping *out, const char *path)
     memset(ones, 1, sizeof ones);
     assert_ok(file_write(path, &(span){ones, sizeof ones}, 1, NULL));
     assert_ok(file_open(path, &fd, NULL, NULL));
-    require(mapping_open(out, fd, SIZE));
+    require(mapping_open(out, fd, SIZE, true));
     file_close(&fd);
 }
 

@@ -54,7 +54,7 @@ def test_a_damaged_file_is_an_error_that_names_it(pack, command, name, damage):
 
 
 def test_a_newer_format_version_is_refused(pack):
-    rewrite_manifest(pack, '"version": 1', '"version": 3')
+    rewrite_manifest(pack, '"version": 1', '"version": 99')
     assert "version" in refusal("dump", pack.folder).partition("manifest.json")[2]
 
 

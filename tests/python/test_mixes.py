@@ -10,7 +10,6 @@ import pytest
 import navpack
 from navpack import Mix, Reader
 from navpack.metrics import RouteScores
-from support.corpora import house, save, viewpoints
 from support.workspace import noise
 
 SIZES = (23, 7, 40)
@@ -231,10 +230,6 @@ def test_parts_that_disagree_are_refused_with_the_remedy(packs, tmp_path):
     assert 'lacks "arrays/clip"' in refusal(tmp_path / "d", tmp_path / "f")
     assert 'lacks "image"' in refusal(first, tmp_path / "f")
 
-    navpack.build(source := house(tmp_path / "house"), tmp_path / "g")
-    save(source / "connectivity/annex_connectivity.json", viewpoints())
-    navpack.build(source, tmp_path / "h")
-    assert "--graphs" in refusal(tmp_path / "g", tmp_path / "h")
 
 
 def test_a_state_of_another_selection_is_refused(packs):

@@ -138,3 +138,39 @@ def test_touchdown_gives_the_official_figures(public_data, out):
     }.items()
     perfect = navpack.score(pack, "dev", routes)
     assert [perfect[name] for name in official] == [1, 0, 1, 1]
+
+
+def test_partial_scoring_says_how_many_of_how_many(tmp_path, out):
+    source, walks = house(tmp_path / "c"), {"1_0": list("abcde"), "1_2": ["a"]}
+    with pytest.raises(navpack.Error, match="--partial"):
+        scores(source, out, walks)
+    found = navpack.score(out, "train", walks, partial=True)
+    assert (found["samples"], found["total_samples"], found["success_rate"]) == (2, 3, 0.5)
+    with pytest.raises(navpack.Error, match="check the split"):
+        navpack.score(out, "train", {"7_0": ["a"]}, partial=True)
+
+
+def test_duet_s_rule(tmp_path, out):
+    """The route is 10 m long, and its ends are 4 m apart. Each expected value is by hand."""
+    entry = r2r_entry(["a", "b", "north", "b", "c"], instructions=list("wxyz"))
+    walks = {"1_3": [["a"], ["b", "b"], [], ["e"], ["c"]]}
+    with pytest.warns(UserWarning, match=r"without a prediction.*3, first 1_0"):
+        found = scores(house(tmp_path / "c", R2R_train=[entry]), out, walks, scorer="duet")
+    length, coverage = 2 + 6.5 + 4.5, (4 + math.exp(-1)) / 5
+    ndtw = math.exp(-(3 + 4.5) / 15)
+    assert found == pytest.approx(
+        {"samples": 1, "total_samples": 4, "length": length, "steps": 4, "action_steps": 4}
+        | {"nav_error": 0, "oracle_error": 0, "success_rate": 1, "oracle_success_rate": 1}
+        | {"spl": 10 / length, "ndtw": ndtw, "sdtw": ndtw}
+        | {"cls": coverage * coverage * 10 / length}
+    )
+    pooled = RouteScores(out, "train", scorer="duet")
+    pooled.update([walks["1_3"]], {"index": [3]})
+    del found["total_samples"]
+    assert pickle.loads(pickle.dumps(pooled)).compute() == found
+    with pytest.raises(navpack.Error, match=r"1_0.*no path leads"):
+        navpack.score(out, "train", {"1_0": ["a", "alone"]}, scorer="duet")
+    with pytest.raises(navpack.UsageError, match='"official" or "duet"'):
+        navpack.score(out, "train", walks, scorer="hamt")
+    with pytest.raises(navpack.UsageError, match="is for R2R"):
+        scores(streets(tmp_path / "s", [street_entry()]), out, {"1": ["a"]}, scorer="duet")

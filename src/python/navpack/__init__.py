@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from navpack._batch import to_world
 from navpack._build import build, merge
 from navpack._errors import Error, UsageError
+from navpack._features import Features
 from navpack._graph import Graph
 from navpack._mix import Mix
 from navpack._native import version as __version__
@@ -26,6 +27,7 @@ from navpack._writer import Writer
 __all__ = [
     "Crop",
     "Error",
+    "Features",
     "Graph",
     "Mix",
     "Pack",
@@ -41,7 +43,7 @@ __all__ = [
     "to_world",
 ]
 
-_SUBMODULES = {"compat", "convert", "lightning", "metrics", "ray", "rllib", "torch"}
+_SUBMODULES = {"compat", "convert", "lightning", "mattersim", "metrics", "ray", "rllib", "torch"}
 
 if not TYPE_CHECKING:
 

@@ -59,6 +59,7 @@ class Mix(OpenSource):
     """
 
     __module__ = "navpack"
+    _union: tuple[object, Graph] | None = None  # the graph, and the packs that it was made from
 
     def __init__(self, parts: Iterable[Any], weights: Any = None) -> None:
         if _arrays.is_path(parts):
@@ -109,7 +110,7 @@ class Mix(OpenSource):
     @property
     def token_count(self) -> int:
         """The number of token ids: the rows that an embedding table needs."""
-        return self._first.token_count
+        return max(pack.token_count for pack, _ in self.parts)
 
     @property
     def padding_id(self) -> int:
@@ -118,13 +119,34 @@ class Mix(OpenSource):
 
     @property
     def nodes(self) -> list[str]:
-        """The ids of the nodes of the graph, which all parts share."""
-        return self._first.nodes
+        """The ids of the nodes of `graph`. Empty without a graph."""
+        return self.graph._ids if self._first._manifest.get("nodes") else []
 
     @property
     def graph(self) -> Graph:
-        """The graph, which all parts share."""
-        return self._first.graph
+        """The union of the parts' graphs, in which `path_nodes` counts.
+
+        The first part's nodes keep their indices, and each later part adds the scans that are new.
+        """
+        handles = self._graph_packs()
+        if len(handles) == 1:
+            return self._first.graph
+        if self._union is None or self._union[0] != handles:
+            self._union = handles, Graph(self)
+        return self._union[1]
+
+    def _graph_packs(self) -> tuple["_native.PackHandle", ...]:
+        """One pack for each distinct graph that the samples' nodes count in."""
+        manifests = [(pack._handle, pack._manifest) for pack, _ in self.parts]
+        if not all("path/nodes" in manifest["fields"] for _, manifest in manifests):
+            return self._first._graph_packs()
+        distinct: dict[str, _native.PackHandle] = {}
+        for handle, manifest in manifests:
+            distinct.setdefault(manifest["files"]["graph.safetensors"]["checksum"], handle)
+        return tuple(distinct.values())
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"parts": self.parts, "weights": self.weights}
 
     def encode(self, text: str) -> list[int]:
         """The token ids of a text, as the first part would have them."""

@@ -2,6 +2,7 @@
 
 import dataclasses
 import operator
+import os
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -128,6 +129,13 @@ def _pair_list(name: str, pairs: Any) -> tuple[tuple[str, str], ...]:
     return listed
 
 
+def _feature_pairs(tables: Any) -> tuple[tuple[str, str], ...]:
+    """Each name with its table's absolute folder."""
+    if _arrays.is_path(tables):
+        raise TypeError(f'features must name each table, as in {{"vit": {tables!r}}}')
+    return tuple((name, os.path.abspath(table)) for name, table in _pair_list("features", tables))
+
+
 class _Indices(bytes):
     """Indices as int64 bytes. Unlike an array, these can be compared with `==`."""
 
@@ -166,6 +174,8 @@ class ReaderOption(NamedTuple):
             return dtype_name(value)
         if self.name == "normalize" and isinstance(value, bool):
             value = {"obs": "standard"} if value else None
+        if self.name == "features" and value is not None:
+            return _feature_pairs(value)
         if value is not None and self.kind == "indices" and not isinstance(value, _Indices):
             return _Indices(index_array(value).tobytes())
         if value is not None and self.kind == "pairs":

@@ -80,6 +80,9 @@ class Pack(OpenSource):
     def _parts(self, split: str) -> "_native.Parts":
         return [(os.fsencode(self), split)], False, None
 
+    def _graph_packs(self) -> tuple["_native.PackHandle", ...]:
+        return (self._handle,)
+
     def _follow_rebuild(self) -> None:
         if (self.path / "manifest.json").read_bytes() == self._manifest_bytes:
             return
@@ -96,13 +99,17 @@ class Pack(OpenSource):
 
     @functools.cached_property
     def vocab(self) -> list[str]:
-        """The words. Word `i` has the id `i + 2`, after `<UNK>` and `<PAD>`; in WordPiece, `i`."""
+        """The words. Word `i` has the id `i + 2`, after `<UNK>` and `<PAD>`.
+
+        With the tokenizers "wordpiece" and "given", it has the id `i`.
+        """
         return _native.pack_words(self._handle)
 
     @property
     def token_count(self) -> int:
         """The number of token ids: the rows that an embedding table needs."""
-        return int(self._manifest["tokenizer"]["first_word_id"]) + len(self.vocab)
+        rules = self._manifest["tokenizer"]
+        return int(max(rules["first_word_id"] + len(self.vocab), rules.get("token_count", 0)))
 
     @property
     def padding_id(self) -> int:

@@ -67,6 +67,8 @@ class Reader:
         crop: A `navpack.Crop`, to crop each map around its agent.
         image_mean, image_std: One value, or one for each channel. Maps become
             (v / 255 - mean) / std, as float32 unless `image_dtype` says otherwise.
+        features: A dict from a name to a feature table or its folder. `batch["features"][name]`
+            then has the table's row for each of `path_nodes`, and zeros for the padding.
         augment: "rotate", "flip" or both: turn and mirror each sample, its words too.
         mirror_words: The pairs of words that a flip swaps.
         turn_words: False leaves compass words alone, as street names need.
@@ -77,8 +79,9 @@ class Reader:
         cache_bytes: The most decoded maps and layers to keep in the reader's own memory; 0 keeps
             none. By default raw maps are shared through the page cache, and the rest may take a
             quarter of the memory, divided among the machine's ranks and workers.
-        allocator: Gives the memory of maps, layers, masks, patches and steps. It is called with a
-            number of bytes, and returns an array, tensor or buffer, which is held while it is used.
+        allocator: Gives the memory of maps, layers, masks, patches, features and steps. It is
+            called with a number of bytes, and returns an array, tensor or buffer, which is held
+            while it is used.
 
     Attributes:
         too_short: How many samples are left out for having too few steps for one window.

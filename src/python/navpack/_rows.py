@@ -1,6 +1,7 @@
 """Building a pack from records in memory: a DataFrame, a Hugging Face dataset, any iterable."""
 
 import ast
+import json
 import operator
 import os
 import time
@@ -19,6 +20,7 @@ from navpack._writer import Writer, _to_json
 # A table's cell may hold one of these as text.
 _NESTED = {"path", "start", "bounds", "instructions", "tags", "meta", "layers", "arrays"}
 _KEYS = _NESTED | {"split", "id", "instruction", "heading", "image", "steps"}
+_TOKEN_KEYS = {"token_ids", "instr_encoding", "instr_encodings", "instr_enc", "instruction_tokens"}
 _PROGRESS_SECONDS = 0.1
 # For the outline of a column that is not read.
 _OUTLINE_CHARACTERS = 200
@@ -146,12 +148,22 @@ def _outline(cell: Any, depth: int = 0) -> Any:
     return float(cell) if isinstance(cell, np.integer | np.floating) else {}
 
 
+def _token_ids(key: str, cell: Any) -> Any:
+    """A cell of token ids as plain lists, or None. Few builds need it, so this never fails."""
+    with suppress(Error, TypeError, ValueError):
+        ids = _printed.parse(key, cell) if isinstance(cell, str) else _plain(cell)
+        return json.loads(_to_json({key: ids})).get(key)
+    return None
+
+
 def _add(writer: _RowWriter, split: str | None, given: Mapping[Any, Any]) -> None:
     record: dict[str, Any] = {"split": split}
     refusal = None
     for name, cell in given.items():
         key = str(name).strip().lower()
-        if key not in _KEYS:
+        if key in _TOKEN_KEYS:
+            record[key] = _token_ids(key, cell)
+        elif key not in _KEYS:
             record[str(name)] = _outline(cell)
         elif name == key or key not in given:
             try:

@@ -16,10 +16,10 @@ from navpack._mix import as_pack
 from navpack._options import split_name
 
 
-def native_radius(radius: float | None) -> float:
+def scoring_options(radius: float | None, scorer: str | None) -> tuple[float, str | None]:
     if radius is not None and math.isnan(radius):
         raise UsageError("radius must be a number above 0, found nan")
-    return math.nan if radius is None else float(radius)
+    return math.nan if radius is None else float(radius), scorer
 
 
 def _plain(item: Any) -> Any:
@@ -63,7 +63,13 @@ def _pieces(predictions: Any) -> Iterator[str]:
 
 
 def score(
-    pack: StrPath, split: str, predictions: Any, *, radius: float | None = None
+    pack: StrPath,
+    split: str,
+    predictions: Any,
+    *,
+    radius: float | None = None,
+    scorer: str | None = None,
+    partial: bool = False,
 ) -> dict[str, float]:
     """Score a split's predicted routes by the corpus's official rule, as `navpack score` does.
 
@@ -71,14 +77,22 @@ def score(
         predictions: A file, or what one would hold: the corpus's own submission format, or
             `{id: [node ids]}` or `{id: [points]}`. Entries may come from a generator.
         radius: For a pack with no rule of its own: how near the goal a success is, in its units.
+        scorer: "duet" for VLN-DUET's rule, which most tables since 2022 follow.
+        partial: Score only the ids that were predicted.
 
     Returns:
-        `samples`, and the mean of each metric that the corpus's files can give.
+        `samples`, and the mean of each metric that the corpus's files can give. With `partial`,
+        `total_samples` is how many samples the split has to score.
     """
     path = os.fsencode(predictions) if _arrays.is_path(predictions) else None
     opened = as_pack(pack)
     means, notes = _native.score(
-        opened._handle, split_name(split), native_radius(radius), path, _pieces(predictions)
+        opened._handle,
+        split_name(split),
+        scoring_options(radius, scorer),
+        partial,
+        path,
+        _pieces(predictions),
     )
     for note in notes.split(b"\0")[:-1]:
         warnings.warn(os.fsdecode(note), stacklevel=2)

@@ -243,7 +243,7 @@ def collate(samples: Sequence[Mapping[str, Any]]) -> Batch:
         elif name == "command" and isinstance(value, list):
             width = max(map(len, values))
             batch[name] = [words + [_PADDING_WORD] * (width - len(words)) for words in values]
-        elif isinstance(value, Mapping) and not has_steps:
+        elif isinstance(value, Mapping) and not has_steps and name != "features":
             batch[name] = collate(values)
         else:
             batch[name] = _stack(values, padding.get(name, 0))

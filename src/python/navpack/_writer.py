@@ -97,6 +97,7 @@ class Writer:
         heading: float | None = None,
         layers: Mapping[str, Any] | None = None,
         arrays: Mapping[str, Any] | None = None,
+        token_ids: Any = None,
     ) -> None:
         """Add a sample. One that is refused raises `navpack.Error`, and leaves the writer usable.
 
@@ -105,7 +106,7 @@ class Writer:
         an array or a tensor. `steps` maps names, or nested dicts, to arrays with a row for each
         step, and `arrays` maps names to numbers of the sample's own. Text, image, layers, path,
         steps and arrays are each optional, but every sample must have those that the first has,
-        with the same types and row shapes.
+        with the same types and row shapes. `token_ids` is for the tokenizer "given".
         """
         record = {
             "split": split,
@@ -117,6 +118,7 @@ class Writer:
             "bounds": bounds,
             "start": start,
             "heading": heading,
+            "token_ids": token_ids,
         }
         self._add(record, image, layers, steps, arrays)
 

@@ -1,14 +1,42 @@
-"""Packs from other trainers' demonstrations. Each importer needs the extra named after it."""
+"""Converts other programs' files: demonstrations to packs, and features to feature tables.
+
+Each function needs an extra: `features`, `rllib` or `robomimic`.
+"""
 
 import os
 from collections.abc import Iterable
 from typing import Any
 
-from navpack import _import_rllib
+from navpack import _import_features, _import_rllib
 from navpack._build_options import StrPath
+from navpack._features import Features
 from navpack._importer import Job
 
-__all__ = ["from_rllib", "from_robomimic"]
+__all__ = ["features", "from_rllib", "from_robomimic"]
+
+
+def features(
+    source: Any,
+    out: StrPath,
+    *,
+    columns: int | None = None,
+    dtype: Any = None,
+    overwrite: bool = True,
+) -> Features:
+    """Write a feature table, one row at a time, and return it opened.
+
+    Args:
+        source: An HDF5 file with a dataset for each "SCAN_VIEWPOINT"; a .tsv or .tsv.gz file with
+            base64 features; an LMDB folder of msgpack-numpy arrays; or any mapping from such keys,
+            or from (scan, viewpoint), to arrays of one shape.
+        out: The table's folder. A table that is already there stays whole until the new one is
+            complete, even if the process is killed.
+        columns: Keep only this many of the last axis, from its start.
+        dtype: The type to store. By default it is float32 for floats, and other types are kept. A
+            value that overflows the type is an error.
+        overwrite: With False, a table that is already in `out` is an error.
+    """
+    return _import_features.convert(source, out, columns, dtype, overwrite)
 
 
 def from_robomimic(

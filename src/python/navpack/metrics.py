@@ -21,7 +21,7 @@ from navpack._locate import Source
 from navpack._mix import Mix, opened
 from navpack._options import split_name, whole_number
 from navpack._pack import Pack
-from navpack._score import as_json, native_radius
+from navpack._score import as_json, scoring_options
 
 __all__ = ["PatchScores", "PixelScores", "RouteScores", "StopDistance"]
 
@@ -228,15 +228,15 @@ class StopDistance(_Sums):
 class _SplitScorer:
     """Scores the samples of one split of one pack."""
 
-    def __init__(self, pack: Pack, split: str, radius: float | None) -> None:
-        self.pack, self.pack_id = pack, pack.id
+    def __init__(self, pack: Pack, split: str, options: tuple[float, str | None]) -> None:
+        self.pack_id = pack.id
         self._handle, self.names, self._on_graph, warning = _native.open_scorer(
-            pack._handle, split, native_radius(radius)
+            pack._handle, split, options
         )
         if warning:
             warn(warning)
 
-    def _steps(self, path: Any) -> Any:
+    def _steps(self, path: Any, nodes: list[str]) -> Any:
         """A path as plain values, without its padding, and with nodes by their ids."""
         steps = json.loads(as_json(path))
         if not isinstance(steps, list):
@@ -245,15 +245,17 @@ class _SplitScorer:
             while steps and isinstance(steps[-1], list) and all(x != x for x in steps[-1]):
                 steps.pop()
         elif all(type(step) is int for step in steps):
-            nodes = self.pack.nodes
             while steps and steps[-1] == -1:
                 steps.pop()
             return [nodes[whole_number("a node", step, 0, len(nodes) - 1)] for step in steps]
         return steps
 
-    def score(self, index: int, sample_id: str | None, path: Any) -> _arrays.Array | None:
+    def score(
+        self, index: int, sample_id: str | None, path: Any, nodes: list[str]
+    ) -> _arrays.Array | None:
         """Each metric, or None if the official scorer does not count the sample."""
-        found = _native.score_sample(self._handle, index, sample_id, json.dumps(self._steps(path)))
+        steps = json.dumps(self._steps(path, nodes))
+        found = _native.score_sample(self._handle, index, sample_id, steps)
         return np.frombuffer(found) if found else None
 
 
@@ -264,9 +266,13 @@ class RouteScores(_Sums):
         pack: The pack or the `Mix` that the batches come from.
         split: The split that their reader was given.
         radius: For a pack with no rule of its own: how near the goal a success is.
+        scorer: "duet" for VLN-DUET's rule.
     """
 
-    def __init__(self, pack: Source, split: str, radius: float | None = None) -> None:
+    def __init__(
+        self, pack: Source, split: str, radius: float | None = None, scorer: str | None = None
+    ) -> None:
+        self._variant = scorer
         self._source, self._split, self._radius = opened(pack), split_name(split), radius
         self._parts = (
             self._source.parts if isinstance(self._source, Mix) else [(self._source, None)]
@@ -281,7 +287,8 @@ class RouteScores(_Sums):
     def _scorer(self, number: int) -> _SplitScorer:
         pack, own = self._parts[whole_number("source", number, 0, len(self._parts) - 1)]
         if number not in self._scorers or self._scorers[number].pack_id != pack.id:
-            self._scorers[number] = _SplitScorer(pack, own or self._split, self._radius)
+            options = scoring_options(self._radius, self._variant)
+            self._scorers[number] = _SplitScorer(pack, own or self._split, options)
         return self._scorers[number]
 
     def _part_numbers(self, batch: Mapping[str, Any], count: int) -> list[int]:
@@ -300,8 +307,8 @@ class RouteScores(_Sums):
     def update(self, paths: Any, batch: Mapping[str, Any]) -> None:
         """`paths` has each sample's steps from its start on.
 
-        A step is a node's id, its index in `pack.nodes`, or a point in the corpus's units. An array
-        of indices is padded with -1, and an array of points with NaN.
+        A step is a node's id, its index in the pack's or mix's `nodes`, or a point in the corpus's
+        units. An array of indices is padded with -1, and an array of points with NaN.
         """
         self._note_device(paths)
         indices = _take(batch, "index").tolist()
@@ -310,9 +317,10 @@ class RouteScores(_Sums):
         if "path_index" in batch and _take(batch, "path_index").any():
             raise UsageError('these samples start along their routes; crop with center="start"')
         parts, sums = self._part_numbers(batch, len(indices)), np.zeros_like(self._sums)
+        nodes = self._source.nodes
         for row in np.flatnonzero(_counted(batch, len(indices))).tolist():
             sample_id = batch["id"][row] if "id" in batch else None
-            found = self._scorer(parts[row]).score(indices[row], sample_id, paths[row])
+            found = self._scorer(parts[row]).score(indices[row], sample_id, paths[row], nodes)
             if found is not None:
                 sums += (1, *found)
         self._sums += sums
@@ -325,4 +333,11 @@ class RouteScores(_Sums):
         return {"samples": int(samples), **means}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._source, self._split, self._radius), {"_sums": self._sums.copy()}
+        arguments = self._source, self._split, self._radius, self._variant
+        return type(self), arguments, {"_sums": self._sums.copy()}
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        # An earlier release had fewer metrics. Those after them are NaN for any sample that it saw.
+        sums = saved["_sums"]
+        self._sums[:] = np.nan if sums[0] else 0
+        self._sums[: len(sums)] = sums

@@ -6,6 +6,7 @@
 #include "source/routes/connectivity.h"
 #include "source/routes/files.h"
 #include "source/routes/route.h"
+#include "source/token_ids.h"
 
 /* R2R's scorer uses only the first three instructions of a path, although a few paths have a
  * fourth. */
@@ -24,15 +25,25 @@ typedef struct r2r_corpus {
     file_facts *facts; /* for each file */
 } r2r_corpus;
 
-static bool matches(const value *entry)
+static bool has_route(const value *entry)
 {
     const value *path = value_peek(entry, "path");
     return value_peek(entry, "scan") && value_is(path, VALUE_LIST) && path->count > 0 &&
-           value_is(path->items[0], VALUE_TEXT) &&
+           value_is(path->items[0], VALUE_TEXT);
+}
+
+static bool matches(const value *entry)
+{
+    return has_route(entry) &&
            (value_peek(entry, "instructions") || value_peek(entry, "instruction"));
 }
 
-static const route_format format = {matches, NULL};
+static bool matches_without_text(const value *entry)
+{
+    return has_route(entry) && token_ids_count(entry) > 0;
+}
+
+static const route_format format = {matches, NULL, matches_without_text};
 
 /* An entry of REVERIE's test split has no "objId". It is recognised by having "id" instead of
  * "path_id". */
@@ -66,16 +77,31 @@ static navpack_status add_each(route *current, const char *stem, scoring how)
 {
     const value *texts;
     const bool all_are_scored = how.rule != RULE_R2R || value_peek(current->entry, "first_path_id");
-    TRY(value_require(current->entry, "instructions", &texts, current->error));
-    TRY_AT(value_expect(texts, VALUE_LIST, current->error), current->error, "\"instructions\"");
-    if (texts->count == 0)
+    TRY(token_ids_find_text(current->corpus, current->entry, "instructions", &texts,
+                            current->error));
+    if (texts)
+        TRY_AT(value_expect(texts, VALUE_LIST, current->error), current->error, "\"instructions\"");
+    if (texts && texts->count == 0)
         return FAIL_DATA(current->error, "\"instructions\" is empty");
-    for (size_t k = 0; k < texts->count; k++) {
+    current->instruction_count = texts ? texts->count : MAX(token_ids_count(current->entry), 1);
+    for (size_t k = 0; k < current->instruction_count; k++) {
         how.counts = all_are_scored || k < SCORED_INSTRUCTIONS;
-        TRY(route_add(current, arena_format(current->memory, "%s_%zu", stem, k), texts->items[k],
-                      how));
+        current->instruction_index = k;
+        TRY(route_add(current, arena_format(current->memory, "%s_%zu", stem, k),
+                      texts ? texts->items[k] : NULL, how));
     }
     return NAVPACK_OK;
+}
+
+/* Returns the key of the id if the entry is of one instruction, and otherwise NULL. RxR has such
+ * entries, and so do some files of generated instructions. */
+static const char *single_id_key(const value *entry)
+{
+    const char *key = value_peek(entry, "instr_id") ? "instr_id" : "instruction_id";
+    const bool is_single =
+        value_peek(entry, "instruction") || (!value_peek(entry, "instructions") &&
+                                             value_peek(entry, key) && token_ids_count(entry) == 1);
+    return is_single ? key : NULL;
 }
 
 static navpack_status load_route(route *current, const source_input *input)
@@ -83,15 +109,12 @@ static navpack_status load_route(route *current, const source_input *input)
     static const char *const used_keys[] = {"path", "heading", "instruction", "instructions", NULL};
     const r2r_corpus *state = current->corpus->state;
     const file_facts *facts = &state->facts[input->file - current->corpus->files];
-    const value *text = value_peek(current->entry, "instruction");
+    const value *text;
     const bool reverie = is_reverie(current->entry);
-    /* RxR has one entry for each instruction, and so do some files of generated instructions. */
-    const char *id, *id_key = !text                                    ? reverie ? "id" : "path_id"
-                              : value_peek(current->entry, "instr_id") ? "instr_id"
-                                                                       : "instruction_id";
+    const char *id, *single_key = single_id_key(current->entry);
     scoring how = {RULE_R2R, true};
     double heading;
-    TRY(route_read_name(current, id_key, &id));
+    TRY(route_read_name(current, single_key ? single_key : reverie ? "id" : "path_id", &id));
     current->to->label = id;
     TRY(route_read_name(current, "scan", &current->scan));
     TRY(route_read_nodes(current, current->entry, "path"));
@@ -107,7 +130,10 @@ static navpack_status load_route(route *current, const source_input *input)
     if (reverie)
         TRY(read_object(current, &how));
     TRY(route_prepare_sample(current));
-    return text ? route_add(current, id, text, how) : add_each(current, id, how);
+    if (!single_key)
+        return add_each(current, id, how);
+    TRY(token_ids_find_text(current->corpus, current->entry, "instruction", &text, current->error));
+    return route_add(current, id, text, how);
 }
 
 static navpack_status load(const source *corpus, const source_input *input, arena *memory, sink *to,

@@ -11,6 +11,7 @@
 #include "source/records/record_layers.h"
 #include "source/records/unread.h"
 #include "source/registry.h"
+#include "source/token_ids.h"
 
 /* The state of loading one record. */
 typedef struct record {
@@ -23,6 +24,7 @@ typedef struct record {
     arena *memory;
     sample item;
     const value *instructions; /* the list "instructions", each of which gives a sample; or NULL */
+    span *token_ids;           /* for each instruction */
     const char *image;         /* as written, but with forward slashes; or NULL */
     const navpack_layer *layers; /* or NULL */
     stored_map map;
@@ -164,9 +166,11 @@ static navpack_status read_instruction(record *current)
         TRY_AT(value_expect(list, VALUE_LIST, current->error), current->error, "\"instructions\"");
         return NAVPACK_OK;
     }
-    TRY(value_require(current->entry, "instruction", &single, current->error));
-    TRY_AT(value_text(single, &current->item.instruction, current->error), current->error,
-           "\"instruction\"");
+    TRY(token_ids_find_text(current->corpus, current->entry, "instruction", &single,
+                            current->error));
+    if (single)
+        TRY_AT(value_text(single, &current->item.instruction, current->error), current->error,
+               "\"instruction\"");
     return NAVPACK_OK;
 }
 
@@ -178,6 +182,20 @@ static navpack_status check_instructions(const record *current)
         const char *text;
         TRY_AT(value_text(current->instructions->items[i], &text, current->error), current->error,
                "\"instructions\": item %zu", i + 1);
+    }
+    return NAVPACK_OK;
+}
+
+/* Reads the ids of every instruction now, so that a fault in any of them adds no sample. */
+static navpack_status read_token_ids(record *current)
+{
+    const size_t count = current->instructions ? current->instructions->count : 1;
+    if (!(current->token_ids = ARENA_NEW(current->memory, span, count)))
+        return FAIL_MEMORY(current->error);
+    for (size_t i = 0; i < count; i++) {
+        TRY(token_ids_read(current->corpus, current->entry, i, count, current->memory,
+                           &current->item, current->error));
+        current->token_ids[i] = current->item.token_ids;
     }
     return NAVPACK_OK;
 }
@@ -199,6 +217,7 @@ static navpack_status read_keys(record *current)
         TRY(read_instruction(current));
     TRY(read_route(current));
     TRY(check_instructions(current));
+    TRY(read_token_ids(current));
     TRY(read_rasters(current));
     current->item.steps = current->extras ? current->extras->steps : (step_set){0};
     TRY(record_arrays_read(optional_member(current, KEY_ARRAYS), current->memory,
@@ -210,6 +229,7 @@ static navpack_status add_each(const record *current, sample item)
 {
     for (size_t i = 0; i < current->instructions->count; i++) {
         item.instruction = current->instructions->items[i]->text;
+        item.token_ids = current->token_ids[i];
         item.id = arena_format(current->memory, "%s_%zu", current->item.id, i);
         TRY(item.id ? current->to->add(current->to, &item, current->error)
                     : FAIL_MEMORY(current->error));
@@ -272,7 +292,7 @@ static navpack_status collect_warnings(record *current)
     unread_note_keys(current->entry, &taken, &current->notes);
     current->item.notes = buffer_span(&current->notes);
 
-    current->item.losses = (unsigned)current->ground.has_skewed_layer << LOSS_LAYER_SHAPE;
+    current->item.losses |= (unsigned)current->ground.has_skewed_layer << LOSS_LAYER_SHAPE;
     if (current->ground.has_bounds && count > 0) {
         const bool swapped = !is_within(edges, points->row, points->column) &&
                              is_within(edges, points->column, points->row);
@@ -344,7 +364,8 @@ bool record_is_likely(const value *entry)
 
 bool record_is_whole(const value *entry)
 {
-    return has_instruction(entry) && (value_peek(entry, "path") || value_peek(entry, "start"));
+    return (has_instruction(entry) || token_ids_count(entry) > 0) &&
+           (value_peek(entry, "path") || value_peek(entry, "start"));
 }
 
 void record_advise_on_units(double max_coordinate, const source_options *common, buffer *out)

@@ -28,7 +28,7 @@ MUST_USE navpack_status record_split(const source_input *input, const value *ent
 
 /* These two accept any value, and serve to find out what a file holds. They do not validate it. An
  * entry is likely a record if it has an instruction or a "path" list. It is a whole record if it
- * has an instruction and also a "path" or a "start". */
+ * has an instruction or token ids, and also a "path" or a "start". */
 bool record_is_likely(const value *entry);
 bool record_is_whole(const value *entry);
 

@@ -14,6 +14,8 @@ enum { POSE_NUMBERS = 16 };
 /* One scan's graph file. A viewpoint becomes a node only if its "included" is true. */
 typedef struct scan_file {
     const char *path, *name;
+    bool
+        is_directed; /* a link that only one of its two viewpoints lists leads only from that one */
     graph_draft draft;   /* its links use indices of viewpoints, whether included or not */
     buffer node_indices; /* of int64_t: each viewpoint's node index, or -1 if it is excluded */
     int64_t included;    /* the number of nodes so far */
@@ -55,7 +57,8 @@ static navpack_status read_flag(const value *item, const char *key, bool *out, n
     return NAVPACK_OK;
 }
 
-/* Adds each link in both directions. append_scan removes the duplicates. */
+/* Adds each link, in both directions unless the scan is directed. append_scan removes the
+ * duplicates. */
 static navpack_status read_links(const value *entry, int64_t viewpoint, scan_file *scan,
                                  navpack_error *error)
 {
@@ -72,7 +75,7 @@ static navpack_status read_links(const value *entry, int64_t viewpoint, scan_fil
         if (linked && other != viewpoint)
             buffer_append(&scan->draft.links,
                           (graph_link[]){{viewpoint, other}, {other, viewpoint}},
-                          2 * sizeof(graph_link));
+                          (scan->is_directed ? 1 : 2) * sizeof(graph_link));
     }
     return NAVPACK_OK;
 }
@@ -129,17 +132,28 @@ static navpack_status read_viewpoints(json_stream *in, arena *memory, scan_axes 
                : NAVPACK_OK;
 }
 
+static navpack_status read_scan_file(scan_file *scan, scan_axes axes, navpack_error *error)
+{
+    json_stream in;
+    arena memory = {0};
+    const navpack_status status = read_viewpoints(&in, &memory, axes, scan, error);
+    json_stream_close(&in);
+    arena_free(&memory);
+    return status;
+}
+
+static void free_scan_file(scan_file *scan)
+{
+    graph_draft_free(&scan->draft);
+    buffer_free(&scan->node_indices);
+    hash_map_free(&scan->ids);
+}
+
 static navpack_status read_scan(void *context, size_t index, int thread, navpack_error *error)
 {
     (void)thread;
     const scan_reader *reader = context;
-    json_stream in;
-    arena memory = {0};
-    const navpack_status status = read_viewpoints(
-        &in, &memory, reader->axes, &BUFFER_ITEMS(&reader->files, scan_file)[index], error);
-    json_stream_close(&in);
-    arena_free(&memory);
-    return status;
+    return read_scan_file(&BUFFER_ITEMS(&reader->files, scan_file)[index], reader->axes, error);
 }
 
 static int by_ends(const void *a, const void *b)
@@ -154,12 +168,10 @@ static int by_ends(const void *a, const void *b)
  * viewpoints. */
 static void append_scan(graph_draft *merged, scan_file *scan)
 {
-    const int64_t first = (int64_t)(merged->points.size / (2 * sizeof(double)));
+    const int64_t first = graph_draft_begin_scan(merged, scan->name);
     const int64_t *node_indices = BUFFER_ITEMS(&scan->node_indices, int64_t);
     graph_link *links = BUFFER_ITEMS(&scan->draft.links, graph_link);
     const size_t count = BUFFER_COUNT(&scan->draft.links, graph_link);
-    string_list_add(&merged->scans, span_of(scan->name));
-    buffer_append(&merged->scan_starts, &first, sizeof first);
     buffer_append(&merged->ids, scan->draft.ids.data, scan->draft.ids.size);
     buffer_append(&merged->positions, scan->draft.positions.data, scan->draft.positions.size);
     buffer_append(&merged->points, scan->draft.points.data, scan->draft.points.size);
@@ -231,14 +243,35 @@ navpack_status connectivity_read(source *corpus, scan_axes axes, navpack_error *
     scan_reader reader = {.axes = axes};
     graph_draft merged = {0};
     const navpack_status status = read_folder(corpus, &reader, &merged, error);
-    for (size_t i = 0; i < BUFFER_COUNT(&reader.files, scan_file); i++) {
-        scan_file *scan = &BUFFER_ITEMS(&reader.files, scan_file)[i];
-        graph_draft_free(&scan->draft);
-        buffer_free(&scan->node_indices);
-        hash_map_free(&scan->ids);
-    }
+    for (size_t i = 0; i < BUFFER_COUNT(&reader.files, scan_file); i++)
+        free_scan_file(&BUFFER_ITEMS(&reader.files, scan_file)[i]);
     graph_draft_free(&merged);
     buffer_free(&reader.files);
     arena_free(&reader.memory);
+    return status;
+}
+
+static navpack_status make_lone_graph(scan_file *scan, graph_draft *draft, nav_graph *out,
+                                      navpack_error *error)
+{
+    graph_tables tables;
+    TRY(read_scan_file(scan, AXES_MATTERPORT, error));
+    append_scan(draft, scan);
+    TRY(graph_draft_finish(draft, &tables, error));
+    TRY_AT(graph_make(out, &tables, error), error, "%s", scan->path);
+    return NAVPACK_OK;
+}
+
+navpack_status connectivity_read_scan(const char *path, nav_graph *out, buffer *node_indices,
+                                      navpack_error *error)
+{
+    scan_file scan = {.path = path, .name = path, .is_directed = true};
+    graph_draft draft = {0};
+    *out = (nav_graph){0};
+    const navpack_status status = make_lone_graph(&scan, &draft, out, error);
+    *node_indices = scan.node_indices;
+    scan.node_indices = (buffer){0};
+    graph_draft_free(&draft);
+    free_scan_file(&scan);
     return status;
 }

@@ -15,4 +15,10 @@ typedef enum scan_axes {
  * has none either, succeeds and leaves `graph_folder` NULL. */
 MUST_USE navpack_status connectivity_read(source *corpus, scan_axes axes, navpack_error *error);
 
+/* Reads one scan's file as MatterSim does, so a link leads only from the viewpoint that lists it.
+ * `node_indices` gets an int64_t for each viewpoint of the file: its node, or -1 if it is excluded.
+ * Free both results, even if this fails. */
+MUST_USE navpack_status connectivity_read_scan(const char *path, nav_graph *out,
+                                               buffer *node_indices, navpack_error *error);
+
 #endif

@@ -13,6 +13,8 @@ const option route_option_table[] = {
      .help = "the folder of graphs, where that is not in SOURCE"},
     {"maps", OPTION_TEXT, 0, offsetof(route_options, maps), "DIR", NULL,
      .help = "your own SCAN.png or .jpg, with a bounds.json, in place of drawings"},
+    {"no-maps", OPTION_FLAG, OPTION_RECORDED_IF_SET, offsetof(route_options, no_maps), NULL, NULL,
+     .help = "store no maps and no masks, for a much smaller pack"},
     {0},
 };
 // clang-format on
@@ -25,14 +27,6 @@ void route_advise_on_units(double max_coordinate, const source_options *common, 
     (void)max_coordinate, (void)common;
     buffer_put(out,
                "with --maps, check its bounds.json; a crop shows a route that is small on its map");
-}
-
-void graph_draft_free(graph_draft *draft)
-{
-    buffer *tables[] = {&draft->ids,       &draft->scans,  &draft->scan_starts,
-                        &draft->positions, &draft->points, &draft->links};
-    for (size_t i = 0; i < COUNT_OF(tables); i++)
-        buffer_free(tables[i]);
 }
 
 const char *route_graph_folder(source *corpus, const char *name)
@@ -50,18 +44,8 @@ navpack_status route_adopt_graph(source *corpus, const char *folder, graph_draft
                                  navpack_error *error)
 {
     route_corpus *state = corpus->state;
-    const int64_t nodes = (int64_t)(draft->points.size / sizeof *state->graph.points);
-    buffer_append(&draft->scan_starts, &nodes, sizeof nodes);
-    if (draft->ids.failed || draft->scans.failed || draft->scan_starts.failed ||
-        draft->positions.failed || draft->points.failed || draft->links.failed)
-        return FAIL_MEMORY(error);
-    const graph_tables tables = {buffer_span(&draft->ids),
-                                 buffer_span(&draft->scans),
-                                 buffer_span(&draft->scan_starts),
-                                 buffer_span(&draft->positions),
-                                 buffer_span(&draft->points),
-                                 buffer_span(&draft->links),
-                                 draft->counts_hops};
+    graph_tables tables;
+    TRY(graph_draft_finish(draft, &tables, error));
     TRY_AT(graph_make(&state->graph, &tables, error), error, "%s", folder);
     state->graph_folder = folder;
     graph_file_make(&tables, &corpus->graph_file);
@@ -76,6 +60,8 @@ navpack_status route_read_bounds(source *corpus, navpack_error *error)
     file_path path;
     if (!folder)
         return NAVPACK_OK;
+    if (((const route_options *)corpus->own_options)->no_maps)
+        return FAIL_USAGE(error, "--maps and --no-maps contradict each other; give one");
     if (!finder_find_plain_or_gzipped(folder, "bounds.json", &path))
         return FAIL(error, NAVPACK_ERROR_NOT_FOUND,
                     "%s: no such file; --maps needs it, as {\"SCAN\": [left, top, right, bottom]}",

@@ -5,11 +5,13 @@
 
 #include "os/thread_pool.h"
 #include "route/drawing.h"
+#include "route/graph_draft.h"
 #include "source/kind.h"
 
 typedef struct route_options {
     const char *graphs;
     const char *maps;
+    bool no_maps;
 } route_options;
 
 extern const option route_option_table[];
@@ -32,22 +34,13 @@ typedef struct route_corpus {
     const value *bounds;      /* the parsed bounds.json of --maps: an object keyed by scan */
 } route_corpus;
 
-/* A graph that is being read. It starts zeroed. See graph_tables for the meaning of its members. */
-typedef struct graph_draft {
-    string_list ids, scans;
-    buffer scan_starts, positions, points, links;
-    bool counts_hops;
-} graph_draft;
-
-void graph_draft_free(graph_draft *draft);
-
 /* Returns the folder of graphs. With --graphs, that is its subfolder `name` if there is one, and
  * otherwise the given folder itself. Without --graphs, it is a folder `name` near the corpus, or
  * NULL. */
 const char *route_graph_folder(source *corpus, const char *name);
 
-/* Builds the corpus's graph from a draft, and the graph file for the pack. This appends the last
- * item of `scan_starts`, the total number of nodes. The caller still frees the draft. */
+/* Builds the corpus's graph from a draft, and the graph file for the pack. The caller still frees
+ * the draft. */
 MUST_USE navpack_status route_adopt_graph(source *corpus, const char *folder, graph_draft *draft,
                                           navpack_error *error);
 

@@ -13,13 +13,20 @@ enum { PROBED_ENTRIES = 8, PROBED_MEMBERS = 4 };
 static const char *const annotation_folders[] = {"data", "annotations", "tasks/R2R/data",
                                                  "tasks/REVERIE/data", "splits"};
 
-typedef enum file_contents { HOLDS_OTHER, HOLDS_RECORDS, HOLDS_ROUTES } file_contents;
+typedef enum file_contents {
+    HOLDS_OTHER,
+    HOLDS_RECORDS,
+    HOLDS_ROUTES,
+    HOLDS_ONLY_IDS
+} file_contents;
 
 /* The state of a search for one format's files. A function that returns NAVPACK_END has found a
  * file of records, which ends the listing of its folder. */
 typedef struct route_search {
     const route_format *format;
     route_listing listing;
+    bool takes_only_ids;       /* routes with token ids and no text count as routes */
+    bool saw_only_ids;         /* some file has such routes */
     bool has_records;          /* a file that is not optional holds records */
     bool has_optional_records; /* an optional file does */
     bool splits_are_folders;   /* every subfolder is a split, as in VLN-CE */
@@ -73,14 +80,17 @@ static file_contents probe_stream(route_search *search, json_stream *in, bool wr
 {
     if (wrapped && !enter_array(search, in))
         return HOLDS_OTHER;
+    file_contents otherwise = HOLDS_OTHER;
     while (in->count < PROBED_ENTRIES && json_stream_next(in, NULL) == NAVPACK_OK) {
         const value *entry = parse_entry(search, in);
         if (is_record(entry))
             return HOLDS_RECORDS;
         if (wrapped == (search->format->array_key != NULL) && search->format->matches(entry))
             return HOLDS_ROUTES;
+        if (search->format->matches_without_text && search->format->matches_without_text(entry))
+            otherwise = HOLDS_ONLY_IDS;
     }
-    return HOLDS_OTHER;
+    return otherwise;
 }
 
 static file_contents probe(route_search *search, const char *path, bool wrapped, size_t *member)
@@ -116,7 +126,9 @@ static navpack_status examine_file(route_search *search, const char *path, navpa
     if (contents == HOLDS_OTHER)
         contents = probe(search, path, false, &file.member);
     const bool has_records = contents == HOLDS_RECORDS;
-    file.has_routes = contents == HOLDS_ROUTES;
+    file.has_only_ids = contents == HOLDS_ONLY_IDS;
+    file.has_routes = contents == HOLDS_ROUTES || (file.has_only_ids && search->takes_only_ids);
+    search->saw_only_ids |= file.has_only_ids;
     search->has_records |= has_records && !file.optional;
     search->has_optional_records |= has_records && file.optional;
     TRY(keep_file(search, path, file, error));
@@ -206,15 +218,22 @@ static void free_search(route_search *search)
     arena_free(&search->scratch);
 }
 
+/* Runs a search, and frees it. */
+static bool finds_corpus(route_search *search, const char *path)
+{
+    const bool found = run_search(search, path, NULL) == NAVPACK_OK &&
+                       (search->listing.has_required_routes ||
+                        (search->listing.files_with_routes > 0 && !search->has_optional_records));
+    free_search(search);
+    return found;
+}
+
 bool route_files_recognize(const route_format *format, const char *path)
 {
     route_search search = {.format = format};
-    const bool recognized =
-        run_search(&search, path, NULL) == NAVPACK_OK &&
-        (search.listing.has_required_routes ||
-         (search.listing.files_with_routes > 0 && !search.has_optional_records));
-    free_search(&search);
-    return recognized;
+    return finds_corpus(&search, path) ||
+           (search.saw_only_ids &&
+            finds_corpus(&(route_search){.format = format, .takes_only_ids = true}, path));
 }
 
 static navpack_status add_files(source *corpus, route_search *search, const char *path,
@@ -238,7 +257,12 @@ navpack_status route_files_add(const route_format *format, source *corpus, const
     TRY(finder_set_root(corpus, path, error));
     corpus->limit_per_file = true;
     corpus->search_hint = "";
+    /* Without --tokenizer given, files without text are passed over. If there are no others, they
+     * are read all the same, for an error that names that option. */
     route_search search = {.format = format};
+    search.takes_only_ids =
+        corpus->options.given_tokens ||
+        (format->matches_without_text && !finds_corpus(&(route_search){.format = format}, path));
     const navpack_status status = add_files(corpus, &search, path, error);
     free_search(&search);
     /* route_files_recognize has just accepted this path. */

@@ -16,6 +16,8 @@ typedef struct route_format {
     bool (*matches)(const value *entry); /* `entry` may be any value, or NULL */
     /* If each file is one object, as in VLN-CE, the key of its array of entries. Otherwise NULL. */
     const char *array_key;
+    /* Optional. Like `matches`, for an entry that has token ids and no text. */
+    bool (*matches_without_text)(const value *entry);
 } route_format;
 
 /* Returns true if `path` is a file with entries of this format, or a folder that has such files and

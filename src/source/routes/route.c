@@ -4,6 +4,7 @@
 
 #include "raster/frame.h"
 #include "source/record_text.h"
+#include "source/token_ids.h"
 
 /* Without a map, the canvas is a square of this many metres, centred on the start. */
 #define BARE_CANVAS_METRES 64.0
@@ -140,6 +141,17 @@ static navpack_status store_drawing(route *current, frame *ground)
     return current->to->store_made(current->to, &drawer.base, &current->map, current->error);
 }
 
+/* For --no-maps: gives the frame the shape that the scan's drawing would have. */
+static navpack_status measure_drawing(const route *current, frame *ground)
+{
+    const route_corpus *state = current->corpus->state;
+    int64_t scan;
+    TRY(find_scan(current, &scan));
+    ground->bounds = drawing_bounds(&state->graph, scan, &state->style);
+    drawing_size(&ground->bounds, &state->style, &ground->width, &ground->height);
+    return NAVPACK_OK;
+}
+
 /* Stores the map that the user supplied with --maps, or skips the entry if there is none. */
 static navpack_status store_user_map(route *current, const char *folder, frame *ground)
 {
@@ -177,7 +189,14 @@ static navpack_status store_user_map(route *current, const char *folder, frame *
     return current->to->store_map(current->to, path.text, &current->map, current->error);
 }
 
-/* Stores every key of the entry that is not in `used_keys` as the sample's meta. */
+static bool has_any_key(const value *object, const char *const *keys)
+{
+    while (*keys && !value_peek(object, *keys))
+        keys++;
+    return *keys != NULL;
+}
+
+/* Stores every key of the entry that the build does not use as the sample's meta. */
 static navpack_status keep_meta(route *current)
 {
     value rest = {.kind = VALUE_DICT,
@@ -186,10 +205,8 @@ static navpack_status keep_meta(route *current)
         return FAIL_MEMORY(current->error);
     for (size_t i = 0; i < current->entry->count; i += 2) {
         const value member = {.kind = VALUE_DICT, .count = 2, .items = current->entry->items + i};
-        bool used = false;
-        for (const char *const *key = current->used_keys; *key && !used; key++)
-            used = value_peek(&member, *key) != NULL;
-        if (!used) {
+        if (!has_any_key(&member, current->used_keys) &&
+            !(current->corpus->options.given_tokens && has_any_key(&member, token_id_keys))) {
             rest.items[rest.count++] = member.items[0];
             rest.items[rest.count++] = member.items[1];
         }
@@ -222,14 +239,17 @@ navpack_status route_prepare_sample(route *current)
 {
     const route_corpus *state = current->corpus->state;
     const source_options *options = &current->corpus->options;
-    const char *maps = ((const route_options *)current->corpus->own_options)->maps;
+    const route_options *own = current->corpus->own_options;
+    const char *maps = own->maps;
     const point start = current->floor[0];
     const double half = BARE_CANVAS_METRES / 2, up = state->style.runs_upward ? half : -half;
     frame ground = {
         .has_bounds = true,
         .bounds = {start.row - half, start.column + up, start.row + half, start.column - up}};
     sample *item = &current->item;
-    if (maps || state->graph_folder) {
+    if (own->no_maps && state->graph_folder) {
+        TRY(measure_drawing(current, &ground));
+    } else if (maps || state->graph_folder) {
         TRY(maps ? store_user_map(current, maps, &ground) : store_drawing(current, &ground));
         if (current->skipped)
             return NAVPACK_OK;
@@ -245,6 +265,10 @@ navpack_status route_prepare_sample(route *current)
     item->start_only = current->start_only;
     item->to_pixels = on_canvas.to_pixels;
     item->corner = on_canvas.corner;
+    item->without_mask = own->no_maps;
+    current->canvas_bounds = on_canvas.bounds;
+    if (own->no_maps && item->cells[FIELD_NODES].data)
+        item->cells[FIELD_CANVAS_BOUNDS] = (span){&current->canvas_bounds, sizeof(map_bounds)};
     item->cells[FIELD_HEADING] =
         (span){isnan(current->heading) ? NULL : &current->canvas_heading, sizeof(float)};
     item->cells[FIELD_WORLD] = (span){current->world, current->count * sizeof *current->world};
@@ -257,8 +281,11 @@ navpack_status route_add(route *current, const char *id, const value *instructio
     sample item = current->item;
     if (!(item.id = id))
         return FAIL_MEMORY(current->error);
-    TRY_AT(value_text(instruction, &item.instruction, current->error), current->error,
-           "the instruction");
+    if (instruction)
+        TRY_AT(value_text(instruction, &item.instruction, current->error), current->error,
+               "the instruction");
+    TRY(token_ids_read(current->corpus, current->with_ids, current->instruction_index,
+                       current->instruction_count, current->memory, &item, current->error));
     item.cells[FIELD_SCORING] = (span){&how, sizeof how};
     return current->skipped ? NAVPACK_OK : current->to->add(current->to, &item, current->error);
 }
@@ -267,9 +294,11 @@ navpack_status route_load(const source *corpus, const source_input *input, arena
                           navpack_status (*load)(route *, const source_input *),
                           navpack_error *error)
 {
-    route current = {.corpus = corpus, .memory = memory, .to = to, .error = error};
+    route current = {
+        .corpus = corpus, .memory = memory, .to = to, .error = error, .instruction_count = 1};
     const char *default_label = to->label;
     TRY(source_parse(input, memory, &current.entry, error));
+    current.with_ids = current.entry;
     const navpack_status status = load(&current, input);
     if (status != NAVPACK_OK && to->label != default_label)
         error_prefix(error, "the id %.80s", to->label);

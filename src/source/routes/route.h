@@ -24,11 +24,15 @@ typedef struct route {
     bool start_only; /* only the start is known, as in a test split */
     double heading;  /* radians from the floor's first axis toward its second, or NaN */
     const char *const *used_keys; /* the keys to leave out of meta, ending in NULL */
+    const value *with_ids; /* the object that may hold token ids: the entry, unless the kind says */
+    /* For an entry with several instructions: their number, and which one route_add is to add. */
+    size_t instruction_count, instruction_index;
     /* Optional: turns [left, top, right, bottom] of --maps into metres on the floor. */
     void (*project)(const source *corpus, map_bounds *edges);
 
     sample item;
     stored_map map;
+    map_bounds canvas_bounds;
     float canvas_heading;
     bool skipped; /* the map is missing, so the entry gives no samples */
 } route;
@@ -59,7 +63,7 @@ MUST_USE navpack_status route_read_point(const value *item, double out[3], navpa
 MUST_USE navpack_status route_prepare_sample(route *current);
 
 /* Adds the sample for one instruction, unless the entry was skipped. A NULL `id` is reported as a
- * lack of memory. */
+ * lack of memory. `instruction` may be NULL with --tokenizer given. */
 MUST_USE navpack_status route_add(route *current, const char *id, const value *instruction,
                                   scoring how);
 

@@ -239,7 +239,12 @@ static void warn_of_unread(source *corpus, const route_listing *listing, const r
 {
     const char *name = file_base_name(file->path);
     const bool is_missing = file->claimed && !has_split(listing, file->claimed);
-    if (is_missing && file->is_dense)
+    if (file->has_only_ids)
+        source_warn(corpus,
+                    "%s was passed over: its routes have token ids and no text; --tokenizer given "
+                    "takes those",
+                    file->path);
+    else if (is_missing && file->is_dense)
         source_warn(corpus, "%s was passed over: the split \"%s\" has no file of routes; add it",
                     file->path, file->claimed);
     else if (is_missing && finder_json_stem(name).size == 0)

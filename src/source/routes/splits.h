@@ -8,8 +8,9 @@
 /* A file that may hold routes. */
 typedef struct route_file {
     const char *path;
-    size_t member;   /* see source_file */
-    bool has_routes; /* its first entries are in the corpus's format */
+    size_t member;     /* see source_file */
+    bool has_routes;   /* its first entries are in the corpus's format */
+    bool has_only_ids; /* they are too, but have token ids in place of text */
     /* Earlier releases did not look at this file. A folder that has it must still build, so it gets
      * a warning where another file would get an error. */
     bool optional;

@@ -36,7 +36,7 @@ static bool matches(const value *entry)
                : value_peek(entry, "route_panoids") && value_peek(entry, "navigation_text");
 }
 
-static const route_format format = {matches, NULL};
+static const route_format format = {matches, NULL, NULL};
 
 static digest id_key(const source_input *input, const char *id)
 {

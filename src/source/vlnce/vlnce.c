@@ -8,6 +8,7 @@
 #include "source/routes/connectivity.h"
 #include "source/routes/files.h"
 #include "source/routes/route.h"
+#include "source/token_ids.h"
 
 /* How far from an episode's start its dense path may begin, in metres. */
 #define START_SLACK 0.5
@@ -35,7 +36,7 @@ static bool matches(const value *entry)
            value_peek(value_peek(entry, "instruction"), "instruction_text");
 }
 
-static const route_format format = {matches, "episodes"};
+static const route_format format = {matches, "episodes", NULL};
 
 static navpack_status keep_locations(dense_paths *dense, const char *id, const value *truth,
                                      navpack_error *error)
@@ -221,8 +222,10 @@ static navpack_status load_route(route *current, const source_input *input)
     current->to->label = id;
     current->used_keys = used_keys;
     TRY(value_require(current->entry, "instruction", &instruction, current->error));
-    TRY_AT(value_require(instruction, "instruction_text", &text, current->error), current->error,
-           "\"instruction\"");
+    TRY_AT(token_ids_find_text(current->corpus, instruction, "instruction_text", &text,
+                               current->error),
+           current->error, "\"instruction\"");
+    current->with_ids = instruction;
     current->language = value_peek(instruction, "language");
     TRY(read_scan(current));
     TRY(read_path(current));
