@@ -1,13 +1,20 @@
 """Make up a corpus in the layout of R2R or of Touchdown. Nothing in it comes from either.
 
 python data_samples/make_routes.py r2r FOLDER
+python data_samples/make_routes.py landmarks FOLDER --scans 30 --routes 1500
 python data_samples/make_routes.py touchdown FOLDER --nodes 29641 --routes 800
+
+"landmarks" has R2R's layout, and a features.tsv. Each viewpoint has a landmark, which can be seen
+in its neighbours' features. The instructions name only the landmarks on the way, so an agent needs
+both the words and the features. Its val_unseen and test routes are in houses that train lacks.
 """
 
 import argparse
+import base64
 import json
 import math
 import random
+import struct
 from collections import deque
 from itertools import pairwise, product
 from pathlib import Path
@@ -18,6 +25,10 @@ Links = dict[int, list[int]]
 
 BLOCK = 12  # nodes from one street to the next
 STEP_DEGREES = 1e-4
+
+LANDMARKS = ["bed", "bench", "clock", "desk", "door", "fireplace", "fridge", "lamp", "mirror"]
+LANDMARKS += ["painting", "piano", "plant", "shelf", "sink", "sofa", "stove", "table", "window"]
+VIEWS, VIEW_STEP, FEATURE_NOISE = 36, math.pi / 6, 0.1
 
 
 def bearing(a: Place, b: Place) -> float:
@@ -61,27 +72,31 @@ def building(nodes: int, chance: random.Random) -> tuple[list[Place], Links]:
     return places, links
 
 
+def make_house(
+    folder: Path, number: int, nodes: int, chance: random.Random
+) -> tuple[str, list[str], list[Place], Links]:
+    """Writes a scan's connectivity file. Returns its name, and its viewpoints' ids and graph."""
+    scan, ids = f"house{number:02}", [f"{chance.getrandbits(128):032x}" for _ in range(nodes)]
+    places, links = building(nodes, chance)
+    viewpoints = [
+        {
+            "image_id": ids[node],
+            "pose": [1, 0, 0, x, 0, 1, 0, y, 0, 0, 1, z, 0, 0, 0, 1],
+            "included": True,
+            "visible": [other in links[node] for other in links],
+            "unobstructed": [other in links[node] for other in links],
+            "height": 1.5,
+        }
+        for node, (x, y, z) in enumerate(places)
+    ]
+    (folder / "connectivity").mkdir(parents=True, exist_ok=True)
+    (folder / f"connectivity/{scan}_connectivity.json").write_text(json.dumps(viewpoints))
+    return scan, ids, places, links
+
+
 def make_r2r(folder: Path, nodes: int, routes: int, scans: int, seed: int = 0) -> None:
     chance = random.Random(seed)
-    (folder / "connectivity").mkdir(parents=True, exist_ok=True)
-    houses = []
-    for number in range(scans):
-        scan, ids = f"house{number:02}", [f"{chance.getrandbits(128):032x}" for _ in range(nodes)]
-        places, links = building(nodes, chance)
-        viewpoints = [
-            {
-                "image_id": ids[node],
-                "pose": [1, 0, 0, x, 0, 1, 0, y, 0, 0, 1, z, 0, 0, 0, 1],
-                "included": True,
-                "visible": [other in links[node] for other in links],
-                "unobstructed": [other in links[node] for other in links],
-                "height": 1.5,
-            }
-            for node, (x, y, z) in enumerate(places)
-        ]
-        (folder / f"connectivity/{scan}_connectivity.json").write_text(json.dumps(viewpoints))
-        houses.append((scan, ids, places, links))
-
+    houses = [make_house(folder, number, nodes, chance) for number in range(scans)]
     for place, split in enumerate(["train", "val_unseen", "test"]):
         entries: list[dict[str, Any]] = []
         for number in range(routes):
@@ -98,6 +113,64 @@ def make_r2r(folder: Path, nodes: int, routes: int, scans: int, seed: int = 0) -
             length = {"distance": round(sum(map(math.dist, way, way[1:])), 2)}
             entries.append(entry if split == "test" else entry | length)
         (folder / f"R2R_{split}.json").write_text(json.dumps(entries, indent=2))
+
+
+def shortest_paths(places: list[Place], links: Links, start: int) -> list[list[int]]:
+    """The shortest path in metres from the start to each node."""
+    best, waiting = {start: (0.0, [start])}, deque([start])
+    while waiting:
+        length, path = best[here := waiting.popleft()]
+        for node in links[here]:
+            further = length + math.dist(places[here], places[node])
+            if node not in best or further < best[node][0]:
+                best[node] = further, [*path, node]
+                waiting.append(node)
+    return [path for _, path in best.values()]
+
+
+def panorama(here: Place, seen: list[tuple[Place, int]], chance: random.Random) -> str:
+    """Base64 of 36 views. Each has a number for each landmark, which is high if it is in view."""
+    views = [[chance.gauss(0, FEATURE_NOISE) for _ in LANDMARKS] for _ in range(VIEWS)]
+    for there, landmark in seen:
+        elevation = math.atan2(there[2] - here[2], math.dist(here[:2], there[:2]))
+        ring = 1 + max(-1, min(round(elevation / VIEW_STEP), 1))
+        views[12 * ring + round(bearing(here, there) / VIEW_STEP) % 12][landmark] += 1
+    values = [value for view in views for value in view]
+    return base64.b64encode(struct.pack(f"<{len(values)}f", *values)).decode()
+
+
+def make_landmarks(folder: Path, nodes: int, routes: int, scans: int, seed: int = 0) -> None:
+    """Train gets `routes` routes in `scans` houses, and each other split a fifth as many."""
+    chance, first_route = random.Random(seed), 0
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "features.tsv").open("w") as features:
+        for place, split in enumerate(["train", "val_unseen", "test"]):
+            fraction, houses = 5 if place else 1, []
+            for number in range(max(scans // fraction, 1)):
+                scan, ids, places, links = make_house(folder, place * scans + number, nodes, chance)
+                landmarks = [chance.randrange(len(LANDMARKS)) for _ in ids]
+                houses.append((scan, ids, places, links, landmarks))
+                for node, name in enumerate(ids):
+                    seen = [(places[other], landmarks[other]) for other in links[node]]
+                    views = panorama(places[node], seen, chance)
+                    print(scan, name, 640, 480, 60, views, sep="\t", file=features)
+
+            entries = []
+            for number in range(max(routes // fraction, 1)):
+                scan, ids, places, links, landmarks = houses[number % len(houses)]
+                paths = shortest_paths(places, links, chance.randrange(nodes))
+                path = chance.choice([path for path in paths if 4 <= len(path) <= 6] or paths[1:])
+                way = [LANDMARKS[landmarks[node]] for node in path[1:]]
+                entry = {
+                    "scan": scan,
+                    "path_id": first_route + number,
+                    "path": [ids[node] for node in path[: 1 if split == "test" else None]],
+                    "heading": round(chance.uniform(0, math.tau), 3),
+                    "instructions": [f"Go to the {', then the '.join(way)}, and stop."],
+                }
+                entries.append(entry)
+            (folder / f"R2R_{split}.json").write_text(json.dumps(entries, indent=2))
+            first_route += len(entries)
 
 
 def town(nodes: int) -> tuple[list[Place], Links]:
@@ -147,16 +220,17 @@ def make_touchdown(folder: Path, nodes: int, routes: int, seed: int = 0) -> None
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("layout", choices=["r2r", "touchdown"])
+    parser.add_argument("layout", choices=["r2r", "landmarks", "touchdown"])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--nodes", type=int, help="in a scan (default: 30), or in the town (1000)")
     parser.add_argument("--routes", type=int, default=100, help="in each split (default: 100)")
-    parser.add_argument("--scans", type=int, default=3, help="for r2r (default: 3)")
+    parser.add_argument("--scans", type=int, default=3, help="houses (default: 3)")
     args = parser.parse_args()
-    if args.layout == "r2r":
-        make_r2r(args.folder, args.nodes or 30, args.routes, args.scans)
-    else:
+    if args.layout == "touchdown":
         make_touchdown(args.folder, args.nodes or 1000, args.routes)
+    else:
+        make = make_r2r if args.layout == "r2r" else make_landmarks
+        make(args.folder, args.nodes or 30, args.routes, args.scans)
 
 
 if __name__ == "__main__":
