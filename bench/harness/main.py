@@ -10,6 +10,7 @@ from pathlib import Path
 from harness import (
     building,
     crops,
+    features,
     memory,
     pytorch,
     reading,
@@ -47,6 +48,8 @@ SECTIONS: dict[str, Callable[[Context], list[Target]]] = {
     "building": building.building,
     "records": records.records,
     "scoring": scoring.scoring,
+    "features": features.features,
+    "given": features.given,
 }
 
 

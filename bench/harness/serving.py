@@ -41,6 +41,10 @@ def peak_mib() -> float:
     return status_mib("VmHWM")
 
 
+def private_mib() -> float:
+    return status_mib("RssAnon") + status_mib("VmPTE")
+
+
 class Stream:
     """A source's batches, one epoch after another."""
 
@@ -68,7 +72,7 @@ class Stream:
         elapsed = time.perf_counter() - start
         return {
             "rate": samples / elapsed,
-            "private_mib": status_mib("RssAnon") + status_mib("VmPTE"),
+            "private_mib": private_mib(),
             "thread_ms": 1000 * (time.thread_time() - thread) / batches,
         }
 
@@ -82,7 +86,7 @@ class Stream:
 
 
 def serve(open_source: Callable[[], Source]) -> None:
-    imported_mib, start = peak_mib(), time.perf_counter()
+    imported_mib, imported_private_mib, start = peak_mib(), private_mib(), time.perf_counter()
     source = open_source()
     sizes = (len(batch[0]) for batch in source.epoch())
     samples, first_seconds = next(sizes), time.perf_counter() - start
@@ -94,6 +98,7 @@ def serve(open_source: Callable[[], Source]) -> None:
             "first_batch_ms": 1000 * first_seconds,
             "peak_mib": peak_mib(),
             "added_mib": peak_mib() - imported_mib,
+            "added_private_mib": private_mib() - imported_private_mib,
         }
     )
     stream = Stream(source)

@@ -38,6 +38,7 @@ def settle():
     time.sleep(0.05)
 
 
+@pytest.mark.exact_values
 def test_the_released_table_holds_its_values_and_is_still_written_alike(tmp_path):
     table = navpack.Features(FIXTURES / "features-v1")
     assert list(table) == list(ROWS) and (table.shape, table.dtype) == ((36, 2), np.float16)

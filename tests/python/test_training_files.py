@@ -27,6 +27,7 @@ def only_batch(pack, **options):
     return batch
 
 
+@pytest.mark.exact_values
 def test_the_released_pack_holds_its_values_and_is_still_written_alike(tmp_path, out):
     fixture = FIXTURES / "pack-v3"
     command.navpack("verify", fixture)
