@@ -55,12 +55,12 @@ def bytes_in(folder: Path) -> int:
     return sum(path.stat().st_size for path in files_in(folder))
 
 
-def converting(sources: list[Path], table: Path) -> list[Target]:
-    def entry(source: Path) -> Entry:
+def converting(sources: dict[int, Path], table: Path) -> list[Target]:
+    def entry(rows: int, source: Path) -> Entry:
         command = worker("feature_readers.convert", source=source / "features.hdf5", out=table)
-        return building.writer(source.name, source, table, lambda: command)
+        return building.writer(f"{rows:,} rows", source, table, lambda: command)
 
-    tenth, whole = results = compete([entry(source) for source in sources], 1)
+    tenth, whole = results = compete([entry(*item) for item in sources.items()], 1)
     print_results("Converting gzipped HDF5", results, building.COLUMNS, tenth)
     growth = ratio(whole, tenth, "peak_mib")
     return [Target("Converting ten times the rows: peak memory", growth, "≤", 1.2)]
@@ -77,10 +77,10 @@ def opening(context: Context, table: Path) -> list[Target]:
 def features(context: Context) -> list[Target]:
     pack, table = context.packed("houses", houses(context), "--no-maps"), context.output / "table"
     keys = keys_of(navpack.Pack(pack))
-    sources = [
-        cached(context.scratch / f"hdf5-{rows}-rows", partial(write_hdf5, keys[:rows]))
+    sources = {
+        rows: cached(context.scratch / f"hdf5-{rows}-rows", partial(write_hdf5, keys[:rows]))
         for rows in (NODES // 10, NODES)
-    ]
+    }
     targets = converting(sources, table) + opening(context, table)
 
     def entry(name: str, function: str, **options: object) -> Entry:
@@ -89,7 +89,7 @@ def features(context: Context) -> list[Target]:
     own = entry("navpack", "open_table", pack=pack, table=table)
     entries = [
         own,
-        entry("h5py, gzipped", "open_hdf5", folder=sources[-1]),
+        entry("h5py, gzipped", "open_hdf5", folder=sources[NODES]),
         entry("NumPy, a private copy", "open_private_copy", nodes=NODES),
     ]
     ours, hdf5, private = results = compete(entries, context.runs)

@@ -46,6 +46,7 @@ SECTIONS: dict[str, Callable[[Context], list[Target]]] = {
     "gpu": pytorch.gpu,
     "windows": windows.windows,
     "building": building.building,
+    "adding": building.adding,
     "records": records.records,
     "scoring": scoring.scoring,
     "features": features.features,
