@@ -21,7 +21,8 @@ LAYERS = [
     {"reader"},
     {"source"},
     {"build"},
-    {"report", "export", "score"},
+    {"export", "score"},
+    {"report"},
     {"cli", "python"},
 ]
 DEPTHS = {folder: depth for depth, folders in enumerate(LAYERS) for folder in folders}

@@ -167,6 +167,12 @@ typedef struct navpack_reader_options {
      * gain "features/NAME", with the table's row for each of "path_nodes", and zeros for the
      * padding. */
     const char *const *features;
+
+    /* Give every batch the same shapes, as a compiled model needs. Tokens are padded to `max_len`,
+     * and paths and episodes to the longest that the reader has. The last batch is padded with
+     * repeated samples whose "valid" is false. */
+    bool static_shapes;
+    bool reserved_last[7]; /* leave false */
 } navpack_reader_options;
 
 /* clang-format off */
@@ -177,7 +183,8 @@ typedef struct navpack_reader_options {
         {0, 1, true, true, false, false, 0}, NULL, NULL, -1, {NULL, NULL, NULL},                   \
         {0, {0.5, 0.5}, 0, 0, NAVPACK_CENTER_START, false, {{false, false, false}}},               \
         {0, {0, 0, 0, 0}}, {0, {0, 0, 0, 0}}, {NULL, 0}, true, false,                              \
-        {false, false, false, false, false, false}, NULL                                           \
+        {false, false, false, false, false, false}, NULL, false,                                   \
+        {false, false, false, false, false, false, false}                                          \
     }
 /* clang-format on */
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "build/finalize.h"
+#include "build/inherit.h"
 #include "build/publish.h"
 #include "build/seed_vocabulary.h"
 #include "build/shard.h"
@@ -47,8 +48,8 @@ const char *navpack_builder_summary(const navpack_builder *builder)
     return builder->result_text.size ? builder->result_text.data : NULL;
 }
 
-void builder_begin(navpack_builder *builder, build_run *run, const char *source_path,
-                   const char *out)
+navpack_status builder_begin(navpack_builder *builder, build_run *run, const char *source_path,
+                             const char *out, navpack_error *error)
 {
     memory_failure_reset();
     buffer_clear(&builder->result_text);
@@ -62,10 +63,12 @@ void builder_begin(navpack_builder *builder, build_run *run, const char *source_
                        .progress.phase = "collect"};
     run->options.data_dir = source_path ? source_path : run->options.data_dir;
     run->options.out_path = out ? out : run->options.out_path;
+    TRY(inherit_options(run, error));
     options_complete(&run->options);
     const string_list_view ignored = buffer_span(&builder->options.ignored);
     FOR_EACH_STRING (name, ignored)
         summary_warn(run->result, "--%s belongs to the trainer, and is ignored", name);
+    return NAVPACK_OK;
 }
 
 navpack_status builder_lock(build_run *run, bool exclusive, navpack_error *error)
@@ -90,7 +93,7 @@ navpack_status builder_prepare(build_run *run, const source_kind *kind, navpack_
         summary_count_skips(run->result, *reason, 0);
     TRY(options_check_source(&run->options, kind, error));
     TRY(seed_vocabulary(run, error));
-    options_record(&run->options, kind, &run->recorded);
+    options_record(&run->options, inherit_kind(run, false), &run->recorded);
     TRY(buffer_status(&run->recorded, error));
 
     TRY(publish_check_options(run, error));
@@ -107,6 +110,8 @@ navpack_status builder_end(navpack_builder *builder, build_run *run, navpack_sta
     syncer_stop(&run->disk);
     output_folder_close(&run->out);
     vocabulary_free(&run->words);
+    graph_free(&run->like_graph);
+    manifest_free(run->like);
     buffer_free(&run->recorded);
     TRY(outcome);
     builder->result.seconds += monotonic_seconds();
@@ -155,8 +160,9 @@ navpack_status navpack_builder_run(navpack_builder *builder, const char *source_
 {
     build_run run;
     source corpus = {0};
-    builder_begin(builder, &run, source_path, out);
-    const navpack_status outcome = build(&run, &corpus, error);
+    navpack_status outcome = builder_begin(builder, &run, source_path, out, error);
+    if (outcome == NAVPACK_OK)
+        outcome = build(&run, &corpus, error);
     source_close(&corpus);
     return builder_end(builder, &run, outcome, error);
 }

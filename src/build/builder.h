@@ -15,8 +15,9 @@ struct navpack_builder {
 };
 
 /* Starts a run with the builder's options. If `source` and `out` are not NULL, they override
- * --data-dir and --out-path. */
-void builder_begin(navpack_builder *builder, build_run *run, const char *source, const char *out);
+ * --data-dir and --out-path. Call builder_end even if this fails. */
+MUST_USE navpack_status builder_begin(navpack_builder *builder, build_run *run, const char *source,
+                                      const char *out, navpack_error *error);
 
 /* Opens and locks the output folder. Shards take a shared lock; a run that will publish needs an
  * exclusive one. */

@@ -137,6 +137,9 @@ static navpack_status count_words(corpus_scan *scan, build_run *run, const span 
 static navpack_status reject_sample(corpus_scan *scan, build_run *run, const spool_entry *entry,
                                     const navpack_error *cause, navpack_error *error)
 {
+    if (entry->origin == ENTRY_OF_BASE)
+        return FAIL(error, cause->code, "%s: %s", (const char *)entry->cells[CELL_LOCATION].data,
+                    cause->message);
     if (cause->code != NAVPACK_ERROR_DATA || !run->options.source.skip_bad)
         return FAIL(error, cause->code, "%s: %s%s", (const char *)entry->cells[CELL_LOCATION].data,
                     cause->message,
@@ -215,7 +218,7 @@ navpack_status corpus_scan_run(corpus_scan *out, build_run *run, const ingest_re
         TRY(find_split(result, standard_splits[i], &split, error));
     observations_init(&out->seen);
     out->checker.widens = true;
-    if (run->options.source.skip_bad)
+    if (run->options.source.skip_bad && !run->options.base)
         TRY(adopt_most_common_fields(&out->checker, run, ingested, error));
 
     spool_reader in;

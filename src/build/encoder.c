@@ -144,6 +144,7 @@ static navpack_status add(sink *base, const sample *item, navpack_error *error)
     unsigned losses;
     memcpy(cells, item->cells, sizeof item->cells);
     entry.numbered = item->numbered;
+    entry.origin = item->lacks_id ? ENTRY_WITHOUT_ID : ENTRY_NEW;
     cells[CELL_LOCATION] = span_of(enc->location);
     cells[CELL_DETAIL] = item->notes.size ? item->notes : (span){0};
     cells[FIELD_ID] = span_of(item->id);

@@ -1,13 +1,15 @@
 /* After the corpus scan, the spool is read once for each split to write that split's batch files.
  * Only one batch file's samples are in memory at a time. Maps are renamed or hard-linked into the
- * pack, never copied. */
+ * pack, and not read. */
 #include "build/finalize.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/dtype.h"
+#include "build/base_join.h"
 #include "build/corpus_scan.h"
+#include "build/inherit.h"
 #include "build/publish.h"
 #include "build/warnings.h"
 #include "os/folder.h"
@@ -16,6 +18,7 @@
 #include "pack/map_file.h"
 #include "pack/side_file.h"
 #include "pack/tile_file.h"
+#include "route/graph_draft.h"
 #include "text/string_list.h"
 
 /* The part of the "finish" phase's progress that the passes over the splits cover. */
@@ -36,6 +39,7 @@ typedef struct finalizer {
     bool has_folder[2][UINT8_MAX + 1];
     hash_map
         stem_uses; /* how often each stem of a numbered id has been used in the current split */
+    bool copies_base;
     arena widened; /* the current sample's step arrays, converted to a wider type */
     buffer id, token_ids, counts, text; /* scratch space */
 } finalizer;
@@ -57,6 +61,18 @@ static navpack_status make_folder_for(finalizer *state, const file_path *file, b
     return folder_make(folder.text, error);
 }
 
+/* Takes a file of the base. A hard link shares its permissions, so the file is copied if it is
+ * about to get those of another pack in the output folder. */
+static navpack_status take_from_base(finalizer *state, const char *from, const char *to,
+                                     navpack_error *error)
+{
+    if (!state->copies_base)
+        return file_link(from, to, error);
+    TRY(file_read(from, &state->text, error));
+    const span bytes = buffer_span(&state->text);
+    return file_write(to, &bytes, 1, error);
+}
+
 /* Moves a map or tile file from its ingest's folder into the staged pack, unless an earlier sample
  * has already done so. */
 static navpack_status move_file(finalizer *state, const spool_entry *entry, bool tiles, digest name,
@@ -69,13 +85,19 @@ static navpack_status move_file(finalizer *state, const spool_entry *entry, bool
 
     file_path from, to;
     file_info info;
-    TRY(spool_map_path(&from, state->ingested->folders[entry->input % state->ingested->count], name,
-                       error));
-    TRY(named_file_path(&to, state->staged.text, tiles ? TILES_FOLDER : MAPS_FOLDER, name, error));
+    const char *kind = tiles ? TILES_FOLDER : MAPS_FOLDER;
+    const bool is_of_base = entry->origin == ENTRY_OF_BASE;
+    TRY(is_of_base
+            ? named_file_path(&from, state->run->like->data_folder, kind, name, error)
+            : spool_map_path(&from, state->ingested->folders[entry->input % state->ingested->count],
+                             name, error));
+    TRY(named_file_path(&to, state->staged.text, kind, name, error));
     TRY(make_folder_for(state, &to, tiles, name, error));
     TRY(file_examine(from.text, &info, error));
     ++*(tiles ? &state->pack.tile_file_count : &state->pack.map_count);
     *(tiles ? &state->pack.tile_bytes : &state->pack.map_bytes) += info.size;
+    if (is_of_base)
+        return take_from_base(state, from.text, to.text, error);
     return state->ingested->keep ? file_link(from.text, to.text, error)
                                  : file_rename(from.text, to.text, error);
 }
@@ -121,6 +143,9 @@ static navpack_status encode_words(finalizer *state, const char *split, span *ce
     lengths[0] = (int64_t)tokenizer_truncate(&run->rules, BUFFER_ITEMS(ids, int32_t),
                                              (size_t)lengths[1], max_len);
     buffer_truncate(ids, (size_t)lengths[0] * sizeof(int32_t));
+    /* Given ids of the base are already cut, so only the base knows how many there were. */
+    if (cells[FIELD_FULL_LENGTH].size > 0)
+        lengths[1] = *(const int64_t *)cells[FIELD_FULL_LENGTH].data;
     run->result->odd[ODD_TRUNCATED] += lengths[1] > lengths[0];
     cells[FIELD_COMMAND] = string_list_first(cells[FIELD_COMMAND], max_len);
     cells[FIELD_TOKEN_IDS] = buffer_span(&state->token_ids);
@@ -218,6 +243,26 @@ static navpack_status write_split(finalizer *state, pack_split *split, navpack_e
     return status;
 }
 
+/* Writes the graph of the pack of --like or --base. Its file is kept unless scans were added. */
+static navpack_status write_inherited_graph(finalizer *state, navpack_error *error)
+{
+    const nav_graph *graph = &state->run->like_graph;
+    graph_draft draft = {0};
+    graph_tables tables;
+    navpack_status status;
+    if (graph->node_count == state->run->like->node_count) {
+        status = side_file_read(state->run->like, SIDE_GRAPH, &state->text, error);
+    } else {
+        graph_draft_add(&draft, graph);
+        if ((status = graph_draft_finish(&draft, &tables, error)) == NAVPACK_OK)
+            graph_file_make(&tables, &state->text);
+        graph_draft_free(&draft);
+    }
+    TRY(status);
+    state->pack.node_count = graph->node_count;
+    return side_file_write(&state->pack, SIDE_GRAPH, state->staged.text, &state->text, error);
+}
+
 /* Copies the graph into the pack, if there is one. All shards have the same graph, so the first
  * shard's is used. */
 static navpack_status write_graph(finalizer *state, navpack_error *error)
@@ -225,7 +270,13 @@ static navpack_status write_graph(finalizer *state, navpack_error *error)
     file_path path;
     nav_graph graph;
     TRY(file_path_join(&path, state->ingested->folders[0], SPOOLED_GRAPH_NAME, error));
-    if (file_kind_of(path.text) == FILE_ABSENT && !schema_has(&state->pack.schema, FIELD_NODES))
+    const bool is_absent = file_kind_of(path.text) == FILE_ABSENT;
+    const bool has_routes_of_like =
+        !state->run->kind->options && schema_has(&state->pack.schema, FIELD_SCORING);
+    if (is_absent && state->run->like_graph.scan_count > 0 &&
+        (state->run->options.base || has_routes_of_like))
+        return write_inherited_graph(state, error);
+    if (is_absent && !schema_has(&state->pack.schema, FIELD_NODES))
         return NAVPACK_OK;
     TRY(file_read(path.text, &state->text, error));
     const navpack_status status = graph_file_parse(buffer_span(&state->text), &graph, error);
@@ -240,7 +291,8 @@ static navpack_status write_data(finalizer *state, navpack_error *error)
     const build_run *run = state->run;
     manifest *pack = &state->pack;
     pack->schema = state->scan.checker.fields;
-    if (run->rules.kind == TOKENIZER_GIVEN || schema_lacks_masks(&pack->schema))
+    if (run->rules.kind == TOKENIZER_GIVEN || schema_lacks_masks(&pack->schema) ||
+        schema_has(&pack->schema, FIELD_PATH_HEADINGS))
         schema_make_compact(&pack->schema);
     pack->settings.tokenizer = run->rules;
     pack->settings.fit = (map_fit)run->options.source.fit;
@@ -260,7 +312,8 @@ static navpack_status write_data(finalizer *state, navpack_error *error)
     }
     if (run->rules.kind == TOKENIZER_GIVEN && run->rules.given_count == 0)
         pack->settings.tokenizer.given_count =
-            1 + MAX(state->scan.seen.max_token_id, run->rules.padding_id);
+            MAX(1 + MAX(state->scan.seen.max_token_id, run->rules.padding_id),
+                run->like ? run->like->settings.tokenizer.given_count : 0);
     pack->files = BUFFER_ITEMS(&state->files, pack_file);
     pack->file_count = BUFFER_COUNT(&state->files, pack_file);
     TRY(write_graph(state, error));
@@ -272,7 +325,17 @@ static navpack_status make_pack(finalizer *state, navpack_error *error)
 {
     build_run *run = state->run;
     summary *result = run->result;
+    if (run->options.base) {
+        state->copies_base =
+            run->out.access.folders.known && !file_is_same(run->options.base, run->out.out.text);
+        TRY(base_join(run, state->ingested->folders[0], error));
+    }
     TRY(corpus_scan_run(&state->scan, run, state->ingested, error));
+    buffer_clear(&run->recorded);
+    options_record(&run->options,
+                   inherit_kind(run, schema_has(&state->scan.checker.fields, FIELD_SCORING)),
+                   &run->recorded);
+    TRY(buffer_status(&run->recorded, error));
     TRY(file_path_join(&state->staged, run->out.work.text, SCRATCH_PREFIX "data", error));
     TRY(folder_make(state->staged.text, error));
     TRY(write_data(state, error));

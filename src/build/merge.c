@@ -5,6 +5,7 @@
 
 #include "build/finalize.h"
 #include "build/fingerprints.h"
+#include "build/inherit.h"
 #include "build/shard.h"
 #include "codec/json_write.h"
 #include "os/folder.h"
@@ -152,6 +153,24 @@ static bool is_true(const value *item)
     return value_is(item, VALUE_BOOL) && item->integer;
 }
 
+/* Shards that were built with --like leave it to the merge to take that pack's words and graph. */
+static navpack_status adopt_like(merger *state, navpack_error *error)
+{
+    build_run *run = state->run;
+    char digits[DIGEST_TEXT_SIZE];
+    const value *folder = value_find(state->first.shared, "like"),
+                *id = value_find(state->first.shared, "like id");
+    if (!value_is(folder, VALUE_TEXT) || !value_is(id, VALUE_TEXT))
+        return NAVPACK_OK;
+    run->options.like = folder->text;
+    TRY_AT(inherit_options(run, error), error, "the shards were built with --like");
+    if (strcmp(digest_format(digits, run->like->id), id->text) != 0)
+        return FAIL(error, NAVPACK_ERROR_CONFLICT,
+                    "%s: it has changed since the shards were built with --like; run them again",
+                    folder->text);
+    return NAVPACK_OK;
+}
+
 static navpack_status adopt_options(merger *state, const source_kind **kind, navpack_error *error)
 {
     const build_options *given = &state->run->options;
@@ -169,7 +188,7 @@ static navpack_status adopt_options(merger *state, const source_kind **kind, nav
             return FAIL_MEMORY(error);
     }
     state->run->options = *options;
-    return NAVPACK_OK;
+    return adopt_like(state, error);
 }
 
 /* Handles an output folder with no shards. If it holds a pack, then the merge was run twice, or an
@@ -205,6 +224,8 @@ static navpack_status merge(merger *state, navpack_error *error)
     const source_kind *kind;
     file_path retired;
     run->progress.phase = "finish";
+    if (run->like)
+        return FAIL_USAGE(error, "a merge takes its options from the shards; give --like to those");
     TRY(builder_lock(run, true, error));
     TRY(file_path_join(&state->shards, run->out.work.text, SHARDS_FOLDER, error));
     if (file_kind_of(state->shards.text) != FILE_ABSENT)
@@ -238,8 +259,9 @@ navpack_status navpack_builder_merge(navpack_builder *builder, const char *out,
     build_run run;
     merger state = {.run = &run};
     options_init(&state.adopted);
-    builder_begin(builder, &run, NULL, out);
-    const navpack_status status = builder_end(builder, &run, merge(&state, error), error);
+    navpack_status status = builder_begin(builder, &run, NULL, out, error);
+    status =
+        builder_end(builder, &run, status == NAVPACK_OK ? merge(&state, error) : status, error);
     options_free(&state.adopted);
     buffer_free(&state.missing.names);
     buffer_free(&state.other_compressors.names);

@@ -1,4 +1,6 @@
 builder_sources += files(
+  'base_entry.c',
+  'base_join.c',
   'builder.c',
   'config.c',
   'corpus_scan.c',
@@ -7,6 +9,7 @@ builder_sources += files(
   'finalize.c',
   'fingerprints.c',
   'ingest.c',
+  'inherit.c',
   'map_store.c',
   'merge.c',
   'observations.c',

@@ -23,6 +23,11 @@ static const option first_options[] = {
     {"out-path", OPTION_TEXT, 0, AT(out_path), "OUT", NULL,
      .help = "the pack's folder; an alternative to the OUT argument"},
 
+    {"like", OPTION_TEXT, 0, AT(like), "PACK", NULL,
+     .help = "take PACK's options and word ids; new words get ids after the old ones"},
+    {"base", OPTION_TEXT, 0, AT(base), "PACK", NULL,
+     .help = "as --like, and put PACK's samples first; a record with one of their ids replaces it"},
+
     {"batch-size", OPTION_INTEGER, OPTION_RECORDED, AT(batch_size), "N", "32",
      "samples per batch; a reader can choose another size", .min = 1, .max = LIMIT_BATCH_SIZE},
     {"max-len", OPTION_INTEGER, OPTION_RECORDED, AT(max_len), "N", "65",

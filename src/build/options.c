@@ -197,11 +197,21 @@ mask_style options_mask_style(const build_options *options)
                         .connect = options->connect};
 }
 
+enum { KEY_SIZE = 32 };
+
+/* Returns the key under which a manifest records an option. */
+static const char *key_of(const option *entry, char key[KEY_SIZE])
+{
+    memset(key, 0, KEY_SIZE);
+    for (size_t i = 0; entry->name[i] && i + 1 < KEY_SIZE; i++)
+        key[i] = (char)(entry->name[i] == '-' ? '_' : entry->name[i]);
+    return key;
+}
+
 static void record_option(json_writer *json, const option *entry, const void *member)
 {
-    char key[32] = "";
-    for (size_t i = 0; entry->name[i] && i + 1 < sizeof key; i++)
-        key[i] = (char)(entry->name[i] == '-' ? '_' : entry->name[i]);
+    char key[KEY_SIZE];
+    key_of(entry, key);
     switch (entry->kind) {
     case OPTION_FLAG: json_bool(json, key, *(const bool *)member); break;
     case OPTION_INTEGER: json_integer(json, key, *(const int64_t *)member); break;
@@ -252,5 +262,34 @@ navpack_status options_restore(build_options *options, const value *recorded,
             TRY(options_set(options, name, text, error));
     }
     options_complete(options);
+    return NAVPACK_OK;
+}
+
+/* A limit on reading is about one run's input. The others would contradict an option that was set.
+ */
+static bool is_inherited(const build_options *options, const char *name)
+{
+    const bool has_own_words = options->vocab != NULL;
+    if (strcmp(name, "no-maps") == 0)
+        return !(options->given &
+                 bit_of(find_in(build_option_table(), &(suggestion){.typed = "maps"})));
+    return strcmp(name, "read-limit") != 0 && !(has_own_words && strcmp(name, "min-count") == 0);
+}
+
+navpack_status options_inherit(build_options *options, const value *recorded, navpack_error *error)
+{
+    const char *pad = value_scalar_text(value_find(recorded, "pad"));
+    if (pad && strcmp(pad, "max") == 0 && !options_given(options, &options->embedder))
+        options->embedder = "bert";
+    FOR_EACH_OPTION (entry) {
+        const bool is_recorded = entry->traits & (OPTION_RECORDED | OPTION_RECORDED_IF_SET);
+        if (!is_recorded || options->given & bit_of(entry) || !is_inherited(options, entry->name))
+            continue;
+        char key[KEY_SIZE];
+        const char *text = value_scalar_text(value_find(recorded, key_of(entry, key)));
+        if (text)
+            TRY_AT(option_assign(entry, options, text, error), error, "%s", key);
+        options->given |= bit_of(entry);
+    }
     return NAVPACK_OK;
 }

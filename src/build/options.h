@@ -15,6 +15,7 @@ enum { STORE_RAW, STORE_PNG };
 typedef struct build_options {
     const char *data_dir;
     const char *out_path;
+    const char *like, *base;
     int64_t batch_size;
     int64_t max_len;
     int64_t path_width;
@@ -91,5 +92,10 @@ void options_record(const build_options *options, const source_kind *kind, buffe
  * `*kind`. */
 MUST_USE navpack_status options_restore(build_options *options, const value *recorded,
                                         const source_kind **kind, navpack_error *error);
+
+/* Gives the options that were not set the values in another pack's `recorded`, which must outlive
+ * them. They then outrank the defaults of a kind of corpus. */
+MUST_USE navpack_status options_inherit(build_options *options, const value *recorded,
+                                        navpack_error *error);
 
 #endif

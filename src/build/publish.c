@@ -15,8 +15,10 @@ static navpack_status compare_options(const build_run *run, manifest *old, buffe
     for (size_t i = 0; i < wanted->count; i += 2) {
         const char *key = wanted->items[i]->text;
         const value *old_value = value_find(old->options, key);
-        if (old_value && strcmp(json_to_text(old_value, &texts[0]),
-                                json_to_text(wanted->items[i + 1], &texts[1])) != 0)
+        /* With --like, the records themselves decide which kind of source is recorded. */
+        if (old_value && !(run->like && strcmp(key, "source") == 0) &&
+            strcmp(json_to_text(old_value, &texts[0]),
+                   json_to_text(wanted->items[i + 1], &texts[1])) != 0)
             return FAIL(error, NAVPACK_ERROR_CONFLICT,
                         "%s: holds a pack built with %s %s, not %s" USE_OVERWRITE,
                         run->out.out.text, key, buffer_text(&texts[0]), buffer_text(&texts[1]));
@@ -90,14 +92,14 @@ static void compare_words(build_run *run, const vocabulary *old, int64_t old_fir
     }
     if (changed == 0)
         return;
-    summary_warn(
-        run->result,
-        "%s: the vocabulary has changed: %zu of the old pack's %zu words, such as \"%s\", "
-        "have another id or none, so a model trained on the old pack will misread this "
-        "one. For such a model, build again with --vocab set to its word list or to a "
-        "copy of the old pack%s",
-        run->out.out.text, changed, vocabulary_size(old), example,
-        run->words_fixed ? "" : ". In future, set --vocab to the output folder to keep its ids");
+    summary_warn(run->result,
+                 "%s: the vocabulary has changed: %zu of the old pack's %zu words, such as \"%s\", "
+                 "have another id or none, so a model trained on the old pack will misread this "
+                 "one. For such a model, build again with --vocab set to its word list or to a "
+                 "copy of the old pack%s",
+                 run->out.out.text, changed, vocabulary_size(old), example,
+                 run->words_fixed ? ""
+                                  : ". In future, set --like to the output folder to keep its ids");
 }
 
 /* Does nothing if the old pack is absent or too damaged to read. */

@@ -20,6 +20,9 @@ typedef struct build_run {
     syncer disk;
     summary *result;
 
+    manifest *like;       /* the pack of --like or --base, or NULL */
+    nav_graph like_graph; /* its graph, if it has one; --base adds the new corpus's scans */
+
     tokenizer rules;
     vocabulary words;
     /* True if --vocab fixes the vocabulary. Otherwise `words` starts with the words that must come

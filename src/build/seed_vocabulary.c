@@ -61,7 +61,8 @@ static navpack_status read_list(build_run *run, const char *path, buffer *text,
 
 /* Takes the vocabulary of another pack. The words only make sense with the tokenizer that produced
  * them, so the pack's tokenizer is adopted too. */
-static navpack_status adopt_pack(build_run *run, const manifest *other, navpack_error *error)
+static navpack_status adopt_pack(build_run *run, const manifest *other, const char *name,
+                                 navpack_error *error)
 {
     build_options *options = &run->options;
     const tokenizer *rules = &other->settings.tokenizer;
@@ -73,11 +74,11 @@ static navpack_status adopt_pack(build_run *run, const manifest *other, navpack_
         return FAIL_USAGE(error,
                           "%s: the pack was built with another tokenizer (%s); leave out "
                           "--tokenizer, --cased and --no-special-tokens to use it",
-                          options->vocab, tokenizer_names[rules->kind]);
+                          name, tokenizer_names[rules->kind]);
     if (rules->compat != options->source.compat)
         summary_warn(run->result,
-                     "%s was built %s --compat, so some texts will tokenize differently",
-                     options->vocab, rules->compat ? "with" : "without");
+                     "%s was built %s --compat, so some texts will tokenize differently", name,
+                     rules->compat ? "with" : "without");
     run->rules = *rules;
     run->rules.given_count = 0;
     options->source.given_tokens = rules->kind == TOKENIZER_GIVEN;
@@ -99,7 +100,7 @@ static navpack_status read_fixed(build_run *run, const char *path, buffer *text,
     if (file_kind_of(path) == FILE_FOLDER || file_is_url(path)) {
         manifest *other;
         TRY(manifest_load(&other, path, error));
-        const navpack_status status = adopt_pack(run, other, error);
+        const navpack_status status = adopt_pack(run, other, path, error);
         manifest_free(other);
         return status;
     }
@@ -114,6 +115,10 @@ static navpack_status seed(build_run *run, buffer *text, navpack_error *error)
     run->words_fixed = run->options.vocab != NULL;
     if (run->words_fixed)
         return read_fixed(run, run->options.vocab, text, error);
+    if (run->like) {
+        run->words_fixed = tokenizer_is_foreign(&run->like->settings.tokenizer);
+        return adopt_pack(run, run->like, run->like->folder, error);
+    }
     if (run->rules.kind == TOKENIZER_GIVEN)
         return NAVPACK_OK;
 
@@ -143,7 +148,8 @@ static navpack_status prepare_given_ids(build_run *run, navpack_error *error)
     run->rules.given_count = (int32_t)vocabulary_size(&run->words);
     if (run->rules.given_count > 0 && options->pad_id >= run->rules.given_count)
         return FAIL_USAGE(error, "--pad-id must be below the %d tokens of %s",
-                          run->rules.given_count, options->vocab);
+                          run->rules.given_count,
+                          options->vocab ? options->vocab : run->like->folder);
     return NAVPACK_OK;
 }
 
@@ -151,7 +157,7 @@ navpack_status seed_vocabulary(build_run *run, navpack_error *error)
 {
     const build_options *options = &run->options;
     const bool is_wordpiece = options->tokenizer == TOKENIZER_WORDPIECE;
-    if (is_wordpiece && !options->vocab)
+    if (is_wordpiece && !options->vocab && !run->like)
         return FAIL_USAGE(error,
                           "--tokenizer wordpiece needs --vocab, with a BERT model's vocab.txt");
     if (options->vocab && options->min_count > 1)

@@ -5,8 +5,8 @@
 #include "build/run.h"
 
 /* Checks the tokenizer's options, and sets the run's `rules`, `words` and `words_fixed`. The words
- * come from --vocab or, without it, from a train/vocab.json that the reference script left in the
- * output folder. */
+ * come from --vocab, or else from the pack of --like, or else from a train/vocab.json that the
+ * reference script left in the output folder. */
 MUST_USE navpack_status seed_vocabulary(build_run *run, navpack_error *error);
 
 #endif

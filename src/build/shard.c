@@ -224,6 +224,10 @@ static navpack_status describe_build(shard_maker *maker, navpack_error *error)
               run->words_fixed
                   ? digest_format(digits, digest_of(maker->words.data, maker->words.size))
                   : NULL);
+    if (run->like) {
+        json_text(&json, "like", run->like->folder);
+        json_text(&json, "like id", digest_format(digits, run->like->id));
+    }
     json_text(&json, "inputs", digest_format(digits, entries));
     json_count(&json, "given_splits", source_given_splits(maker->corpus));
     json_text(&json, "graph or other files", digest_format(digits, maker->corpus->context));

@@ -1,5 +1,6 @@
 #include "build/spool.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -35,7 +36,8 @@ static uint64_t entry_checksum(const char *entry, size_t size)
 
 void spool_put(buffer *out, const spool_entry *entry)
 {
-    spool_header header = {.input = entry->input, .numbered = entry->numbered};
+    spool_header header = {
+        .input = entry->input, .numbered = entry->numbered, .origin = entry->origin};
     const size_t length = strcspn(entry->split, SPLIT_ALIAS_MARK);
     span cells[ENTRY_CELLS];
     memcpy(cells, entry->cells, sizeof cells);
@@ -156,8 +158,10 @@ static navpack_status read_entry(spool_reader *in, spool_part *part, const char 
     TRY(buffer_status(&in->body, error));
     TRY(stream_skip(&part->in, sizeof header, error));
 
-    *out =
-        (spool_entry){.input = header.input, .offset = in->bytes_read, .numbered = header.numbered};
+    *out = (spool_entry){.input = header.input,
+                         .offset = in->bytes_read,
+                         .numbered = header.numbered,
+                         .origin = (entry_origin)header.origin};
     const bool wanted = !split || strcmp(split, header.split) == 0;
     TRY(wanted ? read_cells(in, &part->in, out, error)
                : stream_skip(&part->in, header.bytes, error));
@@ -186,6 +190,15 @@ navpack_status spool_next(spool_reader *in, const char *split, spool_entry *out,
             close_part(part);
     }
     return NAVPACK_END;
+}
+
+void spool_seek(spool_reader *in, spool_position position)
+{
+    assert(in->count == 1);
+    if (in->parts->offset != position.offset)
+        close_part(in->parts);
+    in->parts->offset = in->bytes_read = position.offset;
+    in->input = position.input;
 }
 
 /* Step arrays. */

@@ -16,7 +16,7 @@
 
 /* A merge accepts only shards with this version. Increase the first term whenever the layout of an
  * entry changes. */
-enum { SPOOL_VERSION = 5 + STANDARD_FIELDS * 100 };
+enum { SPOOL_VERSION = 6 + STANDARD_FIELDS * 100 };
 
 /* An entry has one cell for each standard field, followed by these. Fields that depend on the whole
  * corpus, such as the token ids, are filled in later by finalize. */
@@ -33,10 +33,17 @@ enum {
     ENTRY_CELLS
 };
 
+typedef enum entry_origin {
+    ENTRY_NEW,
+    ENTRY_WITHOUT_ID, /* a new sample whose id starts with the number of its entry */
+    ENTRY_OF_BASE,    /* a sample of the pack of --base, which also has its maps */
+} entry_origin;
+
 typedef struct spool_entry {
     uint64_t input;  /* the index, in the whole corpus, of the input that produced this entry */
     uint64_t offset; /* set on reading; unique among the entries of all the spools */
     bool numbered;   /* the id is only a stem, to which finalize adds "-0", "-1" and so on */
+    entry_origin origin;
     const char *split;
     /* An absent cell has NULL data. After reading, each cell is aligned and followed by a NUL. */
     span cells[ENTRY_CELLS];
@@ -56,7 +63,7 @@ typedef struct spool_header {
     uint64_t bytes;    /* the size of the entry after the header */
     uint64_t input;
     uint64_t sizes[ENTRY_CELLS];
-    uint64_t numbered;
+    uint32_t numbered, origin;
     char split[LIMIT_SPLIT_NAME + 8];
 } spool_header;
 
@@ -81,6 +88,14 @@ void spool_close(spool_reader *in);
  * If `split` is not NULL, entries of other splits are still returned, but without their cells. */
 MUST_USE navpack_status spool_next(spool_reader *in, const char *split, spool_entry *out,
                                    navpack_error *error);
+
+/* The members of a spool_entry that say where it is. */
+typedef struct spool_position {
+    uint64_t input, offset;
+} spool_position;
+
+/* Makes the entry at `position` the next one. The reader must have only one spool. */
+void spool_seek(spool_reader *in, spool_position position);
 
 /* Replaces the contents of `ids` with an entry's token ids, untruncated: those that were given, or
  * else those of its text. */

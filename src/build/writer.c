@@ -141,11 +141,12 @@ navpack_status writer_open(navpack_writer **out, navpack_builder *builder, const
     writer->builder = builder;
     writer->takes_rows = takes_rows;
     writer->spool = -1;
-    builder_begin(builder, &writer->run, NULL, folder);
+    navpack_status status = builder_begin(builder, &writer->run, NULL, folder, error);
     map_store_init(&writer->maps, &writer->run.options, &writer->run.disk, writer->folder.text);
     /* The caller may overwrite one file with a new map for each sample. */
     writer->maps.files_may_change = true;
-    const navpack_status status = set_up(writer, error);
+    if (status == NAVPACK_OK)
+        status = set_up(writer, error);
     if (status != NAVPACK_OK)
         return release(writer, status, error);
     *out = writer;

@@ -1,6 +1,7 @@
 #include "cli/arguments.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 #include "base/number.h"
@@ -56,7 +57,10 @@ static navpack_status parse_option(argument_reader *line, const pack_option *opt
             return FAIL_USAGE(error, "--%s takes no value", known->name);
         if (!known->is_flag)
             TRY(arguments_take_value(line, error));
-        *known->value = known->is_flag ? "" : line->text;
+        if (known->values)
+            string_list_add(known->values, span_of(line->text));
+        else
+            *known->value = known->is_flag ? "" : line->text;
         return NAVPACK_OK;
     }
     error_format(error, NAVPACK_ERROR_USAGE, "unknown option %s%s", line->name[1] ? "--" : "-",
@@ -95,5 +99,12 @@ navpack_status arguments_integer(const char *name, const char *text, int64_t min
         return FAIL_USAGE(error,
                           "--%s: expected a whole number of at least %" PRId64 ", found \"%.80s\"",
                           name, min, text);
+    return NAVPACK_OK;
+}
+
+navpack_status arguments_real(const char *name, const char *text, double *out, navpack_error *error)
+{
+    if (text && (!number_parse_real(text, out) || isnan(*out)))
+        return FAIL_USAGE(error, "--%s: expected a number, found \"%.80s\"", name, text);
     return NAVPACK_OK;
 }

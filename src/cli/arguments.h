@@ -8,6 +8,7 @@
 #define CLI_ARGUMENTS_H
 
 #include "base/error.h"
+#include "text/string_list.h"
 
 /* An iterator over a command line. Set `next` to the NULL-terminated arguments, and zero the
  * rest. */
@@ -31,6 +32,7 @@ typedef struct pack_option {
     const char *name;
     const char **value;
     bool is_flag;
+    string_list *values; /* in place of `value`, for an option that may be repeated */
 } pack_option;
 
 /* Parses one positional argument, PACK, and these options. The last row of `options` has no
@@ -48,5 +50,9 @@ MUST_USE navpack_status arguments_parse_several(char **arguments, const pack_opt
  * `text` is NULL. */
 MUST_USE navpack_status arguments_integer(const char *name, const char *text, int64_t min,
                                           int64_t *out, navpack_error *error);
+
+/* The same for a number that is not NaN. */
+MUST_USE navpack_status arguments_real(const char *name, const char *text, double *out,
+                                       navpack_error *error);
 
 #endif

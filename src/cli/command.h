@@ -6,6 +6,9 @@
 
 #include "base/error.h"
 
+/* What `run` returns for an exit status of 1 that is no error, as `diff` has. */
+#define COMMAND_FOUND_DIFFERENCES NAVPACK_END
+
 typedef struct command {
     const char *name;
     const char *arguments;       /* the usage line, after the name */
@@ -17,6 +20,6 @@ typedef struct command {
 } command;
 
 extern const command command_build, command_info, command_dump, command_vocab, command_show,
-    command_score, command_verify, command_merge;
+    command_score, command_diff, command_verify, command_merge;
 
 #endif

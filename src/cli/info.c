@@ -21,7 +21,7 @@ static navpack_status run(char **arguments, navpack_error *error)
 {
     const char *folder, *as_json = NULL, *patch_text = NULL;
     const pack_option options[] = {
-        {"json", &as_json, true}, {"patch-size", &patch_text, false}, {0}};
+        {"json", .value = &as_json, .is_flag = true}, {"patch-size", .value = &patch_text}, {0}};
     int64_t patch_size = 0;
     navpack_pack *pack;
     TRY(arguments_parse(arguments, options, &folder, error));

@@ -4,11 +4,11 @@
 #include "os/interrupt.h"
 #include "os/system_error.h"
 
-enum { EXIT_BAD_DATA = 1, EXIT_BAD_USAGE = 2 };
+enum { EXIT_DIFFERENT = 1, EXIT_BAD_DATA = 1, EXIT_BAD_USAGE = 2 };
 
-static const command *const commands[] = {&command_build,  &command_info, &command_dump,
-                                          &command_vocab,  &command_show, &command_score,
-                                          &command_verify, &command_merge};
+static const command *const commands[] = {&command_build, &command_info,   &command_dump,
+                                          &command_vocab, &command_show,   &command_score,
+                                          &command_diff,  &command_verify, &command_merge};
 
 static void print_overview(FILE *to)
 {
@@ -82,10 +82,10 @@ int main(int count, char **arguments)
 
     navpack_error error;
     navpack_status status = dispatch(arguments + 1, &error);
-    if (status == NAVPACK_OK && (fflush(stdout) != 0 || ferror(stdout)))
+    if (status >= NAVPACK_OK && (fflush(stdout) != 0 || ferror(stdout)))
         status = FAIL_SYSTEM(&error, "write", "standard output");
-    if (status == NAVPACK_OK)
-        return 0;
+    if (status >= NAVPACK_OK)
+        return status == COMMAND_FOUND_DIFFERENCES ? EXIT_DIFFERENT : 0;
     fprintf(stderr, "navpack: error: %s\n", error.message);
     /* If a signal stopped the work, die of that signal, so that the calling shell sees it. */
     interrupt_raise();

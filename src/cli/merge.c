@@ -6,9 +6,9 @@
 static navpack_status parse(navpack_builder *builder, char **arguments, navpack_error *error)
 {
     const char *out, *given[3] = {NULL};
-    const pack_option options[] = {{"overwrite", &given[0], true},
-                                   {"quiet", &given[1], true},
-                                   {"threads", &given[2], false},
+    const pack_option options[] = {{"overwrite", .value = &given[0], .is_flag = true},
+                                   {"quiet", .value = &given[1], .is_flag = true},
+                                   {"threads", .value = &given[2]},
                                    {0}};
     TRY(arguments_parse(arguments, options, &out, error));
     TRY(navpack_builder_set(builder, "out-path", out, error));

@@ -1,6 +1,7 @@
 command_sources += files(
   'arguments.c',
   'build.c',
+  'diff.c',
   'dump.c',
   'info.c',
   'main.c',

@@ -1,7 +1,6 @@
 /* navpack score: scores a file of predictions against a split. */
 #include <math.h>
 
-#include "base/number.h"
 #include "cli/arguments.h"
 #include "cli/command.h"
 #include "cli/output.h"
@@ -24,19 +23,17 @@ static navpack_status run(char **arguments, navpack_error *error)
 {
     const char *given[2], *radius = NULL, *as_json = NULL, *per_sample = NULL, *partial = NULL;
     submission_request request = {.options.radius = NAN};
-    const pack_option options[] = {{"split", &request.split, false},
-                                   {"radius", &radius, false},
-                                   {"scorer", &request.options.variant, false},
-                                   {"partial", &partial, true},
-                                   {"json", &as_json, true},
-                                   {"per-sample", &per_sample, false},
+    const pack_option options[] = {{"split", .value = &request.split},
+                                   {"radius", .value = &radius},
+                                   {"scorer", .value = &request.options.variant},
+                                   {"partial", .value = &partial, .is_flag = true},
+                                   {"json", .value = &as_json, .is_flag = true},
+                                   {"per-sample", .value = &per_sample},
                                    {0}};
     TRY(arguments_parse_several(arguments, options, given, COUNT_OF(given), error));
     if (!(request.path = given[1]) || !request.split)
         return FAIL_USAGE(error, "expected PACK PREDICTIONS --split NAME; see --help");
-    if (radius &&
-        (!number_parse_real(radius, &request.options.radius) || isnan(request.options.radius)))
-        return FAIL_USAGE(error, "--radius: expected a number, found \"%.80s\"", radius);
+    TRY(arguments_real("radius", radius, &request.options.radius, error));
 
     manifest *pack;
     submission result = {0};
@@ -44,6 +41,7 @@ static navpack_status run(char **arguments, navpack_error *error)
     TRY(manifest_load(&pack, given[0], error));
     request.pack = pack;
     request.partial = partial != NULL;
+    request.with_baseline = !as_json;
     navpack_status status = output_check(per_sample, pack, request.path, error);
     if (status == NAVPACK_OK)
         status = submission_score(&result, &request, error);
@@ -65,6 +63,7 @@ const command command_score = {
                "distance from the goal that counts as a success, in the corpus's own units.\n"
                "--scorer duet uses VLN-DUET's rule, which most tables since 2022 follow.\n"
                "--partial scores only the ids that were predicted.\n"
+               "The table's second column is for an agent that stops at once.\n"
                "--per-sample writes a line of JSON for each sample.\n\n"
                "Example:\n"
                "  navpack score pack predictions.json --split val_unseen\n",

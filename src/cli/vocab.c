@@ -54,10 +54,10 @@ static navpack_status check_has_words(const navpack_pack *pack, const char *form
 static navpack_status run(char **arguments, navpack_error *error)
 {
     const char *folder, *format = NULL, *output = NULL, *vectors = NULL, *seed_text = NULL;
-    const pack_option options[] = {{"format", &format, false},
-                                   {"output", &output, false},
-                                   {"embedding-file", &vectors, false},
-                                   {"seed", &seed_text, false},
+    const pack_option options[] = {{"format", .value = &format},
+                                   {"output", .value = &output},
+                                   {"embedding-file", .value = &vectors},
+                                   {"seed", .value = &seed_text},
                                    {0}};
     int64_t seed = 0;
     TRY(arguments_parse(arguments, options, &folder, error));

@@ -19,14 +19,16 @@ static navpack_error *next_problem(differences *diff)
     return &diff->problems;
 }
 
-static void compare_tokens(const dataset *first, const dataset *part, differences *diff)
+static void compare_tokens(const dataset *first, const dataset *part, bool words_agree,
+                           differences *diff)
 {
     const tokenizer *wanted = &first->settings->tokenizer, *found = &part->settings->tokenizer;
     if (found->kind == wanted->kind && found->cased == wanted->cased &&
         found->padding_id == wanted->padding_id && found->compat == wanted->compat &&
-        found->special_tokens == wanted->special_tokens && same_digest(&first->words, &part->words))
+        found->special_tokens == wanted->special_tokens && words_agree)
         return;
-    error_append(next_problem(diff), "its token ids mean other words");
+    error_append(next_problem(diff), "its token ids mean other words (--like keeps a pack's ids, "
+                                     "and adds new words after them)");
     error_append(&diff->options, " --vocab %s --tokenizer %s", first->name,
                  tokenizer_names[wanted->kind]);
     if (wanted->kind == TOKENIZER_GIVEN)
@@ -129,11 +131,12 @@ static bool has_canvas(const schema *columns)
 }
 
 /* The error names every difference, so that one rebuild mends them all. */
-static navpack_status check_part(const dataset *first, const dataset *part, navpack_error *error)
+static navpack_status check_part(const dataset *first, const dataset *part, bool words_agree,
+                                 navpack_error *error)
 {
     differences diff = {0};
     if (both_have(first, part, FIELD_TOKEN_IDS))
-        compare_tokens(first, part, &diff);
+        compare_tokens(first, part, words_agree, &diff);
     if (has_canvas(first->schema) && has_canvas(part->schema))
         compare_canvas(first->settings, part->settings, &diff);
     compare_standard_fields(first->schema, part->schema, &diff);
@@ -146,14 +149,43 @@ static navpack_status check_part(const dataset *first, const dataset *part, navp
                       *diff.options.message ? "; build it with" : "", diff.options.message);
 }
 
-navpack_status agreement_reach(dataset *const *parts, size_t count, schema *columns,
-                               pack_settings *settings, navpack_error *error)
+/* Sets `*agree` if one of two vocabularies starts with all of the other. If so, `*wordiest` becomes
+ * the dataset with the longer one. An empty vocabulary agrees with no other, since a pack that has
+ * only unknown words is a mistake. */
+static navpack_status compare_words(const dataset **wordiest, const dataset *part, bool *agree,
+                                    navpack_error *error)
 {
+    *agree = same_digest(&(*wordiest)->words, &part->words);
+    if (*agree)
+        return NAVPACK_OK;
+    vocabulary known = {0}, found = {0};
+    navpack_status status = dataset_read_vocabulary(*wordiest, &known, error);
+    if (status == NAVPACK_OK)
+        status = dataset_read_vocabulary(part, &found, error);
+    const size_t shared = MIN(vocabulary_size(&known), vocabulary_size(&found));
+    *agree = shared > 0;
+    for (size_t i = 0; *agree && i < shared; i++)
+        *agree = strcmp(vocabulary_at(&known, i)->word, vocabulary_at(&found, i)->word) == 0;
+    if (*agree && vocabulary_size(&found) > shared)
+        *wordiest = part;
+    vocabulary_free(&known);
+    vocabulary_free(&found);
+    return status;
+}
+
+navpack_status agreement_reach(dataset *const *parts, size_t count, schema *columns,
+                               pack_settings *settings, const dataset **wordiest,
+                               navpack_error *error)
+{
+    *wordiest = parts[0];
     *columns = *parts[0]->schema;
     *settings = *parts[0]->settings;
     for (size_t i = 1; i < count; i++) {
-        TRY_AT(check_part(parts[0], parts[i], error), error, "%s cannot be mixed with %s",
-               parts[i]->name, parts[0]->name);
+        bool words_agree;
+        TRY(compare_words(wordiest, parts[i], &words_agree, error));
+        const dataset *other = words_agree ? parts[0] : *wordiest;
+        TRY_AT(check_part(other, parts[i], words_agree, error), error, "%s cannot be mixed with %s",
+               parts[i]->name, other->name);
         settings->max_len = MAX(settings->max_len, parts[i]->settings->max_len);
         settings->has_panoramas &= parts[i]->settings->has_panoramas;
         for (size_t id = 0; id < STANDARD_FIELDS; id++) {

@@ -10,5 +10,6 @@ reader_sources += files(
 )
 
 builder_sources += files(
+  'rasters.c',
   'single_sample.c',
 )

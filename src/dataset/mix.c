@@ -6,12 +6,14 @@
 #include "dataset/agreement.h"
 #include "dataset/pack_split.h"
 #include "pack/graph_file.h"
+#include "route/graph_draft.h"
 
 typedef struct mix {
     dataset base;
     schema columns;
     pack_settings settings;
     dataset *parts[LIMIT_MIX_PARTS];
+    const dataset *wordiest; /* the part with the longest vocabulary */
     double weights[LIMIT_MIX_PARTS], unrounded_weights[LIMIT_MIX_PARTS];
 
     /* If the parts' graphs differ, this is their union. Otherwise it is empty. */
@@ -55,15 +57,8 @@ static navpack_status renumber_nodes(mix *self, size_t part, navpack_error *erro
 {
     const nav_graph *own;
     TRY(dataset_load_graph(self->parts[part], &own, error));
-    int64_t *indices = ARENA_NEW(&self->graph.memory, int64_t, own->node_count + 1);
-    if (!(self->node_indices[part] = indices))
-        return FAIL_MEMORY(error);
-    for (size_t scan = 0; scan < own->scan_count; scan++) {
-        const int64_t in_union = graph_find_scan(&self->graph, own->scans[scan]);
-        for (int64_t node = own->scan_starts[scan]; node < own->scan_starts[scan + 1]; node++)
-            indices[node] = self->graph.scan_starts[in_union] + node - own->scan_starts[scan];
-    }
-    return NAVPACK_OK;
+    self->node_indices[part] = graph_indices_in(&self->graph, own, &self->graph.memory);
+    return self->node_indices[part] ? NAVPACK_OK : FAIL_MEMORY(error);
 }
 
 static navpack_status join_graphs(mix *self, navpack_error *error)
@@ -91,8 +86,8 @@ static navpack_status finish(mix *self, navpack_status status, dataset **out, na
     dataset *whole = &self->base;
     whole->type = &mix_type;
     if (status == NAVPACK_OK)
-        status =
-            agreement_reach(self->parts, whole->part_count, &self->columns, &self->settings, error);
+        status = agreement_reach(self->parts, whole->part_count, &self->columns, &self->settings,
+                                 &self->wordiest, error);
     if (status == NAVPACK_OK)
         status = join_graphs(self, error);
     if (status != NAVPACK_OK) {
@@ -146,7 +141,7 @@ static navpack_status open_split(const dataset *samples, const char *split, data
 static navpack_status read_vocabulary(const dataset *samples, vocabulary *words,
                                       navpack_error *error)
 {
-    return dataset_read_vocabulary(mix_of(samples)->parts[0], words, error);
+    return dataset_read_vocabulary(mix_of(samples)->wordiest, words, error);
 }
 
 static navpack_status load_graph(dataset *samples, const nav_graph **out, navpack_error *error)

@@ -20,7 +20,7 @@ typedef struct selected_sample {
     dataset_cursor *at; /* for reading more of the sample */
 } selected_sample;
 
-typedef navpack_status (*sample_visitor)(const selected_sample *sample, void *context,
+typedef navpack_status (*sample_visitor)(const selected_sample *visited, void *context,
                                          navpack_error *error);
 
 typedef struct sample_walk {
@@ -41,9 +41,9 @@ MUST_USE navpack_status selection_spot_check(dataset *samples, uint64_t run_leng
                                              const sample_walk *walk, navpack_error *error);
 
 /* The sample's number of steps. The walk must want FIELD_STEP_LENGTH. */
-static inline uint64_t selected_steps(const selected_sample *sample)
+static inline uint64_t selected_steps(const selected_sample *visited)
 {
-    const span steps = sample->cells[FIELD_STEP_LENGTH];
+    const span steps = visited->cells[FIELD_STEP_LENGTH];
     return steps.size ? *(const uint64_t *)steps.data : 0;
 }
 

@@ -65,6 +65,9 @@ const field standard_fields[STANDARD_FIELDS] = {
     [FIELD_GOAL_NODES] = {"path/goals", NAVPACK_INT64, LAYOUT_ROWS, .role = ROLE_NODES},
     [FIELD_DENSE_PATH] = {"path/dense", NAVPACK_FLOAT64, LAYOUT_ROWS, ROW_OF(3), .role = ROLE_PLAIN},
     [FIELD_CANVAS_BOUNDS] = {"path/bounds", NAVPACK_FLOAT64, LAYOUT_FIXED, ROW_OF(4), .role = ROLE_PLAIN},
+    [FIELD_PATH_HEADINGS] = {"path/headings", NAVPACK_FLOAT32, LAYOUT_ROWS,
+        .role = ROLE_HEADING, .traits = TRAIT_ON_REQUEST | TRAIT_DUMPED | TRAIT_ALONG_PATH,
+        .batch_key = "path_headings", .default_cell = {"", 0}, .comes_with = FIELD_PATH},
 };
 // clang-format on
 

@@ -41,8 +41,9 @@ typedef enum field_id {
     FIELD_SCORING,
     FIELD_GOAL_NODES,
     FIELD_DENSE_PATH,
-    /* Format version 3 adds this field. */
+    /* Format version 3 adds these. */
     FIELD_CANVAS_BOUNDS,
+    FIELD_PATH_HEADINGS, /* empty unless some point of the sample has a heading */
     STANDARD_FIELDS,
     MAX_FIELDS = STANDARD_FIELDS + LIMIT_STEP_FIELDS
 } field_id;

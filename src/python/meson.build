@@ -14,6 +14,7 @@ python.extension_module(
     'pack.c',
     'pictures.c',
     'reader.c',
+    'records.c',
     'samples.c',
     'score.c',
     'simulator.c',

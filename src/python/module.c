@@ -31,10 +31,10 @@ PyMODINIT_FUNC PyInit__native(void);
 PyMODINIT_FUNC PyInit__native(void)
 {
     PyMethodDef *const tables[] = {
-        native_build_functions,     native_feature_functions, native_graph_functions,
-        native_option_functions,    native_pack_functions,    native_picture_functions,
-        native_reader_functions,    native_sample_functions,  native_score_functions,
-        native_simulator_functions, native_writer_functions};
+        native_build_functions,  native_feature_functions,   native_graph_functions,
+        native_option_functions, native_pack_functions,      native_picture_functions,
+        native_reader_functions, native_record_functions,    native_sample_functions,
+        native_score_functions,  native_simulator_functions, native_writer_functions};
     PyObject *module = PyModule_Create(&definition);
     bool filled = module && PyModule_AddStringConstant(module, "version", navpack_version()) == 0;
     for (size_t i = 0; filled && i < COUNT_OF(tables); i++)

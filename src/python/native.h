@@ -18,8 +18,8 @@
 /* Each source file has a table of its functions, and module.c adds them all to the module. */
 extern PyMethodDef native_build_functions[], native_feature_functions[], native_graph_functions[],
     native_option_functions[], native_pack_functions[], native_picture_functions[],
-    native_reader_functions[], native_sample_functions[], native_score_functions[],
-    native_simulator_functions[], native_writer_functions[];
+    native_reader_functions[], native_record_functions[], native_sample_functions[],
+    native_score_functions[], native_simulator_functions[], native_writer_functions[];
 
 /* Sets the Python exception for an error, unless one is set already. Returns NULL. */
 PyObject *native_raise(const navpack_error *error);

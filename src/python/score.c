@@ -33,17 +33,18 @@ static navpack_status next_piece(void *context, span *text, navpack_error *error
 }
 
 /* Takes the predictions' path, or else None and an iterator of JSON documents. Returns the means as
- * JSON, and the warnings as a string list. */
+ * JSON, with `per_sample` a line of JSON for each sample after that, and the warnings as a string
+ * list. */
 static PyObject *score(PyObject *module, PyObject *arguments)
 {
     const navpack_pack *pack;
     piece_source pieces = {0};
     submission_request request = {.next_piece = next_piece, .context = &pieces};
     Py_ssize_t unused;
-    int partial;
+    int partial, per_sample;
     (void)module;
-    if (!PyArg_ParseTuple(arguments, "O&s(dz)pz#O", native_to_pack, &pack, &request.split,
-                          &request.options.radius, &request.options.variant, &partial,
+    if (!PyArg_ParseTuple(arguments, "O&s(dz)ppz#O", native_to_pack, &pack, &request.split,
+                          &request.options.radius, &request.options.variant, &partial, &per_sample,
                           &request.path, &unused, &pieces.iterator))
         return NULL;
     request.pack = pack->manifest;
@@ -57,7 +58,8 @@ static PyObject *score(PyObject *module, PyObject *arguments)
     Py_XDECREF(pieces.piece);
     if (status == NAVPACK_OK) {
         submission_write_json(&result, &means);
-        status = buffer_status(&means, &error);
+        status = per_sample ? submission_write_samples(&result, &means, &error)
+                            : buffer_status(&means, &error);
     }
     PyObject *found = status == NAVPACK_OK
                           ? Py_BuildValue("sy#", buffer_text(&means), buffer_text(&result.warnings),
@@ -97,7 +99,7 @@ static PyObject *open_scorer(PyObject *module, PyObject *arguments)
     PyObject *pack_handle;
     const navpack_pack *pack;
     const char *split;
-    scoring_options options;
+    scoring_options options = {0};
     navpack_error error;
     (void)module;
     if (!PyArg_ParseTuple(arguments, "Os(dz)", &pack_handle, &split, &options.radius,

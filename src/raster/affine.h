@@ -82,4 +82,11 @@ static inline float wrap_angle(double radians)
     return wrapped <= (float)-M_PI ? (float)M_PI : wrapped;
 }
 
+/* Returns true if two angles are equal, or both NaN. An angle of 0 may have been computed as 1e-16,
+ * which a float does not round away. */
+static inline bool angles_are_same(float a, float b)
+{
+    return fabsf(a - b) < 1e-12F || (isnan(a) && isnan(b));
+}
+
 #endif

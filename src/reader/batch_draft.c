@@ -43,7 +43,7 @@ navpack_status batch_draft_add_large(batch_draft *draft, const output *tensor, n
     const navpack_allocator *allocator = &config->options.allocator;
     /* An epoch's short last batch gets as much memory as a full one, so that the pool can reuse its
      * buffer. */
-    const int64_t full_rows = MIN(config->options.batch_size, (int64_t)config->candidates);
+    const int64_t full_rows = (int64_t)config_full_rows(config);
     const size_t bytes = batch_tensor_bytes(&form, output_is_steps(tensor) ? 0 : full_rows);
     tensor_buffer *memory = allocator->allocate
                                 ? tensor_buffer_from_allocator(allocator, bytes)

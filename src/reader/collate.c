@@ -139,7 +139,9 @@ static void *add_padded(const batch_draft *draft, const output *tensor, navpack_
 {
     const field *column = field_of(draft, tensor);
     navpack_tensor form = form_of(draft, tensor, dtype);
-    *rows = column->layout == LAYOUT_FIXED ? 1 : max_rows(draft, tensor->field);
+    *rows = column->layout == LAYOUT_FIXED
+                ? 1
+                : MAX(max_rows(draft, tensor->field), draft->context->config->static_points);
     if (column->layout != LAYOUT_FIXED)
         form = widen(form, *rows);
     for (int axis = 0; axis < column->ndim; axis++)

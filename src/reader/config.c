@@ -67,7 +67,7 @@ static uint64_t batch_bytes(const reader_config *config)
         if (tensor->kind == OUTPUT_LAYER)
             bytes += (uint64_t)layer_pixel_bytes(&config->samples->schema->layers[tensor->layer]);
     }
-    return MIN((uint64_t)config->options.batch_size, config->candidates) * pixels * bytes;
+    return config_full_rows(config) * pixels * bytes;
 }
 
 /* Refuses a prefetch that cannot fit. Linux would grant the memory, and then kill the process as
@@ -115,7 +115,7 @@ void config_choose_reads(reader_config *config)
     reads[FIELD_TILES] = config->tiled_maps;
     reads[FIELD_MAP_CORNER] = config->tiled_maps || reads[FIELD_LAYERS];
     if (config->crops)
-        crop_choose_reads(reads);
+        crop_choose_reads(config->samples->schema, reads);
 }
 
 static navpack_status check_per_channel(const char *name, const navpack_per_channel *given,
@@ -220,6 +220,11 @@ navpack_status config_make(reader_config *out, dataset *samples,
     *out = (reader_config){.samples = samples, .workers = 1};
     TRY(reader_options_complete(&out->options, options, samples->settings, error));
     TRY(check_together(&out->options, samples, error));
+    if (out->options.static_shapes && options->pad == NAVPACK_PAD_LONGEST)
+        return FAIL_USAGE(error, "static_shapes pads tokens to max_len, so it cannot go with "
+                                 "pad=\"longest\"; leave out pad, and lower max_len to save work");
+    if (out->options.static_shapes)
+        out->options.pad = NAVPACK_PAD_MAX;
     out->candidates = out->options.indices.places ? out->options.indices.count : samples->length;
     const navpack_window *window = &out->options.window;
     out->window_size = window->seq_length ? window->frame_stack - 1 + window->seq_length : 0;

@@ -32,6 +32,8 @@ typedef struct reader_config {
     string_list mirror_pairs;
     vocabulary words;    /* loaded only if an augmentation may rewrite text */
     int64_t window_size; /* episode steps in a window; 0 without windows */
+    /* With `static_shapes`, the rows that each sample has room for; otherwise 0. */
+    size_t static_points, static_steps;
     string_list warnings;
     arena memory;
 } reader_config;
@@ -41,6 +43,13 @@ typedef struct reader_config {
 MUST_USE navpack_status config_make(reader_config *out, dataset *samples,
                                     const navpack_reader_options *options, navpack_error *error);
 void config_free(reader_config *config);
+
+/* The number of samples in the reader's largest batch. */
+static inline uint64_t config_full_rows(const reader_config *config)
+{
+    const uint64_t size = (uint64_t)config->options.batch_size;
+    return config->options.static_shapes ? size : MIN(size, config->candidates);
+}
 
 /* Adds a line to the config's warnings. */
 void config_warn(reader_config *config, const char *format, ...) PRINTF_LIKE(2);

@@ -33,8 +33,9 @@ navpack_status crop_check(const reader_config *config, navpack_error *error)
     return NAVPACK_OK;
 }
 
-void crop_choose_reads(bool *reads)
+void crop_choose_reads(const schema *columns, bool *reads)
 {
+    reads[FIELD_PATH_HEADINGS] |= schema_has(columns, FIELD_PATH_HEADINGS);
     reads[FIELD_PATH] = reads[FIELD_START] = reads[FIELD_START_POINT] = reads[FIELD_HEADING] =
         reads[FIELD_TRANSFORM] = reads[FIELD_HAS_PATH] = true;
 }
@@ -61,8 +62,8 @@ static agent at_start(const batch_row *row)
                    *(const float *)cells[FIELD_HEADING].data};
 }
 
-/* Moves the agent to a random point of its path, facing the way that it arrived, and removes the
- * path before that point. */
+/* Moves the agent to a random point of its path, and removes the path before that point. The agent
+ * takes the point's own heading, or else faces the way that it arrived. */
 static void advance_along_path(const schema *columns, batch_row *row, agent *pose)
 {
     const span *cell = &row->cells[FIELD_PATH];
@@ -77,6 +78,10 @@ static void advance_along_path(const schema *columns, batch_row *row, agent *pos
             break;
         }
     }
+    const float *headings = row->cells[FIELD_PATH_HEADINGS].data;
+    if (index > 0 && index < row->cells[FIELD_PATH_HEADINGS].size / sizeof *headings &&
+        !isnan(headings[index]))
+        pose->heading = headings[index];
     for (size_t id = 0; id < columns->count; id++) {
         span *cut_cell = &row->cells[id];
         const size_t cut = MIN(index * field_row_bytes(&columns->fields[id]), cut_cell->size);

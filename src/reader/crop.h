@@ -8,7 +8,7 @@
 MUST_USE navpack_status crop_check(const reader_config *config, navpack_error *error);
 
 /* Marks the fields that crop_row needs. */
-void crop_choose_reads(bool *reads);
+void crop_choose_reads(const schema *columns, bool *reads);
 
 /* Chooses the row's view, which includes its augmentation, and moves all of its points and headings
  * into that view. */

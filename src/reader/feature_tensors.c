@@ -25,7 +25,7 @@ static navpack_status measure_routes(batch_draft *draft, dataset_cursor *cursor,
 {
     const bool wanted[MAX_FIELDS] = {[FIELD_NODES] = true};
     span cells[MAX_FIELDS];
-    draft->route_width = 0;
+    draft->route_width = draft->context->config->static_points;
     for (batch_row *row = draft->rows; row < draft->rows + draft->row_count; row++) {
         arena_reset(&row->memory);
         TRY(dataset_read_sample(cursor, row->item.sample, wanted, &row->memory, cells, error));
@@ -58,7 +58,7 @@ navpack_status feature_tensors_reserve(batch_draft *draft, navpack_error *error)
 
 void feature_tensors_fit(batch_draft *draft)
 {
-    draft->route_width = 0;
+    draft->route_width = draft->context->config->static_points;
     for (size_t row = 0; row < draft->row_count; row++)
         draft->route_width = MAX(draft->route_width, count_nodes(draft->rows[row].cells));
     FOR_EACH_OUTPUT (tensor, &draft->context->config->outputs) {

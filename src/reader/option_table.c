@@ -134,11 +134,12 @@ const reader_option reader_option_table[] = {
     {MEMBER(turn_words), .kind = TAKES_FLAG},
     {MEMBER(even_batches), TAKES_FLAG, .traits = READER_BATCHING},
     {MEMBER(features), .kind = TAKES_PAIRS},
+    {MEMBER(static_shapes), TAKES_FLAG, .traits = READER_BATCHING},
     {0},
 };
 // NOLINTEND(bugprone-sizeof-expression)
 // clang-format on
 
-_Static_assert(offsetof(navpack_reader_options, features) + sizeof(void *) ==
+_Static_assert(offsetof(navpack_reader_options, reserved_last) + 7 ==
                    sizeof(navpack_reader_options),
                "tail padding would be mistaken for the members that a later release adds");

@@ -81,16 +81,22 @@ static void add_fieldless_outputs(output_list *list, bool windows)
         add_output(list, kind, 0, fieldless_names[kind - OUTPUT_INDEX], "");
 }
 
-/* For an output that came after the first release. A step field may already have its name, and then
+/* A step field may already have the name of an output that came after the first release. It then
  * keeps that name. */
+static bool is_name_taken(const schema *columns, const char *name)
+{
+    for (size_t id = STANDARD_FIELDS; name && id < columns->count; id++) {
+        if (field_in_group(columns->fields[id].name, name))
+            return true;
+    }
+    return false;
+}
+
 static void add_unless_name_taken(output_list *list, const schema *columns, output_kind kind)
 {
     const char *name = fieldless_names[kind - OUTPUT_INDEX];
-    for (size_t id = STANDARD_FIELDS; id < columns->count; id++) {
-        if (field_in_group(columns->fields[id].name, name))
-            return;
-    }
-    add_output(list, kind, 0, name, "");
+    if (!is_name_taken(columns, name))
+        add_output(list, kind, 0, name, "");
 }
 
 static navpack_status add_step_outputs(output_list *list, const dataset *samples,
@@ -210,7 +216,7 @@ static void choose_companions(output_list *list, const schema *columns,
 {
     FOR_EACH_OUTPUT (companion, list) {
         if (companion->kind == OUTPUT_VALID)
-            companion->chosen |= options->world_size > 1;
+            companion->chosen |= options->world_size > 1 || options->static_shapes;
         if (companion->kind == OUTPUT_ROTATION || companion->kind == OUTPUT_FLIPPED)
             companion->chosen |= options->augment != 0;
         if (companion->kind == OUTPUT_PATH_INDEX)
@@ -232,7 +238,7 @@ navpack_status outputs_choose(output_list *out, const dataset *samples,
     if (!out->items)
         return FAIL_MEMORY(error);
     for (size_t id = 0; id < columns->count; id++) {
-        if (schema_can_read(columns, id))
+        if (schema_can_read(columns, id) && !is_name_taken(columns, columns->fields[id].batch_key))
             add_field_outputs(out, &columns->fields[id], id);
     }
     add_fieldless_outputs(out, options->window.seq_length > 0);

@@ -102,6 +102,7 @@ static navpack_status set_up(navpack_reader *reader, const navpack_reader_option
         .shuffle = options->shuffle,
         .drop_last = options->drop_last,
         .even_batches = options->even_batches,
+        .full_batches = options->static_shapes,
     };
     return assign_quotas(reader, error);
 }

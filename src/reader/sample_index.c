@@ -73,19 +73,25 @@ static void add_entry(sample_index *index, uint64_t candidate, uint64_t steps)
 static navpack_status add_sample(const selected_sample *sample, void *context, navpack_error *error)
 {
     sample_index *index = context;
+    index->max_points = MAX(index->max_points, sample->cells[FIELD_PATH].size / sizeof(point));
+    index->max_steps = MAX(index->max_steps, selected_steps(sample));
     add_entry(index, sample->candidate, selected_steps(sample));
     return buffer_status(&index->entries, error);
 }
 
-/* Samples are read only if their tags or their numbers of steps are needed. */
+/* Samples are read only if their tags, or their numbers of steps or points, are needed. */
 static navpack_status list_entries(sample_index *index, reader_config *config,
                                    const selection *chosen, navpack_error *error)
 {
-    const bool reads = chosen->tags || config->window_size || config->outputs.has_steps;
+    const bool measures_paths = config->options.static_shapes && config->reads[FIELD_PATH];
+    const bool reads =
+        chosen->tags || config->window_size || config->outputs.has_steps || measures_paths;
     index->listed = reads || chosen->numbers;
     if (reads) {
-        const sample_walk walk = {
-            {[FIELD_STEP_LENGTH] = true}, add_sample, index, &config->warnings};
+        const sample_walk walk = {{[FIELD_STEP_LENGTH] = true, [FIELD_PATH] = measures_paths},
+                                  add_sample,
+                                  index,
+                                  &config->warnings};
         return selection_walk(config->samples, chosen, &walk, error);
     }
     for (uint64_t i = 0; i < chosen->count; i++)
@@ -139,6 +145,10 @@ static navpack_status fill(sample_index *index, reader_config *config, uint64_t 
     if (numbers)
         TRY(copy_indices(config, index->by_sample, numbers, error));
     TRY(list_entries(index, config, &chosen, error));
+    if (config->options.static_shapes) {
+        config->static_points = MAX(index->max_points, 1); /* a start counts as a node */
+        config->static_steps = index->max_steps;
+    }
     index->identity = identify(index, &chosen, config->samples->weights);
     index->unrounded_identity = identify(index, &chosen, config->samples->unrounded_weights);
     if (numbers)

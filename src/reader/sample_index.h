@@ -9,6 +9,7 @@ typedef struct sample_index {
     const reader_config *config;
     uint64_t items;
     uint64_t too_short; /* samples left out because they have too few steps for a window */
+    size_t max_points, max_steps; /* of the longest path and episode, if those were read */
 
     /* Identifies these items among all selections from the same split. A reader's state stores
      * the first. Older states have the second, which differs only in how weights are rounded. */
@@ -19,7 +20,8 @@ typedef struct sample_index {
     struct sort_key *by_sample; /* with `indices`: the entries in order of sample number */
 } sample_index;
 
-/* Adds to the config's warnings. `out` must be freed whether or not this succeeds. */
+/* Adds to the config's warnings, and sets its static sizes. `out` must be freed whether or not this
+ * succeeds. */
 MUST_USE navpack_status sample_index_make(sample_index *out, reader_config *config,
                                           navpack_error *error);
 void sample_index_free(sample_index *index);

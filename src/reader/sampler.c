@@ -116,6 +116,8 @@ uint64_t sampler_steps_in_epoch(const sampler *order)
 
 sampler_rows sampler_own_rows(const sampler *order, uint64_t step_size)
 {
+    if (order->full_batches)
+        step_size = full_step(order);
     const uint64_t most = DIVIDE_UP(step_size, order->world_size);
     if (order->even_batches)
         return (sampler_rows){most, order->rank * most, 1};

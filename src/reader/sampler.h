@@ -24,6 +24,7 @@ typedef struct sampler {
     bool shuffle;
     bool drop_last;
     bool even_batches;
+    bool full_batches;        /* pad the last step until each rank has `batch_size` rows */
     const part_quota *quotas; /* one for each part, with draws that add up to `items`; or NULL */
 } sampler;
 

@@ -10,7 +10,7 @@ static navpack_dtype dtype_of(const output *out, const field *column)
 navpack_status step_tensors_reserve(batch_draft *draft, navpack_error *error)
 {
     const reader_config *config = draft->context->config;
-    draft->step_width = (size_t)config->window_size;
+    draft->step_width = config->window_size ? (size_t)config->window_size : config->static_steps;
     for (size_t row = 0; row < draft->row_count && !config->window_size; row++)
         draft->step_width = MAX(draft->step_width, draft->rows[row].item.steps);
 

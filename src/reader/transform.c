@@ -7,6 +7,19 @@
 #include "text/directions.h"
 #include "text/string_list.h"
 
+/* A pack stores no headings for a path whose points have none. A batch has NaN for each. */
+static navpack_status fill_in_headings(batch_row *row, navpack_error *error)
+{
+    const size_t count = MAX(row->cells[FIELD_PATH].size / sizeof(point), 1);
+    float *headings = arena_alloc(&row->memory, count, sizeof *headings);
+    if (!headings)
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < count; i++)
+        headings[i] = NAN;
+    row->cells[FIELD_PATH_HEADINGS] = (span){headings, count * sizeof *headings};
+    return NAVPACK_OK;
+}
+
 /* For the option `image_size`: moves the row's points to a canvas that is `divisor` times
  * smaller. */
 static void shrink_row(const schema *columns, batch_row *row, int divisor)
@@ -145,6 +158,8 @@ navpack_status transform_row(const reader_config *config, batch_row *row, thread
     const schema *columns = config->samples->schema;
     row->to_canvas = affine_scaling(config->divisor, config->divisor);
     row->pixel_change = config->crops ? (orientation){0} : row->change;
+    if (config->reads[FIELD_PATH_HEADINGS] && row->cells[FIELD_PATH_HEADINGS].size == 0)
+        TRY(fill_in_headings(row, error));
     if (config->crops)
         crop_row(config, row);
     if (config->divisor > 1)

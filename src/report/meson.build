@@ -1,8 +1,13 @@
 builder_sources += files(
+  'choice.c',
+  'diff.c',
+  'error_page.c',
   'feature_report.c',
+  'html.c',
   'overlay.c',
   'page.c',
   'paint.c',
+  'sample_diff.c',
   'sample_json.c',
   'split_table.c',
   'statistics.c',

@@ -1,5 +1,5 @@
 /* Reads a sample from a pack, and draws it with report/paint.h. If the route is short, the picture
- * is a close-up of it. */
+ * is a close-up of it. A pack without maps shows its graph. */
 #ifndef REPORT_OVERLAY_H
 #define REPORT_OVERLAY_H
 
@@ -10,6 +10,7 @@ typedef struct overlay_request {
     uint64_t sample;
     const uint8_t *prediction; /* NULL, or a strength from 0 to 255 for each pixel of the canvas */
     int max_size; /* shrink a larger picture to this many pixels a side; 0 for no limit */
+    span route;   /* a predicted route, as the points of a walk_trace; or empty */
 } overlay_request;
 
 /* A picture and its sample's text. Zero it to start; it can be reused for several samples. */

@@ -1,13 +1,12 @@
-/* Writes the report of `navpack show`: one self-contained HTML page with no scripts. */
+/* Writes the report of `navpack show` on a pack: its statistics, and a gallery of samples. */
 #ifndef REPORT_PAGE_H
 #define REPORT_PAGE_H
 
+#include "report/choice.h"
 #include "report/statistics.h"
 
-/* Appends the page to `out`. The gallery shows `only_split`, or every split if that is NULL. It
- * shows consecutive samples from index `first` on; if `first` is negative, it shows samples spread
- * evenly over each split. */
-MUST_USE navpack_status page_write(const pack_statistics *stats, const pack_split *only_split,
-                                   int64_t first, buffer *out, navpack_error *error);
+/* Appends the page to `out`. `gallery` holds the chosen_sample to draw. */
+MUST_USE navpack_status page_write(const pack_statistics *stats, span gallery, buffer *out,
+                                   navpack_error *error);
 
 #endif

@@ -9,11 +9,14 @@
 
 enum { BLANK_GREY = 240, OPAQUE = 255, TINT = 130, FAINT_TINT = 50, MARKER_DIVISOR = 56 };
 
+/* A picture of fewer than SMALL_PIXELS a side is enlarged to at least ENLARGED_PIXELS. */
+enum { SMALL_PIXELS = 128, ENLARGED_PIXELS = 256 };
+
 /* These colours are distinguishable with colour blindness too, and each marker has its own
  * shape. */
 static const uint8_t path_colour[RGB] = {230, 30, 110}, prediction_colour[RGB] = {0, 110, 255},
                      start_colour[RGB] = {255, 215, 0}, goal_colour[RGB] = {0, 200, 150},
-                     outline_colour[RGB] = {20, 20, 20};
+                     outline_colour[RGB] = {20, 20, 20}, halo_colour[RGB] = {255, 255, 255};
 
 static size_t pixels_in(const image *canvas)
 {
@@ -93,6 +96,11 @@ static double diamond(double along, double across)
     return (fabs(along) + fabs(across)) / 1.3;
 }
 
+static double square(double along, double across)
+{
+    return MAX(fabs(along), fabs(across));
+}
+
 static double arrow(double along, double across)
 {
     return MAX(along / 3.2 + fabs(across) / 1.15, 1 - along);
@@ -119,20 +127,31 @@ static void paint_shape(const image *canvas, shape distance_to, point centre, do
     }
 }
 
-/* Joins the points with a line of small circles. The time taken grows with the line's length, so
- * the points must lie near the picture. */
-static void paint_line(const image *canvas, span points, double radius)
+/* Scales a point for an enlarged picture. A point far outside is moved nearer, since the time to
+ * draw a line grows with its length. */
+static point in_picture(const image *canvas, point at, int zoom)
+{
+    const double farthest = MAX(fabs(at.row), fabs(at.column)) * zoom, limit = 8.0 * canvas->width;
+    const double scale = farthest > limit ? zoom * limit / farthest : zoom;
+    return (point){at.row * scale, at.column * scale};
+}
+
+/* Joins the points with a line of small circles. */
+static void paint_line(const image *canvas, span points, int zoom, double radius,
+                       const uint8_t *colour)
 {
     const point *path = points.data;
     for (size_t i = 1; i < points.size / sizeof *path; i++) {
-        const point from = path[i - 1],
-                    delta = {path[i].row - from.row, path[i].column - from.column};
-        const int steps = (int)hypot(delta.row, delta.column) + 1;
+        const point from = in_picture(canvas, path[i - 1], zoom),
+                    to = in_picture(canvas, path[i], zoom),
+                    delta = {to.row - from.row, to.column - from.column};
+        const double length = hypot(delta.row, delta.column);
+        const int steps = isfinite(length) ? (int)length + 1 : -1;
         for (int step = 0; step <= steps; step++)
             paint_shape(canvas, hypot,
                         (point){from.row + delta.row * step / steps,
                                 from.column + delta.column * step / steps},
-                        0, radius, path_colour, path_colour);
+                        0, radius, colour, colour);
     }
 }
 
@@ -148,18 +167,47 @@ static void paint_background(const image *canvas, const drawing *sample)
         paint_layer(canvas, sample);
 }
 
-static void paint_route(const image *canvas, const drawing *sample)
+/* Paints all that is given pixel by pixel. */
+static void paint_rasters(const image *canvas, const drawing *sample)
 {
-    const int radius = MAX(canvas->width / MARKER_DIVISOR, 2);
+    paint_background(canvas, sample);
     if (sample->mask)
         paint_mask(canvas, sample->mask, sample->path.size ? FAINT_TINT : TINT);
     for (size_t pixel = 0; sample->prediction && pixel < pixels_in(canvas); pixel++)
         blend(canvas, pixel, prediction_colour, sample->prediction[pixel] * TINT / OPAQUE);
-    paint_line(canvas, sample->path, MAX(radius / 3.0, 1));
-    paint_shape(canvas, diamond, sample->goal, 0, radius, goal_colour, outline_colour);
-    paint_shape(canvas, arrow, sample->start, sample->heading, radius, outline_colour,
+}
+
+/* Repeats each pixel `zoom` times in both directions. The canvas's memory must have room. Working
+ * from the end, no pixel is overwritten before it has been read. */
+static void enlarge(image *canvas, size_t zoom)
+{
+    const size_t old_size = (size_t)canvas->width, size = old_size * zoom;
+    for (size_t pixel = size * size; zoom > 1 && pixel-- > 0;)
+        memmove(canvas->pixels + pixel * RGB,
+                canvas->pixels + (pixel / size / zoom * old_size + pixel % size / zoom) * RGB, RGB);
+    canvas->width = canvas->height = (int)size;
+}
+
+/* The true route is the wider line, so that it shows on both sides of a prediction that follows it.
+ * The markers nest in the same way. */
+static void paint_routes(const image *canvas, const drawing *sample, int zoom)
+{
+    const int radius = MAX(canvas->width / MARKER_DIVISOR, 2);
+    const double thin = MAX(radius / 3.0, 1);
+    const span predicted = sample->predicted_path;
+    const point start = in_picture(canvas, sample->start, zoom);
+    paint_line(canvas, predicted, zoom, 1.4 * thin, halo_colour);
+    paint_line(canvas, sample->path, zoom, predicted.size ? 1.7 * thin : thin, path_colour);
+    paint_line(canvas, predicted, zoom, 0.8 * thin, prediction_colour);
+    paint_shape(canvas, diamond, in_picture(canvas, sample->goal, zoom), 0, radius, goal_colour,
                 outline_colour);
-    paint_shape(canvas, hypot, sample->start, 0, radius, start_colour, outline_colour);
+    paint_shape(canvas, arrow, start, sample->heading, radius, outline_colour, outline_colour);
+    paint_shape(canvas, hypot, start, 0, radius, start_colour, outline_colour);
+    if (predicted.size > 0) {
+        const point stop = ((const point *)predicted.data)[predicted.size / sizeof stop - 1];
+        paint_shape(canvas, square, in_picture(canvas, stop, zoom), 0, 0.65 * radius,
+                    prediction_colour, halo_colour);
+    }
 }
 
 static navpack_status encode(const image *canvas, int max_size, buffer *png, navpack_error *error)
@@ -179,10 +227,12 @@ navpack_status paint_sample(const drawing *sample, int max_size, buffer *png, na
 {
     buffer memory = {0};
     image canvas = {sample->size, sample->size, RGB, NULL};
-    if (!(canvas.pixels = buffer_extend(&memory, image_bytes(&canvas))))
+    const int zoom = sample->size < SMALL_PIXELS ? DIVIDE_UP(ENLARGED_PIXELS, sample->size) : 1;
+    if (!(canvas.pixels = buffer_extend(&memory, image_bytes(&canvas) * (size_t)(zoom * zoom))))
         return FAIL_MEMORY(error);
-    paint_background(&canvas, sample);
-    paint_route(&canvas, sample);
+    paint_rasters(&canvas, sample);
+    enlarge(&canvas, (size_t)zoom);
+    paint_routes(&canvas, sample, zoom);
     const navpack_status status = encode(&canvas, max_size, png, error);
     buffer_free(&memory);
     return status;

@@ -23,13 +23,13 @@ typedef struct drawing {
 
     const uint8_t *mask;       /* nonzero on the path */
     const uint8_t *prediction; /* a strength from 0 to 255 for each pixel */
-    span path;                 /* points to join with a thin line; they must lie near the picture */
+    span path, predicted_path; /* points to join with a line */
     point start, goal;
     double heading; /* at the start, in radians from the row axis toward the column axis */
 } drawing;
 
 /* Draws the sample, and writes the PNG to `png`. A picture that is larger than `max_size` pixels a
- * side is shrunk to that size; 0 means no limit. */
+ * side is shrunk to that size; 0 means no limit. One that is too small to see is enlarged. */
 MUST_USE navpack_status paint_sample(const drawing *sample, int max_size, buffer *png,
                                      navpack_error *error);
 

@@ -40,7 +40,7 @@ static void write_numbers(json_writer *json, const field *column, span cell)
         write_row(json, column->name, column, 0, cell.data);
         return;
     }
-    json_open(json, column->name, '[');
+    json_open(json, column->batch_key ? column->batch_key : column->name, '[');
     for (const char *data = cell.data, *end = data + cell.size; data < end;)
         data = write_row(json, NULL, column, 0, data);
     json_close(json, ']');
@@ -50,7 +50,8 @@ static void write_field(json_writer *json, const schema *columns, size_t id, con
 {
     const field *column = &columns->fields[id];
     const char *key = column->role == ROLE_MASK ? "mask_pixels" : column->name;
-    if (!(column->traits & TRAIT_DUMPED) || !schema_can_read(columns, id))
+    if (!(column->traits & TRAIT_DUMPED) || !schema_can_read(columns, id) ||
+        (column->traits & TRAIT_ALONG_PATH && cells[id].size == 0))
         return;
     if (!field_applies(column, cells)) {
         json_text(json, key, NULL);
@@ -76,7 +77,8 @@ static size_t output_rank(const field *column)
     return 0;
 }
 
-void sample_json_write(const schema *columns, const char *split, const span *cells, buffer *out)
+void sample_json_write(const schema *columns, const char *split, const span *cells,
+                       const digest *map, buffer *out)
 {
     json_writer json = {.out = out};
     json_open(&json, NULL, '{');
@@ -87,6 +89,11 @@ void sample_json_write(const schema *columns, const char *split, const span *cel
             if (output_rank(&columns->fields[id]) == rank)
                 write_field(&json, columns, id, cells);
         }
+    }
+    if (map) {
+        char digits[DIGEST_TEXT_SIZE];
+        json_text(&json, "image_name", cells[FIELD_MAP_NAME].data);
+        json_text(&json, "map", digest_format(digits, *map));
     }
     json_close(&json, '}');
     buffer_put_char(out, '\n');

@@ -12,6 +12,7 @@ typedef struct drawing {
     const nav_graph *graph;
     const drawing_style *style;
     map_bounds edges;
+    point scale; /* pixels for each metre; negative where the axis runs against the map's */
     double lowest, height_range; /* the colour ramp's lowest height, and the height that it spans */
     const image *map;
 } drawing;
@@ -41,9 +42,9 @@ void drawing_size(const map_bounds *edges, const drawing_style *style, double *w
 
 static point pixel_of(const drawing *canvas, int64_t node)
 {
-    const double *position = canvas->graph->points[node], scale = canvas->style->pixels_per_metre;
-    return (point){fabs(position[1] - canvas->edges.top) * scale,
-                   (position[0] - canvas->edges.left) * scale};
+    const double *position = canvas->graph->points[node];
+    return (point){(position[1] - canvas->edges.top) * canvas->scale.row,
+                   (position[0] - canvas->edges.left) * canvas->scale.column};
 }
 
 /* Computes the colour for a height: blue at the bottom, then green, then orange. These differ from
@@ -62,6 +63,9 @@ static void colour_at(const drawing *canvas, double height, double out[RGB])
 static void draw_line(const drawing *canvas, int64_t from, int64_t to, double radius)
 {
     const point a = pixel_of(canvas, from), b = pixel_of(canvas, to);
+    if (MIN(a.row, b.row) > canvas->map->height + radius ||
+        MIN(a.column, b.column) > canvas->map->width + radius)
+        return;
     const double down = b.row - a.row, across = b.column - a.column, reach = radius + 1;
     const double length_squared = MAX(down * down + across * across, 1e-12);
     const double *heights[] = {canvas->graph->positions[from], canvas->graph->positions[to]};
@@ -75,7 +79,8 @@ static void draw_line(const drawing *canvas, int64_t from, int64_t to, double ra
         const double leaves = fabs(down) < 1 ? 1 : CLAMP((row + 1 + reach - a.row) / down, 0, 1);
         const double left = a.column + MIN(enters * across, leaves * across) - reach;
         const double right = a.column + MAX(enters * across, leaves * across) + reach;
-        for (int column = (int)MAX(left, 0); column <= MIN(right, last_column); column++) {
+        for (int column = (int)CLAMP(left, 0, last_column + 1); column <= MIN(right, last_column);
+             column++) {
             const double y = row + 0.5 - a.row, x = column + 0.5 - a.column;
             /* Find the nearest point of the line. The pixel's distance from it sets the opacity. */
             const double along = CLAMP((y * down + x * across) / length_squared, 0, 1);
@@ -93,18 +98,12 @@ static void draw_line(const drawing *canvas, int64_t from, int64_t to, double ra
     }
 }
 
-navpack_status drawing_make(const nav_graph *graph, int64_t scan, const drawing_style *style,
-                            buffer *memory, image *out, navpack_error *error)
+void drawing_paint(const nav_graph *graph, int64_t scan, const drawing_style *style,
+                   map_bounds edges, const image *out)
 {
-    drawing canvas = {graph, style, drawing_bounds(graph, scan, style), INFINITY, MIN_HEIGHT_RANGE,
-                      out};
-    double width, height;
-    drawing_size(&canvas.edges, style, &width, &height);
-    TRY(image_check_size((size_t)width, (size_t)height, error));
-    *out = (image){(int)width, (int)height, RGB, NULL};
-    buffer_clear(memory);
-    if (!(out->pixels = buffer_extend(memory, image_bytes(out))))
-        return FAIL_MEMORY(error);
+    const point scale = {out->height / (edges.bottom - edges.top),
+                         out->width / (edges.right - edges.left)};
+    drawing canvas = {graph, style, edges, scale, INFINITY, MIN_HEIGHT_RANGE, out};
     memset(out->pixels, BACKGROUND_GREY, image_bytes(out));
 
     const int64_t first = graph->scan_starts[scan], end = graph->scan_starts[scan + 1];
@@ -123,5 +122,19 @@ navpack_status drawing_make(const nav_graph *graph, int64_t scan, const drawing_
     }
     for (int64_t node = first; node < end; node++)
         draw_line(&canvas, node, node, style->node_width * style->pixels_per_metre / 2);
+}
+
+navpack_status drawing_make(const nav_graph *graph, int64_t scan, const drawing_style *style,
+                            buffer *memory, image *out, navpack_error *error)
+{
+    const map_bounds edges = drawing_bounds(graph, scan, style);
+    double width, height;
+    drawing_size(&edges, style, &width, &height);
+    TRY(image_check_size((size_t)width, (size_t)height, error));
+    *out = (image){(int)width, (int)height, RGB, NULL};
+    buffer_clear(memory);
+    if (!(out->pixels = buffer_extend(memory, image_bytes(out))))
+        return FAIL_MEMORY(error);
+    drawing_paint(graph, scan, style, edges, out);
     return NAVPACK_OK;
 }

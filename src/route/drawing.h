@@ -23,8 +23,12 @@ map_bounds drawing_bounds(const nav_graph *graph, int64_t scan, const drawing_st
 void drawing_size(const map_bounds *edges, const drawing_style *style, double *width,
                   double *height);
 
-/* Draws the whole scan in RGB, with its floors overlaid and coloured by height. The pixels of `out`
- * are stored in `memory`. */
+/* Draws the part of a scan that lies within `edges` on an RGB image, with its floors overlaid and
+ * coloured by height. */
+void drawing_paint(const nav_graph *graph, int64_t scan, const drawing_style *style,
+                   map_bounds edges, const image *out);
+
+/* Draws the whole scan in that way. The pixels of `out` are stored in `memory`. */
 MUST_USE navpack_status drawing_make(const nav_graph *graph, int64_t scan,
                                      const drawing_style *style, buffer *memory, image *out,
                                      navpack_error *error);

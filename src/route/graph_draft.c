@@ -52,6 +52,13 @@ static void copy_scan(graph_draft *draft, const nav_graph *graph, size_t scan)
     }
 }
 
+void graph_draft_add(graph_draft *draft, const nav_graph *graph)
+{
+    draft->counts_hops = graph->counts_hops;
+    for (size_t scan = 0; scan < graph->scan_count; scan++)
+        copy_scan(draft, graph, scan);
+}
+
 /* Whether two nodes have the same id, position and links. `shift` is the index of b's scan's first
  * node, less that of a's. */
 static bool is_same_node(const nav_graph *a, const nav_graph *b, int64_t node, int64_t shift)
@@ -82,9 +89,8 @@ static navpack_status draft_union(graph_draft *draft, const nav_graph *graph,
 {
     if (graph->scan_count > 0 && graph->counts_hops != other->counts_hops)
         return FAIL_USAGE(error, "one graph is of streets, and the other of buildings");
+    graph_draft_add(draft, graph);
     draft->counts_hops = other->counts_hops;
-    for (size_t scan = 0; scan < graph->scan_count; scan++)
-        copy_scan(draft, graph, scan);
     for (size_t scan = 0; scan < other->scan_count; scan++) {
         const int64_t known = graph_find_scan(graph, other->scans[scan]);
         if (known < 0)
@@ -111,4 +117,15 @@ navpack_status graph_extend(nav_graph *graph, const nav_graph *other, navpack_er
     }
     graph_draft_free(&draft);
     return status;
+}
+
+int64_t *graph_indices_in(const nav_graph *whole, const nav_graph *part, arena *memory)
+{
+    int64_t *indices = ARENA_NEW(memory, int64_t, part->node_count + 1);
+    for (size_t scan = 0; indices && scan < part->scan_count; scan++) {
+        const int64_t first = whole->scan_starts[graph_find_scan(whole, part->scans[scan])];
+        for (int64_t node = part->scan_starts[scan]; node < part->scan_starts[scan + 1]; node++)
+            indices[node] = first + node - part->scan_starts[scan];
+    }
+    return indices;
 }

@@ -27,4 +27,11 @@ void graph_draft_free(graph_draft *draft);
 MUST_USE navpack_status graph_extend(nav_graph *graph, const nav_graph *other,
                                      navpack_error *error);
 
+/* Returns the index in `whole` of each node of `part`, whose scans `whole` must have. Returns NULL
+ * if memory runs out. */
+int64_t *graph_indices_in(const nav_graph *whole, const nav_graph *part, arena *memory);
+
+/* Adds all of a graph's scans to a draft. */
+void graph_draft_add(graph_draft *draft, const nav_graph *graph);
+
 #endif

@@ -90,9 +90,12 @@ navpack_status scorer_open(scorer *state, const manifest *pack, const char *spli
         return FAIL_MEMORY(error);
     TRY(read_cells(state, 0, wanted, cells, &sample_scoring, error));
     state->rule = sample_scoring.rule;
-    TRY(check_radius(state, error));
+    if (options.is_radius_optional && state->rule == RULE_POINTS && isnan(options.radius))
+        state->radius = INFINITY;
+    else
+        TRY(check_radius(state, error));
     TRY(choose_variant(state, options.variant, error));
-    if (state->rule == RULE_POINTS &&
+    if (isfinite(state->radius) &&
         affine_is_from_degrees(cells[FIELD_TRANSFORM].data, pack->settings.mask.size))
         error_format(
             &state->warning, NAVPACK_OK,
@@ -160,6 +163,9 @@ static navpack_status read_node_walks(scorer *state, const span *cells, const va
     trial->goals = cells[FIELD_GOAL_NODES];
     if (!state->search || trial->reference.count == 0)
         return fail_pack(state, error);
+    trial->predicted = (walk){1, trial->reference.nodes, NULL};
+    if (!steps)
+        return NAVPACK_OK;
     TRY(steps_read_nodes(steps, &state->graph, trial->reference.nodes[0], state->as_duet,
                          &state->memory, &trial->predicted, error));
     trial->actions = steps->count - 1;
@@ -174,6 +180,9 @@ static navpack_status read_3d_walks(scorer *state, const span *cells, const valu
     trial->reference = (walk){dense.size / sizeof *trial->reference.points, NULL, dense.data};
     if (cells[FIELD_WORLD].size == 0)
         return fail_pack(state, error);
+    trial->predicted = (walk){1, NULL, cells[FIELD_WORLD].data};
+    if (!steps)
+        return NAVPACK_OK;
     return steps_read_points(steps, 3, cells[FIELD_WORLD].data, START_METRES, &state->memory,
                              &trial->predicted, error);
 }
@@ -185,11 +194,15 @@ static navpack_status read_2d_walks(scorer *state, const span *cells, const valu
     const affine *to_pixels = cells[FIELD_TRANSFORM].data, to_units = affine_inverse(to_pixels);
     const size_t count = cells[FIELD_PATH].size / sizeof(point);
     double(*points)[3] = arena_zeroed(&state->memory, count + 1, sizeof *points);
-    if (!points || count == 0)
-        return points ? fail_pack(state, error) : FAIL_MEMORY(error);
+    if (!points)
+        return FAIL_MEMORY(error);
+
     for (size_t i = 0; i < count; i++)
         affine_apply_inverse(to_pixels, ((const point *)cells[FIELD_PATH].data)[i], points[i]);
     trial->reference = (walk){count, NULL, (const double(*)[3])points};
+    trial->predicted = (walk){1, NULL, trial->reference.points};
+    if (!steps)
+        return NAVPACK_OK;
     const double pixel_size =
         MAX(hypot(to_units.row[0], to_units.column[0]), hypot(to_units.row[1], to_units.column[1]));
     return steps_read_points(steps, 2, points[0], MAX(START_PIXELS * pixel_size, state->radius),
@@ -205,30 +218,75 @@ static double is_right_object(scorer *state, span meta, const value *object)
     return truth && predicted && strcmp(truth, predicted) == 0;
 }
 
+/* Reads a sample's cells, and makes an attempt of its reference and of `steps`. */
+static navpack_status read_attempt(scorer *state, uint64_t sample, const value *steps, bool *wanted,
+                                   span *cells, attempt *trial, navpack_error *error)
+{
+    const bool on_graph = state->search != NULL, in_space = state->rule == RULE_VLNCE;
+    wanted[FIELD_SCORING] = true;
+    wanted[FIELD_NODES] = wanted[FIELD_GOAL_NODES] = on_graph;
+    wanted[FIELD_WORLD] = wanted[FIELD_DENSE_PATH] = in_space;
+    wanted[FIELD_PATH] |= state->rule == RULE_POINTS;
+    wanted[FIELD_TRANSFORM] |= state->rule == RULE_POINTS;
+    scoring sample_scoring;
+    TRY(read_cells(state, sample, wanted, cells, &sample_scoring, error));
+    *trial = (attempt){.rule = sample_scoring.rule,
+                       .radius = state->radius,
+                       .as_duet = state->as_duet,
+                       .named_object = NAN};
+    if (on_graph ? !rule_walks_on_graph(trial->rule) : trial->rule != state->rule)
+        return fail_pack(state, error);
+    return (on_graph   ? read_node_walks
+            : in_space ? read_3d_walks
+                       : read_2d_walks)(state, cells, steps, trial, error);
+}
+
 navpack_status scorer_score(scorer *state, uint64_t sample, const value *steps, const value *object,
                             scores *out, navpack_error *error)
 {
-    const bool on_graph = state->search != NULL, in_space = state->rule == RULE_VLNCE;
-    const bool wanted[MAX_FIELDS] = {[FIELD_SCORING] = true,
-                                     [FIELD_NODES] = on_graph,
-                                     [FIELD_GOAL_NODES] = on_graph,
-                                     [FIELD_META] = object != NULL,
-                                     [FIELD_WORLD] = in_space,
-                                     [FIELD_DENSE_PATH] = in_space,
-                                     [FIELD_PATH] = state->rule == RULE_POINTS,
-                                     [FIELD_TRANSFORM] = state->rule == RULE_POINTS};
+    bool wanted[MAX_FIELDS] = {[FIELD_META] = object != NULL};
     span cells[MAX_FIELDS];
-    scoring sample_scoring;
-    TRY(read_cells(state, sample, wanted, cells, &sample_scoring, error));
-    attempt trial = {.rule = sample_scoring.rule,
-                     .radius = state->radius,
-                     .as_duet = state->as_duet,
-                     .named_object =
-                         object ? is_right_object(state, cells[FIELD_META], object) : NAN};
-    if (on_graph ? !rule_walks_on_graph(trial.rule) : trial.rule != state->rule)
+    attempt trial;
+    TRY(read_attempt(state, sample, steps, wanted, cells, &trial, error));
+    if (trial.rule == RULE_POINTS && trial.reference.count == 0)
         return fail_pack(state, error);
-    TRY((on_graph   ? read_node_walks
-         : in_space ? read_3d_walks
-                    : read_2d_walks)(state, cells, steps, &trial, error));
-    return metrics_score(&trial, &state->graph, state->search, &state->memory, out, error);
+    if (object)
+        trial.named_object = is_right_object(state, cells[FIELD_META], object);
+    TRY(metrics_score(&trial, &state->graph, state->search, &state->memory, out, error));
+    for (metric which = 0; isinf(state->radius) && which < METRICS; which++) {
+        if (which != METRIC_LENGTH && which != METRIC_NAV_ERROR)
+            out->of[which] = NAN;
+    }
+    return NAVPACK_OK;
+}
+
+/* VLN-CE's y is the height, so its map shows x and z. */
+static point on_floor(const scorer *state, walk path, size_t i)
+{
+    if (path.nodes)
+        return (point){state->graph.points[path.nodes[i]][0],
+                       state->graph.points[path.nodes[i]][1]};
+    return (point){path.points[i][0], path.points[i][state->rule == RULE_VLNCE ? 2 : 1]};
+}
+
+navpack_status scorer_trace(scorer *state, uint64_t sample, const value *steps, arena *memory,
+                            walk_trace *out, navpack_error *error)
+{
+    bool wanted[MAX_FIELDS] = {[FIELD_PATH] = true, [FIELD_TRANSFORM] = true};
+    span cells[MAX_FIELDS];
+    attempt trial;
+    TRY(read_attempt(state, sample, steps, wanted, cells, &trial, error));
+    const size_t count = trial.predicted.count, true_count = cells[FIELD_PATH].size / sizeof(point);
+    point *points = ARENA_NEW(memory, point, count);
+    if (!points)
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < count; i++)
+        points[i] = on_floor(state, trial.predicted, i);
+    double goal[2] = {NAN, NAN};
+    if (true_count > 0)
+        affine_apply_inverse(cells[FIELD_TRANSFORM].data,
+                             ((const point *)cells[FIELD_PATH].data)[true_count - 1], goal);
+    *out = (walk_trace){{points, count * sizeof *points},
+                        hypot(points[count - 1].row - goal[0], points[count - 1].column - goal[1])};
+    return NAVPACK_OK;
 }

@@ -91,7 +91,10 @@ static navpack_status score_prediction(grader *state, const char *id, const valu
         tally_add(&state->without_object, id);
     TRY_AT(scorer_score(&state->result->scorer, slot - 1, steps, object, out, state->error),
            state->error, "%s: the id %.80s", state->name, id);
-    return NAVPACK_OK;
+    submission *result = state->result;
+    return result->traces ? scorer_trace(&result->scorer, slot - 1, steps, &result->memory,
+                                         &result->traces[slot - 1], state->error)
+                          : NAVPACK_OK;
 }
 
 static navpack_status read_id(grader *state, const value *name, const char **id)
@@ -117,18 +120,24 @@ static navpack_status read_entry_id(grader *state, const value *entry, const cha
     return read_id(state, id_of(entry), id);
 }
 
+const value *submission_steps_of(const value *prediction)
+{
+    static const char *const keys[] = {"agent_pano_path", "trajectory", "path"};
+    const value *steps = NULL;
+    for (size_t i = 0; i < COUNT_OF(keys) && !steps; i++)
+        steps = value_peek(prediction, keys[i]);
+    return steps ? steps : prediction;
+}
+
 /* Scores a JSON object that holds the steps, and perhaps REVERIE's predicted object. A predicted
  * object of null counts as a wrong guess, not as a missing one. */
 static navpack_status score_fields(grader *state, const char *id, const value *entry)
 {
-    static const char *const keys[] = {"agent_pano_path", "trajectory", "path"};
-    const value *steps = NULL, *object = value_find(entry, "predObjId");
+    const value *steps = submission_steps_of(entry), *object = value_find(entry, "predObjId");
     const value *duet_object = value_find(entry, "pred_objid");
-    for (size_t i = 0; i < COUNT_OF(keys) && !steps; i++)
-        steps = value_peek(entry, keys[i]);
     if (duet_object && (!object || object->kind == VALUE_NULL))
         object = duet_object;
-    return score_prediction(state, id, steps, object);
+    return score_prediction(state, id, steps == entry ? NULL : steps, object);
 }
 
 /* Scores one entry of a list, or one line, in the format of R2R, REVERIE or RxR. */
@@ -318,6 +327,27 @@ static navpack_status check_complete(grader *state, bool partial)
     return NAVPACK_ERROR_DATA;
 }
 
+/* Sets the means, over the samples that have a prediction. */
+static navpack_status take_means(submission *result, bool with_baseline, navpack_error *error)
+{
+    for (uint64_t i = 0; i < result->scorer.samples->length; i++) {
+        scores stopped = {0};
+        if (!submission_has(result, i))
+            continue;
+        if (with_baseline)
+            TRY(scorer_score(&result->scorer, i, NULL, NULL, &stopped, error));
+        for (metric which = 0; which < METRICS; which++) {
+            result->means.of[which] += result->samples[i].of[which];
+            result->baseline.of[which] += stopped.of[which];
+        }
+    }
+    for (metric which = 0; which < METRICS; which++) {
+        result->means.of[which] /= (double)result->scored;
+        result->baseline.of[which] /= (double)result->scored;
+    }
+    return NAVPACK_OK;
+}
+
 static navpack_status score_split(grader *state, const submission_request *request)
 {
     submission *result = state->result;
@@ -325,18 +355,16 @@ static navpack_status score_split(grader *state, const submission_request *reque
                     state->error));
     state->counts = calloc(result->scorer.samples->length, sizeof *state->counts);
     result->samples = calloc(result->scorer.samples->length, sizeof *result->samples);
-    if (!state->counts || !result->samples)
+    if (request->with_traces)
+        result->traces = ARENA_NEW(&result->memory, walk_trace, result->scorer.samples->length);
+    if (!state->counts || !result->samples || (request->with_traces && !result->traces))
         return FAIL_MEMORY(state->error);
     TRY(index_samples(state, false));
     const navpack_status status = request->path ? score_file(state) : score_pieces(state, request);
     if (status != NAVPACK_END)
         return status;
     TRY(check_complete(state, request->partial));
-    for (metric which = 0; which < METRICS; which++) {
-        for (uint64_t i = 0; i < result->scorer.samples->length; i++)
-            result->means.of[which] += submission_has(result, i) ? result->samples[i].of[which] : 0;
-        result->means.of[which] /= (double)result->scored;
-    }
+    TRY(take_means(result, request->with_baseline, state->error));
     if (*result->scorer.warning.message)
         string_list_add(&result->warnings, span_of(result->scorer.warning.message));
     warn(state, &state->ignored,
@@ -369,4 +397,5 @@ void submission_free(submission *result)
     scorer_close(&result->scorer);
     buffer_free(&result->warnings);
     free(result->samples);
+    arena_free(&result->memory);
 }

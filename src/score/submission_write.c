@@ -30,13 +30,17 @@ void submission_write_text(const submission *result, buffer *out)
 {
     buffer_format(out, "%-21s%" PRIu64, "samples", result->scored);
     buffer_format(out, result->is_partial ? " of %" PRIu64 "\n" : "\n", result->count);
+    buffer_format(out, "\n%-21s%-15s%s\n", "", "predictions", "stop at once");
     for (metric which = 0; which < METRICS; which++) {
-        if (!isnan(result->means.of[which]))
-            buffer_format(out, "%-21s%.6f\n", metric_names[which], result->means.of[which]);
+        const double mean = result->means.of[which], baseline = result->baseline.of[which];
+        if (isnan(mean))
+            continue;
+        if (isnan(baseline))
+            buffer_format(out, "%-21s%.6f\n", metric_names[which], mean);
+        else
+            buffer_format(out, "%-21s%-14.6f %.6f\n", metric_names[which], mean, baseline);
     }
-    buffer_format(out, "\nRule: %s.\n",
-                  result->scorer.as_duet ? duet_description
-                                         : rule_descriptions[result->scorer.rule]);
+    buffer_format(out, "\nRule: %s.\n", scorer_description(&result->scorer));
 }
 
 navpack_status submission_write_samples(submission *result, buffer *out, navpack_error *error)

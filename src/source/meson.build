@@ -18,6 +18,7 @@ builder_sources += files(
   'records/record_arrays.c',
   'records/record_files.c',
   'records/record_layers.c',
+  'records/record_route.c',
   'records/records.c',
   'records/tables.c',
   'records/unread.c',

@@ -56,6 +56,7 @@ enum {
 typedef struct sample {
     const char *id;
     bool numbered; /* `id` is only a stem, to which the build adds "-0", "-1" and so on */
+    bool lacks_id; /* the corpus gave it no id, so `id` starts with the number of its entry */
     const char *instruction;
     span token_ids;  /* of int32_t, with --tokenizer given */
     span path;       /* of points */

@@ -6,6 +6,7 @@
 #include "base/hash_map.h"
 #include "codec/json_stream.h"
 #include "raster/map_fit.h"
+#include "route/graph.h"
 #include "source/sample.h"
 
 enum { MAX_SOURCE_KINDS = 8, KIND_OPTION_BYTES = 128 };
@@ -23,6 +24,9 @@ typedef struct source_options {
     bool compat;
     bool skip_bad;
     bool given_tokens; /* token ids come from the corpus's files, and the text is optional */
+    /* If --like or --base names a pack of a published corpus, its graph, which may be empty. */
+    const nav_graph *like_graph;
+    bool like_lacks_masks;                  /* that pack was built with --no-maps */
     kind_options of_kind[MAX_SOURCE_KINDS]; /* indexed by registry_options_index */
 } source_options;
 

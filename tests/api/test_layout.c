@@ -126,6 +126,8 @@ TEST(reader_options_keep_their_layout)
     assert_member(navpack_reader_options, even_batches, 321, 1);
     assert_member(navpack_reader_options, reserved_later, 322, 6);
     assert_member(navpack_reader_options, features, 328, 8);
+    assert_member(navpack_reader_options, static_shapes, 336, 1);
+    assert_member(navpack_reader_options, reserved_last, 337, 7);
     assert_member(navpack_indices, places, 0, 8);
     assert_member(navpack_indices, count, 8, 8);
 }

@@ -48,8 +48,9 @@ def test_dump_gives_a_line_for_each_sample(corpus, out):
         for split in corpus.entries
         for sample in model.samples(corpus, split, compat=True, max_len=6)
     ]
-    assert dump(out) == expected
-    assert dump(out, "--split", "dev") == [line for line in expected if line["split"] == "dev"]
+    found = dump(out)
+    assert [{k: v for k, v in line.items() if k in expected[0]} for line in found] == expected
+    assert dump(out, "--split", "dev") == [line for line in found if line["split"] == "dev"]
 
 
 @pytest.mark.parametrize(
@@ -58,7 +59,7 @@ def test_dump_gives_a_line_for_each_sample(corpus, out):
         (
             "pack-v1",
             "id split instruction command token_ids path start_position goal_position "
-            "start_heading mask_pixels tags meta",
+            "start_heading mask_pixels tags meta image_name map",
         ),
         ("pack-v1-steps", "id split instruction command token_ids step_length tags meta"),
     ],

@@ -26,7 +26,11 @@ def score(pack, file, *flags):
 
 def test_the_text_names_the_rule_and_each_sample_gets_a_line(pack, tmp_path):
     text = score(pack, save(tmp_path / "p.json", WALKS), "--per-sample", tmp_path / "each").stdout
-    assert "success_rate         0.666667\n" in text and "Rule: R2R's own scorer" in text
+    assert (
+        "success_rate         0.666667       0.000000\n" in text
+        and "Rule: R2R's own scorer" in text
+    )
+    assert "nav_error            3.666667       8.500000\n" in text
     each = map(json.loads, (tmp_path / "each").read_text().splitlines())
     assert {row["id"]: row["nav_error"] for row in each} == {"1_0": 0, "1_1": 2.5, "1_2": 8.5}
 

@@ -100,7 +100,7 @@ navpack_status fuzz_one(span input, navpack_error *error)
     TRY(build(error));
     fuzz_expect(manifest_load(&pack, "pack", error) == NAVPACK_OK, "a pack that was built opens");
     const navpack_status status = submission_score(
-        &result, &(submission_request){pack, "train", {NAN, NULL}, .path = "predictions.json"},
+        &result, &(submission_request){pack, "train", {.radius = NAN}, .path = "predictions.json"},
         error);
     for (metric rate = METRIC_SUCCESS; status == NAVPACK_OK && rate < METRICS; rate++)
         fuzz_expect(!(result.means.of[rate] < 0 || result.means.of[rate] > 1 + 1e-9),

@@ -37,12 +37,13 @@ def samples(source):
 
 
 @pytest.fixture
-def run_example(monkeypatch, capsys):
+def run_example(monkeypatch, capsys, tmp_path):
     """Runs a script of examples/ in this process, and returns what it printed."""
 
     def run(script, *arguments):
         path = ROOT / "examples" / script
         monkeypatch.setattr(sys, "argv", [script, *map(str, arguments)])
+        monkeypatch.chdir(tmp_path)
         monkeypatch.syspath_prepend(path.parent)
         runpy.run_path(str(path), run_name="__main__")
         return capsys.readouterr().out

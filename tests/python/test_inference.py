@@ -156,7 +156,7 @@ def test_show_tints_the_predicted_patches(town):
     prediction, expected = np.zeros((4, 4)), np.zeros((32, 32), bool)
     prediction[1, 0] = expected[8:16, :8] = 1
     plain, picture = navpack.show(town), navpack.show(town, "train", 0, prediction=prediction)
-    assert np.array_equal((pixels(picture) != pixels(plain)).any(axis=2), expected)
+    assert np.array_equal((pixels(picture) != pixels(plain)).any(axis=2)[::8, ::8], expected)
     assert navpack.show(town.path, prediction=expected).png == picture._repr_png_()
     for bad in np.zeros((5, 5)), np.zeros((4, 8)), np.full((4, 4), -3.0), np.full((4, 4), np.nan):
         with pytest.raises(navpack.UsageError):

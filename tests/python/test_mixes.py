@@ -221,7 +221,7 @@ def test_parts_that_disagree_are_refused_with_the_remedy(packs, tmp_path):
         return str(caught.value)
 
     first = packs[0]
-    assert f"--vocab {first}" in refusal(first, write(tmp_path / "a", 1))
+    assert f"--vocab {first}" in refusal(first, write(tmp_path / "a", 1, tokenizer="words"))
     assert "--image-size 16" in refusal(first, write(tmp_path / "b", 1, 0, first, image_size=8))
     assert "--fit native" in refusal(first, write(tmp_path / "c", 1, 0, first, fit="pad"))
     for name, arrays in ("d", {"clip": [1]}), ("e", {"clip": [1, 2]}), ("f", None):
@@ -229,7 +229,6 @@ def test_parts_that_disagree_are_refused_with_the_remedy(packs, tmp_path):
     assert "float64 of shape (2); make that" in refusal(tmp_path / "d", tmp_path / "e")
     assert 'lacks "arrays/clip"' in refusal(tmp_path / "d", tmp_path / "f")
     assert 'lacks "image"' in refusal(first, tmp_path / "f")
-
 
 
 def test_a_state_of_another_selection_is_refused(packs):

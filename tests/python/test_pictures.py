@@ -78,5 +78,5 @@ def test_a_stored_sample_and_its_batch_row_give_the_same_picture(tmp_path, backg
     prediction = np.eye(8) / 2
     stored = navpack.show(tmp_path / "pack", "train", 0, prediction)
     row = navpack.show(navpack.Reader(tmp_path / "pack").take([0]), 0, prediction=prediction)
-    assert pixels(stored)[9, 8].tolist() == YELLOW
+    assert pixels(stored)[38, 34].tolist() == YELLOW
     assert stored.png == row.png

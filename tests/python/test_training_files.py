@@ -165,7 +165,8 @@ def test_a_pack_without_maps_has_all_other_values(tmp_path, layout):
             readers = (navpack.Reader(p, split, fields=keys, **options) for p in (whole, bare))
             for expected, found in zip(*readers, strict=True):
                 np.testing.assert_equal(found, expected)
-    expected = [{k: v for k, v in row.items() if k != "mask_pixels"} for row in command.dump(whole)]
+    of_maps = "mask_pixels", "map", "image_name"
+    expected = [{k: v for k, v in row.items() if k not in of_maps} for row in command.dump(whole)]
     assert command.dump(bare) == expected
     with pytest.raises(navpack.UsageError, match="both with --no-maps, or neither"):
         navpack.Mix([whole, bare])

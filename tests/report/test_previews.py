@@ -13,6 +13,7 @@ from support.command import navpack, refusal
 from support.records import SIZE, build, record, write, write_map
 
 PINK, YELLOW, GREEN, DARK = [230, 30, 110], [255, 215, 0], [0, 200, 150], [20, 20, 20]
+ZOOM = 256 // SIZE  # by which so small a picture is enlarged
 MARKUP = '<script>alert("x")</script> &amp; \x1b[31m'
 RECORDS = [
     record(instruction="go go left", path=[[20, 4], [8, 24]]),
@@ -44,6 +45,10 @@ def pixels(file):
     return np.asarray(Image.open(file))
 
 
+def enlarged(array):
+    return array.repeat(ZOOM, 0).repeat(ZOOM, 1)
+
+
 def show(pack, name, *more):
     navpack("show", pack, "-o", pack.parent / name, *more)
     return pack.parent / name
@@ -59,13 +64,16 @@ def pack(tmp_path, out):
 
 def test_an_overlay_changes_only_the_mask_the_start_and_the_goal(pack):
     picture = pixels(show(pack, "sample.png"))
-    rows, columns = np.indices((SIZE, SIZE))
+    rows, columns = (np.indices(picture.shape[:2]) + 0.5) / ZOOM - 0.5
     marked = (np.hypot(rows - 4, columns - 20) <= 2) | (abs(rows - 24) + abs(columns - 8) <= 2)
-    marked[2:6, 18:22] = marked[22:26, 6:10] = True
-    assert np.array_equal((picture != pixels(pack.parent / "map.png")).any(axis=2), marked)
-    assert picture[4, 20].tolist() == YELLOW
-    assert picture[22, 6].tolist() == PINK
-    assert picture[24, 8].tolist() == GREEN
+    in_mask = np.zeros((SIZE, SIZE), bool)
+    in_mask[2:6, 18:22] = in_mask[22:26, 6:10] = True
+    changed = (picture != enlarged(pixels(pack.parent / "map.png"))).any(axis=2)
+    assert changed[enlarged(in_mask)].all() and not changed[~(marked | enlarged(in_mask))].any()
+    middles = picture[ZOOM // 2 :: ZOOM, ZOOM // 2 :: ZOOM]
+    assert middles[4, 20].tolist() == YELLOW
+    assert middles[22, 6].tolist() == PINK
+    assert middles[24, 8].tolist() == GREEN
 
 
 def middle_of(picture, colour):
@@ -91,7 +99,7 @@ def test_a_short_route_is_seen_from_close_by_with_its_heading(tmp_path, out, fit
 
 def test_an_overlay_needs_no_map(tmp_path, out):
     build(write(tmp_path / "records.jsonl", RECORDS), out)
-    assert pixels(show(out, "sample.png", "--split", "dev"))[12, 12].tolist() == YELLOW
+    assert pixels(show(out, "sample.png", "--split", "dev"))[100, 100].tolist() == YELLOW
 
 
 def test_the_gallery_holds_the_same_overlays(pack):

@@ -10,7 +10,7 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from navpack._batch import to_world
+from navpack._batch import to_pixels, to_world
 from navpack._build import build, merge
 from navpack._errors import Error, UsageError
 from navpack._features import Features
@@ -40,6 +40,7 @@ __all__ = [
     "merge",
     "score",
     "show",
+    "to_pixels",
     "to_world",
 ]
 

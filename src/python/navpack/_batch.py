@@ -68,18 +68,34 @@ def map_arrays(batch: Mapping[str, Any], convert: Callable[[Any], Any]) -> Batch
     return map_values(batch, lambda v: convert(v) if isinstance(v, np.ndarray) else v)
 
 
+def _transforms_for(batch: Mapping[str, Any], points: _arrays.Array) -> _arrays.Array:
+    """The batch's transforms, shaped to broadcast against points of shape (B, ..., 2)."""
+    if "transform" not in batch:
+        raise UsageError("the batch has no 'transform'; name it in `fields`")
+    transform = _arrays.as_array("transform", batch["transform"], np.float64)
+    samples = transform.shape[:-1]
+    between = points.ndim - len(samples) - 1
+    if between < 0 or points.shape[: len(samples)] != samples or points.shape[-1] != 2:
+        expected = ", ".join([*map(str, samples), "...", "2"])
+        raise UsageError(f"points must have the shape ({expected}), found {points.shape}")
+    return transform.reshape(*samples, *[1] * between, 6)
+
+
 def to_world(batch: Mapping[str, Any], points: Any) -> _arrays.Array:
     """Converts a batch's (row, column) pixels, of shape (B, ..., 2), to the corpus's units.
 
     It undoes whatever the reader did to each sample: a crop, an augmentation, another size.
     """
-    if "transform" not in batch:
-        raise UsageError("the batch has no 'transform'; name it in `fields`")
-    transform = _arrays.as_array("transform", batch["transform"], np.float64)
     pixels = _arrays.as_array("points", points, np.float64)
-    samples = transform.shape[:-1]
-    between = pixels.ndim - len(samples) - 1
-    if between < 0 or pixels.shape[: len(samples)] != samples or pixels.shape[-1] != 2:
-        expected = ", ".join([*map(str, samples), "...", "2"])
-        raise UsageError(f"points must have the shape ({expected}), found {pixels.shape}")
-    return _arrays.to_world(transform.reshape(*samples, *[1] * between, 6), pixels)
+    return _arrays.to_world(_transforms_for(batch, pixels), pixels)
+
+
+def to_pixels(batch: Mapping[str, Any], points: Any) -> _arrays.Array:
+    """Converts points in the corpus's units, of shape (B, ..., 2), to a batch's (row, column).
+
+    It is the inverse of `to_world`. The results keep their fractions.
+    """
+    given = _arrays.as_array("points", points, np.float64)
+    transforms = _transforms_for(batch, given)
+    terms = transforms.reshape(*transforms.shape[:-1], 2, 3)
+    return np.asarray((terms[..., :2] @ given[..., None])[..., 0] + terms[..., 2])

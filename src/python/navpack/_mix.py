@@ -96,6 +96,10 @@ class Mix(OpenSource):
         return self.parts[0][0]
 
     @property
+    def _wordiest(self) -> Pack:
+        return max((pack for pack, _ in self.parts), key=lambda pack: len(pack.vocab))
+
+    @property
     def splits(self) -> dict[str, int]:
         """The number of samples for each name that a reader can be given."""
         free = [pack.splits for pack, own in self.parts if own is None] or [{"train": 0}]
@@ -104,8 +108,8 @@ class Mix(OpenSource):
 
     @property
     def vocab(self) -> list[str]:
-        """The words, which all parts share."""
-        return self._first.vocab
+        """The words. Where one part's vocabulary extends another's, this is the longest."""
+        return self._wordiest.vocab
 
     @property
     def token_count(self) -> int:
@@ -149,12 +153,12 @@ class Mix(OpenSource):
         return {"parts": self.parts, "weights": self.weights}
 
     def encode(self, text: str) -> list[int]:
-        """The token ids of a text, as the first part would have them."""
-        return self._first.encode(text)
+        """The token ids of a text, as the first part with the longest vocabulary has them."""
+        return self._wordiest.encode(text)
 
     def decode(self, ids: Any) -> str:
         """The text of one sample's token ids."""
-        return self._first.decode(ids)
+        return self._wordiest.decode(ids)
 
     def table(self, split: str = "train") -> dict[str, list[Any]]:
         """The parts' tables in turn, with `source` and `index`. `indices` counts its rows."""

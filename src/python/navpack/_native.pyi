@@ -9,6 +9,7 @@ PackHandle = NewType("PackHandle", object)
 ScanHandle = NewType("ScanHandle", object)
 ScorerHandle = NewType("ScorerHandle", object)
 ReaderHandle = NewType("ReaderHandle", object)
+RecordsHandle = NewType("RecordsHandle", object)
 WriterHandle = NewType("WriterHandle", object)
 _Option = tuple[str, str, str | None, str | None]
 _Array = NDArray[Any]  # contiguous, and in native byte order
@@ -49,7 +50,13 @@ def pack_prepare(
     /,
 ) -> dict[str, Any]: ...
 def pack_overlay(
-    pack: PackHandle, split: str, index: int, prediction: _Array | None, /
+    pack: PackHandle,
+    split: str,
+    index: int,
+    id: str | None,
+    prediction: _Array | None,
+    route: str | None,
+    /,
 ) -> tuple[bytes, str, str]: ...
 def paint_sample(
     size: int,
@@ -57,6 +64,7 @@ def paint_sample(
     layer: _Array | None,
     mask: _Array | None,
     prediction: _Array | None,
+    route: _Array | None,
     start: tuple[float, ...],
     goal: tuple[float, ...],
     heading: float,
@@ -66,6 +74,11 @@ def pack_stats(
     pack: PackHandle, split: str, field: str, tags: tuple[str, ...] | None, /
 ) -> tuple[int, int, int, tuple[bytes, ...]]: ...
 def pack_table(pack: PackHandle, split: str, /) -> list[tuple[Any, ...]]: ...
+def records_open(pack: PackHandle, split: str, /) -> tuple[RecordsHandle, int]: ...
+def records_read(
+    records: RecordsHandle, index: int, /
+) -> tuple[str, dict[str, bytearray], bytes]: ...
+def records_raster(records: RecordsHandle, layer: int, /) -> tuple[int, int, bytes]: ...
 def is_in_degrees(transform: list[float], size: int, /) -> bool: ...
 def first_samples_of_maps(parts: Parts, /) -> bytes: ...
 def mix_check(parts: Parts, /) -> None: ...
@@ -96,6 +109,7 @@ def score(
     split: str,
     options: tuple[float, str | None],
     partial: bool,
+    per_sample: bool,
     path: bytes | None,
     pieces: Iterator[str],
     /,

@@ -4,7 +4,7 @@ import functools
 import json
 import os
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from navpack._locate import OpenSource, StorageOptions, folder_of, remote_of
 from navpack._maps import read_maps
 from navpack._options import ReaderOptions, keywords_for, name_list, split_name
 from navpack._reader import Reader
+from navpack._records import read_records
 
 _STATISTICS = ("mean", "std", "min", "max")
 _COLUMNS = ("id", "instruction", "length", "path_length", "tags", "image_name", "meta")
@@ -148,6 +149,16 @@ class Pack(OpenSource):
         table["tags"] = [tags.split("\0")[:-1] for tags in table["tags"]]
         table["meta"] = [json.loads(text or "{}") for text in table["meta"]]
         return table
+
+    def records(self, split: str = "train") -> Iterator[dict[str, Any]]:
+        """Yields each sample as a record, in the corpus's own units.
+
+        `navpack.build(pack.records(split), out, like=pack)` gives the same batches again, so you
+        can filter or edit the records on the way. Maps and layers are read-only arrays, which
+        records may share. A sample of a published corpus also has a `route`, with its nodes and
+        scoring rule. A pack with steps, or of a DRIF workspace, raises `UsageError`.
+        """
+        return read_records(self._handle, self._manifest, split_name(split))
 
     def maps(self, split: str = "train", **options: Any) -> _arrays.Array:
         """The split's distinct maps, as one (M, H, W, C) uint8 array.

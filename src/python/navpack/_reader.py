@@ -61,6 +61,8 @@ class Reader:
         rank, world_size: Which shard this process reads. All ranks get the same number of batches.
         even_batches: Give all ranks batches of equal size, as `all_gather` requires. The last batch
             is padded with repeated samples whose `valid` is false.
+        static_shapes: Give every batch the same shapes, as `jax.jit` and `torch.compile` prefer.
+            The last batch is padded with repeated samples whose `valid` is false.
         threads, prefetch: How many threads make batches, and how many batches they make ahead.
         path_width, connect, max_len, image_size: Give the batches of a build with these options.
             `max_len` is at most the pack's, and without a crop `image_size` divides the pack's.

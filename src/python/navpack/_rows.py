@@ -163,6 +163,10 @@ def _add(writer: _RowWriter, split: str | None, given: Mapping[Any, Any]) -> Non
         key = str(name).strip().lower()
         if key in _TOKEN_KEYS:
             record[key] = _token_ids(key, cell)
+        elif key == "image_name" and isinstance(cell, str):
+            record[key] = cell
+        elif key == "route" and isinstance(cell, Mapping) and "scoring_rule" in cell:
+            record[key] = _plain(cell)
         elif key not in _KEYS:
             record[str(name)] = _outline(cell)
         elif name == key or key not in given:

@@ -70,7 +70,8 @@ def score(
     radius: float | None = None,
     scorer: str | None = None,
     partial: bool = False,
-) -> dict[str, float]:
+    per_sample: bool = False,
+) -> dict[str, Any]:
     """Score a split's predicted routes by the corpus's official rule, as `navpack score` does.
 
     Args:
@@ -79,22 +80,29 @@ def score(
         radius: For a pack with no rule of its own: how near the goal a success is, in its units.
         scorer: "duet" for VLN-DUET's rule, which most tables since 2022 follow.
         partial: Score only the ids that were predicted.
+        per_sample: Also return each sample's scores.
 
     Returns:
         `samples`, and the mean of each metric that the corpus's files can give. With `partial`,
-        `total_samples` is how many samples the split has to score.
+        `total_samples` is how many samples the split has to score. With `per_sample`, the key
+        `per_sample` is a dict of columns for `pandas.DataFrame`: `id`, and each metric.
     """
     path = os.fsencode(predictions) if _arrays.is_path(predictions) else None
     opened = as_pack(pack)
-    means, notes = _native.score(
+    text, notes = _native.score(
         opened._handle,
         split_name(split),
         scoring_options(radius, scorer),
         partial,
+        per_sample,
         path,
         _pieces(predictions),
     )
     for note in notes.split(b"\0")[:-1]:
         warnings.warn(os.fsdecode(note), stacklevel=2)
-    result: dict[str, float] = json.loads(means)
+    result: dict[str, Any]
+    result, *rows = map(json.loads, text.split("\n")[:-1])
+    if per_sample:
+        names = dict.fromkeys(name for row in rows for name in row)
+        result["per_sample"] = {name: [row.get(name, math.nan) for row in rows] for name in names}
     return result

@@ -12,10 +12,12 @@ from typing import Any
 import numpy as np
 
 from navpack import _arrays, _native
+from navpack._batch import to_pixels
 from navpack._build_options import StrPath
 from navpack._errors import UsageError
 from navpack._options import split_name, whole_number
 from navpack._pack import Pack
+from navpack._score import as_json
 
 
 class Picture:
@@ -62,6 +64,22 @@ def _strengths(prediction: Any, size: int) -> _arrays.Array:
     return np.asarray(np.rint(grid * 255), np.uint8).repeat(patch, 0).repeat(patch, 1)
 
 
+def _is_route(prediction: Any) -> bool:
+    """Tells a route from a square of strengths. Two points from 0 to 1 are taken as a square."""
+    if not hasattr(prediction, "shape"):
+        steps = prediction if isinstance(prediction, list | tuple) else []
+        first = steps[0] if steps else None
+        first = first[0] if isinstance(first, list | tuple) and first else first
+        if isinstance(prediction, Mapping) or isinstance(first, str | Mapping):
+            return True
+    elif getattr(prediction.dtype, "kind", "") in ("U", "O"):
+        return True
+    grid = _arrays.as_array("the prediction", prediction, np.float32)
+    if grid.ndim != 2 or grid.shape[1] not in (2, 3):
+        return False
+    return len(grid) != grid.shape[1] or bool(((grid < 0) | (grid > 1)).any())
+
+
 def _rgb(image: _arrays.Array) -> _arrays.Array:
     """Converts one map of a batch, in any type and layout, to (H, W, 3) uint8.
 
@@ -82,6 +100,17 @@ def _first_plane(layer: _arrays.Array) -> _arrays.Array:
     if layer.ndim == 3:
         layer = layer[:, :, 0] if layer.shape[0] == layer.shape[1] else layer[0]
     return np.ascontiguousarray(layer)
+
+
+def _route_in_pixels(transform: _arrays.Array | None, route: Any) -> _arrays.Array:
+    try:
+        points = _arrays.as_array("the prediction", route, np.float64)
+    except (TypeError, ValueError):
+        raise UsageError(
+            "a batch takes a route as points; for any other form, use show(pack, split, id)"
+        ) from None
+    known = {} if transform is None else {"transform": transform}
+    return np.ascontiguousarray(to_pixels(known, points))
 
 
 def _show_row(batch: Mapping[str, Any], index: int, prediction: Any) -> Picture:
@@ -108,7 +137,11 @@ def _show_row(batch: Mapping[str, Any], index: int, prediction: Any) -> Picture:
     if any(plane is not None and plane.shape != (size, size) for plane in planes):
         raise UsageError("the batch's map, layers and mask must be squares of one size")
     mask = None if mask is None else np.ascontiguousarray(mask != 0)
-    strengths = None if prediction is None else _strengths(prediction, size)
+    strengths = route = None
+    if prediction is not None and _is_route(prediction):
+        route = _route_in_pixels(row("transform"), prediction)
+    elif prediction is not None:
+        strengths = _strengths(prediction, size)
     has_path, heading = row("has_path"), row("start_heading")
     png = _native.paint_sample(
         size,
@@ -116,6 +149,7 @@ def _show_row(batch: Mapping[str, Any], index: int, prediction: Any) -> Picture:
         layer,
         mask,
         strengths,
+        route,
         pixel_centre("start_position"),
         pixel_centre("goal_position") if has_path is None or has_path else (np.nan, np.nan),
         np.nan if heading is None else float(heading),
@@ -136,8 +170,14 @@ def show(
 
     `show(pack, split, i)` draws a stored sample, and zooms in if its route is short.
     `show(batch, i)` draws a row of a batch as the model gets it, with any crop or augmentation.
-    `prediction` is a square array or tensor of values from 0 to 1, such as a mask or
-    probabilities, with one value for each pixel or for each patch.
+
+    Args:
+        pack: A pack, or a batch.
+        split: The split's name. After a batch, the row's number.
+        index: Text is a sample's id, and an integer is its index.
+        prediction: A route, as `navpack.score` takes one: node ids, or points in the corpus's
+            units. Or a square array or tensor of values from 0 to 1, such as a mask or
+            probabilities, with one value for each pixel or for each patch.
     """
     if isinstance(pack, Mapping):
         if not isinstance(split, str):
@@ -148,6 +188,12 @@ def show(
             index = split
         return _show_row(pack, whole_number("index", index, -(2**31)), prediction)
     opened = pack if isinstance(pack, Pack) else Pack(pack)
-    strengths = None if prediction is None else _strengths(prediction, opened.options["image_size"])
-    name, number = split_name(split), whole_number("index", index, 0, 2**63 - 1)
-    return Picture(*_native.pack_overlay(opened._handle, name, number, strengths))
+    strengths = route = None
+    if prediction is not None and _is_route(prediction):
+        route = as_json(prediction)
+    elif prediction is not None:
+        strengths = _strengths(prediction, opened.options["image_size"])
+    id = index if isinstance(index, str) else None
+    number = whole_number("index", index, 0, 2**63 - 1) if id is None else 0
+    name = split_name(split)
+    return Picture(*_native.pack_overlay(opened._handle, name, number, id, strengths, route))

@@ -9,6 +9,7 @@
 #include "source/record_text.h"
 #include "source/records/record_arrays.h"
 #include "source/records/record_layers.h"
+#include "source/records/record_route.h"
 #include "source/records/unread.h"
 #include "source/registry.h"
 #include "source/token_ids.h"
@@ -30,7 +31,8 @@ typedef struct record {
     stored_map map;
     bool has_route;
     frame ground;
-    double degrees; /* the heading, or NaN if there is none */
+    double degrees;       /* the heading, or NaN if there is none */
+    buffer point_degrees; /* a double for each point, or empty if none has a heading */
     buffer points, meta;
     string_list tags, notes;
     navpack_error *error;
@@ -113,6 +115,29 @@ static navpack_status read_labels(record *current)
     return NAVPACK_OK;
 }
 
+/* Reads the headings of points such as {"x": 1, "y": 2, "heading": 90}. Earlier releases ignored
+ * this key, so a value that is not a number gets only a warning. */
+static navpack_status read_point_headings(record *current, const value *points)
+{
+    bool has_any = false;
+    for (size_t i = 0; value_is(points, VALUE_LIST) && i < points->count; i++) {
+        const value *heading = value_peek(points->items[i], "heading");
+        double degrees = NAN;
+        if (heading && !value_is_null_or_nan(heading) &&
+            value_finite(heading, &degrees, NULL) != NAVPACK_OK) {
+            unread_note(&current->notes, "the points' \"heading\" is ignored, since it is not "
+                                         "always a number of degrees");
+            has_any = false;
+            break;
+        }
+        has_any |= !isnan(degrees);
+        buffer_append(&current->point_degrees, &degrees, sizeof degrees);
+    }
+    if (!has_any)
+        buffer_truncate(&current->point_degrees, 0);
+    return buffer_status(&current->point_degrees, current->error);
+}
+
 static navpack_status read_points(record *current)
 {
     const value *path, *start;
@@ -134,8 +159,9 @@ static navpack_status read_points(record *current)
         const value one_point = {.kind = VALUE_LIST, .count = 1, .items = (value **)&start};
         TRY_AT(path_read(NULL, &one_point, 1, &current->points, current->error), current->error,
                "\"start\"");
+        return read_point_headings(current, &one_point);
     }
-    return NAVPACK_OK;
+    return read_point_headings(current, path);
 }
 
 static navpack_status read_route(record *current)
@@ -143,7 +169,8 @@ static navpack_status read_route(record *current)
     const value *bounds, *heading;
     TRY(read_points(current));
     TRY(record_optional(current->entry, "heading", &heading, current->error));
-    current->degrees = NAN;
+    current->degrees =
+        current->point_degrees.size ? *BUFFER_ITEMS(&current->point_degrees, double) : NAN;
     if (heading)
         TRY_AT(value_finite(heading, &current->degrees, current->error), current->error,
                "\"heading\"");
@@ -152,6 +179,26 @@ static navpack_status read_route(record *current)
     if (bounds)
         TRY_AT(map_bounds_read(bounds, &current->ground.bounds, current->error), current->error,
                "\"bounds\"");
+    return NAVPACK_OK;
+}
+
+static navpack_status read_official_route(record *current)
+{
+    const source_options *options = &current->corpus->options;
+    const value *route = value_peek(current->entry, RECORD_ROUTE_KEY);
+    if (!value_peek(route, RECORD_RULE_KEY))
+        return NAVPACK_OK;
+    if (!options->like_graph) {
+        unread_note(
+            &current->notes,
+            "\"route\" is left out, so the pack has no nodes and no official scores; to keep "
+            "them, give --like the pack that the records came from");
+        return NAVPACK_OK;
+    }
+    current->item.without_mask = options->like_lacks_masks;
+    TRY_AT(record_route_read(route, options->like_graph, &current->points, current->memory,
+                             &current->item, current->error),
+           current->error, "\"route\"");
     return NAVPACK_OK;
 }
 
@@ -204,8 +251,9 @@ static navpack_status read_keys(record *current)
 {
     sink *to = current->to;
     TRY(record_split(current->input, current->entry, current->memory, &to->split, current->error));
-    current->item.id = arena_format(current->memory, "%" PRIu64, current->input->serial);
     TRY(read_name(current->entry, "id", current->memory, &current->item.id, current->error));
+    if ((current->item.lacks_id = !current->item.id))
+        current->item.id = arena_format(current->memory, "%" PRIu64, current->input->serial);
     if (!current->item.id || !*current->item.id)
         return current->item.id ? FAIL_DATA(current->error, "\"id\" is empty")
                                 : FAIL_MEMORY(current->error);
@@ -216,6 +264,7 @@ static navpack_status read_keys(record *current)
         value_peek(current->entry, "instructions"))
         TRY(read_instruction(current));
     TRY(read_route(current));
+    TRY(read_official_route(current));
     TRY(check_instructions(current));
     TRY(read_token_ids(current));
     TRY(read_rasters(current));
@@ -245,6 +294,10 @@ static navpack_status store_rasters(record *current, const char **missing)
     const file_search search = {current->corpus, current->input->file, to};
     const image *pixels = current->extras ? current->extras->pixels : NULL;
     if (pixels) {
+        const value *name = value_peek(current->entry, "image_name");
+        if (value_is(name, VALUE_TEXT) &&
+            value_text(name, &current->item.map_name, NULL) != NAVPACK_OK)
+            current->item.map_name = NULL;
         TRY(to->store_pixels(to, pixels, &current->map, current->error));
     } else if (current->image) {
         file_path path;
@@ -301,6 +354,24 @@ static navpack_status collect_warnings(record *current)
     return buffer_status(&current->notes, current->error);
 }
 
+static navpack_status convert_point_headings(record *current)
+{
+    const source_options *options = &current->corpus->options;
+    const size_t count = BUFFER_COUNT(&current->point_degrees, double);
+    if (count == 0)
+        return NAVPACK_OK;
+    float *headings = arena_alloc(current->memory, count, sizeof *headings);
+    if (!headings)
+        return FAIL_MEMORY(current->error);
+    for (size_t i = 0; i < count; i++)
+        headings[i] =
+            frame_to_canvas(&current->ground, (map_fit)options->fit, (int)options->image_size, NULL,
+                            0, BUFFER_ITEMS(&current->point_degrees, double)[i])
+                .heading;
+    current->item.cells[FIELD_PATH_HEADINGS] = (span){headings, count * sizeof *headings};
+    return NAVPACK_OK;
+}
+
 static navpack_status emit(record *current)
 {
     sink *to = current->to;
@@ -312,6 +383,7 @@ static navpack_status emit(record *current)
     if (missing)
         return to->skip(to, SKIP_MISSING_MAP, missing, current->error);
     TRY(collect_warnings(current));
+    TRY(convert_point_headings(current));
 
     const placement on_canvas =
         frame_to_canvas(&current->ground, (map_fit)options->fit, (int)options->image_size,
@@ -322,6 +394,8 @@ static navpack_status emit(record *current)
     item.cells[FIELD_HEADING] =
         (span){has_heading ? &on_canvas.heading : NULL, sizeof on_canvas.heading};
     item.given_heading = has_heading ? &current->degrees : NULL;
+    if (item.without_mask && item.cells[FIELD_NODES].data)
+        item.cells[FIELD_CANVAS_BOUNDS] = (span){&on_canvas.bounds, sizeof on_canvas.bounds};
     item.to_pixels = on_canvas.to_pixels;
     item.corner = on_canvas.corner;
     item.path = buffer_span(&current->points);
@@ -349,6 +423,7 @@ navpack_status record_load(const source *corpus, const source_input *input, cons
     buffer_free(&current.meta);
     buffer_free(&current.tags);
     buffer_free(&current.points);
+    buffer_free(&current.point_degrees);
     return status;
 }
 

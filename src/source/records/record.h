@@ -5,6 +5,11 @@
 
 #include "source/records/optional_keys.h"
 
+/* The key under which pack.records() gives what only a published corpus has, and the key within it
+ * that tells it from a user's own "route". */
+#define RECORD_ROUTE_KEY "route"
+#define RECORD_RULE_KEY "scoring_rule"
+
 /* What a program may pass to the writer along with a record. A record that comes with these may
  * lack its instruction and its path, unless `is_row` is set. */
 typedef struct record_extras {

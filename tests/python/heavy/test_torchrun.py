@@ -7,6 +7,7 @@ import socket
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from scores import scores
 
@@ -79,7 +80,7 @@ def test_metrics_sum_over_two_ranks(tmp_path):
 def test_the_example_scores_alike_on_one_rank_and_two(tmp_path, run_example):
     navpack.build(ROOT / "data_samples", tmp_path, image_size=64, path_width=2)
     # Both runs see the same global batches.
-    arguments = [tmp_path, "--epochs=6"]
+    arguments = [tmp_path, "--epochs=6", "--out", tmp_path / "p.json"]
     outputs = [
         run_example("torch/train.py", *arguments, "--batch-size=16"),
         torchrun(EXAMPLE, *arguments, "--batch-size=8").stdout,
@@ -89,6 +90,25 @@ def test_the_example_scores_alike_on_one_rank_and_two(tmp_path, run_example):
     assert len(one) == len(two) == 6
     assert 0 < float(one[-1][1]) < float(one[-1][0]) <= 1
     assert float(two[-1][0]) == pytest.approx(float(one[-1][0]), abs=0.1)
+    stop_distance = re.search(r"The model on dev is ([\d.]+)", outputs[1])[1]
+    scored = navpack.score(tmp_path, "dev", tmp_path / "p.json", radius=0.47)
+    assert scored["nav_error"] == pytest.approx(float(stop_distance), abs=0.006)
+
+
+def test_the_example_learns_to_stay(tmp_path, out, run_example):
+    chance, ground = np.random.default_rng(0), np.zeros((32, 32, 3), np.uint8)
+    starts = chance.uniform(2, 18, (200, 2))
+    routes = {"Stay here.": [[0, 0]], "Walk down.": [[0, 0], [0, 12]]}
+    records = [
+        {"instruction": text, "path": start + route, "image": ground}
+        for start in starts
+        for text, route in routes.items()
+    ]
+    navpack.build({"train": records[20:], "dev": records[:20]}, out, image_size=32, connect=True)
+    run_example("torch/train.py", out, "--patch-size=4", "--epochs=4", "--no-augment")
+    scores = navpack.score(out, "dev", tmp_path / "predictions.json", radius=1, per_sample=True)
+    errors = scores["per_sample"]["nav_error"]
+    assert max(errors[0::2]) < 1 and np.mean(errors[1::2]) < 6
 
 
 def test_the_example_learns_the_same_from_resident_maps(tmp_path, run_example):
