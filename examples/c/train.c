@@ -1,5 +1,5 @@
 /* Trains a logistic regression on a pack: given a map and the two ends of a route, which patches
- * of the map does the route cross?
+ * of the map does the route cross? It ends by scoring the model on the dev split.
  *
  *     train PACK [EPOCHS]
  */
@@ -33,6 +33,7 @@ typedef struct sample {
 
 typedef struct totals {
     double loss;
+    double share; /* of the patches that a route crosses */
     int64_t samples;
 } totals;
 
@@ -78,11 +79,11 @@ static void describe_patch(const sample *s, int64_t patch, double features[FEATU
         features[RED + c] = pixel[c % s->channels] / 255.0 - 0.5;
 }
 
-/* Takes one step of gradient descent, and returns the mean cross-entropy before that step. */
-static double learn(model *m, const sample *s)
+/* Adds the sample's mean cross-entropy to the totals, and then takes one step of gradient descent.
+ * With a rate of 0 it only measures. */
+static void learn(model *m, const sample *s, double rate, totals *seen)
 {
     double gradient[FEATURES] = {0};
-    double loss = 0;
     int64_t patches = s->grid * s->grid;
 
     for (int64_t patch = 0; patch < patches; patch++) {
@@ -94,26 +95,26 @@ static double learn(model *m, const sample *s)
             logit += m->weights[f] * features[f];
         double predicted = 1 / (1 + exp(-logit));
 
-        loss -= log(s->labels[patch] ? predicted : 1 - predicted);
+        seen->loss -= log(s->labels[patch] ? predicted : 1 - predicted) / (double)patches;
+        seen->share += s->labels[patch] / (double)patches;
         for (int f = 0; f < FEATURES; f++)
             gradient[f] += (predicted - s->labels[patch]) * features[f];
     }
     for (int f = 0; f < FEATURES; f++)
-        m->weights[f] -= LEARNING_RATE * gradient[f] / (double)patches;
-    return loss / (double)patches;
+        m->weights[f] -= rate * gradient[f] / (double)patches;
+    seen->samples++;
 }
 
 /* The reader's threads prepare the next batches while this one learns. */
-static navpack_status train_epoch(model *m, navpack_reader *reader, totals *seen,
-                                  navpack_error *error)
+static navpack_status run_epoch(model *m, navpack_reader *reader, double rate, totals *seen,
+                                navpack_error *error)
 {
     navpack_batch *batch;
     navpack_status status;
     while ((status = navpack_reader_next(reader, &batch, error)) == NAVPACK_OK) {
         for (int64_t i = 0; i < navpack_batch_size(batch); i++) {
             sample s = sample_at(batch, i);
-            seen->loss += learn(m, &s);
-            seen->samples++;
+            learn(m, &s, rate, seen);
         }
         navpack_batch_release(batch);
     }
@@ -127,13 +128,12 @@ static double seconds_now(void)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-static navpack_status train(navpack_reader *reader, long epochs, navpack_error *error)
+static navpack_status train(model *m, navpack_reader *reader, long epochs, navpack_error *error)
 {
-    model m = {{0}};
     for (long epoch = 1; epoch <= epochs; epoch++) {
         totals seen = {0};
         double began = seconds_now();
-        navpack_status status = train_epoch(&m, reader, &seen, error);
+        navpack_status status = run_epoch(m, reader, LEARNING_RATE, &seen, error);
         if (status != NAVPACK_OK)
             return status;
         printf("epoch %ld: loss %.4f, %.0f samples/s\n", epoch, seen.loss / (double)seen.samples,
@@ -142,7 +142,21 @@ static navpack_status train(navpack_reader *reader, long epochs, navpack_error *
     return NAVPACK_OK;
 }
 
-static navpack_status open_reader(navpack_reader **reader, const char *pack, navpack_error *error)
+/* The baseline gives every patch the same chance, and gets the best such chance for this split. */
+static navpack_status evaluate(model *m, navpack_reader *reader, navpack_error *error)
+{
+    totals seen = {0};
+    navpack_status status = run_epoch(m, reader, 0, &seen, error);
+    if (status == NAVPACK_OK && seen.share > 0) {
+        double share = seen.share / (double)seen.samples;
+        printf("dev, which it has not seen: loss %.4f, where the best constant guess has %.4f\n",
+               seen.loss / (double)seen.samples, -share * log(share) - (1 - share) * log1p(-share));
+    }
+    return status;
+}
+
+static navpack_status open_reader(navpack_reader **reader, const char *pack, const char *split,
+                                  navpack_error *error)
 {
     /* Only the fields named here are read. */
     static const char *const fields[] = {"input_image", "path_patches", "start_position",
@@ -153,7 +167,7 @@ static navpack_status open_reader(navpack_reader **reader, const char *pack, nav
 
     /* The reader refuses a patch size that does not divide the pack's image size. */
     for (options.patch_size = 16;; options.patch_size--) {
-        navpack_status status = navpack_reader_open(reader, pack, "train", &options, error);
+        navpack_status status = navpack_reader_open(reader, pack, split, &options, error);
         if (status != NAVPACK_ERROR_USAGE || options.patch_size == 1)
             return status;
     }
@@ -175,12 +189,18 @@ int main(int argc, char **argv)
         return 2;
     }
 
-    navpack_reader *reader;
+    model m = {{0}};
+    navpack_reader *training, *held_out = NULL;
     navpack_error error;
-    navpack_status status = open_reader(&reader, argv[1], &error);
+    navpack_status status = open_reader(&training, argv[1], "train", &error);
     if (status == NAVPACK_OK)
-        status = train(reader, epochs, &error);
-    navpack_reader_close(reader);
+        status = train(&m, training, epochs, &error);
+    if (status == NAVPACK_OK)
+        status = open_reader(&held_out, argv[1], "dev", &error);
+    if (status == NAVPACK_OK)
+        status = evaluate(&m, held_out, &error);
+    navpack_reader_close(training);
+    navpack_reader_close(held_out);
 
     if (status != NAVPACK_OK) {
         fprintf(stderr, "train: %s\n", error.message);

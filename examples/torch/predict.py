@@ -23,7 +23,7 @@ def predict(args: argparse.Namespace) -> None:
     options = {"heading": args.heading, "image_dtype": "float32", **model.config.view()}
     batch = navpack.Pack(args.pack).prepare(args.image, args.instruction, args.start, **options)
     prediction = model({name: torch.from_numpy(batch[name]) for name in INPUT_FIELDS})
-    stop = prediction.stops(patch_size)[0].numpy()
+    stop = prediction.stops()[0].numpy()
 
     drawing = np.where(prediction.path[0].numpy() > 0, "#", ".")
     for mark, pixel in (("G", stop), ("S", batch["start_position"][0])):

@@ -1,15 +1,15 @@
 #!/usr/bin/env python3
 """Train a small model to draw the path that an instruction describes, and score it on dev.
 
-    python data_samples/make_samples.py W --envs 1000
-    navpack build W PACK --image-size 128 --path-width 2
-    python examples/torch/train.py PACK --save model.pt
-    python examples/torch/train.py PACK --scramble
-    torchrun --nproc-per-node 2 examples/torch/train.py PACK --batch-size 16
+    python data_samples/make_samples.py W --envs 300
+    navpack build W PACK --image-size 64 --path-width 1
+    python examples/torch/train.py PACK --patch-size 4
+    navpack show PACK --predictions predictions.json --split dev -o errors.html
 
-    navpack build records.jsonl PACK --fit native --connect --path-width 2
-    python examples/torch/train.py PACK --crop 400 --image-size 128
+    navpack build RUN.jsonl PACK --fit native --connect --path-width 1 --tokenizer words
+    python examples/torch/train.py PACK --crop 600 --image-size 60 --patch-size 4 --no-augment
 
+It also runs under torchrun. The route that it writes for each sample is its start and its stop.
 With --crop the model sees a square of that side around the agent, in place of the whole map.
 With --resident-maps each distinct map is put on the device once, and batches carry only its number.
 With --scramble each sample gets another's instruction. That control shows how much of the score
@@ -17,6 +17,7 @@ comes from the map and the start alone. predict.py runs a saved model on a new i
 """
 
 import argparse
+import json
 import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -34,11 +35,13 @@ from navpack.torch import Loader
 Batch = dict[str, Any]
 
 INPUT_FIELDS = ["input_image", "token_ids", "length", "start_position"]
-TRAIN_FIELDS = [*INPUT_FIELDS, "path_patches", "goal_position", "valid"]
-DEV_FIELDS = [*TRAIN_FIELDS, "path_state", "path", "transform"]
+TRAIN_FIELDS = [*INPUT_FIELDS, "path_patches", "path", "goal_position", "valid"]
+DEV_FIELDS = [*TRAIN_FIELDS, "path_state", "transform", "id"]
 
 PATH_WEIGHT = 3.0  # of a patch on the path, against 1 for the many that are off it
-GOAL_WEIGHT = 0.1
+GOAL_WEIGHT = 0.5
+DROPOUT = 0.1
+RINGS = torch.linspace(0, 0.7, 8)  # distances from the start, in sides of the view
 
 
 @dataclass(frozen=True)
@@ -59,26 +62,32 @@ class ModelConfig:
 
 
 class Prediction(NamedTuple):
-    """Logits for each patch, (B, H/p, W/p)."""
+    path: Tensor  # (B, H/p, W/p): a logit for each patch
+    goal: Tensor  # (B, patches + 1): a logit for stopping in each patch, and last for not moving
+    points: Tensor  # (B, patches + 1, 2): where those choices lie, in pixels
 
-    path: Tensor
-    goal: Tensor
+    def stops(self) -> Tensor:
+        """The point of least expected distance from the goal, as (B, 2) rows and columns.
 
-    def stops(self, patch_size: int) -> Tensor:
-        """The centre of the likeliest goal patch, as (B, 2) rows and columns of pixels."""
-        best = torch.unravel_index(self.goal.flatten(1).argmax(1), self.goal.shape[1:])
-        return (torch.stack(best, 1) + 0.5) * patch_size
+        The likeliest patch would be a poor guess whenever the model is unsure. This is the
+        geometric median, by Weiszfeld's iteration.
+        """
+        chances = weights = self.goal.softmax(1)[..., None]
+        for _ in range(50):
+            stop = (weights * self.points).sum(1, keepdim=True) / weights.sum(1, keepdim=True)
+            weights = chances / (self.points - stop).norm(dim=-1, keepdim=True).clamp(min=1e-3)
+        return stop[:, 0]
 
 
 class PathModel(nn.Module):
     """Finds the places that the instruction names, then scores each patch by where it lies
-    relative to them and to the start. The first place is trained to be the goal."""
+    relative to them and to the start. The goal is near the first place, or is the start."""
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
         self.config = config
         width, places = config.width, config.places
-        self.embedding = nn.Embedding(config.token_count, width)
+        self.embedding = nn.Sequential(nn.Embedding(config.token_count, width), nn.Dropout(DROPOUT))
         self.recurrence = nn.GRU(width, width, batch_first=True, bidirectional=True)
         self.word_scores = nn.Linear(2 * width, places)
         self.query = nn.Linear(2 * width, width)
@@ -89,6 +98,7 @@ class PathModel(nn.Module):
             nn.ReLU(),
             nn.Conv2d(width, width, 1),
         )
+        self.reach = nn.Linear(places * width, len(RINGS) + 3)
         self.geometry = nn.Linear(3 * places + 1, width)
         self.manner = nn.Linear(places * width, width)
         self.head = nn.Sequential(
@@ -115,10 +125,20 @@ class PathModel(nn.Module):
 
         axis = (torch.arange(side, device=image.device) + 0.5) / side
         centres = torch.cartesian_prod(axis, axis)
-        start = batch["start_position"] / image.shape[-1]
+        # A path's first point is the exact start. A batch for inference has only the start's pixel.
+        start = batch["path"][:, 0] if "path" in batch else batch["start_position"] + 0.5
+        start = start / image.shape[-1]
+        # The words also say how far to go and which way, or not to move at all.
+        offsets = centres - start[:, None]
+        rings = (1 - 10 * (offsets.norm(dim=-1, keepdim=True) - RINGS.to(start)).abs()).relu()
+        reach = self.reach(queries.flatten(1))
+        prior = (torch.cat([rings, 5 * offsets], -1) @ reach[:, :-1, None])[..., 0]
+        goal = torch.cat([(matches[:, 0] + prior).log_softmax(1), reach[:, -1:]], 1)
+        points = torch.cat([centres.expand(count, -1, -1), start[:, None]], 1) * image.shape[-1]
+
         layout = relative_layout(centres, start, matches.softmax(-1) @ centres)
         path = self.head(self.geometry(10 * layout) + self.manner(queries.flatten(1))[:, None])
-        return Prediction(path.view(count, side, side), matches[:, 0].view(count, side, side))
+        return Prediction(path.view(count, side, side), goal, points)
 
 
 def relative_layout(centres: Tensor, start: Tensor, places: Tensor) -> Tensor:
@@ -138,10 +158,10 @@ def loss_of(prediction: Prediction, batch: Batch, patch_size: int) -> Tensor:
     )
     side = target.shape[-1]
     row, column = (batch["goal_position"] // patch_size).clamp(0, side - 1).unbind(1)
-    goal = functional.cross_entropy(
-        prediction.goal.flatten(1), row * side + column, reduction="none"
-    )
-    # A rank with nothing left in an epoch's last step gets a stand-in, which is not valid.
+    stays = (batch["goal_position"] == batch["start_position"]).all(1)
+    choice = torch.where(stays, side * side, row * side + column)
+    goal = functional.cross_entropy(prediction.goal, choice, reduction="none")
+    # A rank with nothing left in an epoch's last step gets a padding sample, which is not valid.
     loss: Tensor = ((path.mean((1, 2)) + GOAL_WEIGHT * goal) * batch["valid"]).mean()
     return loss
 
@@ -171,7 +191,7 @@ def evaluate(model: PathModel, loader: Loader, radius: float) -> str:
         prediction = model(batch)
         patches.update(prediction.path, batch)
         pixels.update(prediction.path, batch)
-        stops.update(prediction.stops(model.config.patch_size), batch)
+        stops.update(prediction.stops(), batch)
     stop = stops.compute()
     return (
         f"F1 by patch {patches.compute()['f1']:.3f}, by pixel {pixels.compute()['f1']:.3f}; "
@@ -179,14 +199,20 @@ def evaluate(model: PathModel, loader: Loader, radius: float) -> str:
     )
 
 
-def stand_still(loader: Loader, radius: float) -> str:
-    """The score to beat. Every rank has to call this."""
-    stops = StopDistance(radius)
+@torch.no_grad()
+def report(model: PathModel, loader: Loader, args: argparse.Namespace) -> None:
+    """Writes the predictions, and prints their score beside the one to beat."""
+    routes, moving, standing = {}, StopDistance(args.radius), StopDistance(args.radius)
     for batch in loader:
-        stops.update(batch["start_position"], batch)
-    return "{stop_distance:.2f} from the goal, and {success_rate:.1%} succeed".format(
-        **stops.compute()
-    )
+        starts, stops = batch["path"][:, 0], model(batch).stops()
+        moving.update(stops, batch)
+        standing.update(starts, batch)
+        walks = navpack.to_world(batch, torch.stack([starts, stops], 1))
+        routes.update(zip(batch["id"], walks.tolist(), strict=True))
+    args.out.write_text(json.dumps(routes))
+    summary = "{stop_distance:.2f} from the goal, and {success_rate:.1%} succeed"
+    print(f"The model on {args.split} is", summary.format(**moving.compute()))
+    print(f"Standing still on {args.split} is", summary.format(**standing.compute()))
 
 
 def open_split(args: argparse.Namespace, split: str, fields: list[str], **more: Any) -> Loader:
@@ -228,9 +254,6 @@ def train(args: argparse.Namespace) -> None:
     augment = None if args.no_augment or args.resident_maps else changes
     train_loader = open_split(args, "train", TRAIN_FIELDS, augment=augment, **config.view())
     dev_loader = open_split(args, "dev", DEV_FIELDS, **config.view())
-    baseline = stand_still(open_split(args, "dev", DEV_FIELDS, **config.view()), args.radius)
-    if leads:
-        print(f"Standing still on dev is {baseline}", flush=True)
     model = PathModel(config).to(args.device)
     replica = nn.parallel.DistributedDataParallel(model) if dist.is_initialized() else model
     optimizer = torch.optim.AdamW(model.parameters())
@@ -249,7 +272,11 @@ def train(args: argparse.Namespace) -> None:
         scores = evaluate(model, dev_loader, args.radius)
         if leads:
             print(f"epoch {epoch}: dev {scores}", flush=True)
-    if args.save and leads:
+    if dist.is_initialized():
+        dist.destroy_process_group()  # the first rank goes on alone, with the whole split
+    if leads:
+        report(model, open_split(args, args.split, DEV_FIELDS, world_size=1, **config.view()), args)
+    if leads and args.save:
         save_model(model, args.save)
 
 
@@ -258,16 +285,18 @@ def parse_arguments() -> argparse.Namespace:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("pack", type=Path, metavar="PACK")
-    parser.add_argument("--epochs", type=int, default=5)
+    parser.add_argument("--epochs", type=int, default=8)
     parser.add_argument("--batch-size", type=int, default=32, help="for each process")
     parser.add_argument("--patch-size", type=int, default=8)
     parser.add_argument("--image-size", type=int, help="by default the pack's")
     parser.add_argument("--crop", type=float, metavar="EXTENT", help="in the corpus's units")
     parser.add_argument("--heading-up", action="store_true", help="turn each crop to its heading")
-    parser.add_argument("--learning-rate", type=float, default=5e-3)
+    parser.add_argument("--learning-rate", type=float, default=1e-2)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--device", type=torch.device, default="cpu")
     parser.add_argument("--radius", type=float, default=0.47, help="of a successful stop")
+    parser.add_argument("--split", default="dev", help="to score at the end (default: dev)")
+    parser.add_argument("--out", type=Path, default="predictions.json", help="for its routes")
     parser.add_argument("--save", type=Path, metavar="FILE", help="where to write the model")
     parser.add_argument("--no-augment", action="store_true", help="never turn or mirror a sample")
     parser.add_argument("--resident-maps", action="store_true", help="implies --no-augment")
