@@ -70,13 +70,13 @@ class Prediction(NamedTuple):
         """The point of least expected distance from the goal, as (B, 2) rows and columns.
 
         The likeliest patch would be a poor guess whenever the model is unsure. This is the
-        geometric median, by Weiszfeld's iteration.
+        geometric median, by Weiszfeld's iteration. It is the start if not moving has a majority.
         """
         chances = weights = self.goal.softmax(1)[..., None]
         for _ in range(50):
             stop = (weights * self.points).sum(1, keepdim=True) / weights.sum(1, keepdim=True)
             weights = chances / (self.points - stop).norm(dim=-1, keepdim=True).clamp(min=1e-3)
-        return stop[:, 0]
+        return torch.where(chances[:, -1] > 0.5, self.points[:, -1], stop[:, 0])
 
 
 class PathModel(nn.Module):

@@ -19,7 +19,7 @@ static double error_of(const submission *result, uint64_t sample)
 static const char *unit_of(const submission *result)
 {
     const route_rule rule = result->scorer.rule;
-    return rule == RULE_POINTS ? "" : rule == RULE_STREETS ? " hops" : " m";
+    return rule == RULE_POINTS ? " units" : rule == RULE_STREETS ? " hops" : " m";
 }
 
 typedef struct ranked_sample {
@@ -56,12 +56,13 @@ navpack_status error_page_sort(const submission *result, buffer *samples, navpac
     return NAVPACK_OK;
 }
 
-static const char *format_score(char out[NUMBER_SIZE], double score)
+static const char *format_score(char out[NUMBER_SIZE], metric which, double score)
 {
     const double size = fabs(score);
     if (isnan(score))
         return "";
-    if (size > 0 && (size < 1e-3 || size >= 1e9))
+    const bool is_distance = which == METRIC_LENGTH || which == METRIC_NAV_ERROR;
+    if (is_distance && size > 0 && (size < 1e-2 || size >= 1e9))
         snprintf(out, NUMBER_SIZE, "%.3g", score);
     else
         snprintf(out, NUMBER_SIZE, "%.*f", size >= 100 ? 1 : size > 1 ? 2 : 3, score);
@@ -75,8 +76,8 @@ static void write_scores(const submission *result, buffer *out)
     for (metric which = 0; which < METRICS; which++) {
         if (!isnan(result->means.of[which]))
             buffer_format(out, "<tr><td>%s<td>%s<td>%s\n", metric_names[which],
-                          format_score(own, result->means.of[which]),
-                          format_score(baseline, result->baseline.of[which]));
+                          format_score(own, which, result->means.of[which]),
+                          format_score(baseline, which, result->baseline.of[which]));
     }
     buffer_put(out, "</table>\n<p><small>");
     if (isinf(result->scorer.radius)) {
@@ -142,9 +143,9 @@ static navpack_status write_prediction(const submission *result, chosen_sample s
     if (result->scorer.rule == RULE_STREETS)
         snprintf(distance, sizeof distance, "%.0f", missed_by);
     else
-        format_score(distance, missed_by);
+        format_score(distance, METRIC_NAV_ERROR, missed_by);
     snprintf(note, sizeof note, "<b>%s%s from the goal</b>%s%s<br>", distance, unit_of(result),
-             isnan(ndtw) ? "" : ", nDTW ", format_score(similarity, ndtw));
+             isnan(ndtw) ? "" : ", nDTW ", format_score(similarity, METRIC_NDTW, ndtw));
     const overlay_request request = {sample.split, sample.index,
                                      .route = result->traces[sample.index].points};
     return html_figure(result->scorer.pack, request, note, out, error);

@@ -7,7 +7,7 @@
 #include "codec/png_libpng.h"
 #include "raster/fit.h"
 
-enum { BLANK_GREY = 240, OPAQUE = 255, TINT = 130, FAINT_TINT = 50, MARKER_DIVISOR = 56 };
+enum { BLANK_GREY = 240, OPAQUE = 255, TINT = 130, FAINT_TINT = 50, FADE = 100, MARKER_DIVISOR = 56 };
 
 /* A picture of fewer than SMALL_PIXELS a side is enlarged to at least ENLARGED_PIXELS. */
 enum { SMALL_PIXELS = 128, ENLARGED_PIXELS = 256 };
@@ -171,6 +171,9 @@ static void paint_background(const image *canvas, const drawing *sample)
 static void paint_rasters(const image *canvas, const drawing *sample)
 {
     paint_background(canvas, sample);
+    /* A paler map lets two routes stand out, also from a graph that is drawn in blue. */
+    for (size_t pixel = 0; sample->predicted_path.size && pixel < pixels_in(canvas); pixel++)
+        blend(canvas, pixel, halo_colour, FADE);
     if (sample->mask)
         paint_mask(canvas, sample->mask, sample->path.size ? FAINT_TINT : TINT);
     for (size_t pixel = 0; sample->prediction && pixel < pixels_in(canvas); pixel++)
@@ -205,7 +208,7 @@ static void paint_routes(const image *canvas, const drawing *sample, int zoom)
     paint_shape(canvas, hypot, start, 0, radius, start_colour, outline_colour);
     if (predicted.size > 0) {
         const point stop = ((const point *)predicted.data)[predicted.size / sizeof stop - 1];
-        paint_shape(canvas, square, in_picture(canvas, stop, zoom), 0, 0.65 * radius,
+        paint_shape(canvas, square, in_picture(canvas, stop, zoom), 0, 0.8 * radius,
                     prediction_colour, halo_colour);
     }
 }

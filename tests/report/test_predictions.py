@@ -45,7 +45,7 @@ def has_both_routes(picture):
 def test_the_worst_comes_first_with_both_routes_in_sight(pack):
     page = report(pack, WALKS, "--radius=2")
     assert ids_in(page) == ["off", "<far>", "near"]
-    assert re.findall(r"([\d.]+) from the goal", page.text) == ["300.0", "20.00", "1.000"]
+    assert re.findall(r"([\d.]+) units from the goal", page.text) == ["300.0", "20.00", "1.000"]
     assert "nav_error107.016.00" in page.text and "success_rate0.3330.000" in page.text
     assert all(map(has_both_routes, page.pictures()))
     assert MARKUP[:30] in page.text and "script" not in page.tags and "\x1b" not in page.text
@@ -124,7 +124,7 @@ def test_a_pack_without_maps_shows_the_graph_where_its_map_would(tmp_path):
     for name, options in ("whole", []), ("bare", ["--no-maps"]):
         navpack("build", tmp_path / "c", tmp_path / name, *options)
         drawn += report(tmp_path / name, walks, "--count=1", split=split).pictures()
-    on_map, on_graph = ((abs(picture.astype(int) - 245).max(2) > 20) for picture in drawn)
+    on_map, on_graph = ((abs(picture.astype(int) - 249).max(2) > 12) for picture in drawn)
     assert has_both_routes(drawn[1]) and 0.05 < on_graph.mean() < 0.5
     assert middle_of(drawn[0], YELLOW) == pytest.approx(middle_of(drawn[1], YELLOW), abs=2)
     assert on_map[on_graph].mean() > 0.9
