@@ -40,7 +40,7 @@ DEV_FIELDS = [*TRAIN_FIELDS, "path_state", "transform", "id"]
 
 PATH_WEIGHT = 3.0  # of a patch on the path, against 1 for the many that are off it
 GOAL_WEIGHT = 0.5
-DROPOUT = 0.1
+DROPOUT = 0.4
 RINGS = torch.linspace(0, 0.7, 8)  # distances from the start, in sides of the view
 
 
