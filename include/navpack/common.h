@@ -1,4 +1,5 @@
-/* Status codes, errors and element types, shared by the rest of the API. */
+/** @file
+ * Status codes, errors and element types, shared by the rest of the API. */
 #ifndef NAVPACK_COMMON_H
 #define NAVPACK_COMMON_H
 
@@ -16,29 +17,31 @@
 extern "C" {
 #endif
 
-/* Failures are negative, and later releases may add more of them. */
+/** Failures are negative, and later releases may add more of them. */
 typedef enum navpack_status {
     NAVPACK_OK = 0,
-    NAVPACK_END = 1,              /* the epoch is over */
-    NAVPACK_TIMEOUT = 2,          /* no batch yet; ask again */
-    NAVPACK_ERROR_USAGE = -1,     /* a wrong argument or option */
-    NAVPACK_ERROR_DATA = -2,      /* damaged or unusable input */
-    NAVPACK_ERROR_NOT_FOUND = -3, /* a file or folder does not exist */
-    NAVPACK_ERROR_IO = -4,        /* any other failure of the system */
+    NAVPACK_END = 1,              /**< the epoch is over */
+    NAVPACK_TIMEOUT = 2,          /**< no batch yet; ask again */
+    NAVPACK_ERROR_USAGE = -1,     /**< a wrong argument or option */
+    NAVPACK_ERROR_DATA = -2,      /**< damaged or unusable input */
+    NAVPACK_ERROR_NOT_FOUND = -3, /**< a file or folder does not exist */
+    NAVPACK_ERROR_IO = -4,        /**< any other failure of the system */
     NAVPACK_ERROR_MEMORY = -5,
-    NAVPACK_ERROR_CONFLICT = -6, /* the output holds something else, or is being built */
+    NAVPACK_ERROR_CONFLICT = -6, /**< the output holds something else, or is being built */
     NAVPACK_ERROR_CANCELLED = -7
 } navpack_status;
 
-/* The caller owns this, and a function writes to it only on failure. Every function also accepts
+/** The caller owns this, and a function writes to it only on failure. Every function also accepts
  * NULL for its error. */
 typedef struct navpack_error {
-    navpack_status code;
-    char message[1020]; /* one line that names the file and the cause */
+    navpack_status code; /**< what the function returned */
+    char message[1020];  /**< one line that names the file and the cause */
 } navpack_error;
 
+/** The most dimensions that a tensor can have. */
 #define NAVPACK_MAX_DIMS 8
 
+/** The type of a tensor's elements. */
 typedef enum navpack_dtype {
     NAVPACK_UINT8 = 0,
     NAVPACK_INT8 = 1,
@@ -51,11 +54,11 @@ typedef enum navpack_dtype {
     NAVPACK_FLOAT16 = 8,
     NAVPACK_FLOAT32 = 9,
     NAVPACK_FLOAT64 = 10,
-    NAVPACK_BOOL = 11,  /* one byte, 0 or 1 */
-    NAVPACK_STRING = 12 /* a `const char *` to NUL-terminated UTF-8 */
+    NAVPACK_BOOL = 11,  /**< one byte, 0 or 1 */
+    NAVPACK_STRING = 12 /**< a `const char *` to NUL-terminated UTF-8 */
 } navpack_dtype;
 
-/* The version of the library in use, such as "0.3.0". */
+/** The version of the library in use, such as "0.3.0". */
 NAVPACK_API const char *navpack_version(void);
 
 #ifdef __cplusplus

@@ -1,4 +1,5 @@
-/* Limits on the size of input, set well above real use. docs/inputs.md lists them for users. */
+/* Limits on the size of input, set well above real use. docs/reference/inputs.md lists them for
+ * users. */
 #ifndef BASE_LIMITS_H
 #define BASE_LIMITS_H
 

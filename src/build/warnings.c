@@ -1,4 +1,4 @@
-/* docs/inputs.md lists these warnings and their thresholds. */
+/* docs/reference/inputs.md lists these warnings and their thresholds. */
 #include "build/warnings.h"
 
 #include <inttypes.h>

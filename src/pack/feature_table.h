@@ -1,5 +1,6 @@
-/* Opens and reads a feature table. docs/format.md describes its one file: a safetensors header of a
- * fixed size, the rows, and then a tail with the rows' checksums, their keys and the table's ID. */
+/* Opens and reads a feature table. docs/reference/format.md describes its one file: a safetensors
+ * header of a fixed size, the rows, and then a tail with the rows' checksums, their keys and the
+ * table's ID. */
 #ifndef PACK_FEATURE_TABLE_H
 #define PACK_FEATURE_TABLE_H
 

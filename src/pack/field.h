@@ -2,8 +2,8 @@
  * its rows.
  *
  * Each standard field is declared once, in field.c. Code that stores, checks, collates, dumps or
- * rotates a sample loops over the schema and acts on each field's role. docs/format.md describes
- * the standard fields for users. */
+ * rotates a sample loops over the schema and acts on each field's role. docs/reference/format.md
+ * describes the standard fields for users. */
 #ifndef PACK_FIELD_H
 #define PACK_FIELD_H
 

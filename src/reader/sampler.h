@@ -1,5 +1,5 @@
 /* Decides which items make up each batch. These are pure functions of the seed and the epoch.
- * docs/reader.md defines them, and their results must never change.
+ * docs/reference/reader.md defines them, and their results must never change.
  *
  * A position counts the items of an epoch, in the order in which they come. A step is one training
  * step: the batches that all ranks read together. */

@@ -160,7 +160,7 @@ navpack_status error_page_write(const submission *result, const char *name, span
     buffer_format(out, "</h1>\n<p><small>%" PRIu64 " of the %" PRIu64 " samples of ",
                   result->scored, result->count);
     html_text(out, result->scorer.samples->split);
-    buffer_put(out, ", in the pack ");
+    buffer_put(out, ", in ");
     html_text(out, file_base_name(result->scorer.pack->folder));
     buffer_put(out, "</small>\n<div class=\"columns\">\n");
     write_scores(result, out);

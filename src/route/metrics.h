@@ -1,5 +1,5 @@
 /* Measures how well a predicted walk follows the reference walk, by each corpus's official rule.
- * docs/corpora.md describes the rules. */
+ * docs/reference/corpora.md describes the rules. */
 #ifndef ROUTE_METRICS_H
 #define ROUTE_METRICS_H
 

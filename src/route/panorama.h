@@ -1,5 +1,6 @@
 /* What an agent sees from a node of one of Matterport3D's graphs. The values are those of
- * MatterSim, the simulator that R2R's agents are trained in. docs/panoramas.md has the rules.
+ * MatterSim, the simulator that R2R's agents are trained in. docs/reference/panoramas.md has the
+ * rules.
  *
  * Angles are in radians. A heading of 0 faces +y, and pi / 2 faces +x. */
 #ifndef ROUTE_PANORAMA_H

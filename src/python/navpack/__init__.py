@@ -1,5 +1,7 @@
 """Pack navigation instructions, paths and maps once; stream them to a trainer every epoch.
 
+Example::
+
     navpack.build("workspace", "pack", batch_size=64, max_len=40)
     for batch in navpack.Reader("pack", "train", shuffle=True):
         ...

@@ -38,6 +38,9 @@ def merge(
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> dict[str, Any]:
-    """Finish the pack in `out` from the shards of `build(source, out, shard="I/N")`."""
+    """Finish the pack in `out` from the shards of `build(source, out, shard="I/N")`.
+
+    `overwrite`, `threads` and `progress` are as for `build`. All other options are the shards'.
+    """
     options = {"out_path": out, "overwrite": overwrite, "threads": threads}
     return decode_summary(_native.build(encode_options("merge()", options), progress, True))

@@ -161,7 +161,7 @@ class Mix(OpenSource):
         return self._wordiest.decode(ids)
 
     def table(self, split: str = "train") -> dict[str, list[Any]]:
-        """The parts' tables in turn, with `source` and `index`. `indices` counts its rows."""
+        """The parts' tables of a split in turn, with `source` and `index`. `indices` counts its rows."""
         whole: dict[str, list[Any]] = {}
         for source, (pack, own) in enumerate(self.parts):
             table = pack.table(own or split)
@@ -172,7 +172,7 @@ class Mix(OpenSource):
         return whole
 
     def maps(self, split: str = "train", **options: Any) -> _arrays.Array:
-        """The distinct maps of all parts, numbered as the mix's `map_index`. See `Pack.maps`."""
+        """A split's distinct maps, numbered as `map_index`. See `Pack.maps`."""
         return read_maps(self, split, options)
 
     def __repr__(self) -> str:

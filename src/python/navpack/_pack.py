@@ -187,6 +187,7 @@ class Pack(OpenSource):
 
         Args:
             image: A file's path, a Pillow image, or an (H, W, C) array or tensor, of any size.
+            instruction: The text.
             start: In the corpus's units: metres for DRIF; for records, (x, y) in the image's
                 pixels or within `bounds`.
             heading: Degrees clockwise from the image's top.
@@ -241,7 +242,7 @@ class Pack(OpenSource):
         tags: str | Iterable[str] | None = None,
         fields: str | Iterable[str] | None = None,
     ) -> dict[str, dict[str, _arrays.Array]]:
-        """Each step field's `mean`, `std` (the population's), `min` and `max`, over all steps.
+        """Each step field's `mean`, `std` (the population's), `min` and `max`, over a split.
 
         Each has the shape of one step. `tags` and `fields` narrow the samples and the fields.
         NaN and infinity are left out, with a warning; an element with no other value gets NaN.

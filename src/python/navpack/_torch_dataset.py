@@ -183,7 +183,8 @@ class Dataset(torch.utils.data.Dataset[Batch]):
 class Sampler(DistributedSampler[int]):
     """A DistributedSampler, for one rank or many, whose `set_epoch` reaches the dataset.
 
-    It repeats samples to give all ranks equally many. Those have `valid` false.
+    It repeats samples to give all ranks equally many. Those have `valid` false. With `shuffle`,
+    the order follows from `seed` and the epoch.
     """
 
     __module__ = "navpack.torch"

@@ -58,6 +58,8 @@ def _to_json(record: Mapping[str, Any]) -> str:
 class Writer:
     """Streams samples into a pack, which is published when the `with` block ends without error.
 
+    Example::
+
         with navpack.Writer("pack") as writer:
             writer.add(instruction="lift the cube", steps={"obs/state": states, "actions": actions})
 
@@ -101,12 +103,24 @@ class Writer:
     ) -> None:
         """Add a sample. One that is refused raises `navpack.Error`, and leaves the writer usable.
 
-        The keywords are a record's keys: points are (x, y) in the image's pixels, or within
-        `bounds`. `image`, and each of the `layers`, is a file's path or its bytes, a Pillow image,
-        an array or a tensor. `steps` maps names, or nested dicts, to arrays with a row for each
-        step, and `arrays` maps names to numbers of the sample's own. Text, image, layers, path,
-        steps and arrays are each optional, but every sample must have those that the first has,
-        with the same types and row shapes. `token_ids` is for the tokenizer "given".
+        Text, image, layers, path, steps and arrays are each optional, but every sample must have
+        those that the first has, with the same types and row shapes.
+
+        Args:
+            split: The split that the sample belongs to.
+            id: Its name within that split. By default it is the sample's number.
+            instruction: The text.
+            path: The route's points, as (x, y) in the image's pixels or within `bounds`.
+            start: One such point, for a sample whose path is not known.
+            bounds: The image's left, top, right and bottom, in the units of the points.
+            heading: At the start, in degrees clockwise from the image's top.
+            image: The map: a file's path or its bytes, a Pillow image, an array or a tensor.
+            layers: Rasters of labels or measures by name, each in any form that `image` takes.
+            tags: Names by which a reader can choose samples.
+            meta: Anything else that JSON can hold, as a dict.
+            steps: Maps names, or nested dicts, to arrays with a row for each step of an episode.
+            arrays: Maps names to numbers of the sample's own.
+            token_ids: For the tokenizer "given".
         """
         record = {
             "split": split,

@@ -72,6 +72,7 @@ def from_rllib(
 
     Args:
         files: Files, folders of `.json` files, or patterns.
+        split: The split that the episodes go to.
         fields: The columns to keep, by their new names. By default, all that hold numbers.
         options: Those of `navpack.Writer`, `read_limit`, which counts episodes, and `skip_bad`.
             One that has no effect gets a warning.

@@ -53,6 +53,7 @@ class DataModule(LightningDataModule):
     `transform`, a mix's weights, and whatever is random in a crop.
 
     Args:
+        train_split: The split to train on.
         val_split, test_split, predict_split: A split, or several for a loader each. Predicting
             takes the test split by default, or the validation split if that is empty.
         eval_transform: The `transform` of every loader but training's.

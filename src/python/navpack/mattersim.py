@@ -1,5 +1,7 @@
 """The Matterport3D simulator's Python interface, without rendering and with nothing to build.
 
+An agent changes one line::
+
     from navpack import mattersim as MatterSim
 
 It reads a folder of SCAN_connectivity.json files, and needs no pack. The names of the classes,
@@ -32,7 +34,7 @@ _NO_RENDERING = (
 
 
 class ViewPoint:
-    """A location, and where it lies from the camera.
+    """A location, and where it lies from the camera: its heading, elevation and distance.
 
     Attributes:
         viewpointId: Its `image_id`.
@@ -231,7 +233,10 @@ class Simulator:
     def newEpisode(
         self, scanId: Any, viewpointId: Any = "", heading: Any = 0.0, elevation: Any = 0.0
     ) -> None:
-        """Puts each agent at a viewpoint. The single id "" stands for a random one."""
+        """Puts each agent at a viewpoint, with its camera at `heading` and `elevation`.
+
+        The single `viewpointId` "" stands for a random one.
+        """
         if not self._is_initialized:
             self.initialize()
         is_single = _is_single(scanId)

@@ -124,7 +124,10 @@ class _Overlap(_Sums):
         self._sums += (true[guess].sum(), guess.sum() * patch * patch, true.sum())
 
     def compute(self, *, all_ranks: bool = True) -> dict[str, float]:
-        """`precision`, `recall` and `f1`, over all samples together."""
+        """`precision`, `recall` and `f1`, over all samples together.
+
+        Every rank must call this, unless `all_ranks=False` asks for one rank's own result.
+        """
         hits, guessed, true = self._totals(all_ranks)
         return {
             "precision": _ratio(hits, guessed),
@@ -134,7 +137,7 @@ class _Overlap(_Sums):
 
 
 class PixelScores(_Overlap):
-    """Precision, recall and F1 by pixel."""
+    """Precision, recall and F1 by pixel. A prediction above `threshold` counts as a path."""
 
     def update(self, prediction: Any, batch: Mapping[str, Any]) -> None:
         """Compare with `path_state`. A prediction by patch stands for all the patch's pixels."""
@@ -142,7 +145,7 @@ class PixelScores(_Overlap):
 
 
 class PatchScores(_Overlap):
-    """Precision, recall and F1 by patch."""
+    """Precision, recall and F1 by patch. A prediction above `threshold` counts as a path."""
 
     def update(self, prediction: Any, batch: Mapping[str, Any]) -> None:
         """Compare with `path_patches`."""
@@ -150,7 +153,7 @@ class PatchScores(_Overlap):
 
 
 class StopDistance(_Sums):
-    """How far from the goal a model stops, in the corpus's units, and how often that is near."""
+    """How far from the goal a model stops, in the corpus's units, and how often in `radius`."""
 
     def __init__(self, radius: float = 0.47) -> None:
         """A stop within `radius` is a success. The default is DRIF's, in metres."""
@@ -217,7 +220,10 @@ class StopDistance(_Sums):
             )
 
     def compute(self, *, all_ranks: bool = True) -> dict[str, float]:
-        """`stop_distance` (the mean) and `success_rate`; NaN if no sample counted."""
+        """`stop_distance` (the mean) and `success_rate`; NaN if no sample counted.
+
+        Every rank must call this, unless `all_ranks=False` asks for one rank's own result.
+        """
         samples, measured, distance, successes = self._totals(all_ranks)
         return {
             "stop_distance": _ratio(distance, measured, np.nan),
@@ -326,7 +332,10 @@ class RouteScores(_Sums):
         self._sums += sums
 
     def compute(self, *, all_ranks: bool = True) -> dict[str, float]:
-        """`samples`, and the mean of each metric that the corpus's files can give."""
+        """`samples`, and the mean of each metric that the corpus's files can give.
+
+        Every rank must call this, unless `all_ranks=False` asks for one rank's own result.
+        """
         samples, *totals = self._totals(all_ranks)
         pairs = zip(self._names, totals, strict=True)
         means = {name: total / samples for name, total in pairs if samples and not np.isnan(total)}

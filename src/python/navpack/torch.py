@@ -36,6 +36,7 @@ class Loader(Reader, DataLoader[Batch], _accelerate.AlreadySharded):
     process group is created after the loader. Under Accelerate, `even_batches` is on.
 
     Args:
+        pack, split: What to read, as for `navpack.Reader`.
         device: Where to put the tensors. Maps travel as bytes and are converted on the device,
             unless they have an `image_mean` or `image_std`. For CUDA the reader's threads write
             them into pinned memory; that has been simulated, not run on a GPU. MPS has no float64,
