@@ -1,4 +1,4 @@
-"""Scores `{id: [node ids]}` with NetworkX, from a corpus's own files, as docs/corpora.md says.
+"""Scores `{id: [node ids]}` with NetworkX, from a corpus's own files, by navpack's rules.
 
 It is the benchmark's rival and the tests' oracle, and shares no code with navpack.
 

@@ -17,7 +17,7 @@ PROCESSES.set_forkserver_preload(["torch._dynamo", "lightning", "transformers.tr
 
 
 def recipe(title):
-    page = (ROOT / "docs/trainers.md").read_text()
+    page = (ROOT / "docs/reference/trainers.md").read_text()
     return re.search(rf"(?s)### {title}\n.*?```python\n(.*?)```", page)[1]
 
 

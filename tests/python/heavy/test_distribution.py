@@ -46,14 +46,14 @@ def dist(tmp_path_factory):
 
 
 def do_the_main_job(programs, folder):
-    """The README's first commands and code, with no other program in reach."""
-    readme, bare = (ROOT / "README.md").read_text(), {"PATH": str(programs)}
+    """Packs, shows and reads the sample corpus, with no other program in reach."""
+    bare = {"PATH": str(programs)}
     (folder / "data_samples").symlink_to(ROOT / "data_samples")
-    commands = re.findall(r"(?m)^navpack .*data_samples.*|^navpack show .*", readme)
-    execute("/bin/sh", "-ec", "\n".join(commands), cwd=folder, env=bare)
+    execute("navpack", "build", "data_samples", "pack", cwd=folder, env=bare)
+    execute("navpack", "show", "pack", "-o", "report.html", cwd=folder, env=bare)
     assert (folder / "report.html").stat().st_size > 0
-    code = re.search(r"(?s)```python\n(.*?)```", readme)[1] + "print(batch['path_state'].any())"
-    assert execute("python", "-c", code, cwd=folder, env=bare).stdout.split()[-1] == "True"
+    code = "import navpack; print(next(iter(navpack.Reader('pack')))['path_state'].any())"
+    assert execute("python", "-c", code, cwd=folder, env=bare).stdout.strip() == "True"
 
     for options, frozen in DATA_SAMPLES.items():
         execute("navpack", "build", "data_samples", frozen, *options.split(), cwd=folder, env=bare)

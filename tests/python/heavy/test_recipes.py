@@ -1,4 +1,4 @@
-"""Each recipe of docs/trainers.md, on two processes, killed mid-epoch and started again."""
+"""Each recipe of the page on trainers, on two processes, killed mid-epoch and started again."""
 
 import json
 import re
