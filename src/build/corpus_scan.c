@@ -162,6 +162,7 @@ static navpack_status scan_sample(corpus_scan *scan, build_run *run, const spool
         return reject_sample(scan, run, entry, &cause, error);
     split->samples++;
     run->result->samples++;
+    scan->base_samples += entry->origin == ENTRY_OF_BASE;
     TRY(observe_sample(&scan->seen, run, entry, error));
     /* Only the train split, which is always the first, contributes to the vocabulary. */
     const bool adds_words = entry->cells[FIELD_COMMAND].data && split == run->result->splits;
@@ -189,11 +190,11 @@ static navpack_status read_spool(corpus_scan *scan, build_run *run, spool_reader
     }
 }
 
-static navpack_status fail_empty(const summary *result, const ingest_result *ingested,
-                                 navpack_error *error)
+static navpack_status fail_empty(const summary *result, bool has_others,
+                                 const ingest_result *ingested, navpack_error *error)
 {
     error_format(error, NAVPACK_ERROR_DATA, "%s: found no samples%s", ingested->corpus,
-                 result->samples ? " in the train split" : "");
+                 has_others ? " in the train split" : "");
     for (size_t i = 0; i < result->skip_reasons; i++) {
         if (result->skips[i].inputs > 0)
             error_append(error, ", %" PRIu64 " skipped as %s", result->skips[i].inputs,
@@ -231,8 +232,14 @@ navpack_status corpus_scan_run(corpus_scan *out, build_run *run, const ingest_re
     if (status != NAVPACK_END)
         return status;
 
-    if (result->samples == 0 || (train_given && result->splits[0].samples == 0))
-        return fail_empty(result, ingested, error);
+    const bool has_new_samples = result->samples > out->base_samples;
+    if (!has_new_samples || (train_given && result->splits[0].samples == 0))
+        return fail_empty(result, has_new_samples, ingested, error);
+    if (run->options.base && out->skipped.size > 0)
+        summary_warn(result,
+                     "%s: some inputs were skipped, so those changes were not made; the new pack's "
+                     "skipped.jsonl lists them",
+                     ingested->corpus);
     TRY_AT(schema_check_finish(&out->checker, error), error, "%s", ingested->corpus);
     qsort(result->splits + standard_count, result->split_count - standard_count,
           sizeof *result->splits, by_name);

@@ -14,6 +14,8 @@ typedef struct corpus_scan {
     buffer skipped;    /* the text of skipped.jsonl */
     hash_map rejected; /* the set of rejected samples, keyed by spool_entry.offset */
 
+    uint64_t base_samples; /* those that come from the pack of --base */
+
     buffer token_ids; /* scratch space for one sample */
     observations seen;
 } corpus_scan;

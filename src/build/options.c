@@ -289,6 +289,10 @@ navpack_status options_inherit(build_options *options, const value *recorded, na
         const char *text = value_scalar_text(value_find(recorded, key_of(entry, key)));
         if (text)
             TRY_AT(option_assign(entry, options, text, error), error, "%s", key);
+        /* A scale counts the canvas's pixels, so it follows a new image size. */
+        if (text && strcmp(key, "scale") == 0)
+            *(double *)((char *)options + entry->offset) *=
+                (double)options->source.image_size / value_find(recorded, "image_size")->real;
         options->given |= bit_of(entry);
     }
     return NAVPACK_OK;

@@ -320,7 +320,7 @@ static navpack_status check_complete(grader *state, bool partial)
         "%s: %" PRIu64 " of the %" PRIu64 " ids of \"%s\" are missing, first %s%s", state->name,
         missing.count, result->count, result->scorer.samples->split, missing.first,
         result->scored > 0 ? "; every one needs a prediction, or --partial scores the rest" : "");
-    if (state->ignored.count > 0)
+    if (state->ignored.count > result->scored)
         error_append(state->error,
                      ". The predictions have %" PRIu64 " other ids, such as %s, so check the split",
                      state->ignored.count, state->ignored.first);

@@ -71,8 +71,17 @@ def streets(folder, workspace):
     return corpora.streets(folder, [corpora.street_entry()]), {"image_size": 16}
 
 
+def onto_a_base(folder, workspace):
+    entry = records.record(path=[{"x": 1, "y": 2, "heading": 90}], arrays={"n": [1]})
+    records.build(records.write(folder / "old.jsonl", [entry] * 2), folder / "base")
+    return records.write(folder / "new.jsonl", [entry | {"id": 1}, entry]), {
+        "base": folder / "base"
+    }
+
+
 @pytest.mark.parametrize(
-    "make", [drif, tiles_and_layers, gzipped_records_with_a_bad_one, r2r, vlnce, streets]
+    "make",
+    [drif, tiles_and_layers, gzipped_records_with_a_bad_one, r2r, vlnce, streets, onto_a_base],
 )
 def test_a_build(tmp_path, workspace, make):
     (tmp_path / "corpus").mkdir()

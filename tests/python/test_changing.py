@@ -152,6 +152,14 @@ def test_like_keeps_options_and_ids_and_its_packs_mix(tmp_path, out):
         navpack.Mix([old, new, tmp_path / "other"])
 
 
+def test_like_lets_the_scale_follow_another_image_size(tmp_path, out):
+    navpack.build(ROOT / "data_samples", out, image_size=64, read_limit=1)
+    plain = navpack.build(ROOT / "data_samples", tmp_path / "plain", image_size=32, vocab=out)
+    navpack.build(ROOT / "data_samples", tmp_path / "like", image_size=32, like=out)
+    assert command.dump(tmp_path / "like")[0]["path"] == command.dump(tmp_path / "plain")[0]["path"]
+    assert navpack.Pack(tmp_path / "like").splits == plain["splits"]
+
+
 @pytest.mark.parametrize("options", [{}, {"fit": "native", "image_store": "png", "max_len": 2}])
 def test_base_equals_a_whole_build_like_it(tmp_path, out, options):
     old = list(varied_records(2, image=True, layers=True, bounds=True))
@@ -178,6 +186,9 @@ def test_base_gives_new_ids_and_loses_no_sample(tmp_path, out):
     summary = navpack.build([*rows, record(id="d")], tmp_path / "new", base=out, skip_bad=True)
     assert navpack.Pack(tmp_path / "new").table()["id"] == ["0", "1", "8", "7", "10_0", "10_1", "d"]
     assert any("the base has it in dev" in warning for warning in summary["warnings"])
+    assert any("those changes were not made" in warning for warning in summary["warnings"])
+    with pytest.raises(navpack.Error, match="found no samples, 1 skipped as missing_map"):
+        navpack.build([record(image="absent.png")], tmp_path / "same", base=out)
     with pytest.raises(navpack.Error, match="duplicate id"):
         navpack.build([record(id=1)] * 2, tmp_path / "twice", base=out)
 
