@@ -2,6 +2,7 @@
  * buffers that are already mapped. The ways to bring a map:
  *
  *   pread   straight into the batch
+ *   mapped  from the page cache, which is how processes can share the maps
  *   memory  from a copy of all the maps in this process's own huge pages
  *
  * Threads never wait for each other.
@@ -120,16 +121,34 @@ static int open_sized(const char *path, size_t *size)
     return file;
 }
 
-static void open_maps(job *work, const char *path, bool in_memory)
+static const uint8_t *map_shared(int file, size_t size)
+{
+    /* A pack's map files are each smaller than a huge page, so they cannot be mapped with those. */
+    uint8_t *maps = mmap(NULL, size, PROT_READ, MAP_SHARED, file, 0);
+    if (maps == MAP_FAILED)
+        err(1, "mmap");
+    madvise(maps, size, MADV_NOHUGEPAGE);
+    return maps;
+}
+
+static const uint8_t *copy_privately(int file, size_t size)
+{
+    uint8_t *maps = huge_pages(size);
+    for (size_t offset = 0; offset < size; offset += MAP_BYTES)
+        read_exactly(file, maps + offset, MAP_BYTES, offset);
+    return maps;
+}
+
+static void open_maps(job *work, const char *path, const char *way)
 {
     size_t size;
     work->file = open_sized(path, &size);
-    if (!in_memory)
-        return;
-    uint8_t *maps = huge_pages(size);
-    for (size_t offset = 0; offset < size; offset += MAP_BYTES)
-        read_exactly(work->file, maps + offset, MAP_BYTES, offset);
-    work->maps = maps;
+    if (strcmp(way, "mapped") == 0)
+        work->maps = map_shared(work->file, size);
+    else if (strcmp(way, "memory") == 0)
+        work->maps = copy_privately(work->file, size);
+    else if (strcmp(way, "pread") != 0)
+        errx(2, "expected pread, mapped or memory, found \"%s\"", way);
 }
 
 static void load_order(job *work, const char *path)
@@ -154,13 +173,13 @@ static bool is_second(const char *argument, const char *first, const char *secon
 int main(int argc, char **argv)
 {
     if (argc != 6)
-        errx(2, "usage: copy_limit MAPS ORDER pread|memory plain|streaming THREADS");
+        errx(2, "usage: copy_limit MAPS ORDER pread|mapped|memory plain|streaming THREADS");
     job work = {.stores = stores_choose(is_second(argv[4], "plain", "streaming"))};
     const double threads = number_argument(argv[5]);
     if (threads < 1 || threads > MAX_THREADS)
         errx(2, "THREADS must be from 1 to %d", MAX_THREADS);
     work.threads = (size_t)threads;
-    open_maps(&work, argv[1], is_second(argv[3], "pread", "memory"));
+    open_maps(&work, argv[1], argv[3]);
     load_order(&work, argv[2]);
     work.images = huge_pages(SLOTS * MAP_BYTES);
     work.masks = huge_pages(SLOTS * MASK_BYTES);

@@ -21,6 +21,7 @@ LATER_SECONDS = 0.25  # the turn that follows a first epoch
 # Each limit's settings: copy_limit's way to bring a map, and its stores.
 Ways = Mapping[str, tuple[str, str]]
 PLAIN_PREAD: Ways = {"": ("pread", "plain")}
+MAPPED: Ways = {"plain stores": ("mapped", "plain"), "streaming stores": ("mapped", "streaming")}
 MEMORY: Ways = {"plain stores": ("memory", "plain"), "streaming stores": ("memory", "streaming")}
 
 

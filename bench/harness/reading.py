@@ -4,6 +4,7 @@ from functools import partial
 
 from harness.context import Context
 from harness.entries import (
+    MAPPED,
     MEMORY,
     PLAIN_PREAD,
     RATE,
@@ -35,11 +36,12 @@ def reading(context: Context) -> list[Target]:
         limit(context, PLAIN_NAME, PLAIN_PREAD),
         python_reader(context),
         limit(context, "the memory limit", MEMORY),
+        limit(context, "the limit for shared maps", MAPPED),
         release_reader(context),
     ]
-    plain, python, memory, _ = results = compete(entries, context.runs)
+    plain, python, memory, mapped, _ = results = compete(entries, context.runs)
     print_results("Reading uint8, shuffled, warm cache", results, RATE, plain)
-    return [against(python, plain, 1.4), against(python, memory, 0.9)]
+    return [against(python, plain, 1.4), against(python, memory, 0.9), against(python, mapped, 0.9)]
 
 
 def stores(context: Context) -> list[Target]:

@@ -3,16 +3,9 @@
 
 #include "base/dtype.h"
 #include "build/feature_writer.h"
-#include "os/resources.h"
-#include "os/thread_pool.h"
 #include "pack/graph_handle.h"
 
 #define TABLE_CAPSULE "navpack.features"
-
-#define MIN_PARALLEL_BYTES (8 * MIB)
-#define TASK_BYTES (4 * MIB)
-
-enum { MAX_THREADS = 4 };
 
 static int to_table(PyObject *handle, void *table)
 {
@@ -83,46 +76,6 @@ static PyObject *features_check_graph(PyObject *module, PyObject *arguments)
                : native_raise(&error);
 }
 
-typedef struct gathering {
-    navpack_features *table;
-    const navpack_graph *graph; /* NULL if `wanted` holds rows, and not nodes */
-    const int64_t *wanted;
-    size_t count, rows_per_task;
-    char *out;
-} gathering;
-
-static navpack_status gather_some(void *context, size_t task, int thread, navpack_error *error)
-{
-    const gathering *work = context;
-    const size_t first = task * work->rows_per_task,
-                 count = MIN(work->rows_per_task, work->count - first);
-    char *out = work->out + first * work->table->row_bytes;
-    (void)thread;
-    return work->graph
-               ? navpack_features_read_nodes(work->table, work->graph, work->wanted + first, count,
-                                             out, error)
-               : navpack_features_read(work->table, work->wanted + first, count, out, error);
-}
-
-/* Most of the time for a large array goes to the system's clearing of its new pages. Several
- * threads share that work, in pieces so small that the pages are still in the processor's cache
- * when the rows are copied to them. */
-static navpack_status gather(gathering *work, navpack_error *error)
-{
-    const bool is_large = work->count * work->table->row_bytes >= MIN_PARALLEL_BYTES;
-    work->rows_per_task = is_large ? MAX(TASK_BYTES / work->table->row_bytes, 1) : work->count;
-    if (!is_large)
-        return gather_some(work, 0, 0, error);
-    thread_pool *threads;
-    pool_job job = {
-        .run = gather_some, .context = work, .tasks = DIVIDE_UP(work->count, work->rows_per_task)};
-    TRY(pool_start(&threads, MIN(cpu_count(), MAX_THREADS), error));
-    pool_submit(threads, &job);
-    const navpack_status status = pool_wait(threads, &job, -1, error);
-    pool_stop(threads);
-    return status;
-}
-
 /* Takes a flat int64 array of rows, and an array with room for their values. If a graph follows,
  * the first array holds nodes. */
 static PyObject *features_read(PyObject *module, PyObject *arguments)
@@ -135,10 +88,12 @@ static PyObject *features_read(PyObject *module, PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "O&O&O&|O&", to_table, &table, native_to_array, &indices,
                           native_to_array, &out, native_to_graph, &graph))
         return NULL;
-    gathering work = {table, graph, indices.tensor.data, (size_t)indices.tensor.shape[0],
-                      .out = out.tensor.data};
+    const int64_t *wanted = indices.tensor.data;
+    const size_t count = (size_t)indices.tensor.shape[0];
     PyThreadState *thread = PyEval_SaveThread();
-    const navpack_status status = gather(&work, &error);
+    const navpack_status status =
+        graph ? navpack_features_read_nodes(table, graph, wanted, count, out.tensor.data, &error)
+              : navpack_features_read(table, wanted, count, out.tensor.data, &error);
     PyEval_RestoreThread(thread);
     return status == NAVPACK_OK ? Py_NewRef(Py_None) : native_raise(&error);
 }

@@ -33,6 +33,18 @@ def routes(tmp_path):
     return pack, navpack.convert.features(source, tmp_path / "table"), rows
 
 
+def test_large_results_reuse_memory_only_once_it_is_dropped(routes):
+    pack, table, rows = routes
+    by_node, count = table.on(pack.graph), 12_000  # over 8 MiB
+    first, second = by_node[[0] * count], by_node[[1] * count]
+    part, address = first[5], second.ctypes.data
+    del first, second
+    third, fourth = by_node[[2] * count], by_node[[-1] * count]
+    assert third.ctypes.data == address and third.flags.writeable
+    assert (part == rows[0]).all() and (third == rows[2]).all() and not fourth.any()
+    assert (pickle.loads(pickle.dumps(by_node))[3] == rows[3]).all()
+
+
 def settle():
     """A file's rows come from the page cache only once its time stamp is 20 ms old."""
     time.sleep(0.05)

@@ -10,6 +10,7 @@ import numpy as np
 from navpack import _arrays, _native
 from navpack._build_options import StrPath
 from navpack._graph import Graph, node_array
+from navpack._recycler import Recycler
 
 
 class Features(Mapping[str, _arrays.Array]):
@@ -91,6 +92,7 @@ class NodeFeatures:
 
     def __init__(self, table: Features, graph: Graph) -> None:
         self._table, self._graph = table, graph
+        self._arrays = Recycler()
 
     def __len__(self) -> int:
         return len(self._graph)
@@ -104,7 +106,7 @@ class NodeFeatures:
         if isinstance(nodes, slice):
             nodes = np.arange(*nodes.indices(len(self)))
         wanted = node_array("nodes", nodes)
-        values = np.empty(wanted.shape + self._table.shape, self._table.dtype)
+        values = self._arrays.empty(wanted.shape + self._table.shape, self._table.dtype)
         _native.features_read(self._table._handle, wanted.reshape(-1), values, self._graph._handle)
         return values
 
