@@ -7,7 +7,14 @@
 #include "codec/png_libpng.h"
 #include "raster/fit.h"
 
-enum { BLANK_GREY = 240, OPAQUE = 255, TINT = 130, FAINT_TINT = 50, FADE = 100, MARKER_DIVISOR = 56 };
+enum {
+    BLANK_GREY = 240,
+    OPAQUE = 255,
+    TINT = 130,
+    FAINT_TINT = 50,
+    FADE = 100,
+    MARKER_DIVISOR = 56
+};
 
 /* A picture of fewer than SMALL_PIXELS a side is enlarged to at least ENLARGED_PIXELS. */
 enum { SMALL_PIXELS = 128, ENLARGED_PIXELS = 256 };
