@@ -161,7 +161,10 @@ class Mix(OpenSource):
         return self._wordiest.decode(ids)
 
     def table(self, split: str = "train") -> dict[str, list[Any]]:
-        """The parts' tables of a split in turn, with `source` and `index`. `indices` counts its rows."""
+        """The parts' tables of a split in turn, with the columns `source` and `index`.
+
+        The `indices` of a reader of the mix count this table's rows.
+        """
         whole: dict[str, list[Any]] = {}
         for source, (pack, own) in enumerate(self.parts):
             table = pack.table(own or split)
