@@ -8,6 +8,7 @@ import h5py
 import numpy as np
 
 import navpack
+import navpack.convert
 from harness.serving import Source, peak_mib
 from harness.session import Figures
 from harness.truth import BATCH_SIZE, Array

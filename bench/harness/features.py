@@ -32,7 +32,7 @@ INSTRUCTIONS, BERT_TOKENS = 1_000_000, 30_522
 
 def houses(context: Context) -> Path:
     """A corpus with a few more viewpoints than NODES."""
-    command = [sys.executable, GENERATOR, "r2r"]
+    command = [sys.executable, str(GENERATOR), "r2r"]
     sizes = ["--scans=90", "--nodes=118", "--routes=5000"]
     return cached(context.scratch / "houses", lambda folder: run([*command, folder, *sizes]))
 

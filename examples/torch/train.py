@@ -202,7 +202,8 @@ def evaluate(model: PathModel, loader: Loader, radius: float) -> str:
 @torch.no_grad()
 def report(model: PathModel, loader: Loader, args: argparse.Namespace) -> None:
     """Writes the predictions, and prints their score beside the one to beat."""
-    routes, moving, standing = {}, StopDistance(args.radius), StopDistance(args.radius)
+    routes: dict[str, list[list[float]]] = {}
+    moving, standing = StopDistance(args.radius), StopDistance(args.radius)
     for batch in loader:
         starts, stops = batch["path"][:, 0], model(batch).stops()
         moving.update(stops, batch)

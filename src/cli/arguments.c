@@ -53,14 +53,17 @@ static navpack_status parse_option(argument_reader *line, const pack_option *opt
         suggestion_consider(&best, known->name);
         if (!suggestion_same_name(line->name, known->name))
             continue;
-        if (known->is_flag && line->text)
-            return FAIL_USAGE(error, "--%s takes no value", known->name);
-        if (!known->is_flag)
-            TRY(arguments_take_value(line, error));
+        if (known->is_flag) {
+            if (line->text)
+                return FAIL_USAGE(error, "--%s takes no value", known->name);
+            *known->value = "";
+            return NAVPACK_OK;
+        }
+        TRY(arguments_take_value(line, error));
         if (known->values)
             string_list_add(known->values, span_of(line->text));
         else
-            *known->value = known->is_flag ? "" : line->text;
+            *known->value = line->text;
         return NAVPACK_OK;
     }
     error_format(error, NAVPACK_ERROR_USAGE, "unknown option %s%s", line->name[1] ? "--" : "-",

@@ -30,7 +30,7 @@ class Row(NamedTuple):
 
 class Rows(NamedTuple):
     name: str
-    count: int | None  # if it is known in advance
+    total: int | None  # if it is known in advance
     items: Iterator[Row]
 
 

@@ -54,7 +54,7 @@ class Graph:
         )
         self.positions: _arrays.Array = np.frombuffer(positions).reshape(-1, 3).copy()
         self.points: _arrays.Array = np.frombuffer(points).reshape(-1, 2).copy()
-        sizes = np.diff(np.frombuffer(scan_starts, np.int64))
+        sizes = np.diff(np.frombuffer(scan_starts, np.int64)).tolist()
         self.scan_of: _arrays.Array = np.repeat(np.arange(len(sizes)), sizes)
 
     def __len__(self) -> int:

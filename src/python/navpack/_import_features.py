@@ -55,7 +55,7 @@ def _converted(
 
     first_shape, not_finite = None, []
     # With disable=None, the bar shows only on a terminal.
-    for row in tqdm(rows.items, "Converting", rows.count, unit=" rows", disable=None):
+    for row in tqdm(rows.items, "Converting", rows.total, unit=" rows", disable=None):
         try:
             key, values = _key_text(row.key), _arrays.as_array("it", row.values)
             first_shape = first_shape or values.shape

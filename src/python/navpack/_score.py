@@ -100,8 +100,8 @@ def score(
     )
     for note in notes.split(b"\0")[:-1]:
         warnings.warn(os.fsdecode(note), stacklevel=2)
-    result: dict[str, Any]
-    result, *rows = map(json.loads, text.split("\n")[:-1])
+    lines: list[dict[str, Any]] = [json.loads(line) for line in text.split("\n")[:-1]]
+    result, *rows = lines
     if per_sample:
         names = dict.fromkeys(name for row in rows for name in row)
         result["per_sample"] = {name: [row.get(name, math.nan) for row in rows] for name in names}

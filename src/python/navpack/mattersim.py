@@ -272,10 +272,11 @@ class Simulator:
             raise RuntimeError("newEpisode must be called before makeAction")
         moves = []
         actions = self._per_agent(index, heading, elevation)
-        for state, (choice, right, up) in zip(self._states, actions, strict=True):
+        for agent, (choice, right, up) in enumerate(actions):
+            state = self._states[agent]
             if not 0 <= choice < len(state._navigable):
                 raise UsageError(
-                    f"invalid action index {choice} for agent {len(moves)}, which has "
+                    f"invalid action index {choice} for agent {agent}, which has "
                     f"{len(state._navigable)} navigable locations"
                 )
             node = state._scan.nodes[state._navigable[choice].viewpointId]
