@@ -36,8 +36,8 @@ typedef enum navpack_pad {
 /** Whether a mask has lines between a path's points. */
 typedef enum navpack_connect {
     NAVPACK_CONNECT_DEFAULT = 0, /**< as the pack was built */
-    NAVPACK_CONNECT_ON = 1,
-    NAVPACK_CONNECT_OFF = 2
+    NAVPACK_CONNECT_ON = 1,      /**< lines join the points */
+    NAVPACK_CONNECT_OFF = 2      /**< only the points are drawn */
 } navpack_connect;
 
 #define NAVPACK_AUGMENT_ROTATE 1U /**< a bit of `augment`, for quarter turns */
@@ -57,8 +57,8 @@ typedef struct navpack_window {
 
 /** Where a crop puts the agent. */
 typedef enum navpack_center {
-    NAVPACK_CENTER_START = 0,
-    NAVPACK_CENTER_ROUTE = 1 /**< a random point of the path, which changes each epoch */
+    NAVPACK_CENTER_START = 0, /**< the path's first point */
+    NAVPACK_CENTER_ROUTE = 1  /**< a random point of the path, which changes each epoch */
 } navpack_center;
 
 /** Crops each map around its agent. Masks, points, headings and "transform" are then in the pixels
