@@ -11,7 +11,7 @@ from pathlib import Path
 from PIL import Image
 
 from harness.context import Context
-from harness.files import files_in, remove, warm
+from harness.files import bytes_in, remove, warm
 from harness.process import BenchError, Command, run
 from harness.report import MEMORY_MIB, Target, print_results, ratio
 from harness.rounds import Entry, Fresh, compete
@@ -54,7 +54,7 @@ def write_plainly(size: int, out: Path) -> Figures:
 def building(context: Context) -> list[Target]:
     source, out = context.workspace, context.output / "built"
     preprocess = partial(context.reference_command, "reference.build", out)
-    size = sum(path.stat().st_size for path in files_in(context.packed("sized", source)))
+    size = bytes_in(context.packed("sized", source))
     write = partial(worker, "building.write_plainly", size=size, out=out)
     entries = [
         navpack(context, "navpack, raw", source, out),

@@ -15,7 +15,7 @@ from harness import building
 from harness.context import Context
 from harness.entries import single
 from harness.feature_readers import keys_of, routes_of, row_of
-from harness.files import cached, evict, files_in
+from harness.files import bytes_in, cached, evict
 from harness.memory import RANKS
 from harness.process import BenchError, run
 from harness.records import MEMORY_MIB
@@ -49,10 +49,6 @@ def verify(delivered: Checksums) -> None:
     expected = [[checksum([row_of(node) for node in route])] for route in routes]
     if [list(route) for route in delivered] != expected:
         raise BenchError("it gathered wrong values")
-
-
-def bytes_in(folder: Path) -> int:
-    return sum(path.stat().st_size for path in files_in(folder))
 
 
 def converting(sources: dict[int, Path], table: Path) -> list[Target]:

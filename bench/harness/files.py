@@ -31,6 +31,10 @@ def files_in(folder: Path) -> Iterator[Path]:
     return (path for path in sorted(folder.rglob("*")) if path.is_file())
 
 
+def bytes_in(folder: Path) -> int:
+    return sum(path.stat().st_size for path in files_in(folder))
+
+
 def warm(folder: Path) -> None:
     block = bytearray(1 << 20)
     for path in {path.resolve() for path in files_in(folder)}:

@@ -36,4 +36,9 @@ static inline span span_of(const char *text)
     return (span){text, strlen(text)};
 }
 
+static inline bool spans_equal(span a, span b)
+{
+    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
 #endif

@@ -2,8 +2,7 @@
 
 static bool is_default(const field *column, span cell)
 {
-    const span usual = column->default_cell;
-    return usual.data && cell.size == usual.size && memcmp(cell.data, usual.data, usual.size) == 0;
+    return column->default_cell.data && spans_equal(cell, column->default_cell);
 }
 
 /* A pack has only the words within --max-len, so they are split again. Token ids are left to

@@ -66,13 +66,8 @@ static navpack_status walk_base(joiner *state, sample_walk *walk, navpack_error 
     const manifest *base = state->base;
     walk->context = state;
     for (state->split = base->splits; state->split < base->splits + base->split_count;
-         state->split++) {
-        dataset *samples;
-        TRY(pack_split_over(&samples, base, state->split->name, error));
-        const navpack_status status = selection_walk(samples, &(selection){0}, walk, error);
-        dataset_close(samples);
-        TRY(status);
-    }
+         state->split++)
+        TRY(pack_split_walk(base, state->split->name, &(selection){0}, walk, error));
     return NAVPACK_OK;
 }
 
@@ -147,14 +142,8 @@ static navpack_status flush(joiner *state, navpack_error *error)
 
 static navpack_status put(joiner *state, const spool_entry *entry, navpack_error *error)
 {
-    for (size_t id = 0;
-         state->node_indices && entry->origin != ENTRY_OF_BASE && id < STANDARD_FIELDS; id++) {
-        int64_t *nodes = (int64_t *)entry->cells[id].data;
-        for (size_t i = 0;
-             standard_fields[id].role == ROLE_NODES && i < entry->cells[id].size / sizeof *nodes;
-             i++)
-            nodes[i] = state->node_indices[nodes[i]];
-    }
+    if (state->node_indices && entry->origin != ENTRY_OF_BASE)
+        field_renumber_nodes(entry->cells, state->node_indices);
     spool_put(&state->entries, entry);
     return state->entries.size >= FLUSH_BYTES ? flush(state, error) : NAVPACK_OK;
 }

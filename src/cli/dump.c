@@ -46,14 +46,10 @@ static navpack_status dump_split(dumper *state, const pack_split *split, navpack
     if (wanted.count == 0 && !choice_is_everything(&state->choice))
         return NAVPACK_OK;
 
-    dataset *samples;
     sample_walk walk = {.visit = dump_sample, .context = state};
     memset(walk.wanted, true, STANDARD_FIELDS);
-    TRY(pack_split_over(&samples, state->pack, split->name, error));
-    const navpack_status status =
-        selection_walk(samples, wanted.count ? &wanted : &(selection){0}, &walk, error);
-    dataset_close(samples);
-    return status;
+    return pack_split_walk(state->pack, split->name, wanted.count ? &wanted : &(selection){0},
+                           &walk, error);
 }
 
 static navpack_status dump(dumper *state, const char *split_name, navpack_error *error)

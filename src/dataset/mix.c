@@ -190,12 +190,8 @@ static navpack_status read_sample(dataset_cursor *reading, uint64_t number, cons
     const int64_t *indices = mix_of(reading->samples)->node_indices[from.part];
     TRY(dataset_read_sample(((mix_cursor *)reading)->parts[from.part], from.index, wanted, memory,
                             cells, error));
-    for (size_t id = 0; indices && id < STANDARD_FIELDS; id++) {
-        int64_t *nodes = (int64_t *)cells[id].data;
-        for (size_t i = 0;
-             standard_fields[id].role == ROLE_NODES && i < cells[id].size / sizeof *nodes; i++)
-            nodes[i] = indices[nodes[i]];
-    }
+    if (indices)
+        field_renumber_nodes(cells, indices);
     return NAVPACK_OK;
 }
 

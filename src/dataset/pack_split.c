@@ -198,3 +198,13 @@ navpack_status pack_split_open(dataset **out, const char *folder, const char *na
         manifest_free(pack);
     return status;
 }
+
+navpack_status pack_split_walk(const manifest *pack, const char *name, const selection *chosen,
+                               const sample_walk *walk, navpack_error *error)
+{
+    dataset *samples;
+    TRY(pack_split_over(&samples, pack, name, error));
+    const navpack_status status = selection_walk(samples, chosen, walk, error);
+    dataset_close(samples);
+    return status;
+}

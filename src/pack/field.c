@@ -111,6 +111,17 @@ bool field_applies(const field *column, const span *cells)
            *(const uint8_t *)has_path.data != 0;
 }
 
+void field_renumber_nodes(const span *cells, const int64_t *new_indices)
+{
+    for (size_t id = 0; id < STANDARD_FIELDS; id++) {
+        if (standard_fields[id].role != ROLE_NODES)
+            continue;
+        int64_t *nodes = (int64_t *)cells[id].data;
+        for (size_t i = 0; i < cells[id].size / sizeof *nodes; i++)
+            nodes[i] = new_indices[nodes[i]];
+    }
+}
+
 bool field_in_group(const char *name, const char *group)
 {
     const size_t length = strlen(group);

@@ -152,6 +152,10 @@ span field_default(const field *column);
  * empty "has_path" cell counts as true. */
 bool field_applies(const field *column, const span *cells);
 
+/* Replaces each node in a sample's standard cells with its entry in `new_indices`. The cells must
+ * be the caller's own copies. */
+void field_renumber_nodes(const span *cells, const int64_t *new_indices);
+
 #define ARRAYS_KEY "arrays"
 #define LAYERS_KEY "layers"
 #define OBSERVATION "obs"

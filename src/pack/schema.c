@@ -53,6 +53,15 @@ bool schema_can_read(const schema *columns, size_t id)
     return column->stored || (column->default_cell.data && schema_has(columns, column->comes_with));
 }
 
+bool schema_find_layer(const schema *columns, const char *name, size_t *index)
+{
+    for (*index = 0; *index < columns->layer_count; ++*index) {
+        if (strcmp(columns->layers[*index].name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
 bool schema_find(const schema *columns, const char *name, size_t *id)
 {
     for (*id = 0; *id < columns->count; ++*id) {

@@ -67,4 +67,7 @@ bool schema_can_read(const schema *columns, size_t id);
 /* Finds a stored field by name. Returns false if there is none. */
 MUST_USE bool schema_find(const schema *columns, const char *name, size_t *id);
 
+/* Finds a layer by name. Returns false if there is none. */
+MUST_USE bool schema_find_layer(const schema *columns, const char *name, size_t *index);
+
 #endif

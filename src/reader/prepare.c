@@ -83,10 +83,8 @@ static navpack_status load_layers(new_rasters *rasters, const schema *columns,
                                   const navpack_layer *layers, navpack_error *error)
 {
     for (const navpack_layer *given = layers; given->name; given++) {
-        size_t i = 0;
-        while (i < columns->layer_count && strcmp(given->name, columns->layers[i].name) != 0)
-            i++;
-        if (i == columns->layer_count)
+        size_t i;
+        if (!schema_find_layer(columns, given->name, &i))
             return FAIL_USAGE(error, "the pack has no layer \"%.80s\"", given->name);
         TRY_AT(load_layer(rasters, given, &columns->layers[i], 1 + i, error), error,
                "the layer \"%s\"", given->name);

@@ -50,7 +50,6 @@ static navpack_status visit(const selected_sample *sample, void *context, navpac
 
 static navpack_status search_split(search *state, const manifest *pack, navpack_error *error)
 {
-    dataset *samples;
     const sample_walk walk = {
         {[FIELD_ID] = true, [FIELD_INSTRUCTION] = state->phrases.entries.size > 0},
         visit,
@@ -58,10 +57,7 @@ static navpack_status search_split(search *state, const manifest *pack, navpack_
         NULL};
     const selection tagged = {.tags = state->tags.size ? BUFFER_ITEMS(&state->tags, const char *)
                                                        : NULL};
-    TRY(pack_split_over(&samples, pack, state->split->name, error));
-    const navpack_status status = selection_walk(samples, &tagged, &walk, error);
-    dataset_close(samples);
-    return status;
+    return pack_split_walk(pack, state->split->name, &tagged, &walk, error);
 }
 
 static navpack_status prepare(search *state, const sample_choice *choice, navpack_error *error)

@@ -36,14 +36,9 @@ static void list_change(sample_differ *state, const char *name)
         string_list_add(&state->changed, span_of(name));
 }
 
-static bool same_bytes(span a, span b)
-{
-    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
-}
-
 static bool same_cells(const sample_differ *state, size_t id)
 {
-    return same_bytes(state->sides[0].cells[id], state->sides[1].cells[id]);
+    return spans_equal(state->sides[0].cells[id], state->sides[1].cells[id]);
 }
 
 static bool both_have(const sample_differ *state, size_t id)
@@ -106,7 +101,7 @@ static navpack_status compare_tiles(sample_differ *state, const tiled rasters[2]
         TRY(rasters_read_tiles(&state->sides[1].rasters, rasters[1], &b, error));
         const bool same =
             a.width == b.width && a.height == b.height &&
-            same_bytes((span){a.pixels, image_bytes(&a)}, (span){b.pixels, image_bytes(&b)});
+            spans_equal((span){a.pixels, image_bytes(&a)}, (span){b.pixels, image_bytes(&b)});
         *verdict = same ? TILES_ARE_SAME : TILES_DIFFER;
     }
     if (*verdict != TILES_ARE_SAME)
@@ -135,15 +130,6 @@ static navpack_status compare_maps(sample_differ *state, navpack_error *error)
     return compare_tiles(state, rasters, "image", error);
 }
 
-/* Returns the index of the layer with this name, or the number of layers if there is none. */
-static size_t find_layer(const schema *columns, const char *name)
-{
-    size_t i = 0;
-    while (i < columns->layer_count && strcmp(columns->layers[i].name, name) != 0)
-        i++;
-    return i;
-}
-
 /* This function and the next go through the names that one side has. Those that both have are
  * compared only for side 0. */
 static navpack_status compare_layers(sample_differ *state, size_t side, navpack_error *error)
@@ -151,11 +137,11 @@ static navpack_status compare_layers(sample_differ *state, size_t side, navpack_
     diff_side *own = &state->sides[side], *other = &state->sides[!side];
     for (size_t i = 0; i < own->pack->schema.layer_count; i++) {
         const layer_form *form = &own->pack->schema.layers[i];
-        const size_t match = find_layer(&other->pack->schema, form->name);
+        size_t match;
         const char *label = arena_format(&own->memory, LAYERS_KEY "/%s", form->name);
         if (!label)
             return FAIL_MEMORY(error);
-        if (match == other->pack->schema.layer_count ||
+        if (!schema_find_layer(&other->pack->schema, form->name, &match) ||
             memcmp(form, &other->pack->schema.layers[match], sizeof *form) != 0) {
             list_change(state, label);
         } else if (side == 0) {
@@ -184,7 +170,7 @@ static navpack_status same_steps(sample_differ *state, const size_t ids[2], bool
                      : FAIL_MEMORY(error));
         }
         *same =
-            same_bytes(buffer_span(&state->sides[0].steps), buffer_span(&state->sides[1].steps));
+            spans_equal(buffer_span(&state->sides[0].steps), buffer_span(&state->sides[1].steps));
     }
     return NAVPACK_OK;
 }
@@ -202,7 +188,7 @@ static navpack_status compare_arrays_and_steps(sample_differ *state, size_t side
         if (same && side == 0 && column->per_step)
             TRY(same_steps(state, ids, &same, error));
         else if (same && side == 0)
-            same = same_bytes(state->sides[0].cells[ids[0]], state->sides[1].cells[ids[1]]);
+            same = spans_equal(state->sides[0].cells[ids[0]], state->sides[1].cells[ids[1]]);
         if (!same)
             list_change(state, column->name);
     }

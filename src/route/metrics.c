@@ -150,9 +150,10 @@ static double ratio(double part, double whole)
  */
 static double efficiency(const comparison *walks, double shortest, double length)
 {
-    const double reference = walks->trial->as_duet ? length_of(walks, walks->trial->reference) : 0;
-    return walks->trial->as_duet ? reference / MAX(MAX(reference, length), 0.01)
-                                 : ratio(shortest, MAX(shortest, length));
+    if (!walks->trial->as_duet)
+        return ratio(shortest, MAX(shortest, length));
+    const double reference = length_of(walks, walks->trial->reference);
+    return reference / MAX(MAX(reference, length), 0.01);
 }
 
 static double cls(double coverage, double reference_length, double length)
