@@ -22,11 +22,11 @@ typedef struct picture_job {
 
 static navpack_status trace_route(picture_job *job, navpack_error *error)
 {
-    const scoring_options options = {.radius = NAN, .is_radius_optional = true};
+    const scoring_options options = {
+        .radius = NAN, .is_radius_optional = true, .accepts_jumps = true};
     const value *steps;
     walk_trace trace;
     TRY(scorer_open(&job->tracer, job->pack, job->split, options, error));
-    job->tracer.as_duet = true; /* draw a walk even if it jumps */
     TRY(json_parse(span_of(job->route), JSON_START, &job->memory, &steps, error));
     TRY_AT(scorer_trace(&job->tracer, job->request.sample, submission_steps_of(steps), &job->memory,
                         &trace, error),

@@ -54,7 +54,7 @@ static navpack_status choose_variant(scorer *state, const char *variant, navpack
     if (!state->pack->settings.has_panoramas)
         return FAIL_USAGE(error, "%s: VLN-DUET's rule is for R2R, REVERIE, R4R and RxR",
                           state->pack->folder);
-    state->as_duet = true;
+    state->as_duet = state->accepts_jumps = true;
     return NAVPACK_OK;
 }
 
@@ -78,7 +78,8 @@ navpack_status scorer_open(scorer *state, const manifest *pack, const char *spli
     const bool wanted[MAX_FIELDS] = {[FIELD_SCORING] = true, [FIELD_TRANSFORM] = true};
     span cells[MAX_FIELDS];
     scoring sample_scoring;
-    *state = (scorer){.pack = pack, .radius = options.radius};
+    *state =
+        (scorer){.pack = pack, .radius = options.radius, .accepts_jumps = options.accepts_jumps};
     TRY(pack_split_over(&state->samples, pack, split, error));
     if (state->samples->length == 0)
         return fail_empty(state, error);
@@ -166,7 +167,7 @@ static navpack_status read_node_walks(scorer *state, const span *cells, const va
     trial->predicted = (walk){1, trial->reference.nodes, NULL};
     if (!steps)
         return NAVPACK_OK;
-    TRY(steps_read_nodes(steps, &state->graph, trial->reference.nodes[0], state->as_duet,
+    TRY(steps_read_nodes(steps, &state->graph, trial->reference.nodes[0], state->accepts_jumps,
                          &state->memory, &trial->predicted, error));
     trial->actions = steps->count - 1;
     return NAVPACK_OK;

@@ -13,6 +13,9 @@ typedef struct scoring_options {
     const char *variant; /* "duet" for VLN-DUET's rule; "official" or NULL for the corpus's own */
     /* Without a radius, give the metrics that need none, and accept any start. */
     bool is_radius_optional;
+    /* Accept a walk on a graph that jumps. Only VLN-DUET's rule can score one, so with any other
+     * rule, set this only for scorer_trace. */
+    bool accepts_jumps;
 } scoring_options;
 
 /* Only one thread may use a scorer at a time. */
@@ -24,7 +27,7 @@ typedef struct scorer {
     graph_search *search; /* NULL unless the rule walks on a graph */
     route_rule rule;      /* the rule of the split's first sample */
     double radius;        /* infinite if it was optional and not given */
-    bool as_duet;
+    bool as_duet, accepts_jumps;
     navpack_error warning; /* a warning about the pack; its message is empty if there is none */
     arena memory;          /* reset for each sample */
 } scorer;

@@ -24,7 +24,8 @@ static size_t ids_in(const value *step)
 
 /* Checks one node id, and appends its node to `nodes` unless it repeats the previous one. */
 static navpack_status append_node(const value *item, const nav_graph *graph, int64_t start,
-                                  bool as_duet, int64_t *nodes, size_t *count, navpack_error *error)
+                                  bool accepts_jumps, int64_t *nodes, size_t *count,
+                                  navpack_error *error)
 {
     const char *id;
     const int64_t scan = graph_scan_of(graph, start);
@@ -44,9 +45,9 @@ static navpack_status append_node(const value *item, const nav_graph *graph, int
                          "it starts at \"%.80s\", but the start is \"%.80s\"; a prediction must "
                          "begin with the start node",
                          id, graph->ids[start]);
-    if (!as_duet && *count > 0 && node == nodes[*count - 1])
+    if (!accepts_jumps && *count > 0 && node == nodes[*count - 1])
         return NAVPACK_OK;
-    if (!as_duet && *count > 0 && graph_link_length(graph, nodes[*count - 1], node) < 0)
+    if (!accepts_jumps && *count > 0 && graph_link_length(graph, nodes[*count - 1], node) < 0)
         return FAIL_DATA(error,
                          "it jumps from \"%.80s\" to \"%.80s\", and no edge leads that way; list "
                          "every node that the agent passed",
@@ -56,7 +57,7 @@ static navpack_status append_node(const value *item, const nav_graph *graph, int
 }
 
 navpack_status steps_read_nodes(const value *steps, const nav_graph *graph, int64_t start,
-                                bool as_duet, arena *memory, walk *out, navpack_error *error)
+                                bool accepts_jumps, arena *memory, walk *out, navpack_error *error)
 {
     size_t max_nodes = 0;
     TRY(check_list(steps, error));
@@ -70,10 +71,10 @@ navpack_status steps_read_nodes(const value *steps, const nav_graph *graph, int6
         const value *step = steps->items[i];
         const bool nested = step->kind == VALUE_LIST && step->count > 0;
         /* VLN-DUET's agent writes an empty step if it chooses the node that it is at. */
-        if (as_duet && i > 0 && step->kind == VALUE_LIST && !nested)
+        if (accepts_jumps && i > 0 && step->kind == VALUE_LIST && !nested)
             continue;
         for (size_t j = 0, ids = ids_in(step); j < ids; j++)
-            TRY_AT(append_node(nested ? step->items[j] : step, graph, start, as_duet, nodes,
+            TRY_AT(append_node(nested ? step->items[j] : step, graph, start, accepts_jumps, nodes,
                                &out->count, error),
                    error, "step %zu", i + 1);
     }

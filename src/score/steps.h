@@ -7,10 +7,10 @@
 #include "route/metrics.h"
 
 /* Reads a walk on a graph. Each step is a node id, a list that starts with a node id, or a list of
- * node ids. The walk must begin at `start` and follow the links. With `as_duet` it may also jump,
- * and repeated nodes are kept. */
+ * node ids. The walk must begin at `start` and follow the links. With `accepts_jumps` it may also
+ * jump, and repeated nodes are kept. */
 MUST_USE navpack_status steps_read_nodes(const value *steps, const nav_graph *graph, int64_t start,
-                                         bool as_duet, arena *memory, walk *out,
+                                         bool accepts_jumps, arena *memory, walk *out,
                                          navpack_error *error);
 
 /* Reads a walk of points. Each step is a list of `axes` numbers, or an object with such a list as
