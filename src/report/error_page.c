@@ -134,21 +134,20 @@ static void write_histogram(const submission *result, buffer *out)
     buffer_put(out, "</div></section>\n");
 }
 
-static navpack_status write_prediction(const submission *result, chosen_sample sample, buffer *out,
-                                       navpack_error *error)
+static void annotate_prediction(const void *context, chosen_sample sample, figure_note *out)
 {
-    char note[160], distance[NUMBER_SIZE], similarity[NUMBER_SIZE];
+    const submission *result = context;
+    char distance[NUMBER_SIZE], similarity[NUMBER_SIZE];
     const double ndtw = result->samples[sample.index].of[METRIC_NDTW];
     const double missed_by = error_of(result, sample.index);
     if (result->scorer.rule == RULE_STREETS)
         snprintf(distance, sizeof distance, "%.0f", missed_by);
     else
         format_score(distance, METRIC_NAV_ERROR, missed_by);
-    snprintf(note, sizeof note, "<b>%s%s from the goal</b>%s%s<br>", distance, unit_of(result),
-             isnan(ndtw) ? "" : ", nDTW ", format_score(similarity, METRIC_NDTW, ndtw));
-    const overlay_request request = {sample.split, sample.index,
-                                     .route = result->traces[sample.index].points};
-    return html_figure(result->scorer.pack, request, note, out, error);
+    snprintf(out->caption, sizeof out->caption, "<b>%s%s from the goal</b>%s%s<br>", distance,
+             unit_of(result), isnan(ndtw) ? "" : ", nDTW ",
+             format_score(similarity, METRIC_NDTW, ndtw));
+    out->route = result->traces[sample.index].points;
 }
 
 navpack_status error_page_write(const submission *result, const char *name, span gallery,
@@ -167,10 +166,8 @@ navpack_status error_page_write(const submission *result, const char *name, span
     write_histogram(result, out);
     buffer_put(out, "</div>\n<h2>Predictions, worst first</h2>\n<p>The <b class=\"true\">true "
                     "route</b> runs from the yellow dot to the green diamond. The <b "
-                    "class=\"predicted\">predicted route</b> stops at the square.\n<div "
-                    "class=\"gallery\">\n");
-    for (size_t i = 0; i < gallery.size / sizeof(chosen_sample); i++)
-        TRY(write_prediction(result, ((const chosen_sample *)gallery.data)[i], out, error));
-    buffer_put(out, "</div>\n</html>\n");
+                    "class=\"predicted\">predicted route</b> stops at the square.\n");
+    TRY(html_gallery(result->scorer.pack, gallery, annotate_prediction, result, out, error));
+    buffer_put(out, "</html>\n");
     return buffer_status(out, error);
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "codec/utf8.h"
+#include "report/overlay.h"
 
 enum { PICTURE_PIXELS = 384 };
 
@@ -72,23 +73,37 @@ static void put_base64(buffer *out, span bytes)
     }
 }
 
-navpack_status html_figure(const manifest *pack, overlay_request request, const char *note,
-                           buffer *out, navpack_error *error)
+static void put_figure(buffer *out, chosen_sample sample, const overlay *picture, const char *note)
 {
+    buffer_put(out, "<figure><img alt=\"The path over its map\" src=\"data:image/png;base64,");
+    put_base64(out, buffer_span(&picture->png));
+    buffer_format(out, "\"><figcaption>%s<small>", note);
+    html_text(out, sample.split->name);
+    buffer_format(out, " %" PRIu64 ", id ", sample.index);
+    html_text(out, picture->id);
+    buffer_put(out, "</small><br><bdi>");
+    html_text(out, picture->instruction);
+    buffer_put(out, "</bdi></figcaption></figure>\n");
+}
+
+navpack_status html_gallery(const manifest *pack, span gallery, figure_annotator *annotate,
+                            const void *context, buffer *out, navpack_error *error)
+{
+    const chosen_sample *samples = gallery.data;
+    navpack_status status = NAVPACK_OK;
     overlay picture = {0};
-    request.max_size = PICTURE_PIXELS;
-    const navpack_status status = overlay_make(pack, &request, &picture, error);
-    if (status == NAVPACK_OK) {
-        buffer_put(out, "<figure><img alt=\"The path over its map\" src=\"data:image/png;base64,");
-        put_base64(out, buffer_span(&picture.png));
-        buffer_format(out, "\"><figcaption>%s<small>", note);
-        html_text(out, request.split->name);
-        buffer_format(out, " %" PRIu64 ", id ", request.sample);
-        html_text(out, picture.id);
-        buffer_put(out, "</small><br><bdi>");
-        html_text(out, picture.instruction);
-        buffer_put(out, "</bdi></figcaption></figure>\n");
+    buffer_put(out, "<div class=\"gallery\">\n");
+    for (size_t i = 0; status == NAVPACK_OK && i < gallery.size / sizeof *samples; i++) {
+        figure_note note = {0};
+        if (annotate)
+            annotate(context, samples[i], &note);
+        const overlay_request request = {samples[i].split, samples[i].index,
+                                         .max_size = PICTURE_PIXELS, .route = note.route};
+        status = overlay_make(pack, &request, &picture, error);
+        if (status == NAVPACK_OK)
+            put_figure(out, samples[i], &picture, note.caption);
     }
+    buffer_put(out, "</div>\n");
     overlay_free(&picture);
     return status;
 }

@@ -80,8 +80,8 @@ static double smallest_view(const sample_loader *loader)
                                                             : MIN_INDOOR_METRES) *
                fabs(to_pixels->column[0]);
     if (loader->cells[FIELD_TILES].size > 0)
-        return size * MIN(MIN_MAP_PIXELS / (double)MAX(map->width, map->height), 1);
-    return MIN(size, MAX(size / MAX_ZOOM, 2.0 * MIN_CLOSE_UP));
+        return size * MIN((double)MIN_MAP_PIXELS / MAX(map->width, map->height), 1);
+    return MIN(size, MAX(size / (double)MAX_ZOOM, 2 * (double)MIN_CLOSE_UP));
 }
 
 /* Returns the position of a view's edge along one axis. The view is centred on the routes, and is
@@ -333,14 +333,19 @@ navpack_status overlay_make(const manifest *pack, const overlay_request *request
         return FAIL_USAGE(
             error, "%s: there is no sample %" PRIu64 ": the split \"%s\" has %" PRIu64,
             pack->folder, request->sample, request->split->name, request->split->samples);
-    sample_loader loader = {.settings = &pack->settings, .memory = &out->memory};
     buffer_clear(&out->png);
     arena_reset(&out->memory);
-    TRY(pack_split_over(&loader.samples, pack, request->split->name, error));
+    if (out->split != request->split) {
+        dataset_close(out->samples);
+        out->split = NULL;
+        TRY(pack_split_over(&out->samples, pack, request->split->name, error));
+        out->split = request->split;
+    }
+    sample_loader loader = {
+        .settings = &pack->settings, .samples = out->samples, .memory = &out->memory};
     const navpack_status status = load_and_paint(&loader, request, out, error);
     storage_reader_free(&loader.files);
     dataset_free_cursor(loader.cursor);
-    dataset_close(loader.samples);
     tile_cache_free(loader.tiles);
     view_scratch_free(&loader.view);
     return status;
@@ -350,4 +355,5 @@ void overlay_free(overlay *picture)
 {
     buffer_free(&picture->png);
     arena_free(&picture->memory);
+    dataset_close(picture->samples);
 }

@@ -3,6 +3,7 @@
 #ifndef REPORT_OVERLAY_H
 #define REPORT_OVERLAY_H
 
+#include "dataset/dataset.h"
 #include "pack/manifest.h"
 
 typedef struct overlay_request {
@@ -13,12 +14,16 @@ typedef struct overlay_request {
     span route;   /* a predicted route, as the points of a walk_trace; or empty */
 } overlay_request;
 
-/* A picture and its sample's text. Zero it to start; it can be reused for several samples. */
+/* A picture and its sample's text. Zero it to start. It can be reused for several samples of one
+ * pack, which must outlive it. */
 typedef struct overlay {
     buffer png;
     arena memory; /* holds `id` and `instruction` */
     const char *id;
     const char *instruction;
+    /* The last sample's split stays open, so that its graph is read only once. */
+    const pack_split *split;
+    dataset *samples;
 } overlay;
 
 MUST_USE navpack_status overlay_make(const manifest *pack, const overlay_request *request,

@@ -92,12 +92,8 @@ navpack_status page_write(const pack_statistics *stats, span gallery, buffer *ou
     buffer_put(
         out, "<h2>Samples</h2>\n<p>The mask is pink, the start is the yellow dot, its arrow is the "
              "heading, and the goal is the green diamond. A short route is shown from close "
-             "by.\n<div class=\"gallery\">\n");
-    const chosen_sample *samples = gallery.data;
-    for (size_t i = 0; i < gallery.size / sizeof *samples; i++)
-        TRY(html_figure(pack,
-                        (overlay_request){.split = samples[i].split, .sample = samples[i].index},
-                        "", out, error));
-    buffer_put(out, "</div>\n</html>\n");
+             "by.\n");
+    TRY(html_gallery(pack, gallery, NULL, NULL, out, error));
+    buffer_put(out, "</html>\n");
     return buffer_status(out, error);
 }
