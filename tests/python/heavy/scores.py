@@ -11,9 +11,9 @@ from navpack.metrics import PatchScores, PixelScores, StopDistance
 from navpack.torch import Loader
 
 
-def scores(pack):
+def scores(pack, device=None):
     pixels, patches, stops = PixelScores(), PatchScores(), StopDistance()
-    for batch in Loader(pack, batch_size=1, patch_size=8, augment="rotate"):
+    for batch in Loader(pack, batch_size=1, patch_size=8, augment="rotate", device=device):
         guess = batch["path_patches"].roll(1, 1).to(torch.bfloat16).requires_grad_()
         pixels.update(guess, batch)
         patches.update(guess, batch)
