@@ -13,7 +13,9 @@ make_dist() (
     PATH=$PWD/$VENV/bin:$PATH
     zig=$(python -c 'import ziglang; print(*ziglang.__path__)')
     local target="-target $(uname -m)-linux-gnu.$OLDEST_GLIBC"
-    export CC="python-zig cc $target" CXX="python-zig c++ $target" AR="python-zig ar" LDFLAGS=-s
+    export CC="python-zig cc $target" CXX="python-zig c++ $target" AR="python-zig ar"
+    # Unlike other compilers, Zig's writes debug information unless it is told not to.
+    export CFLAGS=-g0 CXXFLAGS=-g0 LDFLAGS=-s
 
     rm -rf "$work" && mkdir -p "$work" "$1"
     say "Building the sdist and the wheel"

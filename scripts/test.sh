@@ -61,7 +61,9 @@ run_suites() {
 
 # run_sanitized address|thread
 run_sanitized() {
-    local options=(-Doptimization=1 -Ddebug=true -Db_lundef=false)
+    # A sanitizer's report needs only line numbers. CFLAGS=-g2 adds the variables, for a debugger.
+    local -x CFLAGS="-g1 ${CFLAGS:-}"
+    local options=(-Doptimization=1 -Db_lundef=false)
     if [[ $1 == address ]]; then
         run_suites build-address "not no_sanitizer" -Db_sanitize=address,undefined "${options[@]}"
     else
@@ -76,7 +78,7 @@ run_heavy() {
         --no-loadscope-reorder tests/python/heavy
 }
 
-# A test that has passed under AddressSanitizer is not repeated on the optimised build, unless it
+# A test that runs under AddressSanitizer does not also run on the optimised build, unless it
 # checks values that optimisation could change.
 run_everything() {
     local markers="" installer
@@ -87,10 +89,11 @@ run_everything() {
         need_sources
     ) &
     installer=$!
+    if [[ $(asan_runtime) ]]; then markers="no_sanitizer or exact_values"; fi
+    # This comes first, so that Python compiles the tests' modules without a sanitizer.
+    timed "The optimised build's stage" run_suites build "$markers"
     timed "AddressSanitizer's stage" run_sanitized address
     timed "ThreadSanitizer's stage" run_sanitized thread
-    if [[ $(asan_runtime) ]]; then markers="no_sanitizer or exact_values"; fi
-    timed "The optimised build's stage" run_suites build "$markers"
     wait $installer
     timed "The heavy tests' stage" run_heavy
 }

@@ -1,6 +1,9 @@
-subdir('fuzz')
+under_tsan = get_option('b_sanitize').contains('thread')
+if not under_tsan
+  subdir('fuzz')
+endif
 
-if cc.has_function('__libc_malloc') and not get_option('b_sanitize').contains('thread')
+if cc.has_function('__libc_malloc') and not under_tsan
   executable('failing-malloc', 'support/failing_malloc.c', dependencies: navpack_internal)
 endif
 
@@ -50,6 +53,10 @@ c_tests = {
   'route/test_search': [navpack_internal],
 }
 foreach name, spec : c_tests
+  # The code of these folders starts no threads.
+  if under_tsan and name.split('/')[0] in ['codec', 'raster', 'route', 'text']
+    continue
+  endif
   program = executable(
     name.underscorify(),
     name + '.c',
