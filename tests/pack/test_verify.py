@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from support.command import FIXTURES, navpack
-from support.damage import single_byte_changes
+from support.damage import single_byte_changes, with_counts
 from support.packs import Pack
 
 pytestmark = pytest.mark.threaded
@@ -18,9 +18,9 @@ def test_an_intact_pack(pack):
     assert "intact" in navpack("verify", pack.folder).stdout
 
 
-@pytest.mark.slow
-def test_every_changed_byte_is_found(pack):
-    for file in single_byte_changes(pack.folder, 200):
+@with_counts(200)
+def test_every_changed_byte_is_found(pack, count):
+    for file in single_byte_changes(pack.folder, count):
         done = navpack("verify", pack.folder, status=1)
         assert file.name in done.stdout + done.stderr
         assert len(done.stdout.splitlines()) == (file.name != "manifest.json")

@@ -10,7 +10,7 @@ from fixtures.make_pack_v2_routes import BUILDS
 from PIL import Image
 
 from support.command import FIXTURES, navpack, refusal, snapshot
-from support.damage import single_byte_changes
+from support.damage import single_byte_changes, with_counts
 from support.packs import Pack
 from support.records import arguments, build, record, write, write_map
 
@@ -95,9 +95,10 @@ def test_graphs_padding_and_arrays_still_give_the_same_bytes(tmp_path, out, name
 
 
 @pytest.mark.parametrize("name", ["pack-v2", "pack-v2-png"])
-def test_verify_finds_any_changed_byte_of_a_tile_file(out, name):
+@with_counts(60)
+def test_verify_finds_any_changed_byte_of_a_tile_file(out, name, count):
     shutil.copytree(FIXTURES / name, out)
-    for file in single_byte_changes(Pack(out).data / "tiles", 60):
+    for file in single_byte_changes(Pack(out).data / "tiles", count):
         assert file.name in navpack("verify", out, status=1).stdout
 
 

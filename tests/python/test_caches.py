@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from itertools import product
 
 import pytest
 
@@ -59,15 +60,14 @@ def maps_read(reader):
         {"image_size": 32, "augment": ["rotate"]},
     ],
 )
-@pytest.mark.parametrize("threads", [1, 5])
-def test_values_do_not_depend_on_the_cache(shared_maps, options, threads):
+def test_values_do_not_depend_on_the_cache(shared_maps, options):
     def epochs(**more):
         reader = navpack.Reader(shared_maps, shuffle=True, **options, **more)
         return [*reader, *reader]
 
     # With one sample in a batch, no map is shared.
     alone = epochs(batch_size=1, cache_bytes=0, threads=1)
-    for cache_bytes in (0, 1, 3 * MAP_BYTES, None):
+    for cache_bytes, threads in product((0, 1, 3 * MAP_BYTES, None), (1, 5)):
         found = epochs(batch_size=32, cache_bytes=cache_bytes, threads=threads)
         images = [image for batch in found for image in batch["input_image"]]
         for image, single in zip(images, alone, strict=True):

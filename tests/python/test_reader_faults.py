@@ -13,7 +13,7 @@ import navpack
 from batches import assert_same, run_script
 from support import records
 from support.command import snapshot
-from support.damage import single_byte_changes
+from support.damage import single_byte_changes, with_counts
 from support.faults import obey_permissions, with_mode
 from support.packs import Pack
 
@@ -30,9 +30,10 @@ def read(folder, split="train", **options):
         yield from reader
 
 
-def test_no_changed_byte_gives_a_wrong_value(copy):
+@with_counts(1000)
+def test_no_changed_byte_gives_a_wrong_value(copy, count):
     expected = {split: list(read(copy.folder, split)) for split in copy.splits}
-    for file in single_byte_changes(copy.folder, 1000):
+    for file in single_byte_changes(copy.folder, count):
         try:
             for split, batches in expected.items():
                 for found, batch in zip(read(copy.folder, split, threads=1), batches, strict=True):
@@ -81,17 +82,24 @@ HARM = {
 }
 
 
-@pytest.mark.parametrize("harm", HARM)
-@pytest.mark.parametrize("kind", ["batch files", "raw", "png"])
-def test_files_harmed_mid_epoch(tmp_path, out, kind, harm):
-    """Maps have been checked by then, and the last batch file has not been opened."""
+@pytest.fixture(scope="module", params=["batch files", "raw", "png"])
+def long_pack(request, tmp_path_factory):
+    """Which of its files to harm, its folder, and its batches. It has several batch files."""
+    folder, kind = tmp_path_factory.mktemp("long"), request.param
     for i in range(2):
-        records.write_map(tmp_path / f"{i}.png", seed=i)
+        records.write_map(folder / f"{i}.png", seed=i)
     entries = [records.record(instruction=f"go {i}", image=f"{i % 2}.png") for i in range(4200)]
-    source = records.write(tmp_path / "records.jsonl", entries)
+    source, out = records.write(folder / "records.jsonl", entries), folder / "pack"
     store = "png" if kind == "png" else "raw"
     navpack.build(source, out, image_size=records.SIZE, batch_size=256, image_store=store)
-    expected, pack = list(read(out)), Pack(out)
+    return kind, out, list(read(out))
+
+
+@pytest.mark.parametrize("harm", HARM)
+def test_files_harmed_mid_epoch(long_pack, out, harm):
+    """Maps have been checked by then, and the last batch file has not been opened."""
+    kind, intact, expected = long_pack
+    pack = Pack(shutil.copytree(intact, out))
     files = pack.batch_files("train") if kind == "batch files" else pack.map_files()
     time.sleep(0.03)  # Only the check of a file that is older than this is remembered.
 

@@ -15,7 +15,7 @@ BUILT = {"image_size": 96, "path_width": 3, "max_len": 30}
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
-@pytest.fixture(params=["drif", "run"])
+@pytest.fixture(params=["drif", pytest.param("run", marks=pytest.mark.no_sanitizer)])
 def origin(request):
     if request.param == "drif":
         return ROOT / "data_samples"

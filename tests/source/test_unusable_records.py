@@ -164,12 +164,14 @@ def test_a_file_name_that_is_no_split_matters_only_without_the_key(file, out):
 
 
 @pytest.mark.slow
+@pytest.mark.no_sanitizer
 def test_a_path_over_the_limit_is_refused(file, out):
     write(file, '{"instruction": "", "path": [' + "0," * 1_000_000 + "0]}")
     assert 'line 1: "path": it has 1000001 points; the limit is 1000000' in failed_build(file, out)
 
 
 @pytest.mark.slow
+@pytest.mark.no_sanitizer
 def test_an_entry_that_inflates_past_the_limit_is_refused(file, out):
     write(file, gzip.compress(b'{"x": "') + gzip.compress(b"a" * MIB) * 65)
     assert f"line 1: the entry is over the limit of {64 * MIB}" in failed_build(file, out)

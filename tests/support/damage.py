@@ -2,6 +2,14 @@
 
 import random
 
+import pytest
+
+
+def with_counts(count):
+    """Gives a test this `count` on the optimised build, and an eighth of it under a sanitizer."""
+    whole = pytest.param(count, marks=[pytest.mark.slow, pytest.mark.no_sanitizer])
+    return pytest.mark.parametrize("count", [count // 8, whole])
+
 
 def single_byte_changes(folder, count):
     """Gives a file while one of its bytes is changed. Small and large files get their share."""
