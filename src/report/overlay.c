@@ -80,7 +80,7 @@ static double smallest_view(const sample_loader *loader)
                                                             : MIN_INDOOR_METRES) *
                fabs(to_pixels->column[0]);
     if (loader->cells[FIELD_TILES].size > 0)
-        return size * MIN((double)MIN_MAP_PIXELS / MAX(map->width, map->height), 1);
+        return size * MIN((double)MIN_MAP_PIXELS / (double)MAX(map->width, map->height), 1);
     return MIN(size, MAX(size / (double)MAX_ZOOM, 2 * (double)MIN_CLOSE_UP));
 }
 
