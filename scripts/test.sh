@@ -23,8 +23,8 @@ run_pytest() {
     local log=$1/meson-logs/pytest-$2.xml status=0
     rm -f "$log"
     say "Running the $2 tests"
-    NAVPACK_BUILD=$PWD/$1 "${@:3}" -q --disable-warnings -n $WORKERS --maxprocesses 8 \
-        --junitxml="$log" || status=$?
+    NAVPACK_BUILD=$PWD/$1 PYTHONPATH=$PWD/$1/site "${@:3}" -q --disable-warnings -n $WORKERS \
+        --maxprocesses 8 --junitxml="$log" || status=$?
     RESULTS+=(--pytest "$log" "$status")
 }
 
