@@ -12,8 +12,9 @@ make_dist() (
     need_sources
     PATH=$PWD/$VENV/bin:$PATH
     zig=$(python -c 'import ziglang; print(*ziglang.__path__)')
+    PATH=$zig:$PATH
     local target="-target $(uname -m)-linux-gnu.$OLDEST_GLIBC"
-    export CC="python-zig cc $target" CXX="python-zig c++ $target" AR="python-zig ar"
+    export CC="zig cc $target" CXX="zig c++ $target" AR="zig ar"
     # Unlike other compilers, Zig's writes debug information unless it is told not to.
     export CFLAGS=-g0 CXXFLAGS=-g0 LDFLAGS=-s
 

@@ -72,8 +72,10 @@ run_sanitized() {
 }
 
 run_heavy() {
-    # Each core has a worker already, and PyTorch's threads would only spin against them. The files
-    # keep their order, so that the slow tests of the wheel start early.
+    # A worker takes seconds to import the trainers, and these tests seldom wait, so each core gets
+    # one worker. PyTorch's threads would only spin against them. The files keep their order, so
+    # that the slow tests of the wheel start early.
+    local WORKERS=$((WORKERS - 1))
     run_pytest build heavy env OMP_NUM_THREADS=1 "$HEAVY_PYTHON" -m pytest --dist loadfile \
         --no-loadscope-reorder tests/python/heavy
 }

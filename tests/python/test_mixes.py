@@ -284,9 +284,10 @@ def test_weights_with_equal_ratios_give_the_same_order_and_state(packs):
         scaled = [whole / whole.sum(), whole * 0.1, whole * 1e-7]
         scaled += [np.float32(whole / 10)] * int(whole.max() < 10)
         expected = Mix(packs, whole)
+        state, order = Reader(expected).state_dict(), sources(expected)
         for weights in scaled:
-            assert Reader(Mix(packs, weights)).state_dict() == Reader(expected).state_dict()
-            assert sources(Mix(packs, weights)) == sources(expected)
+            mix = Mix(packs, weights)
+            assert Reader(mix).state_dict() == state and sources(mix) == order
     with pytest.raises(navpack.UsageError, match="another selection"):
         Reader(Mix(packs, [1, 3, 1.0001])).load_state_dict(
             Reader(Mix(packs, [1, 3, 1])).state_dict()

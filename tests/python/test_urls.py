@@ -111,8 +111,12 @@ DAMAGE = {
 }
 
 
-@pytest.mark.parametrize("damage", DAMAGE)
-@pytest.mark.parametrize("part", ["manifest", "vocab", "train-", "maps/", "tiles/"])
+# The manifest holds its own checksum. All other files are checked alike, against the manifest.
+@pytest.mark.parametrize(
+    ("part", "damage"),
+    [(part, damage) for part in ("manifest", "train-") for damage in DAMAGE]
+    + [(part, "changed") for part in ("vocab", "maps/", "tiles/")],
+)
 def test_a_damaged_object_is_named_and_never_cached(server, cache, part, damage):
     folder = FIXTURES / ("pack-v2" if part == "tiles/" else "pack-v1")
     files, url = snapshot(folder), server.upload(folder)

@@ -58,7 +58,8 @@ def test_windows_are_those_of_sequence_dataset(any_file, out):
         window = navpack.Window(**options, next_obs=True, goal=True)
         (ours,) = map(flat, navpack.Reader(out, window=window, batch_size=1000))
         assert len(ours["index"]) == len(theirs)
-        for row in range(len(theirs)):
+        # robomimic reads slowly, so only the generated file has every window compared.
+        for row in range(0, len(theirs), 1 if any_file.name == "demos.hdf5" else 7):
             item = flat(theirs[row])
             # robomimic repeats the mask among the observations.
             assert_same(item.pop("obs/pad_mask"), item["pad_mask"])
