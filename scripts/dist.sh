@@ -15,8 +15,8 @@ make_dist() (
     PATH=$zig:$PATH
     local target="-target $(uname -m)-linux-gnu.$OLDEST_GLIBC"
     export CC="zig cc $target" CXX="zig c++ $target" AR="zig ar"
-    # Unlike other compilers, Zig's writes debug information unless it is told not to.
-    export CFLAGS=-g0 CXXFLAGS=-g0 LDFLAGS=-s
+    # Unless it is told not to, Zig's compiler writes debug information and builds a sanitizer.
+    export {C,CXX}FLAGS="-g0 -fno-sanitize=undefined" LDFLAGS=-s
 
     rm -rf "$work" && mkdir -p "$work" "$1"
     say "Building the sdist and the wheel"

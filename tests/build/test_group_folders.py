@@ -54,6 +54,7 @@ def project():
         yield Project(Path(folder))
 
 
+@pytest.mark.no_sanitizer  # The tests below take the same paths through the code.
 @pytest.mark.parametrize("sharded", [False, True])
 @pytest.mark.parametrize("user", [MEMBER, ROOT])
 @pytest.mark.parametrize("umask", [0o002, 0o022, 0o027])

@@ -18,6 +18,7 @@ pytestmark = pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this is no
 
 ENV = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
 CONDA = next(filter(shutil.which, ["micromamba", "mamba", "conda"]), None)
+INSTALL = ["install", "--quiet", "--no-compile"]
 SYSTEM_LIBRARIES = re.compile(r"lib(c|m|dl|rt|pthread)\.so\.\d|ld-linux.*")
 
 
@@ -90,7 +91,7 @@ def test_the_wheel_does_the_main_job(dist, python, tmp_path):
     channel = ["--override-channels", "-c", "conda-forge"]
     run(CONDA, "create", "-qy", "-p", tmp_path / "env", *channel, python, "pip", cwd=tmp_path)
     programs = tmp_path / "env" / "bin"
-    run(programs / "pip", "install", "-q", "--only-binary=:all:", dist[1], cwd=tmp_path)
+    run(programs / "pip", *INSTALL, "--only-binary=:all:", dist[1], cwd=tmp_path)
     do_the_main_job(programs, tmp_path)
 
 
@@ -98,7 +99,7 @@ def test_an_installation_from_git_builds_its_dependencies_and_does_the_main_job(
     run(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
     programs, wraps = tmp_path / "venv" / "bin", "setup-args=--wrap-mode=forcefallback"
     run(
-        *(programs / "pip", "install", "-q", f"--config-settings={wraps}"),
+        *(programs / "pip", *INSTALL, f"--config-settings={wraps}"),
         "--config-settings=setup-args=-Doptimization=0",  # quicker, and the wheel is optimised
         f"git+{ROOT.as_uri()}",
         cwd=tmp_path,
