@@ -70,7 +70,7 @@ def on_arrival(source: Source, device: str) -> Source:
 
 def open_device_loader(pack: Path, device: str) -> Source:
     loader = navpack.torch.Loader(
-        pack, batch_size=BATCH_SIZE, shuffle=True, fields=FIELDS, device=device
+        pack, batch_size=BATCH_SIZE, shuffle=True, fields=FIELDS, image_dtype="uint8", device=device
     )
     return on_arrival(replace(columns(loader, FIELDS), checksums=checksums), device)
 
