@@ -135,12 +135,11 @@ build_in() {
 }
 
 # build_with_package DIR [MESON_OPTION...]: builds the tests and the Python package from the same
-# objects, and puts the package on PYTHONPATH. Its ABI is stable, so it suits any Python.
+# objects, and installs the package in DIR/site. Its ABI is stable, so it suits any Python.
 build_with_package() {
     need_python "$VENV" build
     PATH=$PWD/$VENV/bin:$PATH
     build_in "$@" -Dtests=enabled -Dpython=true -Dpython.platlibdir="$PWD/$1/site"
     rm -rf "$1/site"
     meson install -C "$1" --no-rebuild --quiet --tags python-runtime
-    export PYTHONPATH=$PWD/$1/site
 }
