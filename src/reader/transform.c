@@ -148,7 +148,7 @@ static navpack_status rewrite_row(const reader_config *config, batch_row *row,
     directions_rewrite(old, buffer_span(&config->mirror_pairs), config->options.turn_words,
                        row->change.flipped, row->change.turns, text);
     TRY(buffer_status(text, error));
-    const bool same = text->size == old.size && memcmp(buffer_text(text), old.data, old.size) == 0;
+    const bool same = spans_equal(buffer_span(text), old);
     return same ? NAVPACK_OK : retokenize(config, row, buffer_span(text), &scratch->text, error);
 }
 

@@ -335,11 +335,9 @@ navpack_status overlay_make(const manifest *pack, const overlay_request *request
             pack->folder, request->sample, request->split->name, request->split->samples);
     buffer_clear(&out->png);
     arena_reset(&out->memory);
-    if (out->split != request->split) {
+    if (!out->samples || strcmp(out->samples->split, request->split->name) != 0) {
         dataset_close(out->samples);
-        out->split = NULL;
         TRY(pack_split_over(&out->samples, pack, request->split->name, error));
-        out->split = request->split;
     }
     sample_loader loader = {
         .settings = &pack->settings, .samples = out->samples, .memory = &out->memory};

@@ -22,7 +22,6 @@ typedef struct overlay {
     const char *id;
     const char *instruction;
     /* The last sample's split stays open, so that its graph is read only once. */
-    const pack_split *split;
     dataset *samples;
 } overlay;
 
